@@ -1,0 +1,82 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/buf.h"
+
+int jm_write_all(int fd, struct jm_str text)
+{
+    while (text.n) {
+        ssize_t written = write(fd, text.p, text.n);
+        if (written < 0 && errno != EINTR)
+            return -1;
+        text = jm_str_after(text, written < 0 ? 0 : (size_t)written);
+    }
+    return 0;
+}
+
+int jm_make_directories(const char *path, mode_t mode, struct jm_error *err)
+{
+    char *prefix = jm_must(strdup(path));
+    size_t end = 0;
+    int result = 0;
+
+    do {
+        end += strspn(path + end, "/");
+        end += strcspn(path + end, "/");
+        prefix[end] = '\0';
+        if (mkdir(prefix, mode) < 0 && errno != EEXIST)
+            result = jm_fail_errno(err, "cannot make the directory '%s'", prefix);
+        prefix[end] = path[end];
+    } while (result == 0 && path[end]);
+    free(prefix);
+    return result;
+}
+
+int jm_file_create(const char *path, struct jm_str text, mode_t mode, struct jm_error *err)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+
+    if (fd < 0)
+        return jm_fail_errno(err, "cannot create '%s'", path);
+    int written = jm_write_all(fd, text);
+    if (close(fd) == 0 && written == 0)
+        return 0;
+    jm_fail_errno(err, "cannot write '%s'", path);
+    unlink(path);
+    return -1;
+}
+
+/* Fill the new file FD with TEXT, make it like OLD, and close it. */
+static int fill(int fd, struct jm_str text, const struct stat *old)
+{
+    bool filled = (fchown(fd, old->st_uid, old->st_gid) == 0 || errno == EPERM) &&
+                  fchmod(fd, old->st_mode & ALLPERMS) == 0 && jm_write_all(fd, text) == 0 &&
+                  fsync(fd) == 0;
+
+    return close(fd) == 0 && filled ? 0 : -1;
+}
+
+int jm_file_replace(const char *path, struct jm_str text, struct jm_error *err)
+{
+    char *real = realpath(path, NULL);
+    struct jm_buf temporary = {0};
+    struct stat old;
+    int fd = -1, result = 0;
+
+    if (real && stat(real, &old) == 0 && access(real, W_OK) == 0) {
+        jm_buf_printf(&temporary, "%.*s.jm-XXXXXX", (int)(jm_base_name(real) - real), real);
+        fd = mkostemp(jm_buf_cstr(&temporary), O_CLOEXEC);
+    }
+    if (fd < 0 || fill(fd, text, &old) < 0 || rename(temporary.p, real) < 0) {
+        result = jm_fail_errno(err, "cannot rewrite '%s'", path);
+        if (fd >= 0)
+            unlink(temporary.p);
+    }
+    jm_buf_release(&temporary);
+    free(real);
+    return result;
+}

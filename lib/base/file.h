@@ -1,0 +1,31 @@
+/* Writing files. */
+#ifndef JM_BASE_FILE_H
+#define JM_BASE_FILE_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/str.h"
+
+/* Write all of TEXT; on failure return -1 with errno set. */
+int jm_write_all(int fd, struct jm_str text);
+
+/* Make the directory PATH and those above it that are missing. */
+int jm_make_directories(const char *path, mode_t mode, struct jm_error *err);
+
+/* Make a new file that holds TEXT. One that exists is an error; a failure leaves nothing. */
+int jm_file_create(const char *path, struct jm_str text, mode_t mode, struct jm_error *err);
+
+/* Give the file that PATH leads to the content TEXT, all at once or not at all. Its mode stays,
+ * and its owner where that is allowed. */
+int jm_file_replace(const char *path, struct jm_str text, struct jm_error *err);
+
+/* What follows the last slash of PATH. */
+static inline const char *jm_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+
+    return slash ? slash + 1 : path;
+}
+
+#endif

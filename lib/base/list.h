@@ -1,0 +1,48 @@
+/* A list of strings in an arena. Start with {0}. The strings are borrowed unless said otherwise. */
+#ifndef JM_BASE_LIST_H
+#define JM_BASE_LIST_H
+
+#include "base/arena.h"
+#include "base/buf.h"
+
+struct jm_list {
+    const char **items; /* a NULL follows the last, so a list that is not empty is an argv */
+    size_t count;
+};
+
+static inline void jm_list_add(struct jm_list *list, struct jm_arena *arena, const char *item)
+{
+    list->items = jm_arena_grow(arena, list->items, list->count + 1, sizeof *list->items);
+    list->items[list->count++] = item;
+    list->items[list->count] = NULL;
+}
+
+/* Add ITEM unless it is there. */
+void jm_list_add_once(struct jm_list *list, struct jm_arena *arena, const char *item);
+
+/* Add copies of the pieces of TEXT between commas, trimmed, but for the empty ones. */
+void jm_list_split(struct jm_list *list, struct jm_arena *arena, struct jm_str text);
+
+/* A list of its own, with copies of the strings. */
+struct jm_list jm_list_copy(const struct jm_list *list, struct jm_arena *arena);
+
+/* Take out the item at INDEX, keeping the order. */
+void jm_list_remove(struct jm_list *list, size_t index);
+
+bool jm_list_has(const struct jm_list *list, const char *item);
+bool jm_list_has_nocase(const struct jm_list *list, const char *item);
+void jm_list_sort(struct jm_list *list);
+
+/* The items with SEPARATOR between them. */
+char *jm_list_join(const struct jm_list *list, struct jm_arena *arena, const char *separator);
+
+/* For a message: "a, b, c and 7 more", with at most MOST names. */
+char *jm_list_brief(const struct jm_list *list, struct jm_arena *arena, size_t most);
+
+/* The item that WORD is most likely a slip for, or NULL if none is near. */
+const char *jm_list_nearest(const struct jm_list *list, const char *word);
+
+/* For a message about an unknown WORD: "did you mean 'x'?", else "choose from a, b, c". */
+char *jm_list_hint(const struct jm_list *list, struct jm_arena *arena, const char *word);
+
+#endif

@@ -1,0 +1,133 @@
+/* A borrowed piece of text that need not end in a NUL. Letter case means ASCII's. */
+#ifndef JM_BASE_STR_H
+#define JM_BASE_STR_H
+
+#include <strings.h>
+
+#include "base/common.h"
+
+struct jm_str {
+    const char *p;
+    size_t n;
+};
+
+/* The two arguments of a "%.*s". */
+#define JM_STR_ARG(s) (int)(s).n, (s).p
+
+#define JM_BOM "\xEF\xBB\xBF"
+
+static inline bool jm_is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool jm_is_letter(char c)
+{
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
+
+static inline bool jm_is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline char jm_lower(char c)
+{
+    return (char)(c >= 'A' && c <= 'Z' ? c | 0x20 : c);
+}
+
+/* NULL gives {NULL, 0}. */
+static inline struct jm_str jm_str_of(const char *text)
+{
+    return (struct jm_str){text, text ? strlen(text) : 0};
+}
+
+static inline struct jm_str jm_str_range(const char *from, const char *to)
+{
+    return (struct jm_str){from, (size_t)(to - from)};
+}
+
+static inline const char *jm_str_end(struct jm_str s)
+{
+    return s.p + s.n;
+}
+
+/* S without its first N bytes, which it must have. */
+static inline struct jm_str jm_str_after(struct jm_str s, size_t n)
+{
+    return (struct jm_str){s.p + n, s.n - n};
+}
+
+static inline bool jm_str_same(struct jm_str a, struct jm_str b)
+{
+    return a.n == b.n && (a.n == 0 || memcmp(a.p, b.p, a.n) == 0);
+}
+
+static inline bool jm_str_is(struct jm_str s, const char *text)
+{
+    return jm_str_same(s, jm_str_of(text));
+}
+
+static inline bool jm_str_is_nocase(struct jm_str s, const char *text)
+{
+    return s.n == strlen(text) && (s.n == 0 || strncasecmp(s.p, text, s.n) == 0);
+}
+
+static inline bool jm_str_starts(struct jm_str s, const char *prefix)
+{
+    return s.n >= strlen(prefix) && jm_str_is((struct jm_str){s.p, strlen(prefix)}, prefix);
+}
+
+static inline bool jm_str_ends(struct jm_str s, const char *suffix)
+{
+    return s.n >= strlen(suffix) && jm_str_is(jm_str_after(s, s.n - strlen(suffix)), suffix);
+}
+
+/* Where C, or NEEDLE, first stands in S; else NULL. */
+static inline const char *jm_str_chr(struct jm_str s, char c)
+{
+    return s.n ? memchr(s.p, c, s.n) : NULL;
+}
+
+static inline const char *jm_str_find(struct jm_str s, const char *needle)
+{
+    return s.n ? memmem(s.p, s.n, needle, strlen(needle)) : NULL;
+}
+
+static inline struct jm_str jm_str_trim(struct jm_str s)
+{
+    while (s.n && jm_is_space(s.p[0]))
+        s = jm_str_after(s, 1);
+    while (s.n && jm_is_space(s.p[s.n - 1]))
+        s.n--;
+    return s;
+}
+
+/* Take the PIECE before the next SEPARATOR off *REST. False once all pieces, empty ones included,
+ * have been taken; REST->p is NULL from the last one on. */
+static inline bool jm_str_cut(struct jm_str *rest, char separator, struct jm_str *piece)
+{
+    if (!rest->p)
+        return false;
+    const char *at = jm_str_chr(*rest, separator);
+    *piece = at ? jm_str_range(rest->p, at) : *rest;
+    *rest = at ? jm_str_range(at + 1, jm_str_end(*rest)) : (struct jm_str){0};
+    return true;
+}
+
+/* Take the next run of non-blank characters off *REST; false if there is none. */
+bool jm_str_word(struct jm_str *rest, struct jm_str *word);
+
+/* Whether S is a decimal integer, with an optional sign, that fits *VALUE. */
+bool jm_str_int(struct jm_str s, int64_t *value);
+
+/* Whether S is a finite decimal number. */
+bool jm_str_double(struct jm_str s, double *value);
+
+/* The length of the UTF-8 character that S (not empty) starts with; 0 if that is malformed. */
+size_t jm_utf8_length(struct jm_str s);
+
+/* How many line feeds S holds. */
+size_t jm_str_lines(struct jm_str s);
+
+#endif
