@@ -1,0 +1,107 @@
+#include "cli/output.h"
+
+#include <unistd.h>
+
+#include "base/out.h"
+#include "cli/cli.h"
+
+enum { JSON = JM_OPTION_FIRST, FORMAT, COLOR, NO_HEADER, LIST_COLUMNS };
+enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
+
+/* In the order of enum jm_format. */
+#define ALL_FORMATS "auto,text,json,gcc,dirac"
+
+static bool terminal_wants_color(void)
+{
+    const char *term = getenv("TERM"), *no_color = getenv("NO_COLOR");
+
+    return term && strcmp(term, "dumb") != 0 && !(no_color && *no_color);
+}
+
+static error_t parse_format(int key, char *arg, struct argp_state *state)
+{
+    struct jm_output_options *options = state->input;
+    struct jm_output *output = &options->output;
+
+    switch (key) {
+    case JSON:
+        output->format = JM_FORMAT_JSON;
+        return 0;
+    case FORMAT:
+        jm_cli_choice("--format", arg, options->formats);
+        output->format = (enum jm_format)jm_cli_choice("--format", arg, ALL_FORMATS);
+        return 0;
+    case COLOR:
+        options->color_choice = jm_cli_choice("--color", arg, "auto,always,never");
+        return 0;
+    case ARGP_KEY_END:
+        output->terminal = isatty(STDOUT_FILENO);
+        output->color = options->color_choice == COLOR_AUTO
+                            ? output->terminal && terminal_wants_color()
+                            : options->color_choice == COLOR_ALWAYS;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static char *name_formats(int key, const char *text, void *input)
+{
+    const struct jm_output_options *options = input;
+    struct jm_buf help = {0};
+
+    if (key != FORMAT || !options)
+        return (char *)text;
+    jm_buf_printf(&help, "%s: ", text);
+    jm_buf_replaced(&help, jm_str_of(options->formats), ",", jm_str_of(", "));
+    return jm_buf_detach(&help);
+}
+
+const struct argp jm_format_argp = {
+    .options =
+        (const struct argp_option[]){
+            {"json", JSON, NULL, 0, "Print records, even on a terminal"},
+            {"format", FORMAT, "FORMAT", 0, "Print as"},
+            {"color", COLOR, "WHEN", 0, "Use colour: auto, always, never"},
+            {0},
+        },
+    .parser = parse_format,
+    .help_filter = name_formats,
+};
+
+static error_t parse_table(int key, char *arg, struct argp_state *state)
+{
+    struct jm_output_options *options = state->input;
+
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = options;
+        return 0;
+    case 'o':
+        options->output.columns = arg;
+        return 0;
+    case NO_HEADER:
+        options->output.no_header = true;
+        return 0;
+    case LIST_COLUMNS:
+        for (const struct jm_column *column = options->columns; column->name; column++)
+            jm_buf_printf(&jm_out, "%-18s %s\n", column->name, column->help);
+        exit(jm_cli_exit(JM_OK));
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+const struct argp jm_table_argp = {
+    .options =
+        (const struct argp_option[]){
+            {"output", 'o', "COLUMNS", 0, "Print these columns; +A adds to the usual ones"},
+            {"no-header", NO_HEADER, NULL, 0, "Print columns with no heading"},
+            {"noheader", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN},
+            {"noheadings", 0, NULL, OPTION_ALIAS | OPTION_HIDDEN},
+            {"list-columns", LIST_COLUMNS, NULL, 0, "Describe the columns"},
+            {0},
+        },
+    .parser = parse_table,
+    .children = (const struct argp_child[]){{.argp = &jm_format_argp}, {0}},
+};

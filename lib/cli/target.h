@@ -1,0 +1,17 @@
+/* The options that name a target and change its settings. */
+#ifndef JM_CLI_TARGET_H
+#define JM_CLI_TARGET_H
+
+#include <argp.h>
+
+#include "base/list.h"
+
+struct jm_target_options {
+    const char *name;           /* NULL if none was given */
+    struct jm_list assignments; /* for jm_config_target() */
+};
+
+/* --option alone, and --option with -T. The input of both is a struct jm_target_options. */
+extern const struct argp jm_settings_argp, jm_target_argp;
+
+#endif

@@ -1,0 +1,156 @@
+#include "job/job.h"
+
+#include "base/units.h"
+
+#define FIELD(type, member) JM_FIELD_##type, offsetof(struct jm_job, member)
+
+const struct jm_field jm_job_fields[] = {
+    {"name", FIELD(TEXT, name)},
+    {"executable", FIELD(TEXT, executable)},
+    {"arguments", FIELD(TEXT, arguments)},
+    {"cpus", FIELD(AMOUNT, cpus), 1},
+    {"max_cpus", FIELD(AMOUNT, max_cpus), JM_NO_CPU_BOUND},
+    {"whole_node", FIELD(FLAG, whole_node)},
+    {"gpus", FIELD(AMOUNT, gpus), 0},
+    {"memory_bytes", FIELD(AMOUNT, memory_bytes), 0},
+    {"memory_limit_bytes", FIELD(AMOUNT, memory_limit_bytes), 0},
+    {"cpu_work", FIELD(AMOUNT, cpu_work), 0},
+    {"wall_time_s", FIELD(AMOUNT, wall_time_s), 1},
+    {"platforms", FIELD(LIST, platforms)},
+    {"sites", FIELD(LIST, sites)},
+    {"banned_sites", FIELD(LIST, banned_sites)},
+    {"ces", FIELD(LIST, ces)},
+    {"tags", FIELD(LIST, tags)},
+    {"job_type", FIELD(TEXT, job_type)},
+    {"job_group", FIELD(TEXT, job_group)},
+    {"priority", FIELD(AMOUNT, priority), 0},
+    {"owner", FIELD(TEXT, owner)},
+    {"group", FIELD(TEXT, group)},
+    {"vo", FIELD(TEXT, vo)},
+    {"environment", FIELD(PAIRS, environment)},
+    {"input_sandbox", FIELD(LIST, input_sandbox)},
+    {"output_sandbox", FIELD(LIST, output_sandbox)},
+    {"input_data", FIELD(LIST, input_data)},
+    {"stdout", FIELD(TEXT, std_out)},
+    {"stderr", FIELD(TEXT, std_err)},
+    {"extra", FIELD(PAIRS, extra)},
+    {"source", FIELD(TEXT, source)},
+    {0},
+};
+
+void jm_job_init(struct jm_job *job)
+{
+    *job = (struct jm_job){
+        .cpus = JM_UNSET,
+        .max_cpus = JM_UNSET,
+        .memory_bytes = JM_UNSET,
+        .memory_limit_bytes = JM_UNSET,
+        .cpu_work = JM_UNSET,
+        .wall_time_s = JM_UNSET,
+        .gpus = JM_UNSET,
+        .priority = JM_UNSET,
+    };
+}
+
+static struct jm_pairs copy_pairs(const struct jm_pairs *from, struct jm_arena *arena)
+{
+    struct jm_pairs to = {0};
+
+    for (size_t i = 0; i < from->count; i++) {
+        struct jm_pair *pair =
+            jm_pairs_add(&to, arena, jm_arena_strdup(arena, from->items[i].name));
+        pair->values = jm_list_copy(&from->items[i].values, arena);
+        pair->is_list = from->items[i].is_list;
+    }
+    return to;
+}
+
+void jm_job_copy(struct jm_job *to, const struct jm_job *from, struct jm_arena *arena)
+{
+    *to = *from;
+    for (const struct jm_field *field = jm_job_fields; field->key; field++) {
+        void *at = jm_job_at(to, field->offset);
+        if (field->type == JM_FIELD_TEXT)
+            *(const char **)at = jm_arena_strdup(arena, *(const char **)at);
+        else if (field->type == JM_FIELD_LIST)
+            *(struct jm_list *)at = jm_list_copy(at, arena);
+        else if (field->type == JM_FIELD_PAIRS)
+            *(struct jm_pairs *)at = copy_pairs(at, arena);
+    }
+}
+
+const char *jm_job_label(const struct jm_job *job)
+{
+    if (job->name && *job->name)
+        return job->name;
+    return job->source ? job->source : "job";
+}
+
+/* AMOUNT rounded up, but not for the error of binary fractions: 3600 x 12.7 is 45720. */
+static int64_t round_up(double amount)
+{
+    if (amount >= (double)INT64_MAX)
+        return INT64_MAX;
+    int64_t whole = (int64_t)amount;
+    return whole + (amount - (double)whole > amount * 1e-14);
+}
+
+int64_t jm_work_of(int64_t seconds, double power)
+{
+    return round_up((double)seconds * power);
+}
+
+int64_t jm_seconds_of(int64_t work, double power)
+{
+    return round_up((double)work / power);
+}
+
+void jm_job_apply_power(struct jm_job *job, double power)
+{
+    if (power > 0 && job->cpu_work == JM_UNSET && job->wall_time_s != JM_UNSET)
+        job->cpu_work = jm_work_of(job->wall_time_s, power);
+    else if (power > 0 && job->wall_time_s == JM_UNSET && job->cpu_work > 0)
+        job->wall_time_s = jm_seconds_of(job->cpu_work, power);
+}
+
+int jm_job_check(const struct jm_job *job, struct jm_error *err)
+{
+    if (job->max_cpus >= 0 && job->max_cpus < jm_job_cpus(job))
+        return jm_fail(err, JM_NO, "it asks for at least %" PRId64 " and at most %" PRId64 " cores",
+                       jm_job_cpus(job), job->max_cpus);
+    if (job->memory_limit_bytes > 0 && job->memory_bytes > job->memory_limit_bytes)
+        return jm_fail(err, JM_NO, "it needs %s of memory, but its ceiling is %s",
+                       jm_size_label(job->memory_bytes).text,
+                       jm_size_label(job->memory_limit_bytes).text);
+    return 0;
+}
+
+struct jm_pair *jm_pairs_find(const struct jm_pairs *pairs, const char *name)
+{
+    for (size_t i = 0; i < pairs->count; i++)
+        if (strcmp(pairs->items[i].name, name) == 0)
+            return &pairs->items[i];
+    return NULL;
+}
+
+struct jm_pair *jm_pairs_add(struct jm_pairs *pairs, struct jm_arena *arena, const char *name)
+{
+    pairs->items = jm_arena_grow(arena, pairs->items, pairs->count, sizeof *pairs->items);
+    pairs->items[pairs->count] = (struct jm_pair){.name = name};
+    return &pairs->items[pairs->count++];
+}
+
+void jm_pairs_set(struct jm_pairs *pairs, struct jm_arena *arena, const char *name,
+                  const char *value)
+{
+    jm_pairs_remove(pairs, name);
+    jm_list_add(&jm_pairs_add(pairs, arena, name)->values, arena, value);
+}
+
+void jm_pairs_remove(struct jm_pairs *pairs, const char *name)
+{
+    struct jm_pair *pair = jm_pairs_find(pairs, name);
+
+    if (pair)
+        memmove(pair, pair + 1, (size_t)(pairs->items + --pairs->count - pair) * sizeof *pair);
+}

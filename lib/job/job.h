@@ -1,0 +1,109 @@
+/* A job, in exact units: what was asked, with no server's default filled in.
+ * Its text and lists live in an arena that whoever made the job owns. */
+#ifndef JM_JOB_JOB_H
+#define JM_JOB_JOB_H
+
+#include "base/error.h"
+#include "base/list.h"
+
+/* The max_cpus of a job that takes as many as it is given. */
+enum { JM_NO_CPU_BOUND = -1 };
+
+/* A variable of the environment (one value), or an attribute that has no key of its own. */
+struct jm_pair {
+    const char *name;
+    struct jm_list values;
+    bool is_list; /* else there is exactly one value */
+};
+
+struct jm_pairs {
+    struct jm_pair *items;
+    size_t count;
+};
+
+/* Text that was not given is NULL, and an amount JM_UNSET. jm-records(5) describes each field. */
+struct jm_job {
+    const char *name, *executable;
+    const char *arguments; /* shell text */
+    const char *std_out, *std_err;
+    const char *job_type, *job_group;
+    const char *owner, *group, *vo;
+    const char *source; /* FILE:LINE */
+
+    int64_t cpus;               /* the least; JM_UNSET means one */
+    int64_t max_cpus;           /* JM_UNSET means exactly cpus */
+    int64_t memory_bytes;       /* the need */
+    int64_t memory_limit_bytes; /* the ceiling */
+    int64_t cpu_work;           /* seconds times DB12 power */
+    int64_t wall_time_s;
+    int64_t gpus;
+    int64_t priority;
+    bool whole_node;
+
+    struct jm_list platforms, sites, banned_sites, ces, tags;
+    struct jm_list input_sandbox, output_sandbox, input_data;
+    struct jm_pairs environment, extra;
+
+    /* To be judged exactly as written, with no objection or rounding of jm's: it was read with
+     * --literal, or copied from the server. Not part of its record. */
+    bool literal;
+};
+
+enum jm_field_type { JM_FIELD_TEXT, JM_FIELD_AMOUNT, JM_FIELD_FLAG, JM_FIELD_LIST, JM_FIELD_PAIRS };
+
+/* A key of the job record, and where the job keeps it. */
+struct jm_field {
+    const char *key; /* NULL ends the table */
+    enum jm_field_type type;
+    size_t offset;
+    int64_t least; /* of an amount */
+};
+
+extern const struct jm_field jm_job_fields[];
+
+static inline void *jm_job_at(const struct jm_job *job, size_t offset)
+{
+    return (char *)job + offset;
+}
+
+/* A job that asks for nothing. */
+void jm_job_init(struct jm_job *job);
+
+/* Make TO a copy of FROM that lives wholly in ARENA. */
+void jm_job_copy(struct jm_job *to, const struct jm_job *from, struct jm_arena *arena);
+
+/* What reports call the job: its name, else its source. */
+const char *jm_job_label(const struct jm_job *job);
+
+/* The one figure for a system that has only one: the larger of need and ceiling, or JM_UNSET. */
+static inline int64_t jm_job_largest_memory(const struct jm_job *job)
+{
+    return JM_MAX(job->memory_bytes, job->memory_limit_bytes);
+}
+
+static inline int64_t jm_job_cpus(const struct jm_job *job)
+{
+    return job->cpus == JM_UNSET ? 1 : job->cpus;
+}
+
+/* The work of SECONDS on a CPU of POWER, and the seconds that WORK takes there; rounded up. */
+int64_t jm_work_of(int64_t seconds, double power);
+int64_t jm_seconds_of(int64_t work, double power);
+
+/* Work out whichever of cpu_work and wall_time_s is missing. A POWER of 0 is unknown. */
+void jm_job_apply_power(struct jm_job *job, double power);
+
+/* Fail with JM_NO if two of the job's requests contradict each other. */
+int jm_job_check(const struct jm_job *job, struct jm_error *err);
+
+struct jm_pair *jm_pairs_find(const struct jm_pairs *pairs, const char *name);
+
+/* Add a pair with no value yet; NAME is borrowed and must be new. */
+struct jm_pair *jm_pairs_add(struct jm_pairs *pairs, struct jm_arena *arena, const char *name);
+
+/* Give NAME the one VALUE (both borrowed), in place of any other. */
+void jm_pairs_set(struct jm_pairs *pairs, struct jm_arena *arena, const char *name,
+                  const char *value);
+void jm_pairs_remove(struct jm_pairs *pairs, const char *name);
+
+#endif

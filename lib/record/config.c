@@ -1,0 +1,123 @@
+#include "record/config.h"
+
+#include <unistd.h>
+
+#include "record/read.h"
+#include "record/settings.h"
+
+#define SYSTEM_CONFIG "/etc/jm/config.json"
+
+static int check_targets(json_t *targets, struct jm_error *err)
+{
+    const char *name;
+    json_t *settings;
+
+    if (!json_is_object(targets))
+        return jm_fail(err, JM_USAGE, "'targets' must be an object, with a key for each target");
+    json_object_foreach (targets, name, settings)
+        if (jm_settings_check(settings, err) < 0)
+            return jm_fail_within(err, "target '%s'", name);
+    return 0;
+}
+
+static int check(json_t *config, struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_list keys = {0};
+    int64_t version = jm_json_get_int(config, "dirac");
+    const char *key;
+    json_t *value;
+
+    if (!json_is_object(config))
+        return jm_fail(err, JM_USAGE, "the configuration must be one JSON object");
+    if (version != JM_UNSET)
+        json_object_set_new(config, "dirac", json_sprintf("%" PRId64, version));
+    jm_list_split(&keys, arena, jm_str_of("dirac,grid,target,targets"));
+    json_object_foreach (config, key, value) {
+        if (!jm_list_has(&keys, key))
+            return jm_fail(err, JM_USAGE, "unknown key '%s'; %s", key,
+                           jm_list_hint(&keys, arena, key));
+        if (strcmp(key, "targets") != 0 && !json_is_string(value))
+            return jm_fail(err, JM_USAGE, "'%s' must be a string", key);
+    }
+    value = json_object_get(config, "targets");
+    return value ? check_targets(value, err) : 0;
+}
+
+/* Lay the file PATH over CONFIG. A target replaces one of the same name whole. */
+static int overlay(json_t *config, const char *path, struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_input in;
+
+    jm_input_open(&in, path, NULL);
+    json_t *layer = jm_input_peek(&in, 1).n ? jm_json_document(&in) : json_object();
+    int result = jm_input_close(&in) == JM_OK
+                     ? check(layer, arena, err)
+                     : jm_fail(err, JM_USAGE, "mend this configuration; see jm-config(5)");
+    if (result == 0) {
+        json_object_update_missing(json_object_get(layer, "targets"),
+                                   json_object_get(config, "targets"));
+        json_object_update(config, layer);
+    }
+    json_decref(layer);
+    return result < 0 ? jm_fail_within(err, "%s", path) : 0;
+}
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+
+    return value && *value ? value : NULL;
+}
+
+json_t *jm_config_load(struct jm_error *err)
+{
+    const char *only = variable("JM_CONFIG"), *xdg = variable("XDG_CONFIG_HOME");
+    const char *home = xdg ? xdg : variable("HOME");
+    json_t *config = jm_must(json_object());
+    struct jm_arena arena = {0};
+    const char *paths[] = {only ? only : SYSTEM_CONFIG, NULL};
+
+    if (!only && home)
+        paths[1] = jm_arena_printf(&arena, "%s%s/jm/config.json", home, xdg ? "" : "/.config");
+    for (size_t i = 0; config && i < JM_LENGTH(paths) && paths[i]; i++) {
+        if ((only || access(paths[i], F_OK) == 0) && overlay(config, paths[i], &arena, err) < 0) {
+            json_decref(config);
+            config = NULL;
+        }
+    }
+    jm_arena_release(&arena);
+    return config;
+}
+
+void jm_config_target_names(json_t *config, struct jm_list *names, struct jm_arena *arena)
+{
+    const char *name;
+    json_t *settings;
+
+    jm_target_types(names, arena);
+    json_object_foreach (json_object_get(config, "targets"), name, settings)
+        jm_list_add_once(names, arena, jm_arena_strdup(arena, name));
+}
+
+json_t *jm_config_target(json_t *config, const char *name, const struct jm_list *assignments,
+                         struct jm_error *err)
+{
+    json_t *settings = json_deep_copy(json_object_get(json_object_get(config, "targets"), name));
+    struct jm_arena arena = {0};
+    struct jm_list names = {0};
+    int result = 0;
+
+    jm_config_target_names(config, &names, &arena);
+    if (!jm_list_has(&names, name))
+        result = jm_fail(err, JM_USAGE, "unknown target '%s'; %s", name,
+                         jm_list_hint(&names, &arena, name));
+    else if (!settings)
+        settings = jm_must(json_pack("{s:s}", "type", name));
+    for (size_t i = 0; result == 0 && i < assignments->count; i++)
+        result = jm_settings_assign(settings, assignments->items[i], err);
+    jm_arena_release(&arena);
+    if (result == 0)
+        return settings;
+    json_decref(settings);
+    return NULL;
+}

@@ -1,0 +1,262 @@
+#include "record/table.h"
+
+#include <libsmartcols.h>
+
+#include "base/out.h"
+#include "base/units.h"
+#include "record/write.h"
+
+/* A longer table is lined up page by page, so that memory stays flat. */
+enum { PAGE_ROWS = 2000 };
+
+enum form { RECORDS, TABS, LINED_UP };
+
+struct shown {
+    const struct jm_column *column;
+    size_t index;
+    struct jm_str key; /* ,"name": */
+    bool has_cells;
+    size_t width;
+};
+
+struct jm_table {
+    const char *kind;
+    struct jm_output output;
+    enum form form;
+    struct shown *shown;
+    size_t count;
+    bool chosen, headed;
+    struct libscols_table *page;
+    struct jm_buf text;
+    struct jm_arena arena;
+};
+
+bool jm_output_is_records(const struct jm_output *output)
+{
+    return output->format == JM_FORMAT_JSON ||
+           (output->format == JM_FORMAT_AUTO && !output->terminal && !output->columns &&
+            !output->no_header);
+}
+
+static void show(struct jm_table *table, const struct jm_column *columns, size_t index)
+{
+    table->shown = jm_arena_grow(&table->arena, table->shown, table->count, sizeof *table->shown);
+    table->shown[table->count++] = (struct shown){
+        .column = &columns[index],
+        .index = index,
+        .key = jm_str_of(jm_arena_printf(&table->arena, ",\"%s\":", columns[index].name)),
+    };
+}
+
+/* Whether COLUMN is printed when -o does not choose. */
+static bool is_usual(const struct jm_table *table, const struct jm_column *column)
+{
+    if (table->form == RECORDS)
+        return !(column->flags & JM_COLUMN_DISPLAY);
+    return column->flags & (JM_COLUMN_USUAL | JM_COLUMN_IF_ANY) &&
+           (table->form == LINED_UP || !(column->flags & JM_COLUMN_DISPLAY));
+}
+
+static int choose(struct jm_table *table, const struct jm_column *columns, struct jm_error *err)
+{
+    const char *asked = table->output.columns ? table->output.columns : "+";
+    struct jm_list wanted = {0}, names = {0};
+
+    table->chosen = *asked != '+';
+    for (size_t i = 0; columns[i].name; i++) {
+        jm_list_add(&names, &table->arena, columns[i].name);
+        if (!table->chosen && is_usual(table, &columns[i]))
+            show(table, columns, i);
+    }
+    jm_list_split(&wanted, &table->arena, jm_str_of(asked + !table->chosen));
+    for (size_t w = 0; w < wanted.count; w++) {
+        size_t i = 0;
+        while (columns[i].name && strcasecmp(columns[i].name, wanted.items[w]) != 0)
+            i++;
+        if (!columns[i].name)
+            return jm_fail(err, JM_USAGE, "unknown column '%s'; choose from %s", wanted.items[w],
+                           jm_list_join(&names, &table->arena, ", "));
+        if (!jm_table_shows(table, i))
+            show(table, columns, i);
+    }
+    return table->count ? 0 : jm_fail(err, JM_USAGE, "-o names no column");
+}
+
+static void print_page(void *holder)
+{
+    struct jm_table *table = holder;
+    char *text = NULL;
+
+    if (!table->page)
+        return;
+    for (size_t i = 0; i < table->count; i++) {
+        const struct shown *shown = &table->shown[i];
+        struct libscols_column *column = scols_table_get_column(table->page, i);
+        if (!table->chosen && shown->column->flags & JM_COLUMN_IF_ANY && !shown->has_cells)
+            scols_column_set_flags(column, SCOLS_FL_HIDDEN);
+        else if (!(shown->column->flags & JM_COLUMN_SHRINKS))
+            scols_column_set_whint(column, (double)shown->width); /* as wide as on earlier pages */
+    }
+    scols_table_enable_noheadings(table->page, table->output.no_header || table->headed);
+    scols_print_table_to_string(table->page, &text);
+    struct jm_str rest = jm_str_of(jm_must(text)), line;
+    while (jm_str_cut(&rest, '\n', &line) && (line.n || rest.p)) {
+        while (line.n && line.p[line.n - 1] == ' ')
+            line.n--;
+        jm_buf_add(&jm_out, line);
+        jm_buf_putc(&jm_out, '\n');
+    }
+    free(text);
+    scols_unref_table(table->page);
+    table->page = NULL;
+    table->headed = true;
+}
+
+struct jm_table *jm_table_open(const char *kind, const struct jm_column *columns,
+                               const struct jm_output *output, struct jm_error *err)
+{
+    struct jm_table *table = jm_alloc(1, sizeof *table);
+
+    table->kind = kind;
+    table->output = *output;
+    if (jm_output_is_records(output))
+        table->form = RECORDS;
+    else
+        table->form = output->terminal || output->format == JM_FORMAT_TEXT ? LINED_UP : TABS;
+    if (choose(table, columns, err) < 0) {
+        jm_table_close(table);
+        return NULL;
+    }
+    if (table->form == LINED_UP)
+        jm_out_hold(print_page, table);
+    return table;
+}
+
+bool jm_table_is_lined_up(const struct jm_table *table)
+{
+    return table->form == LINED_UP;
+}
+
+bool jm_table_shows(const struct jm_table *table, size_t index)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (table->shown[i].index == index)
+            return true;
+    return false;
+}
+
+static inline bool is_empty(const struct jm_column *column, const struct jm_cell *cell)
+{
+    return column->type == JM_TEXT ? !cell->text.p : cell->number == JM_UNSET;
+}
+
+static void add_record(const struct jm_table *table, const struct jm_cell *cells)
+{
+    jm_record_begin(&jm_out, table->kind);
+    for (const struct shown *shown = table->shown; shown < table->shown + table->count; shown++) {
+        const struct jm_cell *cell = &cells[shown->index];
+        bool empty = is_empty(shown->column, cell);
+        if (empty && !(shown->column->flags & JM_COLUMN_NULL) && !table->chosen)
+            continue;
+        jm_buf_add(&jm_out, shown->key);
+        if (empty)
+            jm_buf_puts(&jm_out, "null");
+        else if (shown->column->type == JM_TEXT)
+            jm_json_string(&jm_out, cell->text);
+        else
+            jm_buf_int(&jm_out, cell->number);
+    }
+    jm_record_end(&jm_out);
+}
+
+static inline void add_cell(const struct jm_table *table, const struct jm_column *column,
+                            const struct jm_cell *cell, struct jm_buf *buf)
+{
+    bool readable = table->form == LINED_UP;
+    int64_t unit = column->type == JM_BYTES ? table->output.size_unit : 0;
+
+    if (column->type == JM_TEXT || (readable && cell->text.p))
+        jm_buf_visible(buf, cell->text);
+    else if (cell->number == JM_UNSET)
+        return;
+    else if (unit)
+        jm_buf_int(buf, jm_ceil_div(cell->number, unit));
+    else if (readable && column->type == JM_BYTES)
+        jm_buf_puts(buf, jm_size_label(cell->number).text);
+    else if (readable && column->type == JM_SECONDS)
+        jm_buf_puts(buf, jm_duration_label(cell->number).text);
+    else
+        jm_buf_int(buf, cell->number);
+}
+
+static void add_tabs(struct jm_table *table, const struct jm_cell *cells)
+{
+    for (size_t i = 0; !table->headed && !table->output.no_header && i < table->count; i++)
+        jm_buf_printf(&jm_out, "%s%c", table->shown[i].column->name,
+                      i + 1 < table->count ? '\t' : '\n');
+    table->headed = true;
+    for (size_t i = 0; i < table->count; i++) {
+        add_cell(table, table->shown[i].column, &cells[table->shown[i].index], &jm_out);
+        jm_buf_putc(&jm_out, i + 1 < table->count ? '\t' : '\n');
+    }
+}
+
+static void start_page(struct jm_table *table)
+{
+    table->page = jm_must(scols_new_table());
+    scols_table_enable_colors(table->page, table->output.color);
+    scols_table_enable_noencoding(table->page, true); /* add_cell() has made the text visible */
+    scols_table_set_column_separator(table->page, "  ");
+    scols_table_set_termforce(table->page, table->output.terminal ? SCOLS_TERMFORCE_ALWAYS
+                                                                  : SCOLS_TERMFORCE_NEVER);
+    scols_table_set_termwidth(table->page, jm_term_width());
+    for (size_t i = 0; i < table->count; i++) {
+        const struct jm_column *column = table->shown[i].column;
+        int flags = (column->type == JM_TEXT ? 0 : SCOLS_FL_RIGHT) |
+                    (column->flags & JM_COLUMN_SHRINKS ? SCOLS_FL_WRAP : 0);
+        jm_must(scols_table_new_column(table->page, column->heading, 0, flags));
+    }
+}
+
+static void add_line(struct jm_table *table, const struct jm_cell *cells)
+{
+    if (!table->page)
+        start_page(table);
+    struct libscols_line *line = jm_must(scols_table_new_line(table->page, NULL));
+    for (size_t i = 0; i < table->count; i++) {
+        struct shown *shown = &table->shown[i];
+        const struct jm_cell *cell = &cells[shown->index];
+        table->text.n = 0;
+        add_cell(table, shown->column, cell, &table->text);
+        size_t width = jm_text_width(jm_buf_str(&table->text));
+        shown->width = JM_MAX(shown->width, JM_MAX(width, strlen(shown->column->heading)));
+        shown->has_cells |= width > 0;
+        scols_line_set_data(line, i, width ? jm_buf_cstr(&table->text) : "-");
+        if (cell->color != JM_PLAIN)
+            scols_cell_set_color(scols_line_get_cell(line, i), jm_color_code(cell->color, true));
+    }
+    if (scols_table_get_nlines(table->page) >= PAGE_ROWS)
+        print_page(table);
+}
+
+void jm_table_row(struct jm_table *table, const struct jm_cell *cells)
+{
+    if (table->form == RECORDS)
+        add_record(table, cells);
+    else if (table->form == TABS)
+        add_tabs(table, cells);
+    else
+        add_line(table, cells);
+    jm_out_step();
+}
+
+void jm_table_close(struct jm_table *table)
+{
+    if (!table)
+        return;
+    print_page(table);
+    jm_out_hold(NULL, NULL);
+    jm_buf_release(&table->text);
+    jm_arena_release(&table->arena);
+    free(table);
+}

@@ -1,0 +1,54 @@
+/* Writing records. Flat keys go straight into a buffer; nested values are jansson's.
+ * Keys and kinds are jm's own words and are not escaped. */
+#ifndef JM_RECORD_WRITE_H
+#define JM_RECORD_WRITE_H
+
+#include <jansson.h>
+
+#include "base/list.h"
+
+/* TEXT as a JSON string; malformed UTF-8 becomes U+FFFD. */
+void jm_json_string(struct jm_buf *buf, struct jm_str text);
+void jm_json_strings(struct jm_buf *buf, const struct jm_list *list);
+
+/* VALUE (borrowed), on one line. */
+void jm_json_value(struct jm_buf *buf, const json_t *value);
+
+/* A new reference to TEXT, made well-formed as above, or to null if TEXT is NULL. */
+json_t *jm_json_text(const char *text);
+
+/* A new reference to an array of LIST's items. */
+json_t *jm_json_array(const struct jm_list *list);
+
+static inline void jm_record_begin(struct jm_buf *buf, const char *kind)
+{
+    jm_buf_puts(buf, "{\"kind\":\"");
+    jm_buf_puts(buf, kind);
+    jm_buf_putc(buf, '"');
+}
+
+/* The caller adds the value. */
+static inline void jm_record_key(struct jm_buf *buf, const char *key)
+{
+    jm_buf_puts(buf, ",\"");
+    jm_buf_puts(buf, key);
+    jm_buf_puts(buf, "\":");
+}
+
+/* Each of these leaves the key out for NULL or JM_UNSET. */
+void jm_record_text(struct jm_buf *buf, const char *key, const char *text);
+void jm_record_int(struct jm_buf *buf, const char *key, int64_t value);
+void jm_record_nested(struct jm_buf *buf, const char *key, json_t *stolen);
+
+void jm_record_list(struct jm_buf *buf, const char *key, const struct jm_list *list);
+void jm_record_bool(struct jm_buf *buf, const char *key, bool value);
+
+static inline void jm_record_end(struct jm_buf *buf)
+{
+    jm_buf_puts(buf, "}\n");
+}
+
+/* Add an error record to standard output, so that the fault reaches the end of the pipe. */
+void jm_record_error(const char *message);
+
+#endif
