@@ -1,0 +1,19 @@
+#include "lsf/site.h"
+
+#include "base/units.h"
+#include "record/read.h"
+
+struct jm_lsf_site jm_lsf_site(const json_t *settings)
+{
+    struct jm_str reserve = jm_str_of(jm_json_get_text(settings, "reserve"));
+    struct jm_str enforce = jm_str_of(jm_json_get_text(settings, "enforce"));
+    struct jm_str unit = jm_str_of(jm_json_get_text(settings, "unit"));
+    struct jm_lsf_site site = {.multiplies_limit = jm_str_is(enforce, "multiplied")};
+
+    if (reserve.p)
+        site.reserve = jm_str_is(reserve, "per_task") ? JM_LSF_PER_TASK : JM_LSF_PER_HOST;
+    /* Without LSF_UNIT_FOR_LIMITS the two flags count in different units. */
+    site.reserve_unit = jm_str_is(unit, "unset") ? JM_MIB : jm_size_unit(unit);
+    site.limit_unit = jm_str_is(unit, "unset") ? JM_KIB : jm_size_unit(unit);
+    return site;
+}
