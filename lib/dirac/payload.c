@@ -1,0 +1,75 @@
+#include "dirac/payload.h"
+
+struct jm_submitter jm_submitter_of(const struct jm_grid *grid, const struct jm_job *job,
+                                    struct jm_arena *arena)
+{
+    /* DIRAC replaces a group that is not the submitter's. */
+    bool has_group = job->group && (!grid->groups.count || jm_grid_group(grid, job->group));
+    struct jm_submitter who = {.group = has_group ? job->group : grid->group};
+
+    who.vo = jm_grid_group_vo(grid, who.group);
+    if (job->vo && who.vo && strcmp(job->vo, who.vo) != 0)
+        who.refusal = jm_arena_printf(arena,
+                                      "VirtualOrganization is %s, but the group %s belongs to %s; "
+                                      "remove the attribute",
+                                      job->vo, who.group, who.vo);
+    else if (job->vo && grid->vos.count && !jm_list_has(&grid->vos, job->vo))
+        who.refusal = jm_arena_printf(arena, "the grid has no VO '%s'; %s", job->vo,
+                                      jm_list_hint(&grid->vos, arena, job->vo));
+    if (!who.vo || who.refusal)
+        who.vo = job->vo && !who.refusal ? job->vo : grid->vo;
+    return who;
+}
+
+static const char *log_level_refusal(const struct jm_job *job)
+{
+    static const char *const levels[] = {"DEBUG",  "VERBOSE", "INFO",   "WARN",
+                                         "NOTICE", "ERROR",   "ALWAYS", "FATAL"};
+    const struct jm_pair *level = jm_pairs_find(&job->extra, "LogLevel");
+
+    for (size_t i = 0; level && !level->is_list && i < JM_LENGTH(levels); i++)
+        if (strcasecmp(level->values.items[0], levels[i]) == 0)
+            return NULL;
+    return level ? "DIRAC 9 does not know this LogLevel; write one such as INFO or DEBUG" : NULL;
+}
+
+static const char *input_data_refusal(struct jm_grid *grid, const struct jm_job *job,
+                                      struct jm_arena *arena)
+{
+    const char *vo = jm_submitter_of(grid, job, arena).vo;
+    const struct jm_rules *rules = jm_grid_rules(grid, vo);
+    bool of_user = !job->job_type || strcasecmp(job->job_type, "User") == 0;
+    int64_t most = of_user ? rules->max_user_input_data : rules->max_input_data;
+    const char *start = vo ? jm_arena_printf(arena, "/%s/", vo) : "/";
+
+    if ((int64_t)job->input_data.count > most)
+        return jm_arena_printf(arena,
+                               "InputData has %zu files, and DIRAC takes %" PRId64 "; split the job",
+                               job->input_data.count, most);
+    for (size_t i = 0; i < job->input_data.count; i++) {
+        struct jm_str file = jm_str_of(job->input_data.items[i]);
+        file = jm_str_after(file, jm_str_starts(file, "LFN:") ? strlen("LFN:") : 0);
+        if (!jm_str_starts(file, start) || jm_str_find(file, "//"))
+            return jm_arena_printf(arena, "InputData '%s' must start with %s and have no //",
+                                   job->input_data.items[i], start);
+    }
+    return NULL;
+}
+
+const char *jm_payload_refusal(struct jm_grid *grid, const struct jm_job *job,
+                               struct jm_arena *arena)
+{
+    bool has_executable = (job->executable && *job->executable) || grid->drafts ||
+                          jm_pairs_find(&job->extra, "Executable");
+
+    if (!jm_grid_is_8(grid) && !has_executable)
+        return "DIRAC 9 refuses a job with no Executable; add one";
+    if (!jm_grid_is_8(grid) && job->extra.count && log_level_refusal(job))
+        return log_level_refusal(job);
+    for (size_t i = 0; i < job->input_sandbox.count; i++) {
+        const char *item = job->input_sandbox.items[i];
+        if (strncmp(item, "LFN:", 4) == 0 && item[4] != '/')
+            return jm_arena_printf(arena, "InputSandbox '%s' must start with LFN:/", item);
+    }
+    return job->input_data.count ? input_data_refusal(grid, job, arena) : NULL;
+}
