@@ -230,7 +230,8 @@ static void read_text(struct jm_input *in, struct jm_arena *arena, struct jm_cfg
     if (in->faults)
         return;
     if (reader.depth)
-        jm_input_fault(in, in->line, 0, "the file is cut: section '%s' of line %zu has no closing }",
+        jm_input_fault(in, in->line, 0,
+                       "the file is cut: section '%s' of line %zu has no closing }",
                        reader.section->name, reader.section->line);
     else if (reader.name.n)
         stray_fault(&reader, reader.stray_line ? reader.stray_line : reader.name_line);

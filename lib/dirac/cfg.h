@@ -50,12 +50,19 @@ static inline struct jm_cfg *jm_cfg_first(const struct jm_cfg *section)
     return section ? section->first : NULL;
 }
 
+/* NODE or the first after it that is a section or, without SECTIONS, an option; else NULL. */
+static inline struct jm_cfg *jm_cfg_from(struct jm_cfg *node, bool sections)
+{
+    while (node && !(sections ? node->is_section : node->value != NULL))
+        node = node->next;
+    return node;
+}
+
 /* Loops over what lies directly in a section, in the file's order. */
-#define JM_EACH_SECTION(node, section)                                              \
-    for (struct jm_cfg * (node) = jm_cfg_first(section); node; (node) = (node)->next) \
-        if ((node)->is_section)
-#define JM_EACH_OPTION(node, section)                                               \
-    for (struct jm_cfg * (node) = jm_cfg_first(section); node; (node) = (node)->next) \
-        if ((node)->value)
+#define JM_CFG_EACH(node, section, sections)                                          \
+    for (struct jm_cfg * (node) = jm_cfg_from(jm_cfg_first(section), sections); node; \
+         (node) = jm_cfg_from((node)->next, sections))
+#define JM_EACH_SECTION(node, section) JM_CFG_EACH(node, section, true)
+#define JM_EACH_OPTION(node, section) JM_CFG_EACH(node, section, false)
 
 #endif

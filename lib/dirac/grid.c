@@ -30,17 +30,17 @@ static void list_sites(struct jm_grid *grid)
 
     note(grid, &grid->tags, &tags, "MultiProcessor");
     note(grid, &grid->tags, &tags, "WholeNode");
-    JM_EACH_SECTION(kind, jm_cfg_at(grid->root, "Resources/Sites"))
-    JM_EACH_SECTION(site, kind) {
-        note(grid, &grid->sites, &grid->site_names, site->name);
-        note_tags(grid, &tags, jm_cfg_section(site, "CEs"));
-        JM_EACH_SECTION(ce, jm_cfg_section(site, "CEs")) {
-            note(grid, &grid->ces, &ces, ce->name);
-            note_tags(grid, &tags, ce);
-            JM_EACH_SECTION(queue, jm_cfg_section(ce, "Queues"))
-            note_tags(grid, &tags, queue);
+    JM_EACH_SECTION (kind, jm_cfg_at(grid->root, "Resources/Sites"))
+        JM_EACH_SECTION (site, kind) {
+            note(grid, &grid->sites, &grid->site_names, site->name);
+            note_tags(grid, &tags, jm_cfg_section(site, "CEs"));
+            JM_EACH_SECTION (ce, jm_cfg_section(site, "CEs")) {
+                note(grid, &grid->ces, &ces, ce->name);
+                note_tags(grid, &tags, ce);
+                JM_EACH_SECTION (queue, jm_cfg_section(ce, "Queues"))
+                    note_tags(grid, &tags, queue);
+            }
         }
-    }
 }
 
 static void add_host(struct jm_grid *grid, const char *platform, const char *host)
@@ -61,7 +61,7 @@ static void list_platforms(struct jm_grid *grid)
     const struct jm_cfg *computing = jm_cfg_at(grid->root, "Resources/Computing");
     struct jm_buf unspaced = {0};
 
-    JM_EACH_OPTION(host, jm_cfg_section(computing, "OSCompatibility")) {
+    JM_EACH_OPTION (host, jm_cfg_section(computing, "OSCompatibility")) {
         struct jm_list guests = {0};
         unspaced.n = 0;
         jm_buf_replaced(&unspaced, jm_str_of(host->value), " ", jm_str_of(""));
@@ -100,7 +100,7 @@ const char *jm_grid_group_vo(const struct jm_grid *grid, const char *group)
 
 static void list_groups(struct jm_grid *grid, struct jm_map *vos, const struct jm_cfg *owner)
 {
-    JM_EACH_SECTION(group, jm_cfg_section(owner, "Groups")) {
+    JM_EACH_SECTION (group, jm_cfg_section(owner, "Groups")) {
         *jm_map_slot(&grid->group_sections, &grid->arena, jm_str_of(group->name)) = group;
         jm_list_add(&grid->groups, &grid->arena, group->name);
         const char *vo = jm_grid_group_vo(grid, group->name);
@@ -117,20 +117,13 @@ static void list_vos(struct jm_grid *grid)
     if (sole_vo(grid))
         note(grid, &grid->vos, &vos, sole_vo(grid));
     list_groups(grid, &vos, registry);
-    JM_EACH_SECTION(vo, registry) /* where DiracX keeps them */
-    list_groups(grid, &vos, vo);
+    JM_EACH_SECTION (vo, registry) /* where DiracX keeps them */
+        list_groups(grid, &vos, vo);
     if (!grid->vos.count) {
-        JM_EACH_SECTION(vo, jm_cfg_section(registry, "VO"))
-        note(grid, &grid->vos, &vos, vo->name);
+        JM_EACH_SECTION (vo, jm_cfg_section(registry, "VO"))
+            note(grid, &grid->vos, &vos, vo->name);
     }
     grid->vo = grid->vos.count == 1 ? grid->vos.items[0] : NULL;
-}
-
-static bool has_section(const struct jm_cfg *root)
-{
-    JM_EACH_SECTION(section, root)
-    return true;
-    return false;
 }
 
 struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_dirac version)
@@ -138,8 +131,9 @@ struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_dirac version)
     struct jm_grid *grid = jm_alloc(1, sizeof *grid);
 
     grid->root = in ? jm_cfg_read(in, &grid->arena) : jm_cfg_new(&grid->arena);
-    if (in && grid->root && !in->child && !has_section(grid->root))
-        jm_input_fault(in, 0, 0, "this is no grid file: it has no sections; get one with '%s -f %s'",
+    if (in && grid->root && !in->child && !jm_cfg_from(grid->root->first, true))
+        jm_input_fault(in, 0, 0,
+                       "this is no grid file: it has no sections; get one with '%s -f %s'",
                        DUMP_COMMAND, "grid.cfg");
     if (!grid->root || (in && in->faults)) {
         jm_grid_free(grid);

@@ -43,9 +43,9 @@ static const char *input_data_refusal(struct jm_grid *grid, const struct jm_job 
     const char *start = vo ? jm_arena_printf(arena, "/%s/", vo) : "/";
 
     if ((int64_t)job->input_data.count > most)
-        return jm_arena_printf(arena,
-                               "InputData has %zu files, and DIRAC takes %" PRId64 "; split the job",
-                               job->input_data.count, most);
+        return jm_arena_printf(
+            arena, "InputData has %zu files, and DIRAC takes %" PRId64 "; split the job",
+            job->input_data.count, most);
     for (size_t i = 0; i < job->input_data.count; i++) {
         struct jm_str file = jm_str_of(job->input_data.items[i]);
         file = jm_str_after(file, jm_str_starts(file, "LFN:") ? strlen("LFN:") : 0);

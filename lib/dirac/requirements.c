@@ -10,9 +10,9 @@
 enum { LONGEST_VALUE = 64, LONGEST_GROUP = 32 };
 
 /* The attributes that are looked for in a job's extra, when their key is not set. */
-#define EXTRA_NAMES                                                                               \
-    "CPUTime", "Priority", "MinRAM", "MaxRAM", "NumberOfProcessors", "MinNumberOfProcessors",     \
-        "MaxNumberOfProcessors", "WholeNode", "JobType", "Site", "BannedSites", "BannedSite",     \
+#define EXTRA_NAMES                                                                           \
+    "CPUTime", "Priority", "MinRAM", "MaxRAM", "NumberOfProcessors", "MinNumberOfProcessors", \
+        "MaxNumberOfProcessors", "WholeNode", "JobType", "Site", "BannedSites", "BannedSite", \
         "GridCE", "GridRequiredCEs", "Platform", "Tags", "Tag", "OwnerDN"
 
 struct reading {
@@ -53,8 +53,8 @@ static struct number number_of(const struct reading *r, const char *name, int64_
 
     if (key != JM_UNSET)
         return (struct number){name, true, true, false, key};
-    bool sound = pair && pair->values.count == 1 &&
-                 jm_jdl_integer(jm_str_of(pair->values.items[0]), &value);
+    bool sound =
+        pair && pair->values.count == 1 && jm_jdl_integer(jm_str_of(pair->values.items[0]), &value);
     return (struct number){name, pair, sound, pair && pair->is_list, sound ? value : 0};
 }
 
@@ -149,7 +149,8 @@ static void settle(struct reading *r, struct jm_list *list, const char *name)
 
 static void read_sites(struct reading *r)
 {
-    struct jm_list asked = list_of(r, &r->job->sites, "Site", NULL), *banned = &r->out->banned_sites;
+    struct jm_list asked = list_of(r, &r->job->sites, "Site", NULL),
+                   *banned = &r->out->banned_sites;
     bool constrained = false;
 
     *banned = list_of(r, &r->job->banned_sites, "BannedSites", "BannedSite");
@@ -212,9 +213,8 @@ static void read_job_types(struct reading *r)
 
 static void add_counted_tag(struct reading *r, int64_t count, const char *unit)
 {
-    enum { DIGITS = 21 };
-    char *room = jm_arena_alloc(r->arena, DIGITS + strlen(unit) + 1);
-    struct jm_buf tag = {.p = room, .room = DIGITS + strlen(unit) + 1};
+    enum { ROOM = 48 }; /* enough, so that the buffer never grows out of the arena */
+    struct jm_buf tag = {.p = jm_arena_alloc(r->arena, ROOM), .room = ROOM};
 
     jm_buf_int(&tag, count);
     jm_buf_puts(&tag, unit);
@@ -227,8 +227,9 @@ static void read_processors(struct reading *r)
     bool ranged = job->max_cpus != JM_UNSET, open = job->max_cpus == JM_NO_CPU_BOUND;
     struct number least = number_of(r, "NumberOfProcessors", ranged ? JM_UNSET : job->cpus);
     struct number most = least;
+    bool exact = least.given && !(ranged && job->cpus != JM_UNSET);
 
-    if (!least.given || (ranged && job->cpus != JM_UNSET)) {
+    if (!exact) {
         least = number_of(r, "MinNumberOfProcessors", job->cpus);
         most = number_of(r, "MaxNumberOfProcessors", open ? JM_UNSET : job->max_cpus);
     }
@@ -240,8 +241,8 @@ static void read_processors(struct reading *r)
     }
     if (least.value > 1)
         add_counted_tag(r, least.value, "Processors");
-    if (least.value > 1 || (least.given && (!most.given || most.value > 1 || most.value == -1) &&
-                            least.name != most.name))
+    if (least.value > 1 ||
+        (!exact && least.given && (!most.given || most.value > 1 || most.value == -1)))
         jm_list_add(&r->out->tags, r->arena, "MultiProcessor");
 }
 
