@@ -1,22 +1,76 @@
 #include "base/out.h"
 #include "cli/cli.h"
 #include "cli/jobs.h"
+#include "jdl/files.h"
 #include "job/record.h"
+
+#define FORMS "json,jdl"
+enum form { TO_JSON, TO_JDL };
+enum { TO = JM_OPTION_FIRST };
+
+struct options {
+    struct jm_job_source source;
+    enum form form;
+    const char *directory;
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+    struct options *options = state->input;
+
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->source;
+        return 0;
+    case TO:
+        options->form = (enum form)jm_cli_choice("--to", arg, FORMS);
+        return 0;
+    case 'D':
+        options->directory = arg;
+        return 0;
+    case ARGP_KEY_END:
+        if (options->directory && options->form != TO_JDL)
+            jm_cli_usage("-D holds JDL files: add --to jdl");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {NULL, 0, NULL, 0, "Output:", 1},
+            {"to", TO, "FORM", 0, "Write json (the default) or jdl"},
+            {"dir", 'D', "DIR", 0, "Write each JDL to a file of its own in DIR"},
+            {0},
+        },
+    .parser = parse_option,
+    .children = (const struct argp_child[]){{&jm_jobs_argp, 0, "Jobs:", 2}, {0}},
+    .args_doc = "[FILE...]",
+    .doc = "Turn JDL or job records into job records or clean JDL.\v"
+           "Examples:\n"
+           "  jm-normalize reco.jdl | jq .memory_bytes\n"
+           "  jm-normalize --time 5h --power 20 --dirac 9 --to jdl reco.jdl\n"
+           "  jm-normalize --dirac 8 old.jdl | jm-normalize --dirac 9 --to jdl",
+};
 
 static int write_record(struct jm_job *job, struct jm_arena *arena, void *context,
                         struct jm_error *err)
 {
     (void)arena, (void)context, (void)err;
     jm_job_write_record(&jm_out, job);
-    jm_out_step();
     return 0;
 }
 
 int main(int argc, char **argv)
 {
-    struct jm_job_source source = {.relay_faults = true};
+    struct options options = {0};
 
-    jm_cli_parse(&jm_jobs_argp, argc, argv, &source, NULL);
-    jm_cli_need_jobs(&source);
-    return jm_cli_exit(jm_jobs_read(&source, write_record, NULL));
+    jm_cli_parse(&argp, argc, argv, &options, (const struct jm_completion[]){{"to", FORMS}, {0}});
+    jm_cli_need_jobs(&options.source);
+    if (options.form == TO_JDL)
+        return jm_cli_exit(jm_jdl_write_files(&options.source, options.directory));
+    options.source.relay_faults = true;
+    return jm_cli_exit(jm_jobs_read(&options.source, write_record, NULL));
 }

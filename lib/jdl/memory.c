@@ -2,8 +2,6 @@
 
 #include "base/units.h"
 
-enum { LEAST_GB_TAG = 2 };
-
 static int64_t in_units(int64_t bytes, int64_t unit)
 {
     return bytes == JM_UNSET ? JM_UNSET : jm_ceil_div(bytes, unit);
@@ -21,7 +19,7 @@ int jm_ram_of_job(const struct jm_job *job, struct jm_dirac version, struct jm_r
     if (version.memory == 8) {
         ram->max = in_units(jm_job_largest_memory(job), JM_GIB);
         if (ram->max && !job->literal)
-            ram->max = JM_MAX(ram->max, LEAST_GB_TAG);
+            ram->max = JM_MAX(ram->max, JM_LEAST_GB_TAG);
         return 0;
     }
     *ram = (struct jm_ram){in_units(job->memory_bytes, JM_MIB),

@@ -5,6 +5,9 @@
 #include "jdl/version.h"
 #include "job/job.h"
 
+/* Version 8 matches memory by tags, which resources have from 2GB to 1024GB. */
+enum { JM_LEAST_GB_TAG = 2, JM_LARGEST_GB_TAG = 1024 };
+
 /* The two attributes, in their version's units; JM_UNSET for one that is not written. */
 struct jm_ram {
     int64_t min, max;

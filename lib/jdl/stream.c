@@ -1,31 +1,217 @@
 #include "jdl/stream.h"
 
+#include "base/file.h"
 #include "base/out.h"
+#include "base/term.h"
+#include "jdl/copied.h"
+#include "jdl/garble.h"
+#include "jdl/meaning.h"
+#include "jdl/reader.h"
+#include "jdl/set.h"
 #include "job/record.h"
 #include "record/read.h"
 #include "record/write.h"
 
-enum jm_status jm_jobs_read(const struct jm_job_source *source, jm_job_fn *each, void *context)
+struct stream {
+    const struct jm_job_source *source;
+    jm_job_fn *each;
+    void *context;
+    struct jm_patch patch;
+    struct jm_arena arena; /* of one job */
+    struct jm_input in;
+    struct jm_buf place;
+    enum jm_status stopped; /* by the callee, or because nobody takes the output */
+    size_t repairs;
+    bool repaired[JM_RULE_COUNT];
+};
+
+/* Hand JOB, which began at LINE, to the callee. */
+static void deliver(struct stream *stream, struct jm_job *job, size_t line)
 {
-    enum jm_status status = JM_OK;
-    struct jm_arena arena = {0};
     struct jm_error err = {0};
 
-    for (size_t i = 0; i < JM_MAX(source->files.count, 1); i++) {
-        struct jm_input in;
-        jm_input_open(&in, source->files.count ? source->files.items[i] : "-",
-                      source->relay_faults ? jm_record_error : NULL);
-        struct jm_records records = {.in = &in};
-        for (json_t *record; (record = jm_records_next_of(&records, "job")); json_decref(record)) {
-            struct jm_job job;
-            if (jm_job_from_record(&job, record, &arena, &err) < 0 ||
-                each(&job, &arena, context, &err) < 0)
-                jm_input_fault(&in, records.line, 0, "%s", err.message);
-            jm_arena_reset(&arena);
-        }
-        status = jm_worse(status, jm_input_close(&in));
+    if (!job->source && line) {
+        stream->place.n = 0;
+        jm_buf_puts(&stream->place, stream->in.name);
+        jm_buf_putc(&stream->place, ':');
+        jm_buf_int(&stream->place, (int64_t)line);
+        job->source = jm_buf_cstr(&stream->place);
+    }
+    job->literal |= stream->source->literal || jm_job_is_copied(job);
+    jm_patch_apply(&stream->patch, job, &stream->arena);
+    if ((job->literal || jm_job_check(job, &err) == 0) &&
+        stream->each(job, &stream->arena, stream->context, &err) == 0)
+        stream->stopped = jm_out_step() ? JM_IO : JM_OK;
+    else if (err.status == JM_NO)
+        jm_input_fault(&stream->in, line, 0, "%s%s%s", job->name ? job->name : "",
+                       job->name ? ": " : "", err.message);
+    else
+        stream->stopped = jm_say_error(&err);
+    jm_error_clear(&err);
+    jm_arena_reset(&stream->arena);
+}
+
+static void read_records(struct stream *stream)
+{
+    struct jm_records records = {.in = &stream->in};
+    struct jm_error err = {0};
+    struct jm_job job;
+
+    for (json_t *record; !stream->stopped && (record = jm_records_next_of(&records, "job"));) {
+        if (jm_job_from_record(&job, record, &stream->arena, &err) == 0)
+            deliver(stream, &job, records.line);
+        else
+            jm_input_fault(&stream->in, records.line, 0, "%s", err.message);
+        json_decref(record);
+        jm_arena_reset(&stream->arena);
     }
     jm_error_clear(&err);
-    jm_arena_release(&arena);
-    return status;
+}
+
+/* Go through JDL's findings from *SEEN on. Return whether there is still a job. */
+static bool weigh_findings(struct stream *stream, const struct jm_jdl *jdl, size_t *seen)
+{
+    bool sound = true;
+
+    for (; *seen < jdl->finding_count; ++*seen) {
+        const struct jm_finding *finding = &jdl->findings[*seen];
+        if (jm_finding_blocks(jdl, finding)) {
+            bool shown = stream->in.faults < JM_MAX_MESSAGES;
+            struct jm_place place = jm_jdl_place(jdl, shown ? finding->span.p : jdl->source.p);
+            jm_input_fault(&stream->in, place.line, place.column, "%s%s%s", finding->message,
+                           finding->help ? "; " : "", finding->help ? finding->help : "");
+            sound = false;
+        } else if (finding->effect == JM_REPAIRED && !stream->source->literal) {
+            stream->repairs++;
+            stream->repaired[finding->rule] = true;
+        }
+    }
+    return sound;
+}
+
+static void read_set(struct stream *stream, struct jm_jdl *jdl)
+{
+    size_t seen = 0, line = jdl->line;
+    struct jm_set set;
+    struct jm_job job;
+
+    for (size_t i = 0; stream->source->literal && i < jdl->count; i++)
+        if (jdl->statements[i].value.span.n) /* a dictionary's values have no source */
+            jm_jdl_flag_garbled(jdl, &jdl->statements[i]);
+    jm_patch_waive(&stream->patch, jdl);
+    jm_set_plan(&set, jdl);
+    if (!weigh_findings(stream, jdl, &seen) || !jdl->count)
+        return;
+    line += jm_str_lines(jm_str_range(jdl->source.p, jdl->opening));
+    while (!stream->stopped && jm_set_next(&set, &stream->arena)) {
+        jm_jdl_to_job(jdl, set.parametric, &job, &stream->arena);
+        if (!weigh_findings(stream, jdl, &seen))
+            break;
+        deliver(stream, &job, line);
+        jdl->repeating = true;
+    }
+    weigh_findings(stream, jdl, &seen);
+    jm_arena_reset(&stream->arena);
+}
+
+static void say_repairs(struct stream *stream)
+{
+    struct jm_list rules = {0};
+
+    if (!stream->repairs)
+        return;
+    for (size_t i = 0; i < JM_RULE_COUNT; i++)
+        if (stream->repaired[i])
+            jm_list_add(&rules, &stream->arena, jm_rules[i].id);
+    jm_say("%s: read with %zu repair%s (%s); jm-jdl-lint --fix mends the file", stream->in.name,
+           stream->repairs, jm_plural(stream->repairs), jm_list_join(&rules, &stream->arena, ", "));
+    stream->repairs = 0;
+    memset(stream->repaired, 0, sizeof stream->repaired);
+}
+
+static void read_jdls(struct stream *stream, struct jm_jdl *(*next)(struct jm_jdl_reader *))
+{
+    struct jm_jdl_reader reader = {&stream->in, stream->source->version, stream->source->literal};
+
+    for (struct jm_jdl *jdl; !stream->stopped && (jdl = next(&reader));)
+        read_set(stream, jdl);
+    say_repairs(stream);
+    jm_arena_release(&reader.arena);
+}
+
+static enum jm_status read_file(struct stream *stream, const char *path)
+{
+    jm_input_open(&stream->in, path, stream->source->relay_faults ? jm_record_error : NULL);
+    struct jm_str start = jm_input_peek(&stream->in, 2);
+    while (jm_str_is(jm_str_trim(start), "[") || jm_str_is(jm_str_trim(start), "{")) {
+        bool more = jm_input_more(&stream->in, JM_MAX_ITEM_BYTES, "blank space");
+        start = jm_input_peek(&stream->in, 2);
+        if (!more)
+            break;
+    }
+    if (jm_dictionaries_begin(start))
+        read_jdls(stream, jm_jdl_next_dictionary);
+    else if (jm_records_begin(start))
+        read_records(stream);
+    else if (start.n || strcmp(path, "-") != 0) /* an empty pipe holds no job, and is no fault */
+        read_jdls(stream, jm_jdl_next);
+    return jm_input_close(&stream->in);
+}
+
+/* Make JOB run WORDS as they are. A relative path is shipped; a bare name is left to PATH. */
+static void describe_command(struct jm_job *job, const struct jm_list *words,
+                             struct jm_arena *arena)
+{
+    const char *program = words->items[0];
+    struct jm_buf quoted = {0}, text = {0};
+
+    job->name = jm_base_name(program);
+    job->executable = program;
+    if (*program != '/' && strchr(program, '/')) {
+        jm_list_add(&job->input_sandbox, arena, program);
+        job->executable = job->name;
+    }
+    for (size_t i = 1; i < words->count; i++) {
+        jm_buf_puts(&quoted, i > 1 ? " " : "");
+        jm_buf_shell_word(&quoted, words->items[i]);
+    }
+    /* A % is always in single quotes; reopening them keeps %j from becoming the job's id. */
+    jm_buf_replaced(&text, jm_buf_str(&quoted), "%j", jm_str_of("%''j"));
+    job->arguments = text.n ? jm_arena_copy(arena, jm_buf_str(&text)) : NULL;
+    jm_buf_release(&quoted);
+    jm_buf_release(&text);
+}
+
+static enum jm_status read_options(struct stream *stream)
+{
+    struct jm_job job;
+
+    jm_job_init(&job);
+    if (stream->source->command.count)
+        describe_command(&job, &stream->source->command, &stream->arena);
+    jm_input_open_text(&stream->in, "the command line", jm_str_of(""));
+    stream->in.relay = stream->source->relay_faults ? jm_record_error : NULL;
+    deliver(stream, &job, 0);
+    return jm_input_close(&stream->in);
+}
+
+enum jm_status jm_jobs_read(const struct jm_job_source *source, jm_job_fn *each, void *context)
+{
+    struct stream stream = {source, each, context};
+    struct jm_arena lasting = {0};
+    struct jm_error err = {0};
+    enum jm_status status = JM_OK;
+
+    if (jm_patch_prepare(&stream.patch, &source->overrides, source->version, &lasting, &err) < 0)
+        status = jm_say_error(&err);
+    else if (source->is_new || source->command.count)
+        status = read_options(&stream);
+    else if (!source->files.count)
+        status = read_file(&stream, "-");
+    for (size_t i = 0; i < source->files.count && status != JM_USAGE && !stream.stopped; i++)
+        status = jm_worse(status, read_file(&stream, source->files.items[i]));
+    jm_buf_release(&stream.place);
+    jm_arena_release(&stream.arena);
+    jm_arena_release(&lasting);
+    return jm_worse(status, stream.stopped);
 }

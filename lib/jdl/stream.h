@@ -2,18 +2,7 @@
 #ifndef JM_JDL_STREAM_H
 #define JM_JDL_STREAM_H
 
-#include "jdl/version.h"
-#include "job/job.h"
-
-/* What the options change in each job. An amount of 0 was not given. */
-struct jm_overrides {
-    int64_t memory_bytes, cpus, wall_time_s;
-    int64_t gpus;
-    bool has_gpus;
-    double power;
-    struct jm_list platforms, tags;
-    struct jm_list assignments; /* --set: "Attribute=value" */
-};
+#include "jdl/overrides.h"
 
 struct jm_job_source {
     struct jm_list files;   /* none: standard input */

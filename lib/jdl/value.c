@@ -1,5 +1,7 @@
 #include "jdl/value.h"
 
+#include <ctype.h>
+
 bool jm_jdl_integer(struct jm_str text, int64_t *value)
 {
     char digits[64];
@@ -22,4 +24,38 @@ bool jm_jdl_is_yes(struct jm_str text)
     text = jm_str_trim(text);
     return jm_str_is(text, "1") || jm_str_is_nocase(text, "y") || jm_str_is_nocase(text, "yes") ||
            jm_str_is_nocase(text, "true");
+}
+
+static bool starts_escape(struct jm_str text)
+{
+    return text.n >= 3 && text.p[0] == '%' && isxdigit((unsigned char)text.p[1]) &&
+           isxdigit((unsigned char)text.p[2]);
+}
+
+const char *jm_jdl_percent_decode(struct jm_str text, struct jm_arena *arena)
+{
+    char *decoded = jm_arena_copy(arena, text), *to = decoded;
+
+    while (text.n) {
+        bool escape = starts_escape(text);
+        *to = text.p[0];
+        if (escape)
+            *to = (char)strtol((char[]){text.p[1], text.p[2], '\0'}, NULL, 16);
+        if (!*to++)
+            return NULL;
+        text = jm_str_after(text, escape ? 3 : 1);
+    }
+    *to = '\0';
+    return decoded;
+}
+
+void jm_jdl_percent_encode(struct jm_buf *buf, const char *text)
+{
+    for (struct jm_str rest = jm_str_of(text); rest.n; rest = jm_str_after(rest, 1)) {
+        unsigned char c = (unsigned char)rest.p[0];
+        if (c <= ' ' || c >= 0x7F || strchr("=;,\"[]{}\\", c) || starts_escape(rest))
+            jm_buf_printf(buf, "%%%02X", c);
+        else
+            jm_buf_putc(buf, (char)c);
+    }
 }

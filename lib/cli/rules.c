@@ -1,0 +1,38 @@
+#include "cli/rules.h"
+
+#include "cli/cli.h"
+
+enum { IGNORE = JM_OPTION_FIRST };
+
+enum jm_rule_id jm_cli_rule(const char *option, const char *arg)
+{
+    enum jm_rule_id rule = jm_rule_find(arg);
+    struct jm_list ids = {0};
+
+    if (rule != JM_NO_RULE)
+        return rule;
+    jm_rule_ids(&ids, &jm_cli_arena);
+    jm_cli_usage("%s: unknown rule '%s'; %s", option, arg,
+                 jm_list_nearest(&ids, arg) ? jm_list_hint(&ids, &jm_cli_arena, arg)
+                                            : "jm-jdl-lint --list-rules shows them");
+}
+
+static error_t parse_ignore(int key, char *arg, struct argp_state *state)
+{
+    struct jm_list typed = {0};
+
+    if (key != IGNORE)
+        return ARGP_ERR_UNKNOWN;
+    jm_list_split(&typed, &jm_cli_arena, jm_str_of(arg));
+    for (size_t i = 0; i < typed.count; i++)
+        jm_list_add(state->input, &jm_cli_arena,
+                    jm_rules[jm_cli_rule("--ignore", typed.items[i])].id);
+    return 0;
+}
+
+const struct argp jm_ignore_argp = {
+    .options =
+        (const struct argp_option[]){{"ignore", IGNORE, "RULES", 0, "Switch these lint rules off"},
+                                     {0}},
+    .parser = parse_ignore,
+};

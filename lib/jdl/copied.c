@@ -1,0 +1,91 @@
+#include "jdl/copied.h"
+
+#include "base/units.h"
+#include "jdl/attributes.h"
+
+bool jm_job_is_copied(const struct jm_job *job)
+{
+    return jm_pairs_find(&job->extra, "JobID");
+}
+
+/* Whether TAG is COUNT followed by ENDING. */
+static bool is_counted(const char *tag, int64_t count, const char *ending)
+{
+    char *rest;
+
+    return jm_is_digit(*tag) && strtoll(tag, &rest, 10) == count && strcmp(rest, ending) == 0;
+}
+
+static bool is_generated(const struct jm_job *job, const char *tag, unsigned kinds)
+{
+    bool several = job->cpus > 1 || job->max_cpus > 1 || job->max_cpus == JM_NO_CPU_BOUND;
+
+    if (kinds & JM_MEMORY_TAGS && job->memory_bytes > 0 &&
+        is_counted(tag, jm_ceil_div(job->memory_bytes, JM_GIB), "GB"))
+        return true;
+    return kinds & JM_CORE_TAGS &&
+           (is_counted(tag, job->cpus, "Processors") ||
+            (strcmp(tag, "WholeNode") == 0 && job->whole_node) ||
+            (strcmp(tag, "MultiProcessor") == 0 && (several || job->whole_node)));
+}
+
+void jm_job_drop_generated_tags(struct jm_job *job, unsigned kinds)
+{
+    if (!jm_job_is_copied(job))
+        return;
+    for (size_t i = job->tags.count; i--;)
+        if (is_generated(job, job->tags.items[i], kinds))
+            jm_list_remove(&job->tags, i);
+}
+
+/* The server's last SB: item is its upload of the local files, which are sent anew. */
+static void drop_upload(struct jm_list *sandbox)
+{
+    size_t upload = sandbox->count;
+    bool local_files = false;
+
+    for (size_t i = 0; i < sandbox->count; i++) {
+        if (strncmp(sandbox->items[i], "SB:", 3) == 0)
+            upload = i;
+        else
+            local_files |= strncasecmp(sandbox->items[i], "LFN:", 4) != 0;
+    }
+    if (local_files && upload < sandbox->count)
+        jm_list_remove(sandbox, upload);
+}
+
+/* Whether the attribute ID, which is in extra, is hidden by a request that has its key. */
+static bool is_hidden(const struct jm_job *job, enum jm_attribute_id id)
+{
+    const struct jm_attribute *attribute = &jm_attributes[id];
+
+    return attribute->flags & JM_FALLBACK || id == JM_ATTR_WholeNode ||
+           (attribute->type == JM_TYPE_CORES && job->cpus != JM_UNSET);
+}
+
+int jm_job_make_sendable(struct jm_job *job, struct jm_error *err)
+{
+    bool copied = jm_job_is_copied(job);
+    size_t kept = 0;
+
+    jm_job_drop_generated_tags(job, JM_CORE_TAGS | JM_MEMORY_TAGS);
+    if (copied) {
+        drop_upload(&job->input_sandbox);
+        job->owner = job->group = job->vo = NULL;
+        job->literal = false;
+    }
+    for (size_t i = 0; i < job->extra.count; i++) {
+        const struct jm_pair *pair = &job->extra.items[i];
+        enum jm_attribute_id id = jm_attribute_exact(jm_str_of(pair->name));
+        unsigned flags = jm_attributes[id].flags;
+        if ((flags & JM_KEYED && !is_hidden(job, id)) || id == JM_ATTR_Parameters)
+            return jm_fail(err, JM_NO,
+                           "its %s is not a value that a target could honour; "
+                           "jm-jdl-lint tells how to write it",
+                           pair->name);
+        if (!(flags & JM_KEYED) && !(copied && flags & JM_SET_BY_SERVER))
+            job->extra.items[kept++] = *pair;
+    }
+    job->extra.count = kept;
+    return jm_job_check(job, err);
+}

@@ -1,0 +1,61 @@
+#include "jdl/files.h"
+
+#include "base/file.h"
+#include "base/out.h"
+#include "jdl/copied.h"
+#include "jdl/write.h"
+
+enum { LONGEST_NAME = 60 };
+
+struct files {
+    struct jm_dirac version;
+    const char *directory;
+    struct jm_buf text;
+    size_t count;
+};
+
+/* Numbered, so that the files sort in the order of the jobs; then what is harmless of the name. */
+static const char *path_for(const struct files *files, const struct jm_job *job,
+                            struct jm_arena *arena)
+{
+    char *name = jm_arena_printf(arena, "%.*s", LONGEST_NAME, job->name ? job->name : "");
+
+    for (char *c = name; *c; c++)
+        if (!jm_is_letter(*c) && !jm_is_digit(*c) && *c != '-' && *c != '.')
+            *c = '_';
+    return jm_arena_printf(arena, "%s/%08zu%s%s.jdl", files->directory, files->count,
+                           *name ? "-" : "", name);
+}
+
+static int write_job(struct jm_job *job, struct jm_arena *arena, void *context,
+                     struct jm_error *err)
+{
+    struct files *files = context;
+
+    if (files->count++ && !files->directory)
+        return jm_fail(err, JM_USAGE,
+                       "there are several jobs, which DIRAC would merge if they shared a file: "
+                       "give -D DIR for a file each");
+    files->text.n = 0;
+    if (jm_job_is_copied(job)) /* it is only the server's record of the attributes above */
+        jm_pairs_remove(&job->extra, "JobRequirements");
+    if (jm_jdl_write(&files->text, job, files->version, NULL, err) < 0)
+        return -1;
+    if (!files->directory)
+        return 0;
+    return jm_file_create(path_for(files, job, arena), jm_buf_str(&files->text), 0666, err);
+}
+
+enum jm_status jm_jdl_write_files(const struct jm_job_source *source, const char *directory)
+{
+    struct files files = {source->version, directory};
+    struct jm_error err = {0};
+
+    if (directory && jm_make_directories(directory, 0777, &err) < 0)
+        return jm_say_error(&err);
+    enum jm_status status = jm_jobs_read(source, write_job, &files);
+    if (!directory && status != JM_USAGE)
+        jm_buf_add(&jm_out, jm_buf_str(&files.text));
+    jm_buf_release(&files.text);
+    return status;
+}

@@ -1,0 +1,128 @@
+#include "jdl/garble.h"
+
+static const struct {
+    enum jm_rule_id rule;
+    const char *what, *help;
+} harms[] = {
+    {JM_RULE_SEMICOLON_IN_VALUE, "holds a semicolon, where DIRAC cuts it even in quotes",
+     "join commands with &&, or ship a script"},
+    {JM_RULE_BRACKET_IN_VALUE, "holds a square bracket, which hangs or derails DIRAC's parser",
+     "use ? or * in a pattern, or ship a script"},
+    {JM_RULE_QUOTE_IN_VALUE, "holds a double quote, which DIRAC cannot carry",
+     "put double quotes outside, and single ones inside"},
+    {JM_RULE_LINE_BREAK, "holds a line break, which DIRAC deletes", "ship a script"},
+    {JM_RULE_BRACES_IN_VALUE, "holds braces, which DIRAC alters",
+     "write $NAME for ${NAME}; for anything else, rename the file or ship a script"},
+    {JM_RULE_COMMA_IN_VALUE, "holds a comma, where DIRAC splits it even in quotes",
+     "use another character"},
+    {JM_RULE_COMMA_IN_ARGUMENTS, "holds a comma, after which DIRAC's server puts a blank",
+     "write $(printf '\\054') outside single quotes, or ship a script"},
+    {JM_RULE_SPACE_IN_ITEM, "has an item with a blank, where DIRAC splits it", "rename the file"},
+    {JM_RULE_PARAMETER_SPACE, "has a value with a blank, which DIRAC deletes",
+     "keep the fixed words in Arguments, and give each word that differs a list of its own"},
+};
+
+static const bool suspect[256] = {
+    [';'] = true, ['['] = true, [']'] = true,  ['"'] = true,  ['{'] = true,  ['}'] = true,
+    [','] = true, [' '] = true, ['\t'] = true, ['\n'] = true, ['\r'] = true,
+};
+
+/* The server rewrites a comma as ", " between trimmed words, which spares one that is so already.
+ */
+static bool is_tidy_comma(struct jm_str text, size_t at)
+{
+    return at && !jm_is_space(text.p[at - 1]) && at + 2 < text.n && text.p[at + 1] == ' ' &&
+           !jm_is_space(text.p[at + 2]) && text.p[at + 2] != ',';
+}
+
+static enum jm_rule_id comma_harm(enum jm_attribute_id id, struct jm_str text, size_t at,
+                                  bool is_item)
+{
+    const struct jm_attribute *attribute = &jm_attributes[id];
+
+    if (id == JM_ATTR_Arguments)
+        return is_tidy_comma(text, at) ? JM_NO_RULE : JM_RULE_COMMA_IN_ARGUMENTS;
+    if (attribute->flags & (JM_KEEPS_COMMAS | JM_SEQUENCE) || id == JM_ATTR_JobType)
+        return JM_NO_RULE;
+    return is_item || attribute->type == JM_TYPE_TEXT ? JM_RULE_COMMA_IN_VALUE : JM_NO_RULE;
+}
+
+static enum jm_rule_id harm_at(enum jm_attribute_id id, struct jm_str text, size_t at, bool is_item)
+{
+    switch (text.p[at]) {
+    case ';':
+        return JM_RULE_SEMICOLON_IN_VALUE;
+    case '[':
+        return JM_RULE_BRACKET_IN_VALUE;
+    case '"':
+        return JM_RULE_QUOTE_IN_VALUE;
+    case '\n':
+    case '\r':
+        return JM_RULE_LINE_BREAK;
+    case '{':
+    case '}':
+        return jm_attributes[id].flags & JM_NO_BRACES ? JM_RULE_BRACES_IN_VALUE : JM_NO_RULE;
+    case ',':
+        return comma_harm(id, text, at, is_item);
+    case ' ':
+    case '\t':
+        if (is_item && id == JM_ATTR_Parameters)
+            return JM_RULE_PARAMETER_SPACE;
+        return is_item && jm_attributes[id].flags & JM_FILES ? JM_RULE_SPACE_IN_ITEM : JM_NO_RULE;
+    default:
+        return JM_NO_RULE;
+    }
+}
+
+static struct jm_garbling describe(enum jm_rule_id rule, const char *where)
+{
+    size_t i = 0;
+
+    while (harms[i].rule != rule)
+        i++;
+    return (struct jm_garbling){rule, {where, 1}, harms[i].what, harms[i].help};
+}
+
+struct jm_garbling jm_jdl_garbling(enum jm_attribute_id id, struct jm_str text, bool is_item,
+                                   const struct jm_list *ignored)
+{
+    for (size_t at = 0; at < text.n; at++) {
+        if (!suspect[(unsigned char)text.p[at]])
+            continue;
+        enum jm_rule_id rule = harm_at(id, text, at, is_item);
+        if (rule != JM_NO_RULE && !(ignored && jm_list_has(ignored, jm_rules[rule].id)))
+            return describe(rule, text.p + at);
+    }
+    return (struct jm_garbling){JM_NO_RULE};
+}
+
+/* Return whether anything was flagged. */
+static bool flag_value(struct jm_jdl *jdl, const struct jm_statement *statement,
+                       const struct jm_value *value, bool is_item)
+{
+    for (size_t i = 0; i < value->count; i++)
+        if (flag_value(jdl, statement, &value->items[i], true))
+            return true;
+    struct jm_garbling harm = jm_jdl_garbling(statement->id, value->text, is_item, NULL);
+    const char *closing = value->shape == JM_UNQUOTED ? jm_str_chr(value->text, ']') : NULL;
+    if (harm.rule == JM_RULE_QUOTE_IN_VALUE && jm_attributes[statement->id].type == JM_TYPE_ANY)
+        harm.rule = JM_NO_RULE; /* they are deleted, from text that nothing reads */
+    if (harm.rule == JM_NO_RULE && closing)
+        harm = describe(JM_RULE_BRACKET_IN_VALUE, closing);
+    if (harm.rule == JM_NO_RULE)
+        return false;
+    jm_jdl_flag(jdl, harm.rule, jm_value_span(value, harm.where), "%s %s",
+                jm_jdl_brief(jdl, statement->name), harm.what)
+        ->help = harm.help;
+    return true;
+}
+
+void jm_jdl_flag_garbled(struct jm_jdl *jdl, const struct jm_statement *statement)
+{
+    struct jm_value value = statement->value;
+
+    if (jm_attributes[statement->id].type == JM_TYPE_LIST)
+        value = jm_value_as_list(&value, jdl->arena);
+    if (value.shape != JM_RECORD)
+        flag_value(jdl, statement, &value, false);
+}

@@ -1,0 +1,225 @@
+/* Values: unquoted text and lists, and telling them from strings and records. */
+#include "jdl/parser.h"
+
+static const char *after_spaces(const char *at)
+{
+    while (jm_is_space(*at))
+        at++;
+    return at;
+}
+
+/* Whether the comment sign at AT, in unquoted text, starts a comment. DIRAC's own API writes
+ * JobName = fit #2; so it does not if a semicolon after it plainly ends the statement. */
+static bool is_comment_in_text(const char *at)
+{
+    struct jm_str rest = {at, strcspn(at, ";\r\n")};
+    const char *next = jm_str_end(rest);
+
+    if (at[0] == '/' && at[1] == '*')
+        return *next != ';' || jm_str_find(jm_str_after(rest, 2), "*/");
+    if (*next != ';')
+        return true;
+    next += 1 + strspn(next + 1, " \t");
+    return !strchr("]\r\n", *next) && !jm_starts_statement(next) && !jm_starts_comment(next);
+}
+
+/* Whether an expression or a series goes on after the line end at AT. */
+static bool continues(const char *start, const char *at)
+{
+    struct jm_str text = jm_str_trim(jm_str_range(start, at));
+    const char *next = after_spaces(at);
+
+    return *next && *next != ']' && *next != '[' && !jm_starts_statement(next) &&
+           !jm_starts_comment(next) && text.n &&
+           (strchr(",&|(+", text.p[text.n - 1]) || strchr(",&|)+", *next));
+}
+
+/* Whether unquoted text ends at AT, where OPEN brackets and braces of its own are open. */
+static bool ends_text(const struct jm_parser *parser, const char *at, int open, bool in_list)
+{
+    switch (*at) {
+    case '\0':
+    case ';':
+        return true;
+    case '\r':
+    case '\n':
+        return in_list || !continues(parser->at, at);
+    case ',':
+    case '}':
+        return in_list && !open;
+    case ']':
+        return !open && parser->depth && strchr(";[]#/\r\n", at[1 + strspn(at + 1, " \t")]);
+    default:
+        return at > parser->at && jm_is_space(at[-1]) && jm_starts_comment(at) &&
+               (in_list || is_comment_in_text(at));
+    }
+}
+
+static void parse_unquoted(struct jm_parser *parser, struct jm_value *value, bool in_list)
+{
+    const char *at = parser->at;
+    bool lines = false;
+
+    for (int open = 0; jm_is_digit(*at) || !ends_text(parser, at, open, in_list); at++) {
+        open += (*at == '{' || *at == '[') - (open && (*at == '}' || *at == ']'));
+        if (jm_is_line_end(*at)) {
+            lines = true;
+            at = after_spaces(at) - 1;
+        }
+    }
+    struct jm_str text = jm_str_trim(jm_str_range(parser->at, at));
+    *value = (struct jm_value){JM_UNQUOTED, text, text};
+    parser->at = jm_str_end(text);
+    if (lines)
+        jm_join_lines(parser, value);
+}
+
+static bool parse_list(struct jm_parser *parser, struct jm_value *list, char closing);
+
+static bool parse_item(struct jm_parser *parser, struct jm_value *item)
+{
+    const char *start = parser->at;
+
+    if (*start == '"' || jm_starts_string(start))
+        return jm_parse_string(parser, item);
+    if (*start == '{')
+        return parse_list(parser, item, '}');
+    if (*start != '[') {
+        parse_unquoted(parser, item, true);
+        return true;
+    }
+    if (!jm_parse_record(parser, item))
+        return false;
+    jm_parser_fault(parser, JM_RULE_RECORD_IN_LIST, (struct jm_str){start, 1},
+                    "DIRAC's submit command hangs on a record inside a list")
+        ->help = "name input files in InputData, a list of LFNs";
+    return false;
+}
+
+static bool parse_list(struct jm_parser *parser, struct jm_value *list, char closing)
+{
+    const char *opening = parser->at, *last_end = opening + 1;
+    bool separated = true;
+
+    *list = (struct jm_value){.shape = JM_BRACED};
+    if (!jm_parser_enter(parser))
+        return false;
+    for (jm_skip_blank(parser); *parser->at != closing; jm_skip_blank(parser)) {
+        const char *at = parser->at;
+        struct jm_str gap = {last_end, 0};
+        struct jm_value item;
+        if (*at == ',') {
+            separated = true;
+            parser->at++;
+            continue;
+        }
+        if (strchr(";]}", *at) || (!separated && jm_starts_statement(at))) {
+            jm_finding_guess(jm_parser_fault(parser, JM_RULE_UNCLOSED, (struct jm_str){opening, 1},
+                                             "this list has no closing brace"),
+                             gap, "}")
+                ->edit_count = closing == '}';
+            return false;
+        }
+        if (!separated) {
+            jm_finding_guess(jm_parser_fault(parser, JM_RULE_MISSING_COMMA, (struct jm_str){at, 1},
+                                             "a comma is missing before this item"),
+                             gap, ",");
+            return false;
+        }
+        if (!parse_item(parser, &item))
+            return false;
+        jm_value_add(list, item, parser->jdl->arena);
+        last_end = parser->at;
+        separated = false;
+    }
+    parser->depth--;
+    list->span = jm_str_range(opening, ++parser->at);
+    return true;
+}
+
+/* A [ that no statement follows is a list, as other languages write it. */
+static bool parse_square(struct jm_parser *parser, struct jm_value *value)
+{
+    const char *first = after_spaces(parser->at + 1);
+
+    if (*first == ']' || *first == '[' || jm_starts_statement(first) || jm_starts_comment(first))
+        return jm_parse_record(parser, value);
+    if (!parse_list(parser, value, ']'))
+        return false;
+    struct jm_finding *finding =
+        jm_parser_fault(parser, JM_RULE_SQUARE_LIST, value->span,
+                        "DIRAC reads square brackets as an empty record, and loses these items");
+    finding->help = "put a list in braces";
+    jm_finding_guess(finding, (struct jm_str){value->span.p, 1}, "{");
+    jm_finding_guess(finding, (struct jm_str){parser->at - 1, 1}, "}");
+    return false;
+}
+
+/* To DIRAC, "a", "b" is a list too. */
+static bool parse_strings(struct jm_parser *parser, struct jm_value *value)
+{
+    struct jm_value list = {.shape = JM_BRACED, .span = {parser->at, 0}};
+
+    while (jm_parse_string(parser, value)) {
+        const char *comma = *parser->at == ';' ? "" : parser->at + strspn(parser->at, " \t");
+        bool more = *comma == ',' && jm_starts_string(after_spaces(comma + 1));
+        if (more || list.count)
+            jm_value_add(&list, *value, parser->jdl->arena);
+        if (!more) {
+            list.span = jm_str_range(list.span.p, parser->at);
+            if (list.count)
+                *value = list;
+            return true;
+        }
+        parser->at = after_spaces(comma + 1);
+    }
+    return false;
+}
+
+/* Single quotes round Arguments work as written, as the shell's, so mending them is a guess. */
+static bool has_two_meanings(struct jm_parser *parser, const struct jm_statement *statement)
+{
+    struct jm_jdl *jdl = parser->jdl;
+    const struct jm_value *value = &statement->value;
+
+    if (*value->span.p != '\'' || value->shape != JM_QUOTED ||
+        jm_attribute_find(statement->name) != JM_ATTR_Arguments ||
+        strcspn(value->text.p, "' \t$*?&|<>()`\\~") == value->text.n)
+        return false;
+    struct jm_finding *finding = &jdl->findings[jdl->finding_count - 1];
+    finding->effect = JM_UNREADABLE;
+    finding->unsafe = true;
+    finding->message = "these single quotes may be meant for DIRAC or for the shell";
+    finding->help = "write \"a b\" for several words, or \"'a b'\" for one";
+    return true;
+}
+
+bool jm_parse_value(struct jm_parser *parser, struct jm_statement *statement)
+{
+    struct jm_value *value = &statement->value;
+    struct jm_str gap = {parser->at, 0};
+
+    while (*parser->at == ' ')
+        parser->at++;
+    const char *same_line = parser->at;
+    if (!jm_starts_comment(same_line) || is_comment_in_text(same_line))
+        jm_skip_blank(parser);
+    const char *at = parser->at;
+    if (*at == '"' || jm_starts_string(at))
+        return parse_strings(parser, value) && !has_two_meanings(parser, statement);
+    if (*at == '{')
+        return parse_list(parser, value, '}');
+    if (*at == '[')
+        return parse_square(parser, value);
+    if (!strchr(";]", *at) &&
+        (at == same_line || at < gap.p + strcspn(gap.p, "\r\n") || !jm_starts_statement(at))) {
+        parse_unquoted(parser, value, false);
+        return true;
+    }
+    const char *message = jm_arena_printf(parser->jdl->arena, "%s has no value",
+                                          jm_jdl_brief(parser->jdl, statement->name));
+    jm_finding_guess(jm_parser_fault(parser, JM_RULE_EMPTY_VALUE, statement->name, message),
+                     jm_str_range(gap.p, same_line), " \"\"")
+        ->help = "write \"\", or remove the statement";
+    return false;
+}
