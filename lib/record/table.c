@@ -179,9 +179,9 @@ static inline void add_cell(const struct jm_table *table, const struct jm_column
         jm_buf_visible(buf, cell->text);
     else if (cell->number == JM_UNSET)
         return;
-    else if (unit)
+    else if (unit > 0)
         jm_buf_int(buf, jm_ceil_div(cell->number, unit));
-    else if (readable && column->type == JM_BYTES)
+    else if (unit || (readable && column->type == JM_BYTES))
         jm_buf_puts(buf, jm_size_label(cell->number).text);
     else if (readable && column->type == JM_SECONDS)
         jm_buf_puts(buf, jm_duration_label(cell->number).text);

@@ -8,6 +8,9 @@
 
 enum jm_format { JM_FORMAT_AUTO, JM_FORMAT_TEXT, JM_FORMAT_JSON, JM_FORMAT_GCC, JM_FORMAT_DIRAC };
 
+/* A size_unit that means "7.8 GiB" everywhere. */
+enum { JM_READABLE_SIZES = -1 };
+
 /* What the output options asked for. */
 struct jm_output {
     enum jm_format format;

@@ -1,0 +1,262 @@
+#include <unistd.h>
+
+#include "base/out.h"
+#include "base/units.h"
+#include "cli/cli.h"
+#include "cli/output.h"
+#include "cli/target.h"
+#include "memory/flags.h"
+#include "memory/read.h"
+#include "memory/report.h"
+#include "record/config.h"
+#include "record/read.h"
+
+#define UNITS "B,K,M,G,T,P"
+
+enum {
+    TO = JM_OPTION_FIRST,
+    FROM,
+    PER,
+    COLUMNS,
+    SUM_BY,
+    SQUEUE,
+    LEARN,
+    FLAGS_FOR,
+    CPUS,
+    GPUS,
+    TIME
+};
+
+struct options {
+    struct jm_output_options table;
+    struct jm_target_options target;
+    struct jm_list operands;
+    struct jm_memory_reader reader;
+    struct jm_job job;
+    const char *columns;
+    int sum_by;
+    int mode; /* SQUEUE, LEARN, FLAGS_FOR or 0 */
+};
+
+static const struct argp_option option_list[] = {
+    {"to", TO, "UNIT", 0, "Print sizes in B, K, M, G, T or P (rounded up), or as human"},
+    {"from", FROM, "UNIT", 0, "Read a bare number in this unit"},
+    {.doc = "Listings:"},
+    {"squeue", SQUEUE, NULL, 0, "Run squeue; its own options follow --"},
+    {"columns", COLUMNS, "FORMAT", 0, "The format of rows that have no heading"},
+    {"per", PER, "node|cpu", 0, "What squeue's %m means"},
+    {"sum-by", SUM_BY, "COLUMN", 0,
+     "Add up by user, account, partition, state, name, basis or job"},
+    {.doc = "Requests:"},
+    {"flags-for", FLAGS_FOR, "TARGET", 0, "Print the flags that reserve SIZE on one host"},
+    {"cpus", CPUS, "N", 0, "With this many CPUs"},
+    {"gpus", GPUS, "N", 0, "With this many GPUs"},
+    {"time", TIME, "DURATION", 0, "For this long"},
+    {"learn", LEARN, NULL, 0, "Find an LSF site's settings in a job report"},
+    {0},
+};
+
+static int64_t unit_of(const char *option, const char *arg, const char *choices)
+{
+    int64_t unit = jm_size_unit(jm_str_of(arg));
+
+    if (!unit)
+        jm_cli_choice(option, arg, choices);
+    return unit ? unit : JM_READABLE_SIZES;
+}
+
+static void set_mode(struct options *options, int mode)
+{
+    if (options->mode && options->mode != mode)
+        jm_cli_usage("give only one of --squeue, --flags-for and --learn");
+    options->mode = mode;
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+    struct options *options = state->input;
+
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->target;
+        state->child_inputs[1] = &options->table;
+        return 0;
+    case ARGP_KEY_ARG:
+        jm_list_add(&options->operands, &jm_cli_arena, arg);
+        return 0;
+    case TO:
+        options->table.output.size_unit = unit_of("--to", arg, UNITS ",human");
+        return 0;
+    case FROM:
+        options->reader.sizes.bare_unit = unit_of("--from", arg, UNITS);
+        return 0;
+    case PER:
+        options->reader.per = jm_cli_choice("--per", arg, "node,cpu") ? JM_PER_CPU : JM_PER_NODE;
+        return 0;
+    case COLUMNS:
+        options->columns = arg;
+        return 0;
+    case SUM_BY:
+        options->sum_by = jm_cli_choice("--sum-by", arg, JM_SUM_KEYS);
+        return 0;
+    case FLAGS_FOR:
+        options->target.name = arg;
+        set_mode(options, key);
+        return 0;
+    case SQUEUE:
+    case LEARN:
+        set_mode(options, key);
+        return 0;
+    case CPUS:
+        options->job.cpus = jm_cli_count("--cpus", arg, 1);
+        return 0;
+    case GPUS:
+        options->job.gpus = jm_cli_count("--gpus", arg, 0);
+        return 0;
+    case TIME:
+        options->job.wall_time_s = jm_cli_duration("--time", arg);
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp argp = {
+    .options = option_list,
+    .parser = parse_option,
+    .args_doc = "[SIZE... | FILE...]\n--squeue [-- SQUEUE-OPTION...]\n"
+                "--flags-for TARGET [--cpus N] SIZE\n--learn [REPORT...] [-- BSUB-FLAG...]",
+    .doc = "Tell the true memory of jobs from what Slurm, LSF or HTCondor printed.\v"
+           "Examples:\n"
+           "  jm-mem --to M 1.5G\n"
+           "  jm-mem --squeue --sum-by user -- --partition batch\n"
+           "  sacct -P -o JobID,AllocTRES,NTasks,MaxRSS | jm-mem\n"
+           "  jm-mem --flags-for lsf --option reserve=per_task --cpus 6 768M",
+    .children = (const struct argp_child[]){{&jm_target_argp, 0, "Sites:", 10},
+                                            {&jm_table_argp, 0, "Output:", 11},
+                                            {0}},
+};
+
+static void list_targets(struct jm_list *values, struct jm_arena *arena)
+{
+    jm_config_target_names(jm_cli_config(), values, arena);
+}
+
+static const struct jm_completion completions[] = {
+    {"to", UNITS ",human"},
+    {"from", UNITS},
+    {"per", "node,cpu"},
+    {"sum-by", JM_SUM_KEYS},
+    {"flags-for", .list = list_targets},
+    {0},
+};
+
+/* A new reference to the settings of the target that was named. Otherwise they are for reading
+ * bjobs: the usual target's, if that is an LSF site, else those under the name lsf. */
+static json_t *settings_of(const struct jm_target_options *target)
+{
+    json_t *config = jm_cli_config(), *settings;
+    const char *name = target->name, *usual = jm_json_get_text(config, "target");
+    const json_t *configured = json_object_get(json_object_get(config, "targets"), usual);
+    struct jm_error err = {0};
+
+    if (!name)
+        name = jm_str_is(jm_str_of(jm_json_get_text(configured, "type")), "lsf") ? usual : "lsf";
+    if (!(settings = jm_config_target(config, name, &target->assignments, &err)))
+        exit(jm_cli_fail(&err));
+    return settings;
+}
+
+static enum jm_status print_flags(struct options *options)
+{
+    struct jm_error err = {0};
+
+    if (options->operands.count != 1)
+        jm_cli_usage("--flags-for takes one size, as in: --flags-for slurm --cpus 4 16G");
+    const char *size = options->operands.items[0];
+    const char *fault =
+        jm_size_parse(jm_str_of(size), options->reader.sizes.bare_unit, &options->job.memory_bytes);
+    if (fault || !options->job.memory_bytes) {
+        jm_say("'%s' %s", size, fault ? fault : "reserves nothing; give the size that is needed");
+        return JM_NO;
+    }
+    json_t *settings = settings_of(&options->target);
+    jm_flags_print(&options->job, settings, options->table.output.format == JM_FORMAT_JSON, &err);
+    json_decref(settings);
+    return err.status ? jm_say_error(&err) : JM_OK;
+}
+
+static void default_to_stdin(struct jm_list *files, const char *advice)
+{
+    jm_cli_need_input(files, advice);
+    if (!files->count)
+        jm_list_add(files, &jm_cli_arena, "-");
+}
+
+static enum jm_status learn(const struct options *options)
+{
+    struct jm_list files = {0}, flags = {0};
+
+    for (size_t i = 0; i < options->operands.count; i++) {
+        const char *word = options->operands.items[i];
+        jm_list_add(flags.count || (word[0] == '-' && word[1]) ? &flags : &files, &jm_cli_arena,
+                    word);
+    }
+    default_to_stdin(&files, "name a job report, the file that bsub -o wrote");
+    return jm_flags_learn(&files, jm_list_join(&flags, &jm_cli_arena, " "),
+                          options->table.output.format == JM_FORMAT_JSON);
+}
+
+static enum jm_status read_operand(const struct jm_memory_reader *reader, const char *operand)
+{
+    struct jm_input in;
+
+    if (strcmp(operand, "-") == 0 || access(operand, F_OK) == 0) {
+        jm_input_open(&in, operand, NULL);
+        jm_memory_read(reader, &in);
+        return jm_input_close(&in);
+    }
+    const char *fault = jm_sizes_print(&reader->sizes, jm_str_of(operand));
+    if (fault)
+        jm_say("'%s' %s%s", operand, jm_is_digit(*operand) ? "" : "names no file, and ", fault);
+    return fault ? JM_NO : JM_OK;
+}
+
+static enum jm_status read_all(struct options *options)
+{
+    struct jm_memory_reader *reader = &options->reader;
+    struct jm_error err = {0};
+    struct jm_layout layout;
+    enum jm_status status = JM_OK;
+
+    if (options->mode != SQUEUE)
+        default_to_stdin(&options->operands, "give a size or a file, or try --squeue");
+    json_t *settings = settings_of(&options->target);
+    reader->lsf_site = jm_lsf_site(settings);
+    json_decref(settings);
+    reader->layout = options->columns ? &layout : NULL;
+    reader->sizes.output = &options->table.output;
+    reader->emit = jm_memory_report_add;
+    if ((options->columns && jm_layout_from_format(&layout, options->columns, &err) < 0) ||
+        !(reader->context = jm_memory_report_open(&options->table.output, options->sum_by, &err)))
+        return jm_say_error(&err);
+    if (options->mode == SQUEUE)
+        status = jm_memory_read_squeue(reader, &options->operands);
+    for (size_t i = 0; options->mode != SQUEUE && i < options->operands.count; i++)
+        status = jm_worse(status, read_operand(reader, options->operands.items[i]));
+    return jm_worse(status, jm_memory_report_close(reader->context));
+}
+
+int main(int argc, char **argv)
+{
+    struct options options = {.table = {"text,json", jm_memory_columns}, .sum_by = JM_NO_SUMS};
+    const struct jm_job *job = &options.job;
+
+    jm_job_init(&options.job);
+    jm_cli_parse(&argp, argc, argv, &options, completions);
+    if (options.mode == FLAGS_FOR)
+        return jm_cli_exit(print_flags(&options));
+    if (job->cpus != JM_UNSET || job->gpus != JM_UNSET || job->wall_time_s != JM_UNSET)
+        jm_cli_usage("--cpus, --gpus and --time go with --flags-for");
+    return jm_cli_exit(options.mode == LEARN ? learn(&options) : read_all(&options));
+}

@@ -1,0 +1,155 @@
+/* A job's memory as a scheduler's listing tells it, and what each scheduler supplies for its
+ * listings to be read. Every form (table, Key=Value, JSON) is brought to an array of text fields,
+ * which one function of that scheduler turns into figures. */
+#ifndef JM_JOB_LISTING_H
+#define JM_JOB_LISTING_H
+
+#include <jansson.h>
+
+#include "base/arena.h"
+#include "base/input.h"
+
+struct jm_lsf_site;
+
+enum jm_basis { JM_BASIS_UNKNOWN, JM_ALLOCATED, JM_REQUESTED, JM_DERIVED };
+
+/* Text that is not shown is empty, and an amount JM_UNSET. jm-mem(1) describes each field. */
+struct jm_memory {
+    struct jm_str id, name, user, account, partition, state;
+    int64_t cpus, nodes;
+    int64_t tasks; /* of a waiting remainder; 0 if its list of tasks is cut */
+    int64_t total_bytes, low_bytes, high_bytes, min_memory_bytes;
+    int64_t peak_bytes, peak_high_bytes, limit_bytes;
+    enum jm_basis basis;
+    const char *advice; /* static: what would tell the total, if that is not known */
+};
+
+/* A job of which nothing is known. */
+extern const struct jm_memory jm_memory_unknown;
+
+/* A times B (neither negative); JM_UNSET if either is, or on overflow. */
+static inline int64_t jm_times(int64_t a, int64_t b)
+{
+    return a == JM_UNSET || b == JM_UNSET || __builtin_mul_overflow(a, b, &a) ? JM_UNSET : a;
+}
+
+/* What a figure that a scheduler prints is to be multiplied by. */
+enum jm_per { JM_PER_UNKNOWN, JM_PER_NODE, JM_PER_CPU };
+
+/* Set JOB's total to LOW if that equals HIGH, else its bounds. */
+void jm_memory_between(struct jm_memory *job, int64_t low, int64_t high, enum jm_basis basis);
+
+/* The same, from the bytes of EACH node or CPU, as far as PER and JOB's counts tell. */
+void jm_memory_multiply(struct jm_memory *job, int64_t each, enum jm_per per, enum jm_basis basis);
+
+/* One input on its way to figures. Start with the first five members set. */
+struct jm_listing {
+    struct jm_input *in;
+    enum jm_per per; /* what squeue's %m means */
+    const struct jm_lsf_site *lsf_site;
+    void (*emit)(void *context, const struct jm_memory *job);
+    void *context;
+
+    struct jm_memory held; /* a job whose steps may follow */
+    bool holding;
+    struct jm_arena held_text;
+    struct jm_buf id; /* for one that is put together from several fields */
+};
+
+/* Emit the held job, if any, and hold a copy of JOB. */
+void jm_listing_hold(struct jm_listing *listing, const struct jm_memory *job);
+
+/* Emit the held job, if any. */
+void jm_listing_flush(struct jm_listing *listing);
+
+/* Flush, and free what LISTING owns. */
+void jm_listing_finish(struct jm_listing *listing);
+
+/* What a column's values look like. It tells where they end when separators do not. */
+enum jm_shape {
+    JM_SHAPE_UNKNOWN,
+    JM_SHAPE_FREE, /* what a user wrote */
+    JM_SHAPE_WORD,
+    JM_SHAPE_STATE,
+    JM_SHAPE_ID,
+    JM_SHAPE_COUNT,
+    JM_SHAPE_SIZE,
+    JM_SHAPE_HOSTS,    /* a[1-3],b7, (a reason), or nothing */
+    JM_SHAPE_PAIRS,    /* a=1,b=2 */
+    JM_SHAPE_BRACKETS, /* a[...] b[...] */
+};
+
+/* Fields are numbered by each scheduler from 1; columns that tell nothing go to field 0. A field
+ * is {NULL, 0} if the listing has no such column, or if its value cannot be trusted. */
+enum { JM_MAX_FIELDS = 24 };
+
+struct jm_heading {
+    const char *name; /* in any letter case; NULL ends a list */
+    int field;
+    enum jm_shape shape;
+    bool shows_memory;
+    size_t cut_to;      /* the fewest letters at which a cut heading is still known; 0: never cut */
+    const char *option; /* its name in the command's options, where that differs */
+    char letter;        /* in squeue -o */
+    size_t width;       /* in plain sacct */
+};
+
+struct jm_scheduler {
+    const struct jm_heading *headings;
+    const char *const *remarks; /* how the lines start that its commands print among rows */
+    const char *advice;         /* for a listing that shows no memory */
+
+    /* Emit or hold the job in FIELDS and return 0; or do nothing and return the faulty field. */
+    int (*read_row)(struct jm_listing *listing, const struct jm_str *fields);
+
+    /* For JSON that is not flat, with the headings as its keys: the keys to keep at any depth, and
+     * a function that reads OBJECT (borrowed), or returns false if it is none of its jobs. */
+    const char *const *json_keys;
+    bool (*read_json)(struct jm_listing *listing, const json_t *object, size_t line);
+};
+
+/* Say that the field BAD of FIELDS, on LINE, cannot be read. A BAD of 0 says nothing. */
+void jm_listing_fault(struct jm_listing *listing, const struct jm_scheduler *scheduler,
+                      const struct jm_str *fields, int bad, size_t line);
+
+/* Read FIELDS as a row of SCHEDULER's, and say its fault if it has one. */
+static inline void jm_listing_row(struct jm_listing *listing, const struct jm_scheduler *scheduler,
+                                  const struct jm_str *fields, size_t line)
+{
+    jm_listing_fault(listing, scheduler, fields, scheduler->read_row(listing, fields), line);
+}
+
+bool jm_field_is_placeholder(struct jm_str field);
+
+/* Whether FIELD is empty or stands for nothing: -, N/A, (null), undefined. */
+static inline bool jm_field_is_missing(struct jm_str field)
+{
+    return !field.n || (!jm_is_digit(field.p[0]) && jm_field_is_placeholder(field));
+}
+
+/* FIELD, or nothing if it is missing. */
+static inline struct jm_str jm_field_text(struct jm_str field)
+{
+    return jm_field_is_missing(field) ? (struct jm_str){0} : field;
+}
+
+/* The number above 0 in FIELD, else JM_UNSET. */
+static inline int64_t jm_field_count(struct jm_str field)
+{
+    int64_t count = 0;
+
+    for (size_t i = 0; i < field.n; i++) {
+        if (!jm_is_digit(field.p[i]) || count > INT32_MAX)
+            return JM_UNSET;
+        count = count * 10 + (field.p[i] - '0');
+    }
+    return count ? count : JM_UNSET;
+}
+
+/* Whether FIELD could be a number or an id: if not, its row is no job's. */
+static inline bool jm_field_is_numeric(struct jm_str field)
+{
+    return jm_field_is_missing(field) || jm_is_digit(field.p[0]);
+}
+
+#endif

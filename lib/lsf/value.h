@@ -1,0 +1,29 @@
+/* Single values as LSF prints them and as bsub takes them. */
+#ifndef JM_LSF_VALUE_H
+#define JM_LSF_VALUE_H
+
+#include "base/str.h"
+
+/* The bytes in "1.5 Gbytes", "8 G", "768.00 MB" or a bare number of BARE_UNITs. JM_UNSET for 0, for
+ * a bare number if BARE_UNIT is 0, and for anything else. */
+int64_t jm_lsf_size(struct jm_str text, int64_t bare_unit);
+
+/* What a resource requirement reserves. */
+struct jm_lsf_rusage {
+    struct jm_str size;   /* {NULL, 0} if it has no mem=; empty if it has several, or phases */
+    struct jm_str method; /* "task", "host", "job", or empty */
+};
+struct jm_lsf_rusage jm_lsf_rusage(struct jm_str requirement);
+
+struct jm_lsf_hosts {
+    int64_t hosts, slots;
+};
+
+/* Add the hosts of "4*a:2*b", "a:a:b" or "<4*a> <2*b>" to COUNTS. LSF lists a host's slots
+ * together, so a new name is a new host. */
+void jm_lsf_count_hosts(struct jm_str list, struct jm_lsf_hosts *counts);
+
+/* What stands in TEXT between the first OPEN and the next CLOSE; {NULL, 0} if either is missing. */
+struct jm_str jm_lsf_between(struct jm_str text, const char *open, const char *close);
+
+#endif

@@ -1,0 +1,119 @@
+#include "memory/flags.h"
+
+#include "base/out.h"
+#include "htcondor/request.h"
+#include "lsf/learn.h"
+#include "lsf/request.h"
+#include "record/read.h"
+#include "record/write.h"
+#include "slurm/request.h"
+
+static const struct {
+    const char *type;
+    jm_request_fn *request;
+} targets[] = {
+    {"slurm", jm_slurm_request},
+    {"slurmrest", jm_slurm_request},
+    {"lsf", jm_lsf_request},
+    {"htcondor", jm_htcondor_request},
+};
+
+static void print_request(const struct jm_request *request, bool as_record)
+{
+    if (as_record) {
+        jm_record_begin(&jm_out, "request");
+        jm_record_list(&jm_out, "flags", &request->flags);
+        jm_record_int(&jm_out, "reserved_bytes", request->reserved_bytes);
+        jm_record_int(&jm_out, "limit_bytes", request->limit_bytes);
+        jm_record_end(&jm_out);
+    }
+    for (size_t i = 0; !as_record && i < request->flags.count; i++) {
+        jm_buf_shell_word(&jm_out, request->flags.items[i]);
+        jm_buf_putc(&jm_out, i + 1 < request->flags.count ? ' ' : '\n');
+    }
+    if (request->advice)
+        jm_say("%s", request->advice);
+}
+
+int jm_flags_print(const struct jm_job *job, const json_t *settings, bool as_record,
+                   struct jm_error *err)
+{
+    const char *type = jm_json_get_text(settings, "type");
+    struct jm_arena arena = {0};
+
+    for (size_t i = 0; i < JM_LENGTH(targets); i++) {
+        if (strcmp(targets[i].type, type) != 0)
+            continue;
+        struct jm_request request = targets[i].request(job, settings, &arena);
+        print_request(&request, as_record);
+        jm_arena_release(&arena);
+        return 0;
+    }
+    return jm_fail(err, JM_USAGE,
+                   "a %s target takes no flags; choose slurm, lsf or htcondor, or write JDL with "
+                   "jm-normalize --to jdl",
+                   type);
+}
+
+static enum jm_status learn_from(const char *path, const char *bsub_flags,
+                                 struct jm_lsf_lesson *lesson, struct jm_arena *arena)
+{
+    struct jm_lsf_report report = {0};
+    struct jm_input in;
+    bool any = false;
+
+    jm_input_open(&in, path, NULL);
+    for (; jm_lsf_report_next(&report, &in); any = true) {
+        jm_lsf_flags_read(&report.flags, jm_str_of(bsub_flags));
+        if (report.job.cpus == JM_UNSET && report.flags.tasks)
+            report.job.cpus = report.flags.tasks;
+        jm_lsf_learn(lesson, &report, arena);
+    }
+    if (!any && !in.faults)
+        jm_input_fault(&in, 0, 0, "no LSF job report here; give the file that bsub -o wrote");
+    jm_lsf_report_release(&report);
+    return jm_input_close(&in);
+}
+
+static void print_lesson(const struct jm_lsf_lesson *lesson, bool is_complete, bool as_record)
+{
+    json_t *settings = jm_must(json_pack("{ssss*ss*ss*}", "type", "lsf", "reserve", lesson->reserve,
+                                         "enforce", lesson->enforce, "unit", lesson->unit));
+
+    if (as_record) {
+        jm_record_begin(&jm_out, "settings");
+        jm_record_nested(&jm_out, "settings", settings);
+        jm_record_list(&jm_out, "findings", &lesson->findings);
+        jm_record_text(&jm_out, "probe", is_complete ? NULL : jm_lsf_probe);
+        jm_record_end(&jm_out);
+        return;
+    }
+    for (size_t i = 0; i < lesson->findings.count; i++)
+        jm_say("%s", lesson->findings.items[i]);
+    if (json_object_size(settings) > 1) {
+        jm_say("put this in ~/.config/jm/config.json:");
+        jm_buf_puts(&jm_out, "{\"targets\":{\"lsf\":");
+        jm_json_value(&jm_out, settings);
+        jm_buf_puts(&jm_out, "}}\n");
+    }
+    if (!is_complete) {
+        jm_say("to settle what is open, run this job and then jm-mem --learn probe.out:");
+        jm_buf_puts(&jm_out, jm_lsf_probe);
+    }
+    json_decref(settings);
+}
+
+enum jm_status jm_flags_learn(const struct jm_list *files, const char *bsub_flags, bool as_record)
+{
+    struct jm_lsf_lesson lesson = {0};
+    struct jm_arena arena = {0};
+    enum jm_status status = JM_OK;
+
+    for (size_t i = 0; i < files->count; i++)
+        status = jm_worse(status, learn_from(files->items[i], bsub_flags, &lesson, &arena));
+    bool is_complete = lesson.reserve && lesson.enforce;
+    if (lesson.findings.count)
+        print_lesson(&lesson, is_complete, as_record);
+    jm_arena_release(&arena);
+    return jm_worse(status, is_complete ? JM_OK : JM_NO);
+}

@@ -1,0 +1,33 @@
+#include "memory/formats.h"
+
+#include "htcondor/listing.h"
+#include "lsf/listing.h"
+#include "lsf/report.h"
+#include "memory/rows.h"
+#include "slurm/listing.h"
+
+const struct jm_scheduler *const jm_schedulers[] = {
+    &jm_slurm_scheduler,
+    &jm_lsf_scheduler,
+    &jm_htcondor_scheduler,
+    NULL,
+};
+
+const struct jm_listing_format jm_listing_formats[] = {
+    {jm_lsf_is_report, jm_lsf_read_reports, .picks_lines = true, .outranks = true},
+    {jm_htcondor_is_ad, jm_htcondor_read_ads, .picks_lines = true},
+    {jm_slurm_is_job_text, jm_slurm_read_job_text, .picks_lines = true},
+    {jm_lsf_is_long_form, jm_lsf_read_long_form},
+    {jm_listing_is_json, jm_listing_read_json},
+    {jm_rows_is_heading, jm_rows_read},
+    {0},
+};
+
+bool jm_listing_is_remark(struct jm_str line)
+{
+    for (size_t i = 0; jm_schedulers[i]; i++)
+        for (const char *const *remark = jm_schedulers[i]->remarks; *remark; remark++)
+            if (jm_str_starts(line, *remark))
+                return true;
+    return jm_str_starts(line, "#");
+}

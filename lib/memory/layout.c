@@ -1,0 +1,214 @@
+#include "memory/layout.h"
+
+#include "memory/formats.h"
+
+/* No scheduler's heading is longer, and the work on a word grows faster than its length. */
+enum { LONGEST_NAME = 64, LONGEST_HEADING = 1 << 16 };
+
+enum match { NO_MATCH, CUT, WHOLE };
+
+void jm_layout_start(struct jm_layout *layout)
+{
+    memset(layout, 0, offsetof(struct jm_layout, places));
+}
+
+bool jm_layout_add(struct jm_layout *layout, struct jm_str name, size_t width)
+{
+    if (layout->count == JM_MAX_PLACES)
+        return false;
+    layout->places[layout->count++] = (struct jm_place){
+        .name = name, .start = layout->width, .end = layout->width + width, .separator = ' '};
+    layout->width += width;
+    return true;
+}
+
+bool jm_layout_add_literal(struct jm_layout *layout, char c)
+{
+    /* Two separators in a row have a column with no heading between them. */
+    if (c != ' ' && (!layout->count || layout->places[layout->count - 1].separator != ' ') &&
+        !jm_layout_add(layout, jm_str_of(""), 0))
+        return false;
+    if (c != ' ')
+        layout->places[layout->count - 1].separator = c;
+    layout->width++;
+    return true;
+}
+
+static enum match match_name(const struct jm_heading *heading, struct jm_str name, bool may_be_cut)
+{
+    if (!name.n)
+        return NO_MATCH;
+    if (jm_str_is_nocase(name, heading->name) ||
+        (!may_be_cut && heading->option && jm_str_is_nocase(name, heading->option)))
+        return WHOLE;
+    bool is_cut = may_be_cut && heading->cut_to && name.n >= heading->cut_to &&
+                  strncasecmp(name.p, heading->name, name.n) == 0;
+    return is_cut ? CUT : NO_MATCH;
+}
+
+/* Give each place that has no heading yet the first of SCHEDULER's that matches as WANTED and
+ * whose field is not TAKEN. Return how many got one. */
+static size_t assign(struct jm_layout *layout, const struct jm_scheduler *scheduler,
+                     enum match wanted, bool may_be_cut, bool *taken)
+{
+    size_t count = 0;
+
+    for (struct jm_place *place = layout->places; place < layout->places + layout->count; place++) {
+        for (const struct jm_heading *h = scheduler->headings; h->name && !place->heading; h++) {
+            if ((h->field && taken[h->field]) || match_name(h, place->name, may_be_cut) != wanted)
+                continue;
+            taken[h->field] = true;
+            place->heading = h;
+            count++;
+        }
+    }
+    return count;
+}
+
+/* Read the names as SCHEDULER's. Return how many it knows; *SCORE counts whole names double. */
+static size_t name_places(struct jm_layout *layout, const struct jm_scheduler *scheduler,
+                          bool may_be_cut, size_t *score)
+{
+    bool taken[JM_MAX_FIELDS] = {0};
+
+    for (size_t i = 0; i < layout->count; i++)
+        layout->places[i].heading = NULL;
+    size_t whole = assign(layout, scheduler, WHOLE, may_be_cut, taken);
+    size_t cut = assign(layout, scheduler, CUT, may_be_cut, taken);
+    *score = 2 * whole + cut;
+    for (size_t i = 0; i < layout->count; i++)
+        *score += layout->places[i].heading && layout->places[i].heading->shows_memory ? 100 : 0;
+    return whole + cut;
+}
+
+static void describe_place(struct jm_layout *layout, struct jm_place *place, bool may_be_cut)
+{
+    if (!place->heading)
+        return;
+    place->field = place->heading->field;
+    place->shape = place->heading->shape;
+    layout->shows_memory |= place->heading->shows_memory;
+    if (match_name(place->heading, place->name, may_be_cut) != CUT)
+        return;
+    place->cut_at = place->name.n;
+    if (place->shape == JM_SHAPE_COUNT) /* NODE may be NODELIST too */
+        place->shape = JM_SHAPE_HOSTS;
+}
+
+size_t jm_layout_finish(struct jm_layout *layout, bool may_be_cut)
+{
+    size_t best = 0, score;
+
+    if (layout->count && layout->places[layout->count - 1].separator != ' ')
+        jm_layout_add(layout, jm_str_of(""), 0);
+    for (size_t i = 0; jm_schedulers[i]; i++) {
+        if (name_places(layout, jm_schedulers[i], may_be_cut, &score) && score > best) {
+            best = score;
+            layout->scheduler = jm_schedulers[i];
+        }
+    }
+    if (!best)
+        return 0;
+    size_t known = name_places(layout, layout->scheduler, may_be_cut, &score);
+    layout->separator = layout->places[0].separator;
+    for (size_t i = 0; i < layout->count; i++) {
+        describe_place(layout, &layout->places[i], may_be_cut);
+        if (i + 1 < layout->count && layout->places[i].separator != layout->separator)
+            layout->separator = '\0';
+    }
+    return known;
+}
+
+static bool is_name_character(char c)
+{
+    return jm_is_letter(c) || jm_is_digit(c) || (c && strchr("_-().", c)) || c & 0x80;
+}
+
+static enum match best_match(struct jm_str name)
+{
+    enum match best = NO_MATCH;
+
+    for (size_t i = 0; jm_schedulers[i]; i++)
+        for (const struct jm_heading *h = jm_schedulers[i]->headings; h->name; h++)
+            if (jm_lower(h->name[0]) == jm_lower(name.p[0]))
+                best = JM_MAX(best, match_name(h, name, true));
+    return best;
+}
+
+/* A full column of squeue -O touches the next, as in CPUSNODES. Return the length of WORD's first
+ * name if all of it is known names; else 0. */
+static size_t first_of_touching(struct jm_str word)
+{
+    size_t first[LONGEST_NAME + 1] = {0}; /* the same, for the rest of WORD from each offset */
+
+    for (size_t from = word.n; word.n <= LONGEST_NAME && from--;)
+        for (size_t to = word.n; to > from && !first[from]; to--)
+            if ((to == word.n || first[to]) && jm_lower(word.p[from]) != word.p[from] &&
+                word.p[to - 1] != '_' && /* MIN_CPUS is one name */
+                best_match(jm_str_range(word.p + from, word.p + to)))
+                first[from] = to - from;
+    return first[0];
+}
+
+/* Take the name that *REST starts with. */
+static struct jm_str take_name(struct jm_str *rest)
+{
+    struct jm_str name = {rest->p, jm_str_starts(*rest, "S:C:T") ? strlen("S:C:T") : 0};
+
+    while (name.n < rest->n && is_name_character(name.p[name.n]))
+        name.n++;
+    size_t first = name.n && !best_match(name) ? first_of_touching(name) : 0;
+    name.n = first ? first : name.n;
+    *rest = jm_str_after(*rest, name.n);
+    return name;
+}
+
+static bool has_id(const struct jm_layout *layout)
+{
+    for (size_t i = 0; i < layout->count; i++)
+        if (layout->places[i].shape == JM_SHAPE_ID)
+            return true;
+    return false;
+}
+
+bool jm_layout_from_heading(struct jm_layout *layout, struct jm_str line)
+{
+    if (line.n > LONGEST_HEADING || jm_str_find(line, " = "))
+        return false;
+    jm_layout_start(layout);
+    layout->padded = jm_str_starts(line, " ") || jm_str_find(line, "  ");
+    for (struct jm_str rest = line; rest.n;) {
+        if (jm_is_digit(rest.p[0]))
+            return false;
+        struct jm_str name = take_name(&rest);
+        if (name.n ? !jm_layout_add(layout, name, name.n)
+                   : !jm_layout_add_literal(layout, rest.p[0] == '"' ? ' ' : rest.p[0]))
+            return false;
+        layout->padded |= name.n && rest.n && is_name_character(rest.p[0]);
+        rest = jm_str_after(rest, !name.n);
+    }
+    size_t known = jm_layout_finish(layout, true);
+    return layout->shows_memory || (known > 1 && has_id(layout));
+}
+
+void jm_layout_take_ruler(struct jm_layout *layout, struct jm_str line)
+{
+    struct jm_str rest = line, dashes;
+    size_t count = 0;
+
+    while (jm_str_word(&rest, &dashes) && count < layout->count) {
+        const struct jm_place *place = &layout->places[count++];
+        if (dashes.p[0] != '-' || line.p + place->start < dashes.p ||
+            line.p + place->end > jm_str_end(dashes))
+            return;
+    }
+    if (layout->separator != ' ' || count < layout->count)
+        return;
+    rest = line;
+    for (size_t i = 0; i < count && jm_str_word(&rest, &dashes); i++) {
+        layout->places[i].start = (size_t)(dashes.p - line.p);
+        layout->places[i].end = layout->places[i].start + dashes.n;
+        layout->places[i].cut_at = 0; /* sacct marks what it cuts */
+    }
+    layout->ruled = true;
+}

@@ -1,0 +1,55 @@
+/* The columns of a text table: from its heading, or from the format that its command was given. */
+#ifndef JM_MEMORY_LAYOUT_H
+#define JM_MEMORY_LAYOUT_H
+
+#include "job/listing.h"
+
+enum { JM_MAX_PLACES = 256 };
+
+struct jm_place {
+    struct jm_str name;               /* borrowed, and used only until the layout is finished */
+    const struct jm_heading *heading; /* NULL if it is not known */
+    int field;
+    enum jm_shape shape;
+    size_t start, end; /* of its heading in the line; in a ruled table, of the column */
+    size_t cut_at;     /* a value this long may have been cut; 0 if that is not known */
+    char separator;    /* what follows it; a blank stands for any number of them */
+};
+
+struct jm_layout {
+    const struct jm_scheduler *scheduler;
+    size_t count;
+    size_t width;   /* of the heading's line */
+    char separator; /* the one that all places have; else 0 */
+    bool shows_memory;
+    bool padded; /* the heading has runs of blanks, so rows should line up with it */
+    bool ruled;  /* the columns' exact extents are known */
+    bool sniffs; /* the first row is to tell the separator */
+    struct jm_place places[JM_MAX_PLACES];
+};
+
+/* Make LAYOUT that of the heading LINE. False if LINE is no heading; LAYOUT is then spoilt. */
+bool jm_layout_from_heading(struct jm_layout *layout, struct jm_str line);
+
+/* Take the columns' extents from LINE if it is sacct's line of dashes. */
+void jm_layout_take_ruler(struct jm_layout *layout, struct jm_str line);
+
+/* Make LAYOUT that of the FORMAT of squeue -o or -O, sacct -o, bjobs -o or condor_q -af. Fails
+ * with JM_USAGE if that shows no memory. */
+int jm_layout_from_format(struct jm_layout *layout, const char *format, struct jm_error *err);
+
+/* Settle the separator of a layout that sniffs, by its first ROW. */
+void jm_layout_sniff(struct jm_layout *layout, struct jm_str row);
+
+/* Cut ROW into FIELDS, setting those that LAYOUT has. False if it does not fit the columns, or
+ * fits them in two ways that give different figures. */
+bool jm_layout_split(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields);
+
+/* The steps by which both kinds of layout are built. Adding fails once it is full. Finishing finds
+ * the scheduler that knows most of the names, and returns how many it knows. */
+void jm_layout_start(struct jm_layout *layout);
+bool jm_layout_add(struct jm_layout *layout, struct jm_str name, size_t width);
+bool jm_layout_add_literal(struct jm_layout *layout, char c);
+size_t jm_layout_finish(struct jm_layout *layout, bool may_be_cut);
+
+#endif

@@ -1,0 +1,124 @@
+#include "memory/rows.h"
+
+#include "memory/formats.h"
+
+struct reader {
+    struct jm_listing *listing;
+    struct jm_layout layout, candidate;
+    struct jm_str fields[JM_MAX_FIELDS];
+    struct jm_buf heading; /* its line, so that a repetition costs only a comparison */
+    struct jm_buf odd_line;
+    bool said_no_memory;
+};
+
+bool jm_rows_is_heading(struct jm_str line)
+{
+    struct jm_layout layout;
+
+    return jm_layout_from_heading(&layout, line);
+}
+
+/* Blank lines, rules, and a spreadsheet's empty rows. */
+static inline bool has_no_text(struct jm_str line)
+{
+    for (size_t i = 0; i < line.n; i++)
+        if (line.p[i] != ' ' && (jm_is_digit(line.p[i]) || jm_is_letter(line.p[i])))
+            return false;
+    return true;
+}
+
+static bool take_heading(struct reader *reader, struct jm_str line)
+{
+    if (!jm_layout_from_heading(&reader->candidate, line))
+        return false;
+    jm_listing_flush(reader->listing);
+    reader->layout = reader->candidate;
+    memset(reader->fields, 0, sizeof reader->fields);
+    reader->heading.n = 0;
+    jm_buf_add(&reader->heading, line);
+    return true;
+}
+
+static bool heading_follows(struct jm_input *in)
+{
+    struct jm_str rest = jm_input_peek(in, SIZE_MAX), next;
+
+    return jm_str_cut(&rest, '\n', &next) && jm_rows_is_heading(jm_str_trim(next));
+}
+
+/* LINE is no row: BAD is its faulty field, or 0 if it could not be cut. */
+static void refuse_row(struct reader *reader, struct jm_str line, int bad)
+{
+    struct jm_listing *listing = reader->listing;
+    const struct jm_layout *layout = &reader->layout;
+    struct jm_str text = jm_str_trim(line);
+
+    if (jm_listing_is_remark(text) || take_heading(reader, line))
+        return;
+    /* Looking ahead may move the input, so what the message needs is copied first. */
+    reader->odd_line.n = 0;
+    jm_buf_add(&reader->odd_line, bad ? reader->fields[bad] : text);
+    if (!jm_is_digit(text.p[0]) && heading_follows(listing->in))
+        return; /* a title, such as the date that squeue -l prints */
+    reader->fields[bad] = jm_buf_str(&reader->odd_line);
+    if (!layout->shows_memory) {
+        if (!reader->said_no_memory)
+            jm_input_fault(listing->in, 0, 0, "these columns show no memory; %s",
+                           layout->scheduler->advice);
+        reader->said_no_memory = true;
+    } else if (bad) {
+        jm_listing_fault(listing, layout->scheduler, reader->fields, bad, listing->in->line);
+    } else {
+        jm_input_fault(listing->in, listing->in->line, 0,
+                       "cannot cut '%.*s' into the %zu columns; if it is a whole row, separate "
+                       "them with |",
+                       (int)JM_MIN(reader->odd_line.n, 60), reader->odd_line.p, layout->count);
+    }
+}
+
+static void read_row(struct reader *reader, struct jm_str line)
+{
+    struct jm_layout *layout = &reader->layout;
+    int bad = 0;
+
+    if (has_no_text(line)) {
+        if (jm_str_starts(jm_str_trim(line), "-"))
+            jm_layout_take_ruler(layout, line);
+        return;
+    }
+    if (jm_str_same(line, jm_buf_str(&reader->heading)))
+        return;
+    if (layout->sniffs) {
+        reader->candidate = *layout; /* a warning may come before the first row */
+        jm_layout_sniff(&reader->candidate, line);
+        if (jm_layout_split(&reader->candidate, line, reader->fields))
+            *layout = reader->candidate;
+    }
+    if (!layout->shows_memory || layout->sniffs || !jm_layout_split(layout, line, reader->fields) ||
+        (bad = layout->scheduler->read_row(reader->listing, reader->fields)))
+        refuse_row(reader, line, bad);
+}
+
+void jm_rows_read_as(struct jm_listing *listing, const struct jm_layout *layout)
+{
+    struct reader *reader = jm_alloc(1, sizeof *reader);
+    struct jm_str line;
+
+    reader->listing = listing;
+    if (layout)
+        reader->layout = *layout;
+    while (jm_input_line(listing->in, &line)) {
+        if (reader->layout.scheduler)
+            read_row(reader, line);
+        else
+            take_heading(reader, line);
+    }
+    jm_buf_release(&reader->heading);
+    jm_buf_release(&reader->odd_line);
+    free(reader);
+}
+
+void jm_rows_read(struct jm_listing *listing)
+{
+    jm_rows_read_as(listing, NULL);
+}

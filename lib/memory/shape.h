@@ -1,0 +1,39 @@
+/* Cutting a row where its separators alone do not tell how: by the shapes of the values. */
+#ifndef JM_MEMORY_SHAPE_H
+#define JM_MEMORY_SHAPE_H
+
+#include "memory/layout.h"
+
+/* Whether CELL, which is trimmed, could be a value of SHAPE. An empty one could. */
+bool jm_shape_fits(enum jm_shape shape, struct jm_str cell);
+
+/* jm_layout_split() for a row whose values hold separators, as names, TRES and host lists do. It
+ * tries each way to cut ROW. Text on which two ways disagree is left unknown. */
+bool jm_shape_search(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields);
+
+/* CELL without the blanks round it, and the quotes that a spreadsheet adds. */
+static inline struct jm_str jm_cell_trimmed(struct jm_str cell)
+{
+    if (cell.n && cell.p[0] > '"' && cell.p[cell.n - 1] > ' ')
+        return cell;
+    cell = jm_str_trim(cell);
+    if (cell.n >= 2 && cell.p[0] == '"' && cell.p[cell.n - 1] == '"')
+        return jm_str_trim((struct jm_str){cell.p + 1, cell.n - 2});
+    return cell;
+}
+
+/* Store CELL as PLACE's field. squeue cuts a value that fills its column with no mark, so of one
+ * that IS_FULL only what cannot be a piece of a longer number or list is kept. */
+static inline void jm_place_store(const struct jm_place *place, struct jm_str cell, bool is_full,
+                                  struct jm_str *fields)
+{
+    if (is_full || (place->cut_at && cell.n >= place->cut_at)) {
+        if (place->shape == JM_SHAPE_COUNT || place->shape == JM_SHAPE_HOSTS)
+            cell = (struct jm_str){0};
+        while (place->shape == JM_SHAPE_PAIRS && cell.n && jm_is_digit(cell.p[cell.n - 1]))
+            cell.n--;
+    }
+    fields[place->field] = cell;
+}
+
+#endif

@@ -1,0 +1,150 @@
+/* Cutting a row into fields: by separator, by position or by words, whichever it agrees with. */
+#include "memory/shape.h"
+
+static bool split_delimited(const struct jm_layout *layout, struct jm_str row,
+                            struct jm_str *fields)
+{
+    const struct jm_place *place = layout->places, *last = place + layout->count - 1;
+    const char *at = row.p, *end = jm_str_end(row), *stop;
+
+    for (; place < last; place++, at = stop + 1) {
+        if (!(stop = memchr(at, layout->separator, (size_t)(end - at))))
+            return false;
+        if (place->field)
+            jm_place_store(place, jm_cell_trimmed(jm_str_range(at, stop)), false, fields);
+    }
+    jm_place_store(last, jm_cell_trimmed(jm_str_range(at, end)), false, fields);
+    return !memchr(at, layout->separator, (size_t)(end - at));
+}
+
+static inline bool is_blank_at(struct jm_str row, size_t offset)
+{
+    return offset >= row.n || row.p[offset] == ' ';
+}
+
+/* What ROW has from the offset FROM to TO, without the padding, which is most of a wide table. */
+static inline struct jm_str slice(struct jm_str row, size_t from, size_t to)
+{
+    static const char blanks[] = "        ";
+    enum { RUN = sizeof blanks - 1 };
+
+    to = JM_MIN(to, row.n);
+    from = JM_MIN(from, to);
+    while (to - from >= RUN && memcmp(row.p + from, blanks, RUN) == 0)
+        from += RUN;
+    while (to - from >= RUN && memcmp(row.p + to - RUN, blanks, RUN) == 0)
+        to -= RUN;
+    return jm_str_trim(jm_str_range(row.p + from, row.p + to));
+}
+
+static bool split_ruled(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields)
+{
+    const struct jm_place *last = &layout->places[layout->count - 1];
+
+    for (const struct jm_place *place = layout->places; place <= last; place++) {
+        if (place < last && place[1].start > place->end && !is_blank_at(row, place->end))
+            return false;
+        if (!place->field)
+            continue;
+        struct jm_str cell = slice(row, place->start, place->end);
+        if (!jm_shape_fits(place->shape, cell))
+            return false;
+        jm_place_store(place, cell, false, fields);
+    }
+    return !slice(row, last->end, row.n).n;
+}
+
+static bool split_words(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields)
+{
+    struct jm_str word;
+
+    for (const struct jm_place *p = layout->places; p < layout->places + layout->count; p++) {
+        if (!jm_str_word(&row, &word) || !jm_shape_fits(p->shape, word))
+            return false;
+        jm_place_store(p, word, false, fields);
+    }
+    return !jm_str_word(&row, &word);
+}
+
+/* How likely a value is to hold blanks. */
+static int looseness(enum jm_shape shape)
+{
+    if (shape == JM_SHAPE_FREE || shape == JM_SHAPE_BRACKETS)
+        return 2;
+    return shape == JM_SHAPE_UNKNOWN || shape == JM_SHAPE_HOSTS;
+}
+
+/* Where, between the headings of PLACE and the next, ROW's value for PLACE ends. That value begins
+ * no sooner than FROM. A heading does not show on which side its column is padded. */
+static size_t find_boundary(const struct jm_layout *layout, const struct jm_place *place,
+                            struct jm_str row, size_t from)
+{
+    size_t low = place->end, high = place[1].start, at;
+
+    if (looseness(place->shape) <= looseness(place[1].shape)) {
+        for (at = low; at < high && !is_blank_at(row, at - 1) && !is_blank_at(row, at);)
+            at++;
+    } else {
+        for (at = high; at > low && !is_blank_at(row, at - 1) && !is_blank_at(row, at);)
+            at--;
+    }
+    if (is_blank_at(row, at - 1) || is_blank_at(row, at))
+        return at;
+    /* The values touch: the first fills a column padded on the right, or the second one padded on
+     * the left. */
+    bool starts_at_heading = slice(row, from, low).p == row.p + place->start;
+    return starts_at_heading && !(layout->places[0].start && is_blank_at(row, place[1].end)) ? high
+                                                                                             : low;
+}
+
+/* Store CELL of ROW if it starts or ends where PLACE's heading does. */
+static bool store_aligned(const struct jm_layout *layout, const struct jm_place *place,
+                          struct jm_str row, struct jm_str cell, struct jm_str *fields)
+{
+    size_t start = (size_t)(cell.p - row.p), end = start + cell.n;
+    bool left = start == place->start, right = end == place->end;
+    bool reaches_left = place == layout->places ? !start : start <= place[-1].end + 1;
+    bool reaches_right = place == &layout->places[layout->count - 1]
+                             ? end == layout->width && end > place->end
+                             : end + 1 >= place[1].start;
+
+    if (cell.n ? !(left || right) || !jm_shape_fits(place->shape, cell)
+               : place->shape == JM_SHAPE_ID)
+        return false;
+    jm_place_store(place, cell, cell.n && (!left || reaches_right) && (!right || reaches_left),
+                   fields);
+    return true;
+}
+
+static bool split_aligned(const struct jm_layout *layout, struct jm_str row, bool may_touch,
+                          struct jm_str *fields)
+{
+    const struct jm_place *last = &layout->places[layout->count - 1];
+    size_t from = 0;
+
+    for (const struct jm_place *place = layout->places; place <= last; place++) {
+        size_t to = place == last ? row.n : find_boundary(layout, place, row, from);
+        if (!may_touch && !is_blank_at(row, to) && !is_blank_at(row, to - 1))
+            return false;
+        if (place->field && !store_aligned(layout, place, row, slice(row, from, to), fields))
+            return false;
+        from = to;
+    }
+    return true;
+}
+
+bool jm_layout_split(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields)
+{
+    if (layout->separator == ' ') {
+        bool lines_up = layout->padded && !layout->ruled;
+        /* Words come before values that touch: a long one in an unpadded column looks the same. */
+        if ((layout->ruled && split_ruled(layout, row, fields)) ||
+            (lines_up && split_aligned(layout, row, false, fields)) ||
+            split_words(layout, row, fields) ||
+            (lines_up && split_aligned(layout, row, true, fields)))
+            return true;
+    } else if (layout->separator && split_delimited(layout, row, fields)) {
+        return true;
+    }
+    return jm_shape_search(layout, row, fields);
+}

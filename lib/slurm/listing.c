@@ -1,0 +1,377 @@
+#include "slurm/listing.h"
+
+#include "base/units.h"
+#include "slurm/hostlist.h"
+#include "slurm/value.h"
+
+#define ADD_TRES "add tres-alloc: to squeue -O, or run jm-mem --squeue"
+#define ADD_ALLOC_TRES "give sacct -P --noconvert, and AllocTRES among its columns"
+
+static const struct jm_heading headings[] = {
+    /* squeue. %i and %A share a heading. */
+    {"JOBID", JM_SLURM_ID, JM_SHAPE_ID, false, 3, "JobArrayID", 'i', 12},
+    {"JOBID", JM_SLURM_OTHER_ID, JM_SHAPE_ID, false, 3, NULL, 'A'},
+    {"ARRAY_TASK_ID", JM_SLURM_ARRAY_TASKS, JM_SHAPE_ID, false, 7, "ArrayTaskID", 'K'},
+    {"NAME", JM_SLURM_NAME, JM_SHAPE_FREE, false, 3, NULL, 'j'},
+    {"USER", JM_SLURM_USER, JM_SHAPE_WORD, false, 3, "UserName", 'u', 9},
+    {"ACCOUNT", JM_SLURM_ACCOUNT, JM_SHAPE_WORD, false, 4, NULL, 'a', 10},
+    {"PARTITION", JM_SLURM_PARTITION, JM_SHAPE_WORD, false, 3, NULL, 'P', 10},
+    {"ST", JM_SLURM_STATE, JM_SHAPE_STATE, false, 2, "StateCompact", 't'},
+    {"STATE", JM_SLURM_STATE, JM_SHAPE_STATE, false, 4, NULL, 'T', 10},
+    {"CPUS", JM_SLURM_CPUS, JM_SHAPE_COUNT, false, 2, "NumCPUs", 'C'},
+    {"NODES", JM_SLURM_NODES, JM_SHAPE_COUNT, false, 2, "NumNodes", 'D'},
+    {"NODELIST", JM_SLURM_HOSTS, JM_SHAPE_HOSTS, false, 5, NULL, 'N', 15},
+    {"NODELIST(REASON)", JM_SLURM_HOSTS, JM_SHAPE_HOSTS, false, 9, "ReasonList", 'R'},
+    {"THREADS_PER_CORE", JM_SLURM_THREADS, JM_SHAPE_WORD, false, 7, "Threads", 'J'},
+    {"TRES_PER_NODE", JM_SLURM_GRES, JM_SHAPE_WORD, false, 10, "tres-per-node", 'b'},
+    {"MIN_MEMORY", JM_SLURM_MIN_MEMORY, JM_SHAPE_SIZE, true, 4, "MinMemory", 'm'},
+    {"MEM_PER_TRES", JM_SLURM_PER_GPU, JM_SHAPE_WORD, false, 5, "mem-per-tres"},
+    {"TRES_ALLOC", JM_SLURM_TRES, JM_SHAPE_PAIRS, true, 6, "tres-alloc"},
+    {"COMMENT", 0, JM_SHAPE_FREE, false, 5, NULL, 'k'},
+    {"COMMAND", 0, JM_SHAPE_FREE, false, 5, NULL, 'o'},
+    {"REASON", 0, JM_SHAPE_FREE, false, 4, NULL, 'r'},
+    {"WORK_DIR", 0, JM_SHAPE_FREE, false, 4, "WorkDir", 'Z'},
+    /* sacct */
+    {"JobIDRaw", JM_SLURM_OTHER_ID, JM_SHAPE_ID, false, 6, .width = 12},
+    {"JobName", JM_SLURM_NAME, JM_SHAPE_FREE, false, 4, .width = 10},
+    {"AllocCPUS", JM_SLURM_CPUS, JM_SHAPE_COUNT, false, 6, .width = 10},
+    {"NCPUS", JM_SLURM_CPUS, JM_SHAPE_COUNT, false, 3, .width = 10},
+    {"NNodes", JM_SLURM_NODES, JM_SHAPE_COUNT, false, 3, .width = 8},
+    {"AllocNodes", JM_SLURM_NODES, JM_SHAPE_COUNT, false, 6, .width = 10},
+    {"NTasks", JM_SLURM_STEP_TASKS, JM_SHAPE_COUNT, false, 3, .width = 8},
+    {"ReqMem", JM_SLURM_REQ_MEM, JM_SHAPE_SIZE, true, 4, .width = 10},
+    {"MaxRSS", JM_SLURM_MAX_RSS, JM_SHAPE_SIZE, true, 4, .width = 10},
+    {"AllocTRES", JM_SLURM_ALLOC_TRES, JM_SHAPE_PAIRS, true, 6, .width = 10},
+    {"ReqTRES", JM_SLURM_REQ_TRES, JM_SHAPE_PAIRS, true, 4, .width = 10},
+    {"Elapsed", .width = 10},
+    {"Timelimit", .width = 10},
+    {"TotalCPU", .width = 10},
+    {"ExitCode", .width = 8},
+    {"Submit", .width = 19},
+    {"Start", .width = 19},
+    {"End", .width = 19},
+    {0},
+};
+
+/* The whole MiBs that a printed size may stand for; JM_UNSET if it tells nothing. */
+struct amount {
+    int64_t low, high;
+};
+
+static const struct amount no_amount = {JM_UNSET, JM_UNSET};
+
+/* By default the only fraction is an exact .50. Any other two decimals come from sacct --units. */
+static bool is_rounded(struct jm_str size)
+{
+    return size.n > 4 && size.p[size.n - 4] == '.' &&
+           (size.p[0] == '0' || size.p[size.n - 3] != '5' || size.p[size.n - 2] != '0');
+}
+
+/* A size that lacks its unit was cut. 0 stands for whole nodes, and one too large for "unknown". */
+static inline struct amount amount_of(struct jm_str size)
+{
+    int64_t bytes, unit;
+
+    if (jm_size_parse(size, 0, &bytes))
+        return no_amount;
+    if (!is_rounded(size) || (unit = jm_size_unit(jm_str_after(size, size.n - 1))) <= JM_MIB)
+        return bytes ? (struct amount){bytes, bytes} : no_amount;
+    int64_t slack = unit / 200 + 1;
+    if (bytes > INT64_MAX - slack)
+        return no_amount;
+    return (struct amount){jm_ceil_div(JM_MAX(bytes - slack, 1), JM_MIB) * JM_MIB,
+                           (bytes + slack) / JM_MIB * JM_MIB};
+}
+
+/* sacct ends a cut value with a plus. */
+static struct jm_str before_cut(struct jm_str text)
+{
+    text.n -= jm_str_ends(text, "+");
+    return text;
+}
+
+static struct amount tres_amount(struct jm_str tres)
+{
+    struct jm_str size = jm_slurm_tres(before_cut(tres), "mem");
+
+    return size.n ? amount_of(size) : no_amount;
+}
+
+int64_t jm_slurm_tres_bytes(struct jm_str tres)
+{
+    struct amount amount = tres_amount(tres);
+
+    return amount.low == amount.high ? amount.low : JM_UNSET;
+}
+
+/* Before 21.08, ReqMem is for each CPU ("700Mc") or node ("1.50Gn"). */
+static struct amount requested_amount(struct jm_str size, const struct jm_memory *job)
+{
+    bool per_cpu = jm_str_ends(size, "c"), per_node = jm_str_ends(size, "n");
+    struct jm_memory least = *job, most = *job;
+
+    if (!per_cpu && !per_node)
+        return amount_of(size);
+    struct amount each = amount_of((struct jm_str){size.p, size.n - 1});
+    jm_memory_multiply(&least, each.low, per_cpu ? JM_PER_CPU : JM_PER_NODE, JM_REQUESTED);
+    jm_memory_multiply(&most, each.high, per_cpu ? JM_PER_CPU : JM_PER_NODE, JM_REQUESTED);
+    return (struct amount){JM_MAX(least.total_bytes, least.low_bytes),
+                           JM_MAX(most.total_bytes, most.high_bytes)};
+}
+
+static bool is_waiting(struct jm_str state)
+{
+    return jm_str_is(state, "PD") || jm_str_starts(state, "PEN") || jm_str_is(state, "RH") ||
+           jm_str_starts(state, "REQUEUE_H");
+}
+
+/* tres-alloc shows the request of a job that has not started, or was cancelled before it did. */
+static enum jm_basis basis_of_tres(const struct jm_str *fields, const struct jm_memory *job)
+{
+    struct jm_str hosts = fields[JM_SLURM_HOSTS];
+
+    if (is_waiting(job->state) || job->tasks != JM_UNSET)
+        return JM_REQUESTED;
+    if (job->state.n && !jm_str_starts(job->state, "CA"))
+        return JM_ALLOCATED;
+    if (!hosts.p)
+        return JM_BASIS_UNKNOWN;
+    return jm_field_is_missing(hosts) || hosts.p[0] == '(' ? JM_REQUESTED : JM_ALLOCATED;
+}
+
+/* Work the total out from the job's figure for each node or CPU. */
+static void derive(struct jm_memory *job, const struct jm_str *fields, enum jm_per per)
+{
+    /* Under --mem-per-gpu that figure is another's, and a waiting job gives no sign of it. */
+    if (!jm_field_is_missing(fields[JM_SLURM_PER_GPU]) ||
+        (!fields[JM_SLURM_PER_GPU].p && is_waiting(job->state) &&
+         jm_str_find(fields[JM_SLURM_GRES], "gpu")))
+        return;
+    if (fields[JM_SLURM_PER_NODE].n || fields[JM_SLURM_PER_CPU].n)
+        per = fields[JM_SLURM_PER_CPU].n ? JM_PER_CPU : JM_PER_NODE;
+    /* With one thread a core, the CPUs count the idle threads too, but the memory does not. */
+    if (per == JM_PER_CPU && jm_str_is(fields[JM_SLURM_THREADS], "1"))
+        per = JM_PER_UNKNOWN;
+    jm_memory_multiply(job, job->min_memory_bytes, per, JM_DERIVED);
+}
+
+static bool settle(struct jm_memory *job, struct amount amount, enum jm_basis basis)
+{
+    if (amount.low != JM_UNSET)
+        jm_memory_between(job, amount.low, amount.high, basis);
+    return amount.low != JM_UNSET;
+}
+
+static void find_total(struct jm_memory *job, const struct jm_str *fields, enum jm_per per)
+{
+    const struct jm_str *tres = &fields[JM_SLURM_TRES], *alloc = &fields[JM_SLURM_ALLOC_TRES];
+    const struct jm_str *req = &fields[JM_SLURM_REQ_TRES], *req_mem = &fields[JM_SLURM_REQ_MEM];
+
+    if ((tres->n && settle(job, tres_amount(*tres), basis_of_tres(fields, job))) ||
+        (alloc->n && !is_waiting(job->state) && settle(job, tres_amount(*alloc), JM_ALLOCATED)) ||
+        (req->n && settle(job, tres_amount(*req), JM_REQUESTED)) ||
+        (req_mem->n && settle(job, requested_amount(*req_mem, job), JM_REQUESTED)))
+        return;
+    if (job->min_memory_bytes != JM_UNSET)
+        derive(job, fields, per);
+}
+
+static const char *advice_for(const struct jm_str *fields, bool is_sacct)
+{
+    if (is_sacct)
+        return "the sizes are cut, rounded or not shown; " ADD_ALLOC_TRES;
+    if (!fields[JM_SLURM_TRES].p && !fields[JM_SLURM_ALLOC_TRES].p)
+        return "%m may be for each node or for each CPU, and 0 is whole nodes; " ADD_TRES;
+    return "the TRES are cut, or this cluster does not schedule memory; " ADD_TRES;
+}
+
+/* NAME's count in the job's TRES, for a listing that has no column for it. */
+static int64_t tres_count(const struct jm_str *fields, const char *name)
+{
+    int field = JM_SLURM_TRES;
+
+    while (field < JM_SLURM_REQ_TRES && !fields[field].n)
+        field++;
+    return fields[field].n ? jm_field_count(jm_slurm_tres(fields[field], name)) : JM_UNSET;
+}
+
+static void count_resources(struct jm_memory *job, const struct jm_str *fields)
+{
+    struct jm_str hosts = fields[JM_SLURM_HOSTS];
+
+    job->cpus = jm_field_count(fields[JM_SLURM_CPUS]);
+    if (job->cpus == JM_UNSET)
+        job->cpus = tres_count(fields, "cpu");
+    job->nodes = jm_field_count(fields[JM_SLURM_NODES]);
+    if (job->nodes == JM_UNSET)
+        job->nodes = tres_count(fields, "node");
+    if (job->nodes == JM_UNSET && hosts.n && hosts.p[0] != '(' && !jm_str_ends(hosts, "+") &&
+        !jm_str_starts(hosts, "None ")) {
+        int64_t count = jm_hostlist_count(hosts);
+        job->nodes = count > 0 ? count : JM_UNSET;
+    }
+}
+
+/* How many tasks a waiting remainder has: 0 if its list is cut, JM_UNSET if it is no remainder. */
+static int64_t count_tasks(struct jm_str id, struct jm_str tasks)
+{
+    const char *open = jm_str_chr(id, '[');
+
+    if (open && !jm_str_ends(id, "]"))
+        return 0;
+    if (open)
+        tasks = jm_str_range(open + 1, jm_str_end(id) - 1);
+    else if (!jm_str_chr(tasks, '-') && !jm_str_chr(tasks, ','))
+        return JM_UNSET;
+    const char *cap = jm_str_chr(tasks, '%');
+    int64_t count = jm_ranges_count(cap ? jm_str_range(tasks.p, cap) : tasks);
+    return JM_MAX(count, 0);
+}
+
+void jm_slurm_add_step(struct jm_memory *job, int64_t max_rss, int64_t tasks)
+{
+    if (max_rss <= 0)
+        return;
+    int64_t high = jm_times(max_rss, tasks);
+    job->peak_bytes = JM_MAX(job->peak_bytes, max_rss);
+    high = JM_MAX(high, job->peak_high_bytes);
+    job->peak_high_bytes = high > job->peak_bytes ? high : JM_UNSET;
+}
+
+/* Where the id is absent, or cut before its dot, a step is known by what only steps have. */
+static bool is_step(struct jm_str id, const struct jm_str *fields)
+{
+    if (jm_str_chr(id, '.'))
+        return true;
+    if (id.n && !jm_str_ends(id, "+"))
+        return false;
+    return fields[JM_SLURM_MAX_RSS].n || fields[JM_SLURM_STEP_TASKS].n ||
+           (fields[JM_SLURM_REQ_MEM].p && !fields[JM_SLURM_REQ_MEM].n) ||
+           jm_str_is(fields[JM_SLURM_NAME], "batch") || jm_str_is(fields[JM_SLURM_NAME], "extern");
+}
+
+static void fold_step(struct jm_listing *listing, struct jm_str id, const struct jm_str *fields)
+{
+    const char *dot = jm_str_chr(id, '.');
+    int64_t max_rss;
+
+    if (dot)
+        id = jm_str_range(id.p, dot);
+    if (!listing->holding || (dot && !jm_str_same(id, listing->held.id))) {
+        struct jm_memory job = jm_memory_unknown;
+        job.id = id;
+        job.advice = "steps are listed without their job's own row; keep that row";
+        jm_listing_hold(listing, &job);
+    }
+    if (fields[JM_SLURM_MAX_RSS].n && !jm_size_parse(fields[JM_SLURM_MAX_RSS], 1, &max_rss))
+        jm_slurm_add_step(&listing->held, max_rss, jm_field_count(fields[JM_SLURM_STEP_TASKS]));
+}
+
+/* Whether TEXT is a size, however cut, or one of Slurm's ways to print that it knows none. */
+static inline bool is_size(struct jm_str text)
+{
+    size_t digits = 0;
+
+    if (jm_field_is_missing(text))
+        return true;
+    while (digits < text.n && (jm_is_digit(text.p[digits]) || text.p[digits] == '.'))
+        digits++;
+    if (!digits || digits == text.n)
+        return digits > 0;
+    char unit = text.p[digits];
+    return (text.n - digits <= 2 && (unit == 'M' || unit == 'G' || strchr("KTPcn?+", unit))) ||
+           jm_size_unit(jm_str_trim(jm_str_after(text, digits)));
+}
+
+static inline bool is_tres(struct jm_str text)
+{
+    return jm_str_chr(text, '=') || jm_field_is_missing(text) || jm_str_ends(text, "+");
+}
+
+static int faulty_field(const struct jm_str *fields)
+{
+    static const int sizes[] = {JM_SLURM_MIN_MEMORY, JM_SLURM_REQ_MEM, JM_SLURM_MAX_RSS};
+    struct jm_str id = fields[JM_SLURM_ID];
+
+    if (id.p && !(id.n && jm_is_digit(id.p[0])))
+        return JM_SLURM_ID;
+    if (!jm_field_is_numeric(fields[JM_SLURM_CPUS]))
+        return JM_SLURM_CPUS;
+    for (size_t i = 0; i < JM_LENGTH(sizes); i++)
+        if (!is_size(fields[sizes[i]]))
+            return sizes[i];
+    for (int field = JM_SLURM_TRES; field <= JM_SLURM_REQ_TRES; field++)
+        if (!is_tres(fields[field]))
+            return field;
+    return 0;
+}
+
+/* Of two ids, the one that names the array or the heterogeneous job. */
+static struct jm_str fuller_id(struct jm_str id, struct jm_str other)
+{
+    return !id.p || jm_str_chr(other, '_') || jm_str_chr(before_cut(other), '+') ? other : id;
+}
+
+static int read_row(struct jm_listing *listing, const struct jm_str *fields)
+{
+    struct jm_str id = fuller_id(fields[JM_SLURM_ID], fields[JM_SLURM_OTHER_ID]);
+    bool is_sacct = fields[JM_SLURM_REQ_MEM].p || fields[JM_SLURM_MAX_RSS].p ||
+                    fields[JM_SLURM_ALLOC_TRES].p || fields[JM_SLURM_REQ_TRES].p;
+    int bad = faulty_field(fields);
+
+    if (bad)
+        return bad;
+    if (is_sacct && is_step(id, fields)) {
+        fold_step(listing, id, fields);
+        return 0;
+    }
+    struct jm_memory job = jm_memory_unknown;
+    job.id = id;
+    job.name = fields[JM_SLURM_NAME];
+    job.user = fields[JM_SLURM_USER];
+    job.account = jm_field_text(fields[JM_SLURM_ACCOUNT]);
+    job.partition = fields[JM_SLURM_PARTITION];
+    job.state = fields[JM_SLURM_STATE];
+    job.tasks = count_tasks(id, fields[JM_SLURM_ARRAY_TASKS]);
+    count_resources(&job, fields);
+    for (int field = JM_SLURM_MIN_MEMORY; field <= JM_SLURM_PER_CPU; field++)
+        if (fields[field].n)
+            job.min_memory_bytes = amount_of(fields[field]).low;
+    find_total(&job, fields, listing->per);
+    job.advice = advice_for(fields, is_sacct);
+    if (is_sacct)
+        jm_listing_hold(listing, &job);
+    else
+        listing->emit(listing->context, &job);
+    return 0;
+}
+
+struct jm_str jm_slurm_id(struct jm_listing *listing, struct jm_slurm_id parts)
+{
+    struct jm_buf *id = &listing->id;
+    int64_t task;
+
+    id->n = 0;
+    if (jm_field_count(parts.array) != JM_UNSET && parts.tasks.n) {
+        bool single = jm_str_int(parts.tasks, &task);
+        jm_buf_add(id, parts.array);
+        jm_buf_puts(id, single ? "_" : "_[");
+        jm_buf_add(id, parts.tasks);
+        jm_buf_puts(id, single ? "" : "]");
+    } else if (jm_field_count(parts.leader) != JM_UNSET && parts.offset.n) {
+        jm_buf_add(id, parts.leader);
+        jm_buf_putc(id, '+');
+        jm_buf_add(id, parts.offset);
+    }
+    return id->n ? jm_buf_str(id) : parts.number;
+}
+
+const struct jm_scheduler jm_slurm_scheduler = {
+    .headings = headings,
+    .remarks = (const char *const[]){"CLUSTER:", "squeue: warning", "sacct: warning",
+                                     "No jobs in the system", NULL},
+    .advice = ADD_TRES "; for sacct, add AllocTRES",
+    .read_row = read_row,
+    .json_keys = jm_slurm_json_keys,
+    .read_json = jm_slurm_read_json,
+};

@@ -1,0 +1,61 @@
+/* What the job listings of squeue, sacct and scontrol say about memory. */
+#ifndef JM_SLURM_LISTING_H
+#define JM_SLURM_LISTING_H
+
+#include "job/listing.h"
+
+enum jm_slurm_field {
+    JM_SLURM_ID = 1,
+    JM_SLURM_OTHER_ID,
+    JM_SLURM_ARRAY_TASKS,
+    JM_SLURM_NAME,
+    JM_SLURM_USER,
+    JM_SLURM_ACCOUNT,
+    JM_SLURM_PARTITION,
+    JM_SLURM_STATE,
+    JM_SLURM_CPUS,
+    JM_SLURM_NODES,
+    JM_SLURM_HOSTS,
+    JM_SLURM_THREADS,
+    JM_SLURM_GRES,
+    JM_SLURM_MIN_MEMORY, /* for each node or for each CPU */
+    JM_SLURM_PER_NODE,
+    JM_SLURM_PER_CPU,
+    JM_SLURM_PER_GPU,
+    JM_SLURM_TRES, /* the allocation, or the request while there is none */
+    JM_SLURM_ALLOC_TRES,
+    JM_SLURM_REQ_TRES,
+    JM_SLURM_REQ_MEM,
+    JM_SLURM_MAX_RSS,
+    JM_SLURM_STEP_TASKS,
+};
+
+extern const struct jm_scheduler jm_slurm_scheduler;
+
+/* What to give squeue -O for rows that tell all it knows. */
+#define JM_SQUEUE_FORMAT                                                                     \
+    "JobArrayID:|,UserName:|,Account:|,Partition:|,State:|,NumCPUs:|,NumNodes:|,NodeList:|," \
+    "MinMemory:|,mem-per-tres:|,tres-alloc:|,Name:"
+
+/* The whole, exact mem= of TRES, in bytes; else JM_UNSET. */
+int64_t jm_slurm_tres_bytes(struct jm_str tres);
+
+/* Count a step of JOB, the largest of whose TASKS (may be JM_UNSET) peaked at MAX_RSS bytes. */
+void jm_slurm_add_step(struct jm_memory *job, int64_t max_rss, int64_t tasks);
+
+/* The id, in LISTING's buffer, of a task of ARRAY (TASKS is "3" or "3-7%2") or of the part OFFSET
+ * of the heterogeneous job LEADER. If neither applies, it is NUMBER. */
+struct jm_slurm_id {
+    struct jm_str number, array, tasks, leader, offset;
+};
+struct jm_str jm_slurm_id(struct jm_listing *listing, struct jm_slurm_id parts);
+
+/* scontrol show job: whether LINE is part of it, and its reader. */
+bool jm_slurm_is_job_text(struct jm_str line);
+void jm_slurm_read_job_text(struct jm_listing *listing);
+
+/* squeue --json, sacct --json and slurmrestd's replies, as struct jm_scheduler wants them. */
+extern const char *const jm_slurm_json_keys[];
+bool jm_slurm_read_json(struct jm_listing *listing, const json_t *object, size_t line);
+
+#endif
