@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "jdl/attributes.h"
+#include "jdl/value.h"
 
 bool jm_job_is_copied(const struct jm_job *job)
 {
@@ -48,7 +49,7 @@ static void drop_upload(struct jm_list *sandbox)
         if (strncmp(sandbox->items[i], "SB:", 3) == 0)
             upload = i;
         else
-            local_files |= strncasecmp(sandbox->items[i], "LFN:", 4) != 0;
+            local_files |= !jm_jdl_is_remote(jm_str_of(sandbox->items[i]));
     }
     if (local_files && upload < sandbox->count)
         jm_list_remove(sandbox, upload);

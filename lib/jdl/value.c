@@ -26,6 +26,32 @@ bool jm_jdl_is_yes(struct jm_str text)
            jm_str_is_nocase(text, "true");
 }
 
+bool jm_jdl_is_log_level(struct jm_str text)
+{
+    static const char *const levels[] = {"DEBUG", "VERBOSE", "INFO",   "NOTICE",
+                                         "WARN",  "ERROR",   "ALWAYS", "FATAL"};
+
+    for (size_t i = 0; i < JM_LENGTH(levels); i++)
+        if (jm_str_is_nocase(text, levels[i]))
+            return true;
+    return false;
+}
+
+bool jm_jdl_is_lfn(struct jm_str text, const char *vo)
+{
+    struct jm_str rest = jm_str_after(text, jm_str_starts(text, "LFN:") ? strlen("LFN:") : 0), top;
+
+    if (!jm_str_starts(rest, "/") || jm_str_find(rest, "//"))
+        return false;
+    rest = jm_str_after(rest, 1);
+    return !vo || (jm_str_cut(&rest, '/', &top) && rest.p && jm_str_is(top, vo));
+}
+
+bool jm_jdl_is_remote(struct jm_str item)
+{
+    return jm_str_starts(item, "LFN:") || jm_str_starts(item, "lfn:") || jm_str_starts(item, "SB:");
+}
+
 static bool starts_escape(struct jm_str text)
 {
     return text.n >= 3 && text.p[0] == '%' && isxdigit((unsigned char)text.p[1]) &&

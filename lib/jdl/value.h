@@ -5,11 +5,23 @@
 #include "base/arena.h"
 #include "base/buf.h"
 
+/* The characters that the server's tables hold of a name, a job group, and a tag, site or CE. */
+enum { JM_LONGEST_JOB_NAME = 128, JM_LONGEST_JOB_GROUP = 32, JM_LONGEST_QUEUE_VALUE = 64 };
+
 /* Whether TEXT is an integer to DIRAC: a sign, leading zeros and 1_000 are, 3600.0 is not. */
 bool jm_jdl_integer(struct jm_str text, int64_t *value);
 
 /* Whether TEXT is y, yes, true or 1, in any case. */
 bool jm_jdl_is_yes(struct jm_str text);
+
+/* Whether TEXT is one of DIRAC's log levels, in any case. */
+bool jm_jdl_is_log_level(struct jm_str text);
+
+/* Whether TEXT is a logical file name of VO (NULL for any), with or without LFN: before it. */
+bool jm_jdl_is_lfn(struct jm_str text, const char *vo);
+
+/* Whether the sandbox ITEM is on the grid already (LFN: or SB:), and not a local file. */
+bool jm_jdl_is_remote(struct jm_str item);
 
 /* The value of a variable in ExecutionEnvironment, where %20 is a blank. NULL if it holds %00. */
 const char *jm_jdl_percent_decode(struct jm_str text, struct jm_arena *arena);
