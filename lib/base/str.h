@@ -107,10 +107,11 @@ static inline struct jm_str jm_str_trim(struct jm_str s)
  * have been taken; REST->p is NULL from the last one on. */
 static inline bool jm_str_cut(struct jm_str *rest, char separator, struct jm_str *piece)
 {
+    *piece = *rest;
     if (!rest->p)
         return false;
     const char *at = jm_str_chr(*rest, separator);
-    *piece = at ? jm_str_range(rest->p, at) : *rest;
+    piece->n = at ? (size_t)(at - rest->p) : rest->n;
     *rest = at ? jm_str_range(at + 1, jm_str_end(*rest)) : (struct jm_str){0};
     return true;
 }

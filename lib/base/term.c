@@ -53,9 +53,9 @@ void jm_buf_colored(struct jm_buf *buf, const char *text, enum jm_color color, b
     jm_buf_puts(buf, jm_color_code(JM_PLAIN, enabled));
 }
 
-void jm_buf_wrapped(struct jm_buf *buf, const char *text, size_t indent)
+void jm_buf_folded(struct jm_buf *buf, const char *text, size_t filled, size_t indent)
 {
-    size_t width = jm_term_width(), column = indent;
+    size_t width = jm_term_width(), column = filled;
     struct jm_str rest = jm_str_of(text), word;
 
     width = JM_MIN(width, WIDEST_PROSE);

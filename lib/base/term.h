@@ -16,8 +16,14 @@ void jm_buf_visible(struct jm_buf *buf, struct jm_str text);
 void jm_buf_colored(struct jm_buf *buf, const char *text, enum jm_color color, bool enabled);
 
 /* Add TEXT, made visible and folded at blanks to the terminal's width, and a line feed. Its first
- * line follows INDENT columns that the caller has filled; the others are indented as far. */
-void jm_buf_wrapped(struct jm_buf *buf, const char *text, size_t indent);
+ * line follows the columns that the caller has FILLED; the others follow INDENT blanks. */
+void jm_buf_folded(struct jm_buf *buf, const char *text, size_t filled, size_t indent);
+
+/* The same, with all lines starting in one column. */
+static inline void jm_buf_wrapped(struct jm_buf *buf, const char *text, size_t indent)
+{
+    jm_buf_folded(buf, text, indent, indent);
+}
 
 /* A bar of WIDTH cells, of which SHARE (0 to 1) are filled: "###.....". */
 void jm_buf_bar(struct jm_buf *buf, double share, size_t width);

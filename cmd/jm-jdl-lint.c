@@ -1,0 +1,111 @@
+#include "cli/cli.h"
+#include "cli/grid.h"
+#include "cli/jobs.h"
+#include "cli/output.h"
+#include "cli/rules.h"
+#include "lint/lint.h"
+#include "lint/report.h"
+
+#define FORMATS "text,gcc,json"
+
+enum { FIX = JM_OPTION_FIRST, DIFF, UNSAFE, STRICT, EXPLAIN, LIST_RULES, STDIN_NAME };
+
+struct options {
+    struct jm_lint_options lint;
+    struct jm_grid_options grid;
+    struct jm_output_options output;
+    struct jm_list files, ignored;
+    bool explains;
+    enum jm_rule_id rule;
+};
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+    struct options *options = state->input;
+
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->lint.version;
+        state->child_inputs[1] = &options->grid;
+        state->child_inputs[2] = &options->ignored;
+        state->child_inputs[3] = &options->output;
+        return 0;
+    case ARGP_KEY_ARG:
+        jm_list_add(&options->files, &jm_cli_arena, arg);
+        return 0;
+    case FIX:
+    case DIFF:
+        if (options->lint.mode != JM_LINT_DIFF)
+            options->lint.mode = key == FIX ? JM_LINT_FIX : JM_LINT_DIFF;
+        return 0;
+    case UNSAFE:
+        options->lint.unsafe_fixes = true;
+        return 0;
+    case STRICT:
+        options->lint.strict = true;
+        return 0;
+    case EXPLAIN:
+    case LIST_RULES:
+        options->explains = true;
+        options->rule = key == EXPLAIN ? jm_cli_rule("--explain", arg) : JM_NO_RULE;
+        return 0;
+    case STDIN_NAME:
+        options->lint.stdin_name = arg;
+        return 0;
+    case ARGP_KEY_END:
+        if (options->lint.unsafe_fixes && options->lint.mode == JM_LINT_REPORT)
+            jm_cli_usage("--unsafe-fixes goes with --fix, or with --diff to see them first");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {NULL, 0, NULL, 0, "Rules:", 2},
+            {"strict", STRICT, NULL, 0, "Fail on a warning too"},
+            {"explain", EXPLAIN, "RULE", 0, "Say what a rule is about, with examples"},
+            {"list-rules", LIST_RULES, NULL, 0, "List the rules"},
+            {NULL, 0, NULL, 0, "Fixes:", 3},
+            {"fix", FIX, NULL, 0, "Mend what has only one possible meaning"},
+            {"diff", DIFF, NULL, 0, "Show what --fix would change"},
+            {"unsafe-fixes", UNSAFE, NULL, 0, "Also make the fixes that guess"},
+            {NULL, 0, NULL, 0, "Output:", 4},
+            {"stdin-filename", STDIN_NAME, "NAME", 0, "Call standard input NAME"},
+            {0},
+        },
+    .parser = parse_option,
+    .children = (const struct argp_child[]){{&jm_dirac_argp, 0, "The grid:", 1},
+                                            {&jm_grid_argp, 0, NULL, 1},
+                                            {&jm_ignore_argp, 0, NULL, 2},
+                                            {&jm_format_argp, 0, NULL, 4},
+                                            {0}},
+    .args_doc = "[FILE...]",
+    .doc = "Find what DIRAC would refuse, garble or leave waiting in JDL files.\v"
+           "Examples:\n"
+           "  jm-jdl-lint reco.jdl\n"
+           "  jm-jdl-lint --grid grid.cfg --format gcc reco.jdl\n"
+           "  jm-jdl-lint --dirac 9 --diff --unsafe-fixes old.jdl\n"
+           "  jm-jdl-lint --explain ram-unit",
+};
+
+int main(int argc, char **argv)
+{
+    static const struct jm_completion completions[] = {
+        {"format", FORMATS}, {"explain", .list = jm_rule_ids}, {0}};
+    struct options options = {.output.formats = FORMATS};
+
+    jm_cli_parse(&argp, argc, argv, &options, completions);
+    options.lint.output = options.output.output;
+    if (options.explains) {
+        jm_explain_rule(options.rule, &options.lint.output);
+        return jm_cli_exit(JM_OK);
+    }
+    jm_cli_need_input(&options.files, "name a JDL file, or pipe one in");
+    for (size_t i = 0; i < options.ignored.count; i++)
+        options.lint.ignored[jm_rule_find(options.ignored.items[i])] = true;
+    options.lint.grid = jm_cli_grid(&options.grid, &options.lint.version);
+    return jm_cli_exit(jm_lint_files(&options.lint, &options.files));
+}

@@ -1,0 +1,150 @@
+/* Processors, memory and tags: requests that are read well, but do not ask for what they seem to.
+ */
+#include "base/units.h"
+#include "jdl/memory.h"
+#include "lint/check.h"
+
+static void check_processors(struct jm_check *check)
+{
+    const struct jm_statement *min = jm_check_get(check, JM_ATTR_MinNumberOfProcessors);
+    const struct jm_statement *max = jm_check_get(check, JM_ATTR_MaxNumberOfProcessors);
+    struct jm_jdl *jdl = check->jdl;
+
+    if (jdl->known[JM_ATTR_NumberOfProcessors] && (min || max))
+        jm_jdl_flag(jdl, JM_RULE_PROCESSORS, (min ? min : max)->name,
+                    "DIRAC ignores this, since NumberOfProcessors is given");
+    else if (max && !jdl->known[JM_ATTR_MinNumberOfProcessors] && check->job.max_cpus > 1)
+        jm_jdl_flag(jdl, JM_RULE_PROCESSORS, max->name,
+                    "a maximum alone asks for nothing, so the job may get one core")
+            ->help = "write NumberOfProcessors, or add MinNumberOfProcessors";
+    else if (min && check->job.cpus == 1 && check->job.max_cpus == JM_NO_CPU_BOUND)
+        jm_jdl_flag(jdl, JM_RULE_PROCESSORS, min->name,
+                    "with no maximum, even a minimum of 1 keeps the job out of single-core slots")
+            ->help = "for one core, remove the statement";
+}
+
+/* Reading has flagged the figures that cannot be meant; these can. */
+static void check_memory(struct jm_check *check)
+{
+    const struct jm_statement *max = jm_check_get(check, JM_ATTR_MaxRAM);
+    const struct jm_statement *memory = jm_check_get(check, JM_ATTR_Memory);
+    struct jm_jdl *jdl = check->jdl;
+    int64_t gb = jm_statement_integer(jdl, max);
+
+    if (memory && jm_job_largest_memory(&check->job) == JM_UNSET)
+        jm_jdl_flag(jdl, JM_RULE_IGNORED_NAME, memory->name,
+                    "Memory plays no part in matching, so the job asks for none")
+            ->help = jm_attributes[JM_ATTR_RAM].advice;
+    if (!max || gb <= 0 || gb > JM_LARGEST_GB_TAG || jdl->known[JM_ATTR_MinRAM] ||
+        check->job.memory_bytes != gb * JM_GIB)
+        return;
+    if (gb < JM_LEAST_GB_TAG) {
+        jm_finding_guess(jm_jdl_flag(jdl, JM_RULE_RAM_UNIT, max->value.span,
+                                     "DIRAC 8 makes this the tag 1GB, which no resource has"),
+                         max->value.span, "2")
+            ->help = "write 2, the least that can match";
+    } else if (!jdl->version.memory && !check->copied) {
+        struct jm_finding *finding = jm_jdl_flag(
+            jdl, JM_RULE_RAM_VERSION, max->value.span,
+            "read as DIRAC 8 does, a need of %" PRId64 " GB; to DIRAC 9 it is a ceiling in MB", gb);
+        finding->severity = JM_NOTE;
+        finding->help = jm_arena_printf(
+            jdl->arena, "for DIRAC 9 write MinRAM = %" PRId64 "; say which with --dirac",
+            gb * 1024);
+    }
+}
+
+/* The number that TAG starts with, and in *ENDING what follows it; 0 if there is none. */
+static int64_t counted(const char *tag, const char **ending)
+{
+    size_t digits = strspn(tag, "0123456789");
+    int64_t count = 0;
+
+    *ending = tag + digits;
+    return jm_str_int((struct jm_str){tag, digits}, &count) ? count : 0;
+}
+
+static bool looks_like_memory(const char *tag)
+{
+    for (const char *at = tag; *at; at++)
+        if (jm_is_digit(at[0]) && strchr("gGmM", at[1]) && at[1] &&
+            (!at[2] || strchr("bBiI", at[2])))
+            return true;
+    return false;
+}
+
+static void flag_processor_tag(struct jm_check *check, const struct jm_value *tag, int64_t count)
+{
+    int64_t cpus = check->job.cpus;
+    bool conflicts = count && cpus != JM_UNSET && cpus != count;
+    const char *name = jm_jdl_brief(check->jdl, tag->text);
+    struct jm_finding *finding =
+        conflicts ? jm_jdl_flag(check->jdl, JM_RULE_PROCESSOR_TAG, tag->span,
+                                "the tag %s contradicts the %" PRId64 " that the job asks for",
+                                name, cpus)
+                  : jm_jdl_flag(check->jdl, JM_RULE_PROCESSOR_TAG, tag->span,
+                                "DIRAC makes the tag %s itself, from an attribute", name);
+
+    if (!conflicts && (cpus > 1 || check->job.whole_node))
+        finding->severity = JM_NOTE;
+    finding->help = count
+                        ? jm_arena_printf(check->jdl->arena,
+                                          "write NumberOfProcessors = %" PRId64 "; instead", count)
+                        : "write NumberOfProcessors or WholeNode instead";
+}
+
+static void flag_memory_tag(struct jm_check *check, const struct jm_value *tag, bool generated)
+{
+    struct jm_finding *finding = jm_jdl_flag(
+        check->jdl, JM_RULE_MEMORY_TAG, tag->span,
+        generated ? "DIRAC 8 makes the tag %s itself, from MaxRAM, and DIRAC 9 has no such tags"
+                  : "%s is only a label: the job waits until a queue lists that very tag",
+        jm_jdl_brief(check->jdl, tag->text));
+
+    if (generated)
+        finding->severity = JM_NOTE;
+    else if (check->grid->ces.count)
+        finding->severity = JM_ERROR;
+    finding->help = check->is_8 ? "ask for memory with MaxRAM, in GB"
+                                : "ask for memory with MinRAM, in MB (DIRAC 8: MaxRAM, in GB)";
+}
+
+static void check_tag(struct jm_check *check, const struct jm_value *tag)
+{
+    const struct jm_list *offered = &check->grid->tags;
+    const char *name = jm_arena_copy(check->arena, tag->text), *ending;
+    int64_t count = counted(name, &ending);
+    bool of_cores =
+        count ? strcasecmp(ending, "Processors") == 0
+              : strcasecmp(name, "MultiProcessor") == 0 || strcasecmp(name, "WholeNode") == 0;
+    bool of_memory = (check->jdl->version.memory == 8 || check->is_8) &&
+                     strcasecmp(ending, "GB") == 0 && count >= JM_LEAST_GB_TAG &&
+                     count <= JM_LARGEST_GB_TAG;
+
+    if (check->copied && (of_cores || of_memory))
+        return;
+    if (of_cores)
+        flag_processor_tag(check, tag, count);
+    else if (jm_list_has_nocase(offered, name))
+        return;
+    else if (looks_like_memory(name))
+        flag_memory_tag(check, tag, of_memory);
+    else if (check->grid->ces.count && !jm_list_has_nocase(offered, "ANY"))
+        jm_check_suggest(
+            check,
+            jm_jdl_flag(check->jdl, JM_RULE_UNKNOWN_TAG, tag->span,
+                        "no queue of the grid offers the tag %s, so the job would wait",
+                        jm_jdl_brief(check->jdl, tag->text)),
+            tag, offered);
+}
+
+void jm_check_requests(struct jm_check *check)
+{
+    check_processors(check);
+    check_memory(check);
+    for (enum jm_attribute_id id = JM_ATTR_Tags; id <= JM_ATTR_Tag; id++) {
+        struct jm_value tags = jm_check_items(check, id);
+        for (size_t i = 0; i < tags.count; i++)
+            check_tag(check, &tags.items[i]);
+    }
+}

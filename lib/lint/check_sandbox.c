@@ -1,0 +1,173 @@
+/* The input sandbox, against the files in the current directory. */
+#include <errno.h>
+#include <fts.h>
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/units.h"
+#include "jdl/value.h"
+#include "lint/check.h"
+
+#define SANDBOX_LIMIT (10 * JM_MIB)
+
+enum { FILES_WEIGHED = 10000 };
+
+struct weight {
+    int64_t all, packed; /* bytes; the latter in files that bzip2 cannot make smaller */
+};
+
+static bool is_packed(const char *name)
+{
+    static const char *const endings[] = {".gz",  ".tgz", ".bz2", ".xz", ".zst",
+                                          ".zip", ".jpg", ".png", ".sif"};
+
+    for (size_t i = 0; i < JM_LENGTH(endings); i++)
+        if (jm_str_ends(jm_str_of(name), endings[i]))
+            return true;
+    return false;
+}
+
+static void weigh(char *path, struct weight *weight)
+{
+    FTS *tree = fts_open((char *[]){path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+    FTSENT *entry;
+
+    for (int count = 0; tree && count < FILES_WEIGHED && (entry = fts_read(tree)); count++) {
+        if (entry->fts_info == FTS_F) {
+            weight->all += entry->fts_statp->st_size;
+            weight->packed += is_packed(entry->fts_name) ? entry->fts_statp->st_size : 0;
+        }
+    }
+    if (tree)
+        fts_close(tree);
+}
+
+/* The guess that the files which PATTERN matches were meant. */
+static void list_matches(struct jm_check *check, struct jm_finding *finding,
+                         const struct jm_value *item, const char *pattern)
+{
+    struct jm_arena *arena = check->jdl->arena;
+    glob_t found;
+
+    finding->help = "list the files one by one";
+    if (glob(pattern, GLOB_TILDE_CHECK, NULL, &found) != 0)
+        return;
+    struct jm_list names = {(const char **)found.gl_pathv, found.gl_pathc};
+    finding->help = jm_arena_printf(arena, "list the files: %s", jm_list_brief(&names, arena, 5));
+    if (*item->span.p == '"' && !strpbrk(jm_list_join(&names, arena, ""), "\";[{, \n"))
+        jm_finding_guess(finding, item->span,
+                         jm_arena_printf(arena, "\"%s\"", jm_list_join(&names, arena, "\", \"")));
+    globfree(&found);
+}
+
+static void flag_missing(struct jm_check *check, const struct jm_value *item, const char *path)
+{
+    struct jm_jdl *jdl = check->jdl;
+    const char *cause = errno == ENOENT ? "does not exist here" : "cannot be read";
+    const char *name = jm_jdl_brief(jdl, item->text);
+    int folder = (int)(jm_base_name(check->path) - check->path);
+
+    if (strpbrk(path, "*?$") || *path == '~') {
+        list_matches(check,
+                     jm_jdl_flag(jdl, JM_RULE_SANDBOX_MISSING, item->span,
+                                 "DIRAC does not expand %s, so it finds no such file", name),
+                     item, path);
+        return;
+    }
+    struct jm_finding *finding = jm_jdl_flag(jdl, JM_RULE_SANDBOX_MISSING, item->span,
+                                             "%s %s, so DIRAC refuses the sandbox", name, cause);
+    if (folder &&
+        access(jm_arena_printf(check->arena, "%.*s%s", folder, check->path, path), R_OK) == 0)
+        finding->help = jm_arena_printf(
+            jdl->arena, "paths start at the current directory: run from %.*s", folder, check->path);
+}
+
+static void check_lfn(struct jm_check *check, const struct jm_value *item)
+{
+    if (item->text.n <= strlen("LFN:") || item->text.p[strlen("LFN:")] != '/')
+        jm_jdl_flag(check->jdl, JM_RULE_LFN, item->span,
+                    "a path that starts with / must follow LFN:");
+    else if (jm_str_ends(item->text, "/"))
+        jm_jdl_flag(check->jdl, JM_RULE_LFN, item->span,
+                    "this is a directory, and fetching all of it may fill the worker's disk")
+            ->severity = JM_WARNING;
+}
+
+/* The client deletes a comma that no quote or blank follows. */
+static bool flag_bare_comma(struct jm_check *check, const struct jm_value *list)
+{
+    for (size_t i = 1; i < list->count; i++) {
+        const char *comma = jm_str_end(list->items[i - 1].text);
+        if (comma + 1 != list->items[i].text.p ||
+            jm_value_span(list, list->items[i].text).p != comma + 1)
+            continue;
+        struct jm_str span = {comma, 1};
+        jm_finding_fix(jm_jdl_flag(check->jdl, JM_RULE_SANDBOX_COMMA, span,
+                                   "DIRAC deletes this comma, and looks for one file"),
+                       span, ", ")
+            ->help = "put a blank after it";
+        return true;
+    }
+    return false;
+}
+
+/* Whether a parameter has made ITEM, which then differs from what is written where it stands. */
+static bool is_filled_in(const struct jm_check *check, const struct jm_value *list,
+                         const struct jm_value *item)
+{
+    return check->set.parametric &&
+           (jm_value_span(list, item->span).p != item->span.p ||
+            !jm_str_find(item->span, jm_arena_copy(check->arena, item->text)));
+}
+
+static void check_size(struct jm_check *check, struct jm_str span, struct weight weight)
+{
+    if (weight.all <= SANDBOX_LIMIT)
+        return;
+    struct jm_finding *finding = jm_jdl_flag(
+        check->jdl, JM_RULE_SANDBOX_SIZE, span,
+        "the files have %s%s, and DIRAC takes 10 MiB packed", jm_size_label(weight.all).text,
+        weight.packed > SANDBOX_LIMIT ? " that will not shrink" : "");
+    finding->severity = weight.packed > SANDBOX_LIMIT ? JM_WARNING : JM_NOTE;
+    finding->help = "put large files on grid storage, and name them with LFN:";
+}
+
+void jm_check_sandbox(struct jm_check *check)
+{
+    const struct jm_statement *statement = jm_check_get(check, JM_ATTR_InputSandbox);
+    struct jm_value list = jm_check_items(check, JM_ATTR_InputSandbox);
+    struct weight weight = {0};
+    struct jm_map arrivals = {0};
+
+    if (!statement || flag_bare_comma(check, &list))
+        return;
+    for (size_t i = 0; i < list.count; i++) {
+        struct jm_value *item = &list.items[i];
+        char *path = jm_arena_copy(check->arena, item->text);
+        void **earlier = list.count > 1
+                             ? jm_map_slot(&arrivals, check->arena, jm_str_of(jm_base_name(path)))
+                             : &(void *){NULL};
+        if (*earlier && strcmp(*earlier, path) != 0 && *jm_base_name(path))
+            jm_jdl_flag(check->jdl, JM_RULE_SANDBOX_CLASH, item->span,
+                        "this and %s arrive under one name",
+                        jm_jdl_brief(check->jdl, jm_str_of(*earlier)));
+        *earlier = path;
+        if (jm_jdl_is_remote(item->text)) {
+            if (*path != 'S')
+                check_lfn(check, item);
+        } else if (is_filled_in(check, &statement->value, item)) {
+            jm_jdl_flag(check->jdl, JM_RULE_PARAMETER_SANDBOX, statement->name,
+                        "DIRAC does not upload local files that a parameter names")
+                ->help = "name them with LFN:, or let jm-submit send the set";
+        } else if (check->set.done > 1 || check->copied) {
+            continue;
+        } else if (access(path, R_OK) == 0) {
+            weigh(path, &weight);
+        } else {
+            flag_missing(check, item, path);
+        }
+    }
+    check_size(check, statement->name, weight);
+}

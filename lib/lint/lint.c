@@ -1,0 +1,187 @@
+#include "lint/lint.h"
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/out.h"
+#include "jdl/reader.h"
+#include "lint/check.h"
+#include "lint/filter.h"
+#include "lint/fix.h"
+#include "lint/report.h"
+
+/* One fix can uncover or block another, so they go in rounds; this is far more than any needs. */
+enum { MOST_ROUNDS = 100 };
+
+struct run {
+    const struct jm_lint_options *options;
+    struct jm_buf *report; /* standard error's, if standard output gets a file */
+    size_t files, jobs, fixed, fixable, guessable, hidden;
+    size_t findings[JM_SEVERITY_COUNT];
+};
+
+/* One pass over an input. */
+struct pass {
+    const struct jm_lint_options *options;
+    struct jm_jdl_reader reader;
+    struct jm_arena scratch;
+    size_t jdls, jobs;
+};
+
+static struct pass start_pass(const struct jm_lint_options *options, struct jm_input *in)
+{
+    return (struct pass){options, {in, options->version}};
+}
+
+/* The next JDL with the findings that count; NULL, having released PASS, at the end. */
+static struct jm_jdl *next_linted(struct pass *pass)
+{
+    struct jm_jdl *jdl = jm_jdl_next(&pass->reader);
+
+    if (!jdl) {
+        jm_arena_release(&pass->reader.arena);
+        jm_arena_release(&pass->scratch);
+        return NULL;
+    }
+    if (jdl->count && ++pass->jdls == 2)
+        jm_jdl_flag(jdl, JM_RULE_SEVERAL_JOBS, (struct jm_str){jdl->opening, 1},
+                    "a second job starts here, and DIRAC would merge it with the first")
+            ->help = "give each a file of its own, or send them with jm-submit";
+    pass->jobs += jm_check_jdl(jdl, pass->reader.in->name, pass->options->grid, &pass->scratch);
+    jm_filter_findings(jdl, pass->options->ignored);
+    return jdl;
+}
+
+size_t jm_lint_fix(const struct jm_lint_options *options, const char *name, struct jm_buf *text)
+{
+    size_t total = 0, fixed = 1;
+
+    for (int round = 0; fixed && round < MOST_ROUNDS; round++, total += fixed) {
+        struct jm_input in;
+        jm_input_open_text(&in, name, jm_buf_str(text));
+        struct pass pass = start_pass(options, &in);
+        text->n = fixed = 0;
+        for (struct jm_jdl *jdl; (jdl = next_linted(&pass));)
+            fixed += jm_fix_jdl(jdl, options->unsafe_fixes, text);
+        jm_input_close(&in);
+    }
+    return total;
+}
+
+static void report(struct run *run, struct jm_input *in)
+{
+    struct pass pass = start_pass(run->options, in);
+    size_t shown[JM_SEVERITY_COUNT] = {0}; /* apart, so that notes cannot crowd out an error */
+
+    for (struct jm_jdl *jdl; (jdl = next_linted(&pass)); jm_out_step()) {
+        for (size_t i = 0; i < jdl->finding_count; i++) {
+            const struct jm_finding *finding = &jdl->findings[i];
+            run->findings[finding->severity]++;
+            run->fixable += finding->edit_count && !finding->unsafe;
+            run->guessable += finding->edit_count && finding->unsafe;
+            if (shown[finding->severity]++ < JM_MAX_MESSAGES)
+                jm_report_finding(run->report, &run->options->output, in->name, jdl, finding);
+            else
+                run->hidden++;
+        }
+    }
+    run->jobs += pass.jobs;
+}
+
+/* Fix or compare the file PATH, which IN reads. */
+static enum jm_status rewrite(struct run *run, const char *path, struct jm_input *in)
+{
+    const struct jm_lint_options *options = run->options;
+    struct jm_error err = {0};
+    struct jm_buf text = {0};
+    struct jm_input fixed;
+
+    if (!jm_input_all(in))
+        return JM_NO;
+    struct jm_str old = jm_input_pending(in);
+    jm_buf_add(&text, old);
+    size_t count = jm_lint_fix(options, in->name, &text);
+    struct jm_str new = jm_buf_str(&text);
+    if (options->mode == JM_LINT_DIFF && count)
+        jm_print_diff(in->name, old, new, options->output.terminal, options->output.color, &err);
+    else if (options->mode == JM_LINT_FIX && strcmp(path, "-") == 0)
+        jm_buf_add(&jm_out, new);
+    else if (count && jm_file_replace(path, new, &err) < 0)
+        new = old;
+    run->fixed += err.status ? 0 : count;
+    jm_input_open_text(&fixed, in->name, new);
+    report(run, &fixed);
+    jm_buf_release(&text);
+    return jm_worse(jm_input_close(&fixed), err.status ? jm_say_error(&err) : JM_OK);
+}
+
+static enum jm_status lint_file(struct run *run, const char *path)
+{
+    enum jm_status status = JM_OK;
+    struct jm_input in;
+
+    jm_input_open(&in, path, NULL);
+    if (strcmp(path, "-") == 0 && run->options->stdin_name)
+        in.name = run->options->stdin_name;
+    if (run->options->mode == JM_LINT_REPORT)
+        report(run, &in);
+    else
+        status = rewrite(run, path, &in);
+    run->files += !in.broken;
+    return jm_worse(status, jm_input_close(&in));
+}
+
+static void add_count(struct jm_list *parts, struct jm_arena *arena, size_t count, const char *noun,
+                      const char *rest)
+{
+    if (count)
+        jm_list_add(parts, arena,
+                    jm_arena_printf(arena, "%zu%s%s%s%s", count, *noun ? " " : "", noun,
+                                    *noun ? jm_plural(count) : "", rest));
+}
+
+static void summarise(const struct run *run)
+{
+    const struct jm_lint_options *options = run->options;
+    struct jm_arena arena = {0};
+    struct jm_list found = {0}, parts = {0};
+    size_t total = run->findings[JM_ERROR] + run->findings[JM_WARNING] + run->findings[JM_NOTE];
+
+    for (int severity = JM_ERROR; severity >= JM_NOTE; severity--)
+        add_count(&found, &arena, run->findings[severity], jm_severity_names[severity], "");
+    jm_list_add(&parts, &arena, total ? jm_list_join(&found, &arena, ", ") : "no findings");
+    add_count(&parts, &arena, run->hidden, "", " not shown");
+    add_count(&parts, &arena, run->fixed, "", options->mode == JM_LINT_FIX ? " fixed" : " to fix");
+    add_count(&parts, &arena, run->fixable, "", " for --fix");
+    add_count(&parts, &arena, run->guessable, "", " for --fix --unsafe-fixes");
+    jm_buf_printf(run->report, "%zu file%s, %zu job%s, as DIRAC %d: %s\n", run->files,
+                  jm_plural(run->files), run->jobs, jm_plural(run->jobs),
+                  options->version.major ? options->version.major : 9,
+                  jm_list_join(&parts, &arena, "; "));
+    jm_arena_release(&arena);
+}
+
+enum jm_status jm_lint_files(const struct jm_lint_options *options, const struct jm_list *files)
+{
+    bool prints_files =
+        options->mode == JM_LINT_DIFF ||
+        (options->mode == JM_LINT_FIX && (!files->count || jm_list_has(files, "-")));
+    bool is_text =
+        options->output.format == JM_FORMAT_AUTO || options->output.format == JM_FORMAT_TEXT;
+    struct jm_buf aside = {0};
+    struct run run = {options, prints_files ? &aside : &jm_out};
+    enum jm_status status = JM_OK;
+
+    for (size_t i = 0; i < JM_MAX(files->count, 1); i++)
+        status = jm_worse(status, lint_file(&run, files->count ? files->items[i] : "-"));
+    if (is_text && run.files)
+        summarise(&run);
+    else if (run.hidden)
+        jm_say("%zu more findings are not shown", run.hidden);
+    jm_out_flush();
+    jm_write_all(STDERR_FILENO, jm_buf_str(&aside));
+    jm_buf_release(&aside);
+    bool failed = run.findings[JM_ERROR] || (options->strict && run.findings[JM_WARNING]) ||
+                  (options->mode == JM_LINT_DIFF && run.fixed);
+    return jm_worse(status, failed ? JM_NO : JM_OK);
+}

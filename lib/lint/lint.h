@@ -1,0 +1,28 @@
+/* The linter: files in, findings or fixed files out. */
+#ifndef JM_LINT_LINT_H
+#define JM_LINT_LINT_H
+
+#include "dirac/grid.h"
+#include "jdl/rules.h"
+#include "record/table.h"
+
+enum jm_lint_mode { JM_LINT_REPORT, JM_LINT_FIX, JM_LINT_DIFF };
+
+struct jm_lint_options {
+    struct jm_grid *grid;
+    struct jm_dirac version;
+    struct jm_output output;
+    enum jm_lint_mode mode;
+    bool unsafe_fixes;
+    bool strict; /* a warning fails too */
+    bool ignored[JM_RULE_COUNT];
+    const char *stdin_name; /* NULL for <stdin> */
+};
+
+/* Lint FILES, or with none standard input, and print the findings and a summary. */
+enum jm_status jm_lint_files(const struct jm_lint_options *options, const struct jm_list *files);
+
+/* Apply fixes to TEXT, of the file NAME, until none is left. Return how many there were. */
+size_t jm_lint_fix(const struct jm_lint_options *options, const char *name, struct jm_buf *text);
+
+#endif

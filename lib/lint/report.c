@@ -1,0 +1,131 @@
+#include "lint/report.h"
+
+#include "record/write.h"
+
+/* Of a long line, this many bytes are shown before the place, and this many in all. */
+enum { BYTES_BEFORE = 44, BYTES_SHOWN = 68 };
+
+static json_t *edits_of(const struct jm_jdl *jdl, const struct jm_finding *finding)
+{
+    json_t *edits = json_array();
+
+    for (size_t i = 0; i < finding->edit_count; i++) {
+        const struct jm_edit *edit = &finding->edits[i];
+        struct jm_place from = jm_jdl_place(jdl, edit->span.p);
+        struct jm_place to = jm_jdl_place(jdl, jm_str_end(edit->span));
+        json_array_append_new(edits,
+                              json_pack("{sIsIsIsIsosb}", "line", (json_int_t)from.line, "column",
+                                        (json_int_t)from.column, "end_line", (json_int_t)to.line,
+                                        "end_column", (json_int_t)to.column, "text",
+                                        jm_json_text(edit->text), "safe", !finding->unsafe));
+    }
+    return edits;
+}
+
+static void add_record(struct jm_buf *buf, const char *name, const struct jm_jdl *jdl,
+                       const struct jm_finding *finding, struct jm_place place)
+{
+    struct jm_place end = jm_jdl_place(jdl, jm_str_end(finding->span));
+
+    jm_record_begin(buf, "finding");
+    jm_record_text(buf, "rule", jm_rules[finding->rule].id);
+    jm_record_text(buf, "severity", jm_severity_names[finding->severity]);
+    jm_record_text(buf, "file", name);
+    jm_record_int(buf, "line", (int64_t)place.line);
+    jm_record_int(buf, "column", (int64_t)place.column);
+    jm_record_int(buf, "end_line", (int64_t)end.line);
+    jm_record_int(buf, "end_column", (int64_t)end.column);
+    jm_record_text(buf, "message", finding->message);
+    jm_record_text(buf, "help", finding->help);
+    jm_record_nested(buf, "edits", edits_of(jdl, finding));
+    jm_record_end(buf);
+}
+
+static void add_gcc_line(struct jm_buf *buf, const char *name, const struct jm_finding *finding,
+                         struct jm_place place)
+{
+    jm_buf_visible(buf, jm_str_of(name));
+    jm_buf_printf(buf, ":%zu:%zu: %s: ", place.line, place.column,
+                  jm_severity_names[finding->severity]);
+    jm_buf_visible(buf, jm_str_of(finding->message));
+    jm_buf_printf(buf, " [%s]\n", jm_rules[finding->rule].id);
+}
+
+/* Add TEXT with a tab as one blank, and return how many columns it took. */
+static size_t add_source(struct jm_buf *buf, struct jm_str text)
+{
+    size_t start = buf->n;
+
+    for (struct jm_str piece; jm_str_cut(&text, '\t', &piece);) {
+        jm_buf_visible(buf, piece);
+        jm_buf_puts(buf, text.p ? " " : "");
+    }
+    return jm_text_width(jm_str_after(jm_buf_str(buf), start));
+}
+
+/* AT, moved back to where its character starts. */
+static const char *character_start(const char *at, const char *limit)
+{
+    while (at > limit && (*at & 0xC0) == 0x80)
+        at--;
+    return at;
+}
+
+static void add_excerpt(struct jm_buf *buf, const struct jm_finding *finding, struct jm_place place,
+                        int margin, bool color)
+{
+    const char *gutter = jm_color_code(JM_BLUE, color), *plain = jm_color_code(JM_PLAIN, color);
+    const char *start = place.text.p, *end = jm_str_end(place.text);
+    const char *at = JM_MIN(JM_MAX(finding->span.p, start), end);
+    const char *from = start, *to = end;
+
+    if (place.text.n > BYTES_SHOWN + 6) {
+        from = at - start > BYTES_BEFORE ? character_start(at - BYTES_BEFORE, start) : start;
+        to = end - from > BYTES_SHOWN ? character_start(from + BYTES_SHOWN, at) : end;
+    }
+    const char *marked = JM_MAX(at, JM_MIN(jm_str_end(finding->span), to));
+    jm_buf_printf(buf, "%s%*s |\n%zu |%s %s", gutter, margin, "", place.line, plain,
+                  from > start ? "..." : "");
+    size_t indent = (from > start ? 3 : 0) + add_source(buf, jm_str_range(from, at));
+    size_t width = add_source(buf, jm_str_range(at, marked));
+    add_source(buf, jm_str_range(marked, to));
+    jm_buf_printf(buf, "%s\n%s%*s |%s %*s%s", to < end ? "..." : "", gutter, margin, "", plain,
+                  (int)indent, "", jm_color_code(jm_severity_color(finding->severity), color));
+    jm_buf_repeat(buf, "^", JM_MAX(width, 1));
+    jm_buf_printf(buf, "%s\n", plain);
+}
+
+static void add_text(struct jm_buf *buf, const char *name, const struct jm_jdl *jdl,
+                     const struct jm_finding *finding, struct jm_place place, bool color)
+{
+    const char *gutter = jm_color_code(JM_BLUE, color), *plain = jm_color_code(JM_PLAIN, color);
+    const char *title = jm_arena_printf(jdl->arena, "%s[%s]", jm_severity_names[finding->severity],
+                                        jm_rules[finding->rule].id);
+    int margin = snprintf(NULL, 0, "%zu", place.line);
+
+    jm_buf_colored(buf, title, jm_severity_color(finding->severity), color);
+    jm_buf_printf(buf, ": %s", jm_color_code(JM_BOLD, color));
+    jm_buf_folded(buf, finding->message, strlen(title) + 2, (size_t)margin + 1);
+    jm_buf_printf(buf, "%s%s%*s-->%s ", plain, gutter, margin, "", plain);
+    jm_buf_visible(buf, jm_str_of(name));
+    jm_buf_printf(buf, ":%zu:%zu\n", place.line, place.column);
+    add_excerpt(buf, finding, place, margin, color);
+    if (finding->help) {
+        jm_buf_printf(buf, "%s%*s =%s help: ", gutter, margin, "", plain);
+        jm_buf_wrapped(buf, finding->help, (size_t)margin + strlen(" = help: "));
+    }
+    jm_buf_putc(buf, '\n');
+}
+
+void jm_report_finding(struct jm_buf *buf, const struct jm_output *output, const char *name,
+                       const struct jm_jdl *jdl, const struct jm_finding *finding)
+{
+    struct jm_place place = jm_jdl_place(jdl, finding->span.p);
+
+    if (output->format == JM_FORMAT_JSON)
+        add_record(buf, name, jdl, finding, place);
+    else if (output->format == JM_FORMAT_GCC)
+        add_gcc_line(buf, name, finding, place);
+    else
+        add_text(buf, name, jdl, finding, place, output->color);
+}
