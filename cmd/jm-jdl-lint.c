@@ -64,23 +64,20 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
     .options =
         (const struct argp_option[]){
-            {NULL, 0, NULL, 0, "Rules:", 2},
             {"strict", STRICT, NULL, 0, "Fail on a warning too"},
             {"explain", EXPLAIN, "RULE", 0, "Say what a rule is about, with examples"},
             {"list-rules", LIST_RULES, NULL, 0, "List the rules"},
-            {NULL, 0, NULL, 0, "Fixes:", 3},
             {"fix", FIX, NULL, 0, "Mend what has only one possible meaning"},
             {"diff", DIFF, NULL, 0, "Show what --fix would change"},
             {"unsafe-fixes", UNSAFE, NULL, 0, "Also make the fixes that guess"},
-            {NULL, 0, NULL, 0, "Output:", 4},
             {"stdin-filename", STDIN_NAME, "NAME", 0, "Call standard input NAME"},
             {0},
         },
     .parser = parse_option,
-    .children = (const struct argp_child[]){{&jm_dirac_argp, 0, "The grid:", 1},
-                                            {&jm_grid_argp, 0, NULL, 1},
-                                            {&jm_ignore_argp, 0, NULL, 2},
-                                            {&jm_format_argp, 0, NULL, 4},
+    .children = (const struct argp_child[]){{.argp = &jm_dirac_argp},
+                                            {.argp = &jm_grid_argp},
+                                            {.argp = &jm_ignore_argp},
+                                            {.argp = &jm_format_argp},
                                             {0}},
     .args_doc = "[FILE...]",
     .doc = "Find what DIRAC would refuse, garble or leave waiting in JDL files.\v"

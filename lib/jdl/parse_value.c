@@ -88,12 +88,21 @@ static bool parse_item(struct jm_parser *parser, struct jm_value *item)
         parse_unquoted(parser, item, true);
         return true;
     }
-    if (!jm_parse_record(parser, item))
+    return jm_parse_record(parser, item);
+}
+
+/* Fail if LIST, which is otherwise sound, holds a record. */
+static bool refuse_records(struct jm_parser *parser, const struct jm_value *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        if (list->items[i].shape != JM_RECORD)
+            continue;
+        jm_parser_fault(parser, JM_RULE_RECORD_IN_LIST, (struct jm_str){list->items[i].span.p, 1},
+                        "DIRAC's submit command hangs on a record inside a list")
+            ->help = "name input files in InputData, a list of LFNs";
         return false;
-    jm_parser_fault(parser, JM_RULE_RECORD_IN_LIST, (struct jm_str){start, 1},
-                    "DIRAC's submit command hangs on a record inside a list")
-        ->help = "name input files in InputData, a list of LFNs";
-    return false;
+    }
+    return true;
 }
 
 static bool parse_list(struct jm_parser *parser, struct jm_value *list, char closing)
@@ -134,7 +143,7 @@ static bool parse_list(struct jm_parser *parser, struct jm_value *list, char clo
     }
     parser->depth--;
     list->span = jm_str_range(opening, ++parser->at);
-    return true;
+    return refuse_records(parser, list);
 }
 
 /* A [ that no statement follows is a list, as other languages write it. */

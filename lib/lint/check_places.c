@@ -36,7 +36,7 @@ static void check_site(struct jm_check *check, const struct jm_value *site, bool
                               is_ban ? "this bans nothing" : "the job never runs");
         finding->severity = is_ban ? JM_WARNING : JM_ERROR;
         jm_check_suggest(check, finding, site, &check->grid->sites);
-    } else if (!is_site_name(site->text)) {
+    } else if (!is_site_name(site->text) && !jm_placeholder_length(site->text)) {
         jm_jdl_flag(check->jdl, JM_RULE_SITE_NAME, site->span,
                     "'%s' is not like a site's name, GRID.Name.country", name_of(check, site))
             ->help = "--grid checks it against your grid's sites";
