@@ -75,7 +75,7 @@ static const char *find_total(struct jm_memory *job, struct jm_str requirement,
 
     if (!rusage.size.n)
         return "no single rusage[mem=] is shown; " QUERY;
-    if (job->nodes == JM_UNSET && jm_str_find(requirement, "span[hosts=1]"))
+    if (job->nodes == JM_UNSET && jm_str_is(jm_lsf_between(requirement, "span[", "]"), "hosts=1"))
         job->nodes = 1;
     if (rusage.method.n)
         per = jm_str_is(rusage.method, "host") ? JM_PER_NODE : JM_PER_CPU;

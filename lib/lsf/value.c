@@ -12,14 +12,25 @@ int64_t jm_lsf_size(struct jm_str text, int64_t bare_unit)
     return !text.n || jm_size_parse(text, bare_unit, &bytes) || !bytes ? JM_UNSET : bytes;
 }
 
+/* On texts this short, it takes a fraction of memmem()'s time to go by the first character. */
+static const char *find(struct jm_str text, const char *needle)
+{
+    for (const char *at; (at = jm_str_chr(text, needle[0])); text = jm_str_after(text, 1)) {
+        text = jm_str_range(at, jm_str_end(text));
+        if (jm_str_starts(text, needle))
+            return at;
+    }
+    return NULL;
+}
+
 struct jm_str jm_lsf_between(struct jm_str text, const char *open, const char *close)
 {
-    const char *start = jm_str_find(text, open);
+    const char *start = find(text, open);
 
     if (!start)
         return (struct jm_str){0};
     text = jm_str_range(start + strlen(open), jm_str_end(text));
-    const char *end = jm_str_find(text, close);
+    const char *end = find(text, close);
     return end ? jm_str_range(text.p, end) : (struct jm_str){0};
 }
 

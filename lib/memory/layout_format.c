@@ -1,5 +1,5 @@
 /* A table's layout from the format that its command was given. */
-#include "memory/layout.h"
+#include "memory/shape.h"
 #include "slurm/listing.h"
 
 enum { SQUEUE_WIDTH = 20, WIDEST = 1 << 16 };
@@ -139,9 +139,7 @@ void jm_layout_sniff(struct jm_layout *layout, struct jm_str row)
     const char *separator = "|\t;^,";
 
     for (; *separator; separator++) {
-        size_t count = 1;
-        for (size_t i = 0; i < row.n; i++)
-            count += row.p[i] == *separator;
+        size_t count = jm_row_pieces(row, *separator);
         /* Commas are also inside TRES, which a blank then comes before. */
         if (count > 1 && count >= layout->count &&
             (*separator != ',' || !jm_str_chr(row, ' ') || !jm_str_chr(row, '=')))

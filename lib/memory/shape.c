@@ -76,10 +76,8 @@ static bool is_bracketed(struct jm_str cell)
            (jm_str_ends(cell, "]") || jm_str_ends(cell, "}"));
 }
 
-bool jm_shape_fits(enum jm_shape shape, struct jm_str cell)
+static bool is_value(enum jm_shape shape, struct jm_str cell)
 {
-    if (shape <= JM_SHAPE_FREE || jm_field_is_missing(cell))
-        return true;
     switch (shape) {
     case JM_SHAPE_STATE:
         return is_state(cell);
@@ -99,11 +97,18 @@ bool jm_shape_fits(enum jm_shape shape, struct jm_str cell)
     }
 }
 
+bool jm_shape_fits(enum jm_shape shape, struct jm_str cell)
+{
+    return shape <= JM_SHAPE_FREE || !cell.n || is_value(shape, cell) ||
+           jm_field_is_placeholder(cell);
+}
+
 struct search {
     const struct jm_layout *layout;
     const char *end;
     bool lenient; /* words and unknown columns may hold separators too, and any text be empty */
     int64_t effort_left;
+    size_t spare; /* how many separators may yet be inside values */
     struct jm_str trial[JM_MAX_FIELDS], *found;
     bool solved, ambiguous;
 };
@@ -208,12 +213,13 @@ static void match_from(struct search *search, size_t index, const char *at)
     if (separator != ' ' && start < end && *start == '"')
         quote = jm_str_chr(jm_str_range(start + 1, end), '"');
     from = quote ? quote : from;
-    for (size_t inside = 0;
-         inside <= most_inside(search, place->shape, separator) && search->effort_left > 0;
-         inside++) {
+    size_t spare = search->spare, most = most_inside(search, place->shape, separator);
+    for (size_t inside = 0; inside <= JM_MIN(most, spare) && search->effort_left > 0; inside++) {
+        search->spare = spare - inside;
         const char *stop = jm_str_chr(jm_str_range(from, end), separator);
         if (stop || is_last || separator == ' ')
             try_cell(search, index, jm_str_range(start, stop ? stop : end), stop ? stop + 1 : end);
+        search->spare = spare;
         if (!stop || (quote && stop[-1] == '"'))
             return;
         for (from = stop + 1; separator == ' ' && from < end && *from == ' ';)
@@ -228,6 +234,13 @@ bool jm_shape_search(const struct jm_layout *layout, struct jm_str row, struct j
                             .effort_left = EFFORT * (int64_t)JM_MIN(row.n + 16, 1 << 16),
                             .found = fields};
 
+    search.spare = SIZE_MAX;
+    if (layout->separator && layout->separator != ' ') {
+        size_t pieces = jm_row_pieces(row, layout->separator);
+        if (pieces < layout->count)
+            return false;
+        search.spare = pieces - layout->count;
+    }
     match_from(&search, 0, row.p);
     search.lenient = true;
     if (!search.solved)

@@ -11,6 +11,16 @@ bool jm_shape_fits(enum jm_shape shape, struct jm_str cell);
  * tries each way to cut ROW. Text on which two ways disagree is left unknown. */
 bool jm_shape_search(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields);
 
+/* Into how many pieces SEPARATOR cuts ROW. */
+static inline size_t jm_row_pieces(struct jm_str row, char separator)
+{
+    size_t pieces = 1;
+
+    for (size_t i = 0; i < row.n; i++)
+        pieces += row.p[i] == separator;
+    return pieces;
+}
+
 /* CELL without the blanks round it, and the quotes that a spreadsheet adds. */
 static inline struct jm_str jm_cell_trimmed(struct jm_str cell)
 {

@@ -1,4 +1,6 @@
 /* Cutting a row into fields: by separator, by position or by words, whichever it agrees with. */
+#include <endian.h>
+
 #include "memory/shape.h"
 
 static bool split_delimited(const struct jm_layout *layout, struct jm_str row,
@@ -22,19 +24,35 @@ static inline bool is_blank_at(struct jm_str row, size_t offset)
     return offset >= row.n || row.p[offset] == ' ';
 }
 
-/* What ROW has from the offset FROM to TO, without the padding, which is most of a wide table. */
+/* Padding is most of a wide table, so it is passed eight blanks at a time. */
+static inline size_t after_blanks(struct jm_str row, size_t from, size_t to)
+{
+    const uint64_t blanks = UINT64_C(0x2020202020202020);
+    uint64_t bytes;
+
+    for (; from < to && from + sizeof bytes <= row.n; from += sizeof bytes) {
+        memcpy(&bytes, row.p + from, sizeof bytes);
+        if (bytes != blanks)
+            return JM_MIN(to, from + (size_t)__builtin_ctzll(le64toh(bytes ^ blanks)) / 8);
+    }
+    while (from < to && row.p[from] == ' ')
+        from++;
+    return JM_MIN(from, to);
+}
+
+/* What ROW has from the offset FROM to TO, without the padding. */
 static inline struct jm_str slice(struct jm_str row, size_t from, size_t to)
 {
     static const char blanks[] = "        ";
     enum { RUN = sizeof blanks - 1 };
 
     to = JM_MIN(to, row.n);
-    from = JM_MIN(from, to);
-    while (to - from >= RUN && memcmp(row.p + from, blanks, RUN) == 0)
-        from += RUN;
+    from = after_blanks(row, from, to);
     while (to - from >= RUN && memcmp(row.p + to - RUN, blanks, RUN) == 0)
         to -= RUN;
-    return jm_str_trim(jm_str_range(row.p + from, row.p + to));
+    while (to > from && row.p[to - 1] == ' ')
+        to--;
+    return jm_str_range(row.p + from, row.p + to);
 }
 
 static bool split_ruled(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields)
@@ -56,14 +74,18 @@ static bool split_ruled(const struct jm_layout *layout, struct jm_str row, struc
 
 static bool split_words(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields)
 {
-    struct jm_str word;
+    size_t at = 0;
 
     for (const struct jm_place *p = layout->places; p < layout->places + layout->count; p++) {
-        if (!jm_str_word(&row, &word) || !jm_shape_fits(p->shape, word))
+        size_t start = at = after_blanks(row, at, row.n);
+        while (!is_blank_at(row, at))
+            at++;
+        struct jm_str word = jm_str_range(row.p + start, row.p + at);
+        if (!word.n || !jm_shape_fits(p->shape, word))
             return false;
         jm_place_store(p, word, false, fields);
     }
-    return !jm_str_word(&row, &word);
+    return after_blanks(row, at, row.n) == row.n;
 }
 
 /* How likely a value is to hold blanks. */

@@ -2,6 +2,7 @@
 
 #include <libsmartcols.h>
 
+#include "base/digits.h"
 #include "base/out.h"
 #include "base/units.h"
 #include "record/write.h"
@@ -9,18 +10,23 @@
 /* A longer table is lined up page by page, so that memory stays flat. */
 enum { PAGE_ROWS = 2000 };
 
+/* Keys are copied at one fixed size, which needs no call. No column's name is nearly as long. */
+enum { KEY_ROOM = 32 };
+
 enum form { RECORDS, TABS, LINED_UP };
 
 struct shown {
     const struct jm_column *column;
     size_t index;
-    struct jm_str key; /* ,"name": */
+    char key[KEY_ROOM]; /* ,"name": */
+    size_t key_length;
+    bool is_text, always; /* always: in a record even when empty */
     bool has_cells;
     size_t width;
 };
 
 struct jm_table {
-    const char *kind;
+    struct jm_str opening; /* of a record */
     struct jm_output output;
     enum form form;
     struct shown *shown;
@@ -41,11 +47,15 @@ bool jm_output_is_records(const struct jm_output *output)
 static void show(struct jm_table *table, const struct jm_column *columns, size_t index)
 {
     table->shown = jm_arena_grow(&table->arena, table->shown, table->count, sizeof *table->shown);
-    table->shown[table->count++] = (struct shown){
+    struct shown *shown = &table->shown[table->count++];
+    *shown = (struct shown){
         .column = &columns[index],
         .index = index,
-        .key = jm_str_of(jm_arena_printf(&table->arena, ",\"%s\":", columns[index].name)),
+        .is_text = columns[index].type == JM_TEXT,
+        .always = table->chosen || columns[index].flags & JM_COLUMN_NULL,
     };
+    snprintf(shown->key, sizeof shown->key, ",\"%s\":", columns[index].name);
+    shown->key_length = strlen(shown->key);
 }
 
 /* Whether COLUMN is printed when -o does not choose. */
@@ -117,7 +127,8 @@ struct jm_table *jm_table_open(const char *kind, const struct jm_column *columns
 {
     struct jm_table *table = jm_alloc(1, sizeof *table);
 
-    table->kind = kind;
+    jm_record_begin(&table->text, kind);
+    table->opening = jm_str_of(jm_arena_copy(&table->arena, jm_buf_str(&table->text)));
     table->output = *output;
     if (jm_output_is_records(output))
         table->form = RECORDS;
@@ -145,26 +156,42 @@ bool jm_table_shows(const struct jm_table *table, size_t index)
     return false;
 }
 
-static inline bool is_empty(const struct jm_column *column, const struct jm_cell *cell)
+/* Copy TEXT to TO if it needs no escape in any form, as is usual. */
+static inline bool copy_plain(char *to, struct jm_str text)
 {
-    return column->type == JM_TEXT ? !cell->text.p : cell->number == JM_UNSET;
+    for (size_t i = 0; i < text.n; i++) {
+        char c = to[i] = text.p[i];
+        if ((unsigned char)(c - ' ') >= 0x7F - ' ' || c == '"' || c == '\\')
+            return false;
+    }
+    return true;
 }
 
 static void add_record(const struct jm_table *table, const struct jm_cell *cells)
 {
-    jm_record_begin(&jm_out, table->kind);
-    for (const struct shown *shown = table->shown; shown < table->shown + table->count; shown++) {
+    const struct shown *end = table->shown + table->count;
+
+    jm_buf_add(&jm_out, table->opening);
+    for (const struct shown *shown = table->shown; shown < end; shown++) {
         const struct jm_cell *cell = &cells[shown->index];
-        bool empty = is_empty(shown->column, cell);
-        if (empty && !(shown->column->flags & JM_COLUMN_NULL) && !table->chosen)
+        bool empty = shown->is_text ? !cell->text.p : cell->number == JM_UNSET;
+        if (empty && !shown->always)
             continue;
-        jm_buf_add(&jm_out, shown->key);
-        if (empty)
-            jm_buf_puts(&jm_out, "null");
-        else if (shown->column->type == JM_TEXT)
+        char *to = jm_buf_reserve(&jm_out, KEY_ROOM + JM_INT_ROOM + cell->text.n);
+        to = (char *)memcpy(to, shown->key, KEY_ROOM) + shown->key_length;
+        if (empty) {
+            to = mempcpy(to, "null", strlen("null"));
+        } else if (!shown->is_text) {
+            to = jm_put_int(to, cell->number);
+        } else if (copy_plain(to + 1, cell->text)) {
+            to[0] = to[cell->text.n + 1] = '"';
+            to += cell->text.n + 2;
+        } else {
+            jm_out.n += shown->key_length;
             jm_json_string(&jm_out, cell->text);
-        else
-            jm_buf_int(&jm_out, cell->number);
+            continue;
+        }
+        jm_out.n = (size_t)(to - jm_out.p);
     }
     jm_record_end(&jm_out);
 }
@@ -174,8 +201,11 @@ static inline void add_cell(const struct jm_table *table, const struct jm_column
 {
     bool readable = table->form == LINED_UP;
     int64_t unit = column->type == JM_BYTES ? table->output.size_unit : 0;
+    bool is_text = column->type == JM_TEXT || (readable && cell->text.p);
 
-    if (column->type == JM_TEXT || (readable && cell->text.p))
+    if (is_text && copy_plain(jm_buf_reserve(buf, cell->text.n), cell->text))
+        buf->n += cell->text.n;
+    else if (is_text)
         jm_buf_visible(buf, cell->text);
     else if (cell->number == JM_UNSET)
         return;

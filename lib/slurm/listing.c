@@ -72,6 +72,9 @@ static inline struct amount amount_of(struct jm_str size)
 {
     int64_t bytes, unit;
 
+    if (jm_str_ends(size, "M") && /* most are whole MiB */
+        (bytes = jm_times(jm_field_count((struct jm_str){size.p, size.n - 1}), JM_MIB)) > 0)
+        return (struct amount){bytes, bytes};
     if (jm_size_parse(size, 0, &bytes))
         return no_amount;
     if (!is_rounded(size) || (unit = jm_size_unit(jm_str_after(size, size.n - 1))) <= JM_MIB)
