@@ -1,0 +1,216 @@
+/* What a job must be like to run in a directory of its own, off DIRAC. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/out.h"
+#include "base/units.h"
+#include "target/jobdir.h"
+
+enum {
+    LONGEST_WORD = 120 << 10, /* Linux takes 128 KiB in one argument or variable */
+    SCRIPT_HEAD = 8 << 10,
+    MOST_READ_SCRIPTS = 1000,
+};
+
+static bool is_grid_file(const char *item)
+{
+    return strncasecmp(item, "LFN:", strlen("LFN:")) == 0 || jm_str_starts(jm_str_of(item), "SB:");
+}
+
+static int check_grid_needs(const struct jm_target *target, const struct jm_job *job,
+                            struct jm_error *err)
+{
+    const char *data = job->input_data.count                      ? "InputData"
+                       : jm_pairs_find(&job->extra, "OutputData") ? "OutputData"
+                                                                  : NULL;
+
+    for (size_t i = 0; !data && i < job->input_sandbox.count; i++)
+        if (is_grid_file(job->input_sandbox.items[i]))
+            data = job->input_sandbox.items[i];
+    for (size_t i = 0; !data && i < job->output_sandbox.count; i++)
+        if (is_grid_file(job->output_sandbox.items[i]))
+            data = job->output_sandbox.items[i];
+    if (data)
+        return jm_fail(err, JM_NO,
+                       "%s needs grid storage, which %s cannot reach; use the sandboxes instead",
+                       data, target->name);
+    if (job->gpus <= 0 && jm_list_has_nocase(&job->tags, "GPU"))
+        return jm_fail(err, JM_NO, "the tag GPU gets no GPU on %s; say how many with --gpus",
+                       target->name);
+    return 0;
+}
+
+static int check_text(const struct jm_job *job, struct jm_error *err)
+{
+    if (jm_str_of(job->arguments).n > LONGEST_WORD)
+        return jm_fail(err, JM_NO, "its arguments pass the limit of %s; put them in a file",
+                       jm_size_label(LONGEST_WORD).text);
+    for (size_t i = 0; i < job->environment.count; i++) {
+        const char *name = job->environment.items[i].name, *c = name;
+        while (jm_is_letter(*c) || *c == '_' || (c > name && jm_is_digit(*c)))
+            c++;
+        if (*c || !*name)
+            return jm_fail(err, JM_NO, "'%s' cannot name a variable: use letters, digits and _",
+                           name);
+        if (strlen(job->environment.items[i].values.items[0]) > LONGEST_WORD)
+            return jm_fail(err, JM_NO, "the variable %s passes the limit of %s; use a file", name,
+                           jm_size_label(LONGEST_WORD).text);
+    }
+    return 0;
+}
+
+static const char *without_dot(const char *path)
+{
+    while (jm_str_starts(jm_str_of(path), "./"))
+        path += 1 + strspn(path + 1, "/");
+    return path;
+}
+
+/* Check the input sandbox, and take out what it names twice. */
+static int check_sandbox(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
+                         struct jm_error *err)
+{
+    struct jm_list kept = {0};
+    struct jm_map origins = {0};
+
+    for (size_t i = 0; i < job->input_sandbox.count; i++) {
+        const char *item = job->input_sandbox.items[i];
+        struct jm_str name = jm_sandbox_name(item);
+        if (jm_target_check_file(target, item, err) < 0)
+            return -1;
+        if (!name.n || jm_str_is(name, ".") || jm_str_is(name, ".."))
+            return jm_fail(err, JM_NO, "the sandbox item '%s' has no name; list its files", item);
+        if (jm_str_starts(name, JM_OWN_PREFIX) || jm_str_is(name, jm_job_stdout(job)) ||
+            jm_str_is(name, jm_job_stderr(job)))
+            return jm_fail(err, JM_NO, "the sandbox file '%s' would be overwritten; rename it",
+                           item);
+        void **origin = jm_map_slot(&origins, arena, name);
+        if (*origin && strcmp(without_dot(*origin), without_dot(item)) != 0)
+            return jm_fail(err, JM_NO, "'%s' and '%s' would have one name in the sandbox; rename one",
+                           (const char *)*origin, item);
+        if (!*origin)
+            jm_list_add(&kept, arena, item);
+        *origin = (void *)item;
+    }
+    job->input_sandbox = kept;
+    return 0;
+}
+
+/* Where the executable is here, if it comes with the sandbox; *THERE is its path in the job. */
+static const char *find_in_sandbox(const struct jm_job *job, const char **there,
+                                   struct jm_arena *arena)
+{
+    const char *wanted = without_dot(job->executable);
+    struct jm_str first = {wanted, strcspn(wanted, "/")};
+
+    for (size_t i = 0; i < job->input_sandbox.count; i++) {
+        const char *item = job->input_sandbox.items[i];
+        struct jm_str name = jm_sandbox_name(item);
+        const char *below = strcmp(without_dot(item), wanted) == 0 ? ""
+                            : first.n && jm_str_same(name, first)  ? jm_str_end(first)
+                                                                   : NULL;
+        if (below) {
+            *there = jm_arena_printf(arena, "./%.*s%s", JM_STR_ARG(name), below);
+            return *below ? jm_arena_printf(arena, "%s%s", item, below) : item;
+        }
+    }
+    return NULL;
+}
+
+/* Look at the start of the executable PATH, once, for what would surprise its author. */
+static int read_script(struct jm_target *target, const char *path, struct jm_arena *arena,
+                       struct jm_error *err)
+{
+    struct jm_str key = jm_str_of(jm_arena_printf(arena, "#!%s", path));
+    const char *directive = target->type->directive;
+    char bytes[SCRIPT_HEAD];
+
+    if (jm_map_get(&target->notes, key))
+        return 0;
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t got = fd < 0 ? 0 : read(fd, bytes, sizeof bytes);
+    if (fd >= 0)
+        close(fd);
+    struct jm_str head = {bytes, (size_t)JM_MAX(got, 0)}, rest = head, line;
+    if (jm_str_starts(head, "#!") && jm_str_cut(&rest, '\n', &line) && jm_str_ends(line, "\r"))
+        return jm_fail(err, JM_NO, "'%s' has Windows line ends and cannot start; run dos2unix on it",
+                       path);
+    if (directive && jm_str_find(head, jm_arena_printf(arena, "\n%s", directive)))
+        jm_target_note(target, "the %s lines in '%s' are not read; use jm's options, or --native",
+                       directive, path);
+    if (target->notes.count < MOST_READ_SCRIPTS)
+        *jm_map_slot(&target->notes, &target->arena, key) = target;
+    return 0;
+}
+
+static int place_executable(struct jm_target *target, struct jm_job *job, bool ship,
+                            struct jm_arena *arena, struct jm_error *err)
+{
+    const char *there = job->executable, *here = find_in_sandbox(job, &there, arena);
+    struct stat info;
+
+    if (!here && *there != '/' && (ship || strchr(there, '/'))) {
+        if (stat(there, &info) == 0 && S_ISREG(info.st_mode)) {
+            jm_list_add(&job->input_sandbox, arena, there);
+            here = find_in_sandbox(job, &there, arena);
+        } else if (strchr(there, '/')) {
+            return jm_fail(err, JM_NO, "the executable '%s' is neither here nor in the sandbox",
+                           there);
+        }
+    }
+    job->executable = there;
+    return here || *there == '/' ? read_script(target, here ? here : there, arena, err) : 0;
+}
+
+static void note_losses(struct jm_target *target, const struct jm_job *job, struct jm_arena *arena)
+{
+    json_t *platforms = json_object_get(target->settings, "platforms");
+    struct jm_list lost = {0};
+    bool unmapped = false;
+
+    for (size_t i = 0; i < job->platforms.count; i++)
+        unmapped |= !json_object_get(platforms, job->platforms.items[i]);
+    const struct {
+        bool asked;
+        const char *name;
+    } requests[] = {
+        {job->sites.count > 0, "Site"},
+        {job->banned_sites.count > 0, "BannedSites"},
+        {job->ces.count > 0, "GridCE"},
+        {job->tags.count > jm_list_has_nocase(&job->tags, "GPU"), "Tags"},
+        {job->priority != JM_UNSET, "Priority"},
+        {unmapped, target->type->await ? "Platform" : "Platform (see the setting 'platforms')"},
+    };
+    for (size_t i = 0; i < JM_LENGTH(requests); i++) {
+        void **noted = requests[i].asked ? jm_map_slot(&target->notes, &target->arena,
+                                                       jm_str_of(requests[i].name))
+                                         : NULL;
+        if (noted && !*noted) {
+            *noted = target;
+            jm_list_add(&lost, arena, requests[i].name);
+        }
+    }
+    if (lost.count)
+        jm_say("note: no effect on %s: %s", target->name, jm_list_join(&lost, arena, ", "));
+}
+
+int jm_jobdir_admit(struct jm_target *target, struct jm_job *job, bool ship, struct jm_arena *arena,
+                    struct jm_error *err)
+{
+    if (check_grid_needs(target, job, err) < 0 || check_text(job, err) < 0 ||
+        place_executable(target, job, ship, arena, err) < 0 ||
+        check_sandbox(target, job, arena, err) < 0)
+        return -1;
+    if (job->wall_time_s == JM_UNSET && job->cpu_work > 0) {
+        job->wall_time_s = job->cpu_work;
+        jm_target_note(target, "with no --power, CPUTime counts as seconds: %" PRId64 " is %s",
+                       job->cpu_work, jm_duration_label(job->cpu_work).text);
+    }
+    if (!job->output_sandbox.count) {
+        jm_list_add(&job->output_sandbox, arena, jm_job_stdout(job));
+        jm_list_add_once(&job->output_sandbox, arena, jm_job_stderr(job));
+    }
+    note_losses(target, job, arena);
+    return 0;
+}

@@ -1,0 +1,53 @@
+/* A job's own directory, on every target but the grid: its sandbox, the script that runs it, and
+ * the traces that tell how it went when the scheduler no longer does. */
+#ifndef JM_TARGET_JOBDIR_H
+#define JM_TARGET_JOBDIR_H
+
+#include "target/target.h"
+
+/* jm's own files there. */
+#define JM_OWN_PREFIX ".jm-"
+#define JM_SCRIPT JM_OWN_PREFIX "run"    /* for /bin/sh, with the job's id as its argument */
+#define JM_LOG JM_OWN_PREFIX "log"       /* what the scheduler has to say */
+#define JM_TRACE_ID JM_OWN_PREFIX "id"   /* the id, from the start on */
+#define JM_TRACE_END JM_OWN_PREFIX "end" /* "STATE EXIT_CODE", and for local more */
+
+static inline const char *jm_job_stdout(const struct jm_job *job)
+{
+    return job->std_out && *job->std_out ? job->std_out : "std.out";
+}
+
+static inline const char *jm_job_stderr(const struct jm_job *job)
+{
+    return job->std_err && *job->std_err ? job->std_err : "std.err";
+}
+
+/* Check that JOB can run off DIRAC, and say once what the target cannot honour. Its executable
+ * becomes the path by which it runs in the directory; one that is found here is shipped if SHIP.
+ * Work with no power becomes seconds. */
+int jm_jobdir_admit(struct jm_target *target, struct jm_job *job, bool ship, struct jm_arena *arena,
+                    struct jm_error *err);
+
+/* The name that the sandbox item PATH has in the directory. */
+struct jm_str jm_sandbox_name(const char *path);
+
+/* Add the script that runs TASK to TEXT. */
+void jm_jobdir_script(const struct jm_target *target, const struct jm_task *task,
+                      struct jm_buf *text);
+
+/* Make and fill the directories of SEND. */
+int jm_jobdir_make(const struct jm_target *target, const struct jm_send *send,
+                   struct jm_error *err);
+
+/* The first line of the file NAME in DIR, in ARENA; NULL if there is none. */
+const char *jm_jobdir_trace(const char *dir, const char *name, struct jm_arena *arena);
+
+/* Leave word of how the job in DIR ended, unless there is some; and read it, if there is any. */
+void jm_jobdir_write_end(const char *dir, const struct jm_standing *standing);
+bool jm_jobdir_read_end(const char *dir, struct jm_standing *standing, struct jm_arena *arena);
+
+/* A type's fetch: copy what each job's output sandbox names. */
+int jm_jobdir_fetch(struct jm_target *target, struct jm_query *query, const char *folder,
+                    struct jm_error *err);
+
+#endif

@@ -1,0 +1,122 @@
+#include "target/target.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/out.h"
+#include "record/read.h"
+
+enum { MOST_REMEMBERED_FILES = 10000 };
+
+static const struct jm_target_type *const types[] = {
+    &jm_local_target,
+};
+
+int jm_target_open(struct jm_target *target, struct jm_error *err)
+{
+    const char *type = jm_target_setting(target, "type");
+
+    for (size_t i = 0; i < JM_LENGTH(types); i++) {
+        if (strcmp(types[i]->name, type) == 0) {
+            target->type = types[i];
+            return target->type->open ? target->type->open(target, err) : 0;
+        }
+    }
+    return jm_fail(err, JM_USAGE, "this jm cannot reach targets of the type %s", type);
+}
+
+void jm_target_close(struct jm_target *target)
+{
+    if (target->type && target->type->close)
+        target->type->close(target);
+    json_decref(target->settings);
+    jm_arena_release(&target->arena);
+    *target = (struct jm_target){0};
+}
+
+const char *jm_target_setting(const struct jm_target *target, const char *key)
+{
+    return jm_json_get_text(target->settings, key);
+}
+
+void jm_target_note(struct jm_target *target, const char *format, ...)
+{
+    void **said = jm_map_slot(&target->notes, &target->arena, jm_str_of(format));
+    va_list args;
+
+    if (*said)
+        return;
+    *said = target;
+    va_start(args, format);
+    jm_say("note: %s", jm_arena_vprintf(&target->arena, format, args));
+    va_end(args);
+}
+
+int jm_target_check_file(struct jm_target *target, const char *path, struct jm_error *err)
+{
+    struct stat info;
+
+    if (jm_map_get(&target->files, jm_str_of(path)))
+        return 0;
+    if (stat(path, &info) < 0 || access(path, R_OK) < 0)
+        return jm_fail(err, JM_NO, "cannot read the sandbox file '%s': %s%s", path, strerror(errno),
+                       strpbrk(path, "*?~$") ? " (patterns and variables are not expanded)"
+                       : *path != '/'        ? " (paths start at the current directory)"
+                                             : "");
+    if (!S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode))
+        return jm_fail(err, JM_NO, "the sandbox item '%s' is neither a file nor a directory", path);
+    if (target->files.count < MOST_REMEMBERED_FILES)
+        *jm_map_slot(&target->files, &target->arena, jm_str_of(path)) = target;
+    return 0;
+}
+
+bool jm_id_has_form(const char *id, const char *form)
+{
+    enum { MOST_DIGITS = 18 };
+
+    for (; *form; form++) {
+        size_t length = *form == '#' ? strspn(id, "0123456789") : *id == *form;
+        if (!length || length > MOST_DIGITS || (length > 1 && *id == '0'))
+            return false;
+        id += length;
+    }
+    return !*id;
+}
+
+int jm_send_run(struct jm_send *send, struct jm_command command, struct jm_outcome *outcome,
+                struct jm_error *err)
+{
+    int inherited = dup(send->lock), result = -1;
+
+    command.own_group = true;
+    *outcome = (struct jm_outcome){0};
+    if (inherited < 0) {
+        jm_fail_errno(err, "cannot run %s", command.argv[0]);
+    } else {
+        result = jm_run(&command, outcome, err);
+        close(inherited);
+    }
+    if (result < 0)
+        jm_send_unsent(send);
+    return result;
+}
+
+void jm_send_unsent(struct jm_send *send)
+{
+    for (size_t i = 0; i < send->count; i++)
+        if (send->tasks[i].fate == JM_DOUBTFUL)
+            send->tasks[i].fate = JM_UNSENT;
+}
+
+const char *jm_state_directory(struct jm_arena *arena, struct jm_error *err)
+{
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+
+    if (state && *state == '/')
+        return jm_arena_printf(arena, "%s/jm", state);
+    if (home && *home == '/')
+        return jm_arena_printf(arena, "%s/.local/state/jm", home);
+    jm_fail(err, JM_USAGE, "there is no place for the journal: set HOME or XDG_STATE_HOME");
+    return NULL;
+}

@@ -1,0 +1,184 @@
+/* What a kind of target must do. A new one is a struct jm_target_type in a file of its own, a row
+ * in target.c, and its settings in record/settings.c.
+ *
+ * The caller does all that targets share. It checks every job (admit), cuts jobs of one group
+ * into sends, and for each send calls prepare, journals the intent, calls send, journals the
+ * outcome and prints receipts. After a crash it calls find for each send that has no outcome.
+ *
+ * A hook that can fail returns -1: JM_NO for a refusal of the jobs, JM_IO for a failure of the
+ * server or the way to it. Hooks that are marked optional may be NULL. */
+#ifndef JM_TARGET_TARGET_H
+#define JM_TARGET_TARGET_H
+
+#include <jansson.h>
+
+#include "base/map.h"
+#include "base/process.h"
+#include "jdl/version.h"
+#include "job/job.h"
+#include "job/state.h"
+
+enum jm_purpose {
+    JM_TO_SEND,
+    JM_TO_SHOW, /* a dry run: it changes nothing, and works with no server */
+    JM_TO_ASK,  /* status, output and kill */
+};
+
+/* Fill in the first block, zero the rest, and call jm_target_open(). */
+struct jm_target {
+    const char *name;
+    json_t *settings; /* checked, and owned; journalled and put in receipts, so never a secret */
+    enum jm_purpose purpose;
+    struct jm_dirac version; /* {0} if nobody has said */
+    struct jm_list ignored;  /* lint rules that --ignore lifted */
+
+    const struct jm_target_type *type;
+    void *state;           /* the type's own */
+    struct jm_arena arena; /* lasts until the target is closed */
+    struct jm_map notes, files;
+};
+
+enum jm_fate {
+    JM_UNSENT,   /* provably: it will never run, so it may be sent again */
+    JM_DOUBTFUL, /* it may have arrived */
+    JM_SENT,
+};
+
+/* One job of a send. */
+struct jm_task {
+    struct jm_job job; /* a copy, which the hooks may change */
+    const char *dir;   /* its own directory, if the type has them */
+    enum jm_fate fate;
+    const char *id; /* with JM_SENT */
+};
+
+/* Jobs of one group that go together, in the order of the input. */
+struct jm_send {
+    const char *mark; /* unique: "jm" and ten lower-case letters and digits */
+    struct jm_task *tasks;
+    size_t count;
+    const char *dir; /* a lone task's directory, else the one that holds them as 0, 1, 2 ... */
+    int64_t time;    /* of the intent, in Unix seconds */
+    json_t *note;    /* what prepare wants find to know, or NULL; the caller frees it */
+    int lock;        /* the batch's; see jm_send_run() */
+    struct jm_arena *arena; /* lasts as long as the send */
+};
+
+/* A job that was sent. What a receipt or the journal did not tell is NULL or empty. */
+struct jm_tracked {
+    const char *id, *name, *dir;
+    struct jm_list output_sandbox;
+    struct jm_target *target;
+    struct jm_standing standing;
+    const char *fault; /* why fetch or kill failed for this one job */
+};
+
+/* The jobs that one call is about. Two may have the same id. Text for them goes in ARENA. */
+struct jm_query {
+    struct jm_tracked **jobs;
+    size_t count;
+    struct jm_arena *arena;
+};
+
+struct jm_target_type {
+    const char *name;
+
+    /* Jobs run in directories that the caller makes (jobdir.h). That also gives the checks for
+     * running off DIRAC, fetch, and the state of jobs that the scheduler has forgotten. */
+    bool has_directories;
+    bool signals_one_process; /* to end a job, it signals only the process that it started */
+    const char *directive;    /* how its own lines in a script begin: "#SBATCH" */
+
+    /* Optional. Called before any job is read, so it may settle TARGET's version. It may add to
+     * the settings what a later command must know, such as an address from the environment.
+     * Close follows even if open fails. */
+    int (*open)(struct jm_target *target, struct jm_error *err);
+    void (*close)(struct jm_target *target);
+
+    /* Fail with JM_NO if JOB cannot go as it is. Else add to GROUP a key: only jobs with the same
+     * key share a send. JOB has an executable, and its work and time are converted if a power is
+     * known. It is journalled with any change made here, and is admitted again by --resume. */
+    int (*admit)(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
+                 struct jm_buf *group, struct jm_error *err);
+
+    /* The most jobs in one send; at least 1. */
+    size_t (*most_jobs)(struct jm_target *target);
+
+    /* For a dry run: add to TEXT exactly what would be sent. Prepare has not been called. */
+    int (*show)(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
+                struct jm_error *err);
+
+    /* Optional. Do all that is harmless to repeat: log in, upload, set the note. */
+    int (*prepare)(struct jm_target *target, struct jm_send *send, struct jm_error *err);
+
+    /* Send. Each task comes as JM_DOUBTFUL; settle those that the reply settles, also when failing.
+     * Return 0 only if all were sent. A failure stops the batch. */
+    int (*send)(struct jm_target *target, struct jm_send *send, struct jm_error *err);
+
+    /* Look up what became of the tasks that are JM_DOUBTFUL, and settle what can be proved. No
+     * submit command of this batch is still running. If any stays doubtful, fail and say why. */
+    int (*find)(struct jm_target *target, struct jm_send *send, struct jm_error *err);
+
+    /* Optional: jobs run in this program's foreground. Wait until fewer of them run than did,
+     * and return how many still do. */
+    size_t (*await)(struct jm_target *target);
+
+    /* Whether ID has the form of this type's ids. No other id reaches the hooks below. */
+    bool (*is_id)(const char *id);
+
+    /* Set the standing of each job that is known, with few requests; each comes as JM_UNKNOWN. */
+    int (*status)(struct jm_target *target, struct jm_query *query, struct jm_error *err);
+
+    /* Optional: add the ids of the job group GROUP to IDS. Without it, the journal tells. */
+    int (*list_group)(struct jm_target *target, const char *group, struct jm_list *ids,
+                      struct jm_arena *arena, struct jm_error *err);
+
+    /* For a type without directories. Put each job's output sandbox in FOLDER/ID/, which does not
+     * exist yet, or set its fault. FOLDER is new, empty and absolute. The jobs have ended. After a
+     * failure, all that was fetched by the call is dropped. */
+    int (*fetch)(struct jm_target *target, struct jm_query *query, const char *folder,
+                 struct jm_error *err);
+
+    /* Kill the jobs, which had not ended when status was asked just now. For each, set the
+     * standing if the reply proves it, or the fault; status is asked again about the others. */
+    int (*kill)(struct jm_target *target, struct jm_query *query, struct jm_error *err);
+};
+
+extern const struct jm_target_type jm_local_target;
+
+/* Close TARGET afterwards, even if this fails. */
+int jm_target_open(struct jm_target *target, struct jm_error *err);
+void jm_target_close(struct jm_target *target);
+
+/* The setting KEY if it is a string, else NULL. */
+const char *jm_target_setting(const struct jm_target *target, const char *key);
+
+/* Say something once, however many jobs give cause: later notes with this FORMAT are dropped. */
+void jm_target_note(struct jm_target *target, const char *format, ...) JM_PRINTF(2, 3);
+
+/* Fail with JM_NO unless the sandbox item PATH is a file or directory that can be read. Answers
+ * are remembered, since the jobs of a set share their files. */
+int jm_target_check_file(struct jm_target *target, const char *path, struct jm_error *err);
+
+/* Whether ID has FORM, in which # stands for a number and all else for itself: "#_#". */
+bool jm_id_has_form(const char *id, const char *form);
+
+/* Run a submit command, as jm_run() does. It inherits the batch's lock, since it can outlive this
+ * program, and Ctrl-C does not reach it. If it cannot be started, all of SEND is unsent. */
+int jm_send_run(struct jm_send *send, struct jm_command command, struct jm_outcome *outcome,
+                struct jm_error *err);
+
+/* Settle as unsent each task that is doubtful. */
+void jm_send_unsent(struct jm_send *send);
+
+/* ID must last as long as the send. */
+static inline void jm_task_sent(struct jm_task *task, const char *id)
+{
+    task->fate = JM_SENT;
+    task->id = id;
+}
+
+/* Where jm keeps its journal, in ARENA; it may not exist yet. */
+const char *jm_state_directory(struct jm_arena *arena, struct jm_error *err);
+
+#endif
