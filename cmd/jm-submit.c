@@ -1,0 +1,149 @@
+#include "base/interrupt.h"
+#include "cli/choice.h"
+#include "cli/jobs.h"
+#include "cli/rules.h"
+#include "record/config.h"
+#include "record/read.h"
+#include "submit/status.h"
+#include "submit/submit.h"
+
+enum { EXEC = JM_OPTION_FIRST, NATIVE, WORKDIR, DRY_RUN, WAIT, RESUME, RESEND, ABANDON };
+
+struct options {
+    struct jm_submission submission;
+    struct jm_target_options target;
+    struct jm_output_options output;
+    enum jm_recovery recovery;
+    const char *batch;
+};
+
+static void assign(struct options *options, const char *key, const char *value)
+{
+    jm_list_add(&options->target.assignments, &jm_cli_arena,
+                jm_arena_printf(&jm_cli_arena, "%s=%s", key, value));
+}
+
+static error_t parse_option(int key, char *arg, struct argp_state *state)
+{
+    struct options *options = state->input;
+    struct jm_submission *submission = &options->submission;
+
+    switch (key) {
+    case ARGP_KEY_INIT:
+        state->child_inputs[0] = &options->target;
+        state->child_inputs[1] = &submission->source;
+        state->child_inputs[2] = &submission->ignored;
+        state->child_inputs[3] = &options->output;
+        return 0;
+    case EXEC:
+        jm_list_add(&submission->source.command, &jm_cli_arena, arg);
+        while (state->next < state->argc)
+            jm_list_add(&submission->source.command, &jm_cli_arena, state->argv[state->next++]);
+        return 0;
+    case 'q':
+    case NATIVE:
+        assign(options, key == 'q' ? "queue" : "native", arg);
+        return 0;
+    case WORKDIR:
+        submission->workdir = arg;
+        return 0;
+    case 'f':
+        submission->id_file = arg;
+        return 0;
+    case DRY_RUN:
+        submission->dry_run = true;
+        return 0;
+    case WAIT:
+        submission->wait = true;
+        return 0;
+    case RESUME:
+    case RESEND:
+    case ABANDON:
+        /* --resume --resend is --resend. */
+        options->recovery = JM_MAX(options->recovery, (enum jm_recovery)(JM_RESUME + key - RESUME));
+        options->batch = arg ? arg : options->batch;
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+static const struct argp argp = {
+    .options =
+        (const struct argp_option[]){
+            {"exec", EXEC, "COMMAND...", 0, "Send this command; it takes all that follows"},
+            {"queue", 'q', "QUEUE", 0, "Use this queue or partition"},
+            {"native", NATIVE, "FLAG", 0, "Hand the scheduler one more flag or line"},
+            {"workdir", WORKDIR, "DIR", 0, "Run the jobs under DIR, not ./jm-jobs"},
+            {"id-file", 'f', "FILE", 0, "Also append the ids to FILE"},
+            {"dry-run", DRY_RUN, NULL, 0, "Only print what would be sent"},
+            {"wait", WAIT, NULL, 0, "Wait for the jobs, and show how they ended"},
+            {NULL, 0, NULL, 0, "Unfinished batches (all, or the one named):", 2},
+            {"resume", RESUME, "BATCH", OPTION_ARG_OPTIONAL, "Send what is provably unsent"},
+            {"resend", RESEND, "BATCH", OPTION_ARG_OPTIONAL, "Also send what may have arrived"},
+            {"abandon", ABANDON, "BATCH", OPTION_ARG_OPTIONAL, "Send no more of it"},
+            {0},
+        },
+    .parser = parse_option,
+    .args_doc = "[FILE...]",
+    .children = (const struct argp_child[]){{.argp = &jm_target_argp},
+                                            {&jm_jobs_argp, 0, "The jobs:", 1},
+                                            {.argp = &jm_ignore_argp},
+                                            {&jm_table_argp, 0, "Output:", 3},
+                                            {0}},
+    .doc = "Check jobs, from JDL or records, and if all are sound send them to a target:\n"
+           "local, slurm, slurmrest, lsf, htcondor, diracx, dirac, or a configured one.\v"
+           "Examples:\n"
+           "  jm-submit -T local job.jdl\n"
+           "  jm-submit -T slurm --mem 16G --cpus 4 --time 2h --exec ./run.sh 7\n"
+           "  jm-submit -T htcondor *.jdl | jm-status --wait\n"
+           "  jm-submit --resume",
+};
+
+static enum jm_status recover(const struct options *options)
+{
+    const struct jm_submission *submission = &options->submission;
+    const struct jm_job_source *source = &submission->source;
+
+    if (options->target.name || options->target.assignments.count || source->files.count ||
+        source->command.count || source->is_new || submission->dry_run || submission->wait ||
+        submission->id_file || submission->workdir ||
+        memcmp(&source->overrides, &(struct jm_overrides){0}, sizeof source->overrides) != 0)
+        jm_cli_usage("an unfinished batch goes on as it was: give no target, jobs or other option, "
+                     "and name a batch as --resume=BATCH");
+    return jm_recover(options->recovery, options->batch, &options->output.output);
+}
+
+static enum jm_status submit(struct options *options)
+{
+    struct jm_submission *submission = &options->submission;
+    struct jm_error err = {0};
+    struct jm_list names = {0};
+
+    submission->output = options->output.output;
+    submission->target =
+        options->target.name ? options->target.name : jm_json_get_text(jm_cli_config(), "target");
+    if (!submission->target) {
+        jm_config_target_names(jm_cli_config(), &names, &jm_cli_arena);
+        jm_cli_usage("no target: choose one with -T (%s), or set \"target\" as in jm-config(5)",
+                     jm_list_join(&names, &jm_cli_arena, ", "));
+    }
+    submission->settings =
+        jm_config_target(jm_cli_config(), submission->target, &options->target.assignments, &err);
+    if (!submission->settings)
+        exit(jm_cli_fail(&err));
+    jm_cli_need_jobs(&submission->source);
+    enum jm_status status = jm_submit(submission);
+    json_decref(submission->settings);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    struct options options = {.output = {"text,json,dirac", jm_status_columns}};
+
+    jm_cli_parse(&argp, argc, argv, &options, jm_target_completions);
+    int code = jm_cli_exit(options.recovery ? recover(&options) : submit(&options));
+    jm_interrupt_deliver();
+    return code;
+}

@@ -1,0 +1,67 @@
+#include "cli/choice.h"
+
+#include "record/config.h"
+#include "record/settings.h"
+
+static void list_targets(struct jm_list *values, struct jm_arena *arena)
+{
+    jm_config_target_names(jm_cli_config(), values, arena);
+}
+
+static void list_settings(struct jm_list *values, struct jm_arena *arena)
+{
+    jm_setting_names(NULL, values, arena);
+}
+
+const struct jm_completion jm_target_completions[] = {
+    {"target", .list = list_targets},
+    {"option", .list = list_settings},
+    {0},
+};
+
+static error_t parse_choice(int key, char *arg, struct argp_state *state)
+{
+    struct jm_choice_options *options = state->input;
+    struct jm_choice *choice = &options->choice;
+
+    switch (key) {
+    case ARGP_KEY_INIT:
+        options->output.formats = "text,json,dirac";
+        state->child_inputs[0] = &options->target;
+        state->child_inputs[1] = &options->output;
+        return 0;
+    case ARGP_KEY_ARG:
+        jm_list_add(&choice->ids, &jm_cli_arena, arg);
+        return 0;
+    case 'f':
+        jm_list_add(&choice->id_files, &jm_cli_arena, arg);
+        return 0;
+    case 'g':
+        jm_list_add(&choice->groups, &jm_cli_arena, arg);
+        return 0;
+    case ARGP_KEY_END:
+        choice->target = options->target.name;
+        choice->assignments = options->target.assignments;
+        choice->config = jm_cli_config();
+        if (!choice->id_files.count && !choice->groups.count && !choice->recent)
+            jm_cli_need_input(&choice->ids, "give job ids, or pipe receipts in; "
+                                            "jm-status --recent lists your jobs");
+        return 0;
+    default:
+        return ARGP_ERR_UNKNOWN;
+    }
+}
+
+const struct argp jm_choice_argp = {
+    .options =
+        (const struct argp_option[]){
+            {"id-file", 'f', "FILE", 0, "Take the ids or receipts in FILE"},
+            {"job-group", 'g', "GROUP", 0, "Take the jobs of this JobGroup"},
+            {0},
+        },
+    .parser = parse_choice,
+    .args_doc = "[ID...]",
+    .children = (const struct argp_child[]){{.argp = &jm_target_argp},
+                                            {&jm_table_argp, 0, "Output:", 1},
+                                            {0}},
+};

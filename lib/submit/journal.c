@@ -1,0 +1,282 @@
+#include "submit/journal.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/out.h"
+#include "base/tree.h"
+#include "base/units.h"
+#include "record/read.h"
+#include "record/write.h"
+#include "target/http.h"
+
+#define UNFINISHED "unfinished-%s.jsonl"
+#define DAY_FOLDER "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
+#define DRAFT "draft-"
+
+enum { DAY_S = 86400, LOCK_POLL_MS = 50, QUIET_WAIT_MS = 1000 };
+
+int jm_journal_spool(struct jm_batch *batch, struct jm_error *err)
+{
+    const char *folder = getenv("TMPDIR");
+    char *path = jm_arena_printf(&batch->arena, "%s/jm-XXXXXX", folder && *folder ? folder : "/tmp");
+
+    if ((batch->fd = mkostemp(path, O_CLOEXEC)) < 0)
+        return jm_fail_errno(err, "cannot create '%s' (TMPDIR chooses the place)", path);
+    unlink(path);
+    return 0;
+}
+
+static const char *unfinished_path(const char *state, const char *name, struct jm_arena *arena)
+{
+    return jm_arena_printf(arena, "%s/" UNFINISHED, state, name);
+}
+
+static int refuse_again(const char *name, struct jm_error *err)
+{
+    return jm_fail(err, JM_NO,
+                   "these jobs are the unfinished batch %s, so none was sent again; finish it "
+                   "with 'jm-submit --resume', or drop it with 'jm-submit --abandon=%s'",
+                   name, name);
+}
+
+int jm_journal_check_new(const char *name, struct jm_error *err)
+{
+    struct jm_arena arena = {0};
+    const char *state = jm_state_directory(&arena, err);
+    bool there = state && access(unfinished_path(state, name, &arena), F_OK) == 0;
+
+    jm_arena_release(&arena);
+    return !state ? -1 : there ? refuse_again(name, err) : 0;
+}
+
+static int write_line(int fd, const json_t *record, off_t *size)
+{
+    struct jm_buf line = {0};
+
+    jm_json_value(&line, record);
+    jm_buf_putc(&line, '\n');
+    int result = jm_write_all(fd, jm_buf_str(&line));
+    *size += (off_t)line.n;
+    jm_buf_release(&line);
+    return result;
+}
+
+static void sync_directory(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+    if (fd >= 0) {
+        fsync(fd); /* not every file system can */
+        close(fd);
+    }
+}
+
+/* The file gets its name only when it is whole and locked. */
+static int create(struct jm_batch *batch, const json_t *record, struct jm_error *err)
+{
+    const char *name = jm_json_get_text(batch->head, "name");
+    const char *state = jm_state_directory(&batch->arena, err);
+    off_t start = 0, size = 0;
+
+    if (!state || jm_make_directories(state, S_IRWXU, err) < 0)
+        return -1;
+    const char *path = unfinished_path(state, name, &batch->arena);
+    char *draft = jm_arena_printf(&batch->arena, "%s/" DRAFT "XXXXXX", state);
+    int fd = mkostemp(draft, O_CLOEXEC);
+    bool made = fd >= 0 && flock(fd, LOCK_EX) == 0 && write_line(fd, batch->head, &start) == 0 &&
+                jm_copy_bytes(batch->fd, fd) == 0 && write_line(fd, record, &size) == 0 &&
+                fdatasync(fd) == 0 && link(draft, path) == 0;
+    if (!made && errno == EEXIST)
+        refuse_again(name, err);
+    else if (!made)
+        jm_fail_errno(err, "cannot write the journal in '%s'", state);
+    if (fd < 0)
+        return -1;
+    unlink(draft);
+    close(made ? batch->fd : fd);
+    if (!made)
+        return -1;
+    sync_directory(state);
+    batch->path = path;
+    batch->fd = fd;
+    batch->jobs_start = start;
+    batch->size = lseek(fd, 0, SEEK_END);
+    return 0;
+}
+
+static int append(struct jm_batch *batch, const json_t *record, bool sync, struct jm_error *err)
+{
+    off_t size = batch->size;
+    int fd = batch->fd;
+
+    /* What lies past the last whole line was cut short. */
+    if ((lseek(fd, 0, SEEK_END) == size ||
+         (ftruncate(fd, size) == 0 && lseek(fd, size, SEEK_SET) == size)) &&
+        write_line(fd, record, &size) == 0 && (!sync || fdatasync(fd) == 0)) {
+        batch->size = size;
+        return 0;
+    }
+    return jm_fail_errno(err, "cannot write the journal '%s'", batch->path);
+}
+
+int jm_journal_add(struct jm_batch *batch, json_t *record, bool sync, struct jm_error *err)
+{
+    int result = batch->path ? append(batch, record, sync, err) : create(batch, record, err);
+
+    if (result == 0 || strcmp(jm_json_get_text(record, "kind"), "intent") != 0)
+        jm_batch_apply(batch, record);
+    json_decref(record);
+    return result;
+}
+
+/* Add the paths of what in FOLDER matches PATTERN, in order. */
+static int list(const char *folder, const char *pattern, struct jm_list *paths,
+                struct jm_arena *arena, struct jm_error *err)
+{
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, alphasort);
+
+    if (count < 0)
+        return errno == ENOENT ? 0 : jm_fail_errno(err, "cannot read the journal in '%s'", folder);
+    for (int i = 0; i < count; i++) {
+        if (fnmatch(pattern, entries[i]->d_name, 0) == 0)
+            jm_list_add(paths, arena, jm_arena_printf(arena, "%s/%s", folder, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return 0;
+}
+
+/* The name of the folder for the day that was DAYS ago. */
+static struct jm_label day_name(int days)
+{
+    time_t then = time(NULL) - (time_t)days * DAY_S;
+    struct jm_label name;
+    struct tm parts;
+
+    strftime(name.text, sizeof name.text, "%Y-%m-%d", gmtime_r(&then, &parts));
+    return name;
+}
+
+static time_t change_time(const char *path)
+{
+    struct stat info;
+
+    return stat(path, &info) == 0 ? info.st_mtime : 0;
+}
+
+static void prune(const char *state, struct jm_arena *arena)
+{
+    struct jm_error ignored = {0};
+    struct jm_list paths = {0};
+
+    list(state, "*", &paths, arena, &ignored);
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *path = paths.items[i], *name = jm_base_name(path);
+        if (fnmatch(DAY_FOLDER, name, 0) == 0
+                ? strcmp(name, day_name(JM_JOURNAL_DAYS).text) < 0
+                : fnmatch(DRAFT "*", name, 0) == 0 && change_time(path) < time(NULL) - DAY_S)
+            jm_tree_remove(path);
+    }
+    jm_error_clear(&ignored);
+}
+
+int jm_journal_finish(struct jm_batch *batch, struct jm_error *err)
+{
+    const char *state = jm_state_directory(&batch->arena, err);
+    struct timespec now;
+
+    if (!state)
+        return -1;
+    const char *day = jm_arena_printf(&batch->arena, "%s/%s", state, day_name(0).text);
+    clock_gettime(CLOCK_REALTIME, &now);
+    const char *path = jm_arena_printf(&batch->arena, "%s/%" PRId64 ".%09ld-%d.jsonl", day,
+                                       (int64_t)now.tv_sec, now.tv_nsec, (int)getpid());
+    prune(state, &batch->arena);
+    if (jm_make_directories(day, S_IRWXU, err) < 0)
+        return -1;
+    if (rename(batch->path, path) < 0)
+        return jm_fail_errno(err, "cannot move the journal '%s'", batch->path);
+    batch->path = path;
+    return 0;
+}
+
+static int by_age(const void *a, const void *b)
+{
+    time_t first = change_time(*(const char *const *)a);
+    time_t second = change_time(*(const char *const *)b);
+
+    return (first > second) - (first < second);
+}
+
+int jm_journal_unfinished(const char *name, struct jm_list *paths, struct jm_arena *arena,
+                          struct jm_error *err)
+{
+    const char *state = jm_state_directory(arena, err);
+    size_t before = paths->count;
+
+    if (!state ||
+        list(state, jm_arena_printf(arena, UNFINISHED, name ? name : "*"), paths, arena, err) < 0)
+        return -1;
+    if (paths->count > before)
+        qsort(paths->items + before, paths->count - before, sizeof *paths->items, by_age);
+    return 0;
+}
+
+int jm_journal_recent(int days, struct jm_list *paths, struct jm_arena *arena, struct jm_error *err)
+{
+    const char *state = jm_state_directory(arena, err);
+    struct jm_list folders = {0};
+
+    if (!state || list(state, DAY_FOLDER, &folders, arena, err) < 0)
+        return -1;
+    for (size_t i = 0; i < folders.count; i++)
+        if (strcmp(jm_base_name(folders.items[i]), day_name(days).text) >= 0 &&
+            list(folders.items[i], "*.jsonl", paths, arena, err) < 0)
+            return -1;
+    return jm_journal_unfinished(NULL, paths, arena, err);
+}
+
+/* Return 1 with the lock, or 0 if its holder has finished the batch meanwhile. */
+static int take_lock(int fd, const char *path, struct jm_error *err)
+{
+    struct stat ours, named;
+
+    for (int waited = 0; flock(fd, LOCK_EX | LOCK_NB) < 0; waited += LOCK_POLL_MS) {
+        if (errno != EWOULDBLOCK)
+            return jm_fail_errno(err, "cannot lock '%s'", path);
+        if (waited == QUIET_WAIT_MS)
+            jm_say("waiting for the command that is still sending %s", jm_base_name(path));
+        if (waited / 1000 >= jm_timeout_s() || !jm_pause(LOCK_POLL_MS))
+            return jm_fail(err, JM_IO, "another command is still sending %s; try again later",
+                           jm_base_name(path));
+    }
+    return fstat(fd, &ours) == 0 && stat(path, &named) == 0 && ours.st_ino == named.st_ino;
+}
+
+int jm_journal_open(struct jm_batch *batch, const char *path, bool lock, struct jm_error *err)
+{
+    *batch = (struct jm_batch){.fd = open(path, (lock ? O_RDWR : O_RDONLY) | O_CLOEXEC)};
+    if (batch->fd < 0)
+        return errno == ENOENT ? 0 : jm_fail_errno(err, "cannot open the journal '%s'", path);
+    int result = lock ? take_lock(batch->fd, path, err) : 1;
+    if (result <= 0)
+        return result;
+    FILE *text = fdopen(fcntl(batch->fd, F_DUPFD_CLOEXEC, 0), "r");
+    if (!text)
+        return jm_fail_errno(err, "cannot read the journal '%s'", path);
+    batch->path = jm_arena_strdup(&batch->arena, path);
+    if (jm_batch_parse(batch, text, err) < 0)
+        result = jm_fail_within(err, "%s", path);
+    fclose(text);
+    return result;
+}

@@ -1,0 +1,36 @@
+/* The journal's files, one for each batch. An unfinished batch is "unfinished-NAME.jsonl", where
+ * NAME is a digest of what it sends, so the same batch cannot be there twice. A finished one
+ * moves to the folder of that day, and goes with it after a month. */
+#ifndef JM_SUBMIT_JOURNAL_H
+#define JM_SUBMIT_JOURNAL_H
+
+#include "submit/batch.h"
+
+/* Give BATCH a nameless file for its jobs' records. */
+int jm_journal_spool(struct jm_batch *batch, struct jm_error *err);
+
+/* Fail with JM_NO if the batch NAME is there, unfinished. */
+int jm_journal_check_new(const char *name, struct jm_error *err);
+
+/* Add RECORD (stolen) to the journal, wait for the disk if SYNC, and apply it to BATCH. The first
+ * record makes the file, locked, and may fail as above. If writing fails, the file stays as it
+ * was, and RECORD is applied all the same unless it is an intent. */
+int jm_journal_add(struct jm_batch *batch, json_t *record, bool sync, struct jm_error *err);
+
+/* File BATCH as finished, and remove what has grown old. */
+int jm_journal_finish(struct jm_batch *batch, struct jm_error *err);
+
+/* Add to PATHS the unfinished batches, oldest first, or only the one called NAME. */
+int jm_journal_unfinished(const char *name, struct jm_list *paths, struct jm_arena *arena,
+                          struct jm_error *err);
+
+/* Add to PATHS the finished batches of the last DAYS days, oldest first, then the unfinished. */
+int jm_journal_recent(int days, struct jm_list *paths, struct jm_arena *arena,
+                      struct jm_error *err);
+enum { JM_JOURNAL_DAYS = 31 };
+
+/* Read the batch at PATH; with LOCK, first wait a while for whoever is sending it. Return 1, or 0
+ * if it is no longer there. If it is there but damaged, BATCH has its path. */
+int jm_journal_open(struct jm_batch *batch, const char *path, bool lock, struct jm_error *err);
+
+#endif

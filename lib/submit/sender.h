@@ -1,0 +1,49 @@
+/* Bringing a batch to its target: sorting its jobs into sends, and making each under the journal.
+ * A first run and --resume share this. */
+#ifndef JM_SUBMIT_SENDER_H
+#define JM_SUBMIT_SENDER_H
+
+#include "record/table.h"
+#include "submit/batch.h"
+
+/* Jobs that may share a send, as places in the batch. */
+struct jm_group {
+    size_t *jobs, count;
+    struct jm_group *next;
+};
+
+/* Start with {.batch.fd = -1}, then open the target and fill the batch. */
+struct jm_sender {
+    struct jm_batch batch;
+    struct jm_target target;
+    struct jm_output output;
+    bool ships;   /* an executable with a bare name goes with the job, if it is found here */
+    bool waits;   /* for the jobs to end, and reports on them */
+    bool resumes; /* the batch is from the journal */
+
+    struct jm_map groups; /* of the jobs to be sent, by key */
+    struct jm_group *first, *last;
+    struct jm_buf key;
+    struct jm_arena arena; /* of the send at hand */
+};
+
+/* Check JOB, whose place in the batch is INDEX, and have it sent by jm_sender_run(). */
+int jm_sender_admit(struct jm_sender *sender, struct jm_job *job, size_t index,
+                    struct jm_arena *arena, struct jm_error *err);
+
+/* Ask the target about the jobs of INTENT that are in doubt, and journal what it proves. */
+int jm_sender_find(struct jm_sender *sender, const struct jm_intent *intent, struct jm_error *err);
+
+/* Print what would be sent. */
+int jm_sender_show(struct jm_sender *sender, struct jm_error *err);
+
+/* Send the admitted jobs until something stops that, print the missing receipts, and either file
+ * the batch as finished or say how to go on. Failures are said. */
+enum jm_status jm_sender_run(struct jm_sender *sender);
+
+/* "3 jobs (a, b, c)": those of FATE. */
+const char *jm_sender_name_jobs(struct jm_sender *sender, enum jm_fate fate);
+
+void jm_sender_release(struct jm_sender *sender);
+
+#endif

@@ -1,0 +1,233 @@
+#include "submit/status.h"
+
+#include "base/interrupt.h"
+#include "base/out.h"
+#include "base/units.h"
+#include "submit/progress.h"
+#include "submit/receipts.h"
+#include "target/jobdir.h"
+
+enum {
+    FIRST_POLL_MS = 500, /* each later wait is a quarter longer */
+    SLOWEST_POLL_MS = 30000,
+    MOST_FAILED_POLLS = 5,
+    MEMORY_STEP = 64 << 20,
+};
+
+const struct jm_column jm_status_columns[] = {
+    {"id", "ID", JM_TEXT, JM_COLUMN_USUAL, "The target's id for the job"},
+    {"job", "JOB", JM_TEXT, JM_COLUMN_IF_ANY | JM_COLUMN_SHRINKS, "Its name"},
+    {"target", "TARGET", JM_TEXT, 0, "Where it went"},
+    {"state", "STATE", JM_TEXT, JM_COLUMN_USUAL,
+     "pending, held, running, done, failed, cancelled or unknown"},
+    {"native_state", "NATIVE", JM_TEXT, JM_COLUMN_NULL, "The target's own word for that"},
+    {"exit_code", "EXIT", JM_COUNT, JM_COLUMN_IF_ANY | JM_COLUMN_NULL,
+     "Its exit status, or 128 plus a signal"},
+    {"peak_bytes", "PEAK", JM_BYTES, JM_COLUMN_IF_ANY, "The most memory that it used"},
+    {"elapsed_s", "TIME", JM_SECONDS, JM_COLUMN_IF_ANY, "How long it ran"},
+    {"reason", "REASON", JM_TEXT, JM_COLUMN_IF_ANY | JM_COLUMN_NULL | JM_COLUMN_SHRINKS,
+     "Why it waits, or how it ended"},
+    {"options", "ASK FOR", JM_TEXT, JM_COLUMN_IF_ANY, "The options for a next run"},
+    {"dir", "DIRECTORY", JM_TEXT, 0, "Where it runs"},
+    {0},
+};
+
+struct jm_cell jm_state_cell(enum jm_state state)
+{
+    static const enum jm_color colors[] = {
+        [JM_UNKNOWN] = JM_YELLOW, [JM_HELD] = JM_YELLOW, [JM_RUNNING] = JM_CYAN,
+        [JM_DONE] = JM_GREEN,     [JM_FAILED] = JM_RED,  [JM_CANCELLED] = JM_DIM,
+    };
+    struct jm_cell cell = jm_cell_text(jm_state_name(state));
+
+    cell.color = colors[state];
+    return cell;
+}
+
+int jm_ask_status(struct jm_target *target, struct jm_query *query, void *context,
+                  struct jm_error *err)
+{
+    (void)context;
+    for (size_t i = 0; i < query->count; i++)
+        query->jobs[i]->standing = jm_standing_of(JM_UNKNOWN);
+    if (target->type->status(target, query, err) < 0)
+        return -1;
+    for (size_t i = 0; i < query->count; i++)
+        if (query->jobs[i]->standing.state == JM_UNKNOWN)
+            jm_jobdir_read_end(query->jobs[i]->dir, &query->jobs[i]->standing, query->arena);
+    return 0;
+}
+
+static bool is_under_way(const struct jm_tracked *job)
+{
+    return job->standing.state == JM_PENDING || job->standing.state == JM_RUNNING;
+}
+
+/* A long wait outlasts a few failures of the scheduler; the jobs then stand as they did. */
+static int poll_target(struct jm_target *target, struct jm_query *query, void *failures,
+                       struct jm_error *err)
+{
+    if (jm_ask_status(target, query, NULL, err) == 0) {
+        *(int *)failures = 0;
+        return 0;
+    }
+    if (++*(int *)failures >= MOST_FAILED_POLLS && !jm_interrupted())
+        return -1;
+    jm_progress_clear();
+    if (!jm_interrupted())
+        jm_say("%s; trying again", err->message);
+    jm_error_clear(err);
+    for (size_t i = 0; i < query->count; i++)
+        query->jobs[i]->standing = jm_standing_of(JM_PENDING);
+    return 0;
+}
+
+static enum jm_status wait_for(struct jm_selection *selection)
+{
+    enum jm_status status = JM_OK;
+    int failures = 0;
+
+    for (int64_t step = FIRST_POLL_MS;; step = JM_MIN(step + step / 4, SLOWEST_POLL_MS)) {
+        size_t left = 0, running = 0;
+        char what[sizeof "ended, 18446744073709551615 running"];
+        for (size_t i = 0; i < selection->count; i++) {
+            left += !selection->jobs[i].fault && is_under_way(&selection->jobs[i]);
+            running += selection->jobs[i].standing.state == JM_RUNNING;
+        }
+        snprintf(what, sizeof what, "ended, %zu running", running);
+        if (left)
+            jm_progress(selection->count - left, selection->count, what);
+        if (!left || !jm_pause(step))
+            break;
+        status = jm_worse(status, jm_selection_ask(selection, is_under_way, poll_target, &failures));
+    }
+    jm_progress_clear();
+    return status;
+}
+
+static const char *reason_of(const struct jm_tracked *job, struct jm_arena *arena)
+{
+    const struct jm_standing *standing = &job->standing;
+
+    if (standing->shortage == JM_OUT_OF_MEMORY)
+        return standing->memory_bytes > 0 ? jm_arena_printf(arena, "out of memory at %s",
+                                                            jm_size_label(standing->memory_bytes).text)
+                                          : "out of memory: raise --mem";
+    if (standing->shortage == JM_OUT_OF_TIME)
+        return standing->wall_time_s > 0 ? jm_arena_printf(arena, "out of time at %s",
+                                                           jm_duration_label(standing->wall_time_s).text)
+                                         : "out of time: raise --time";
+    if (job->fault || standing->state != JM_UNKNOWN || standing->reason)
+        return job->fault ? job->fault : standing->reason;
+    return "the target has no record of it";
+}
+
+/* What to ask for: twice what ran out, or what a sound run used with a margin. */
+static const char *options_of(const struct jm_standing *standing, double power,
+                              struct jm_arena *arena)
+{
+    int64_t memory = JM_MIN(JM_MAX(standing->memory_bytes, standing->peak_bytes), INT64_MAX / 4);
+    int64_t peak = JM_MIN(standing->peak_bytes, memory), seconds = 0;
+    struct jm_list options = {0};
+
+    if (standing->shortage == JM_OUT_OF_MEMORY && memory > 0)
+        return jm_arena_printf(arena, "--mem %s",
+                               jm_size_option(jm_ceil_div(2 * memory, JM_MIB) * JM_MIB).text);
+    if (standing->shortage == JM_OUT_OF_TIME && standing->wall_time_s > 0) {
+        seconds = 2 * JM_MIN(standing->wall_time_s, INT32_MAX);
+    } else if (standing->state == JM_DONE && peak > 0 && standing->elapsed_s >= 0) {
+        peak = jm_ceil_div(peak + peak / 5, MEMORY_STEP) * MEMORY_STEP;
+        seconds = jm_ceil_div(JM_MIN(standing->elapsed_s, INT32_MAX) * 3 / 2 + 1, 60) * 60;
+        jm_list_add(&options, arena, jm_arena_printf(arena, "--mem %s", jm_size_option(peak).text));
+    } else {
+        return NULL;
+    }
+    jm_list_add(&options, arena,
+                jm_arena_printf(arena, "--time %s", jm_duration_option(seconds).text));
+    if (power > 0)
+        jm_list_add(&options, arena,
+                    jm_arena_printf(arena, "--set CPUTime=%" PRId64, jm_work_of(seconds, power)));
+    return jm_list_join(&options, arena, " ");
+}
+
+static void add_row(struct jm_table *table, const struct jm_tracked *job, double power,
+                    struct jm_arena *arena)
+{
+    const struct jm_standing *standing = &job->standing;
+    bool shortens = jm_table_is_lined_up(table);
+
+    jm_table_row(table, (struct jm_cell[]){
+                            jm_cell_text(job->id),
+                            jm_cell_text(job->name),
+                            jm_cell_text(job->target->name),
+                            jm_state_cell(standing->state),
+                            jm_cell_text(standing->native_state),
+                            jm_cell_number(standing->exit_code),
+                            jm_cell_number(standing->peak_bytes),
+                            jm_cell_number(standing->elapsed_s),
+                            jm_cell_text(reason_of(job, arena)),
+                            jm_cell_text(options_of(standing, power, arena)),
+                            jm_cell_text(shortens ? jm_short_path(job->dir) : job->dir),
+                        });
+}
+
+/* As dirac-wms-job-status does, which has no line for a job that is not known. */
+static void add_dirac_line(const struct jm_tracked *job, struct jm_arena *arena)
+{
+    static const char *const words[][2] = {
+        [JM_PENDING] = {"Waiting", "Job accepted"},
+        [JM_HELD] = {"Waiting", "Held"},
+        [JM_RUNNING] = {"Running", "Application"},
+        [JM_DONE] = {"Done", "Execution Complete"},
+        [JM_FAILED] = {"Failed", "Application Finished With Errors"},
+        [JM_CANCELLED] = {"Killed", "Marked for termination"},
+    };
+    const struct jm_standing *standing = &job->standing;
+    bool is_grid = !job->target->type->has_directories && standing->native_state;
+    const char *minor = is_grid ? standing->reason : reason_of(job, arena);
+
+    if (standing->state == JM_UNKNOWN) {
+        jm_say("job %s is not known", job->id);
+        return;
+    }
+    const char *line = jm_arena_printf(
+        arena, "JobID=%s ApplicationStatus=%s; MinorStatus=%s; Status=%s; Site=%s; ", job->id,
+        standing->application_status ? standing->application_status : "Unknown",
+        minor ? minor : words[standing->state][1],
+        is_grid ? standing->native_state : words[standing->state][0],
+        standing->site ? standing->site : job->target->name);
+    jm_buf_visible(&jm_out, jm_str_of(line));
+    jm_buf_putc(&jm_out, '\n');
+    jm_out_step();
+}
+
+enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_options *options)
+{
+    const struct jm_output *output = options->output;
+    bool dirac = output && output->format == JM_FORMAT_DIRAC;
+    struct jm_table *table = NULL;
+    struct jm_arena arena = {0};
+    struct jm_error err = {0};
+
+    if (output && !dirac && !(table = jm_table_open("status", jm_status_columns, output, &err)))
+        return jm_say_error(&err);
+    enum jm_status status = jm_selection_ask(selection, NULL, jm_ask_status, NULL);
+    if (options->wait)
+        status = jm_worse(status, wait_for(selection));
+    for (size_t i = 0; i < selection->count; i++, jm_arena_reset(&arena)) {
+        const struct jm_tracked *job = &selection->jobs[i];
+        enum jm_state state = job->standing.state;
+        if (job->fault && !options->listing)
+            continue;
+        if (table)
+            add_row(table, job, options->power, &arena);
+        else if (dirac)
+            add_dirac_line(job, &arena);
+        if (state != JM_DONE && (options->wait || (!options->listing && (state == JM_UNKNOWN ||
+                                                                       jm_has_ended(state)))))
+            status = jm_worse(status, JM_NO);
+    }
+    jm_table_close(table);
+    jm_arena_release(&arena);
+    return status;
+}

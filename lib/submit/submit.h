@@ -1,0 +1,32 @@
+/* jm-submit. Failures are said as they are met, and the worst status is returned. */
+#ifndef JM_SUBMIT_SUBMIT_H
+#define JM_SUBMIT_SUBMIT_H
+
+#include <jansson.h>
+
+#include "jdl/stream.h"
+#include "record/table.h"
+
+struct jm_submission {
+    struct jm_job_source source;
+    const char *target;
+    json_t *settings; /* borrowed */
+    struct jm_list ignored;
+    const char *workdir, *id_file; /* may be NULL */
+    bool dry_run, wait;
+    struct jm_output output;
+};
+
+/* Read and check all jobs; if all are sound, send them. */
+enum jm_status jm_submit(const struct jm_submission *submission);
+
+enum jm_recovery {
+    JM_RESUME = 1, /* send what is provably unsent */
+    JM_RESEND,     /* and what cannot be told */
+    JM_ABANDON,    /* send nothing more */
+};
+
+/* Deal with each unfinished batch, or with the one called NAME. */
+enum jm_status jm_recover(enum jm_recovery how, const char *name, const struct jm_output *output);
+
+#endif
