@@ -37,7 +37,8 @@ static void hold_back(struct jm_selection *selection, const char *folder)
 {
     struct jm_map places = {0};
 
-    for (struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count; job++) {
+    for (struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count;
+         job++) {
         enum jm_state state = job->standing.state;
         struct stat info;
         if (job->fault)
@@ -62,7 +63,8 @@ static int fetch_some(struct jm_target *target, struct jm_query *query, const ch
 
     if (!real)
         return jm_fail_errno(err, "cannot write in '%s'", folder);
-    int result = (target->type->fetch ? target->type->fetch : jm_jobdir_fetch)(target, query, real, err);
+    int result =
+        (target->type->fetch ? target->type->fetch : jm_jobdir_fetch)(target, query, real, err);
     for (size_t i = 0; result == 0 && i < query->count; i++) {
         const struct jm_tracked *job = query->jobs[i];
         const char *place = place_of(folder, job, query->arena);
@@ -89,7 +91,8 @@ static int fetch_all(struct jm_target *target, struct jm_query *query, void *fol
                                   : fetch_some(target, &some, folder, err);
         if (result == 0) {
             query->count -= some.count;
-            memmove(query->jobs, query->jobs + some.count, query->count * sizeof(struct jm_tracked *));
+            memmove(query->jobs, query->jobs + some.count,
+                    query->count * sizeof(struct jm_tracked *));
         }
     }
     jm_progress_clear();
@@ -105,8 +108,10 @@ static void print_job(struct jm_table *table, const struct jm_tracked *job, cons
                                 jm_cell_text(job->id),
                                 jm_cell_text(job->name),
                                 jm_state_cell(job->standing.state),
-                                jm_cell_text(!job->fault ? "fetched" : there ? "kept" : "none"),
-                                jm_cell_text(!there ? NULL
+                                jm_cell_text(!job->fault ? "fetched"
+                                             : there     ? "kept"
+                                                         : "none"),
+                                jm_cell_text(!there                        ? NULL
                                              : jm_table_is_lined_up(table) ? jm_short_path(place)
                                                                            : place),
                                 jm_cell_text(job->fault),

@@ -27,7 +27,8 @@ enum { DAY_S = 86400, LOCK_POLL_MS = 50, QUIET_WAIT_MS = 1000 };
 int jm_journal_spool(struct jm_batch *batch, struct jm_error *err)
 {
     const char *folder = getenv("TMPDIR");
-    char *path = jm_arena_printf(&batch->arena, "%s/jm-XXXXXX", folder && *folder ? folder : "/tmp");
+    char *path =
+        jm_arena_printf(&batch->arena, "%s/jm-XXXXXX", folder && *folder ? folder : "/tmp");
 
     if ((batch->fd = mkostemp(path, O_CLOEXEC)) < 0)
         return jm_fail_errno(err, "cannot create '%s' (TMPDIR chooses the place)", path);

@@ -10,7 +10,8 @@ enum { FIRST_LOOK_MS = 50, LAST_LOOK_MS = 6400 };
 const struct jm_column jm_kill_columns[] = {
     {"id", "ID", JM_TEXT, JM_COLUMN_USUAL, "The target's id for the job"},
     {"job", "JOB", JM_TEXT, JM_COLUMN_IF_ANY | JM_COLUMN_SHRINKS, "Its name"},
-    {"result", "RESULT", JM_TEXT, JM_COLUMN_USUAL, "killed, spared (it had ended), dying or failed"},
+    {"result", "RESULT", JM_TEXT, JM_COLUMN_USUAL,
+     "killed, spared (it had ended), dying or failed"},
     {"state", "STATE", JM_TEXT, JM_COLUMN_USUAL, "As jm-status now shows it"},
     {"reason", "REASON", JM_TEXT, JM_COLUMN_IF_ANY | JM_COLUMN_SHRINKS, "Why it was not killed"},
     {0},

@@ -46,8 +46,8 @@ int jm_receipts_open(struct jm_receipts *receipts, struct jm_batch *batch,
         receipts->form = JM_RECEIPT_TABLE;
     else
         return -1;
-    if (id_file && (receipts->id_file = open(id_file, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC,
-                                             DEFFILEMODE)) < 0)
+    if (id_file && (receipts->id_file =
+                        open(id_file, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, DEFFILEMODE)) < 0)
         return jm_fail_errno(err, "cannot open the id file '%s'", id_file);
     return 0;
 }
@@ -109,10 +109,11 @@ static int add_receipt(struct jm_receipts *receipts, size_t index, struct jm_err
         add_dirac_line(receipts, sent.id, &job);
     } else {
         bool lined_up = jm_table_is_lined_up(receipts->table);
-        jm_table_row(receipts->table,
-                     (struct jm_cell[]){jm_cell_text(sent.id), jm_cell_text(sent.name),
-                                        jm_cell_text(jm_json_get_text(batch->head, "target")),
-                                        jm_cell_text(lined_up ? jm_short_path(sent.dir) : sent.dir)});
+        jm_table_row(
+            receipts->table,
+            (struct jm_cell[]){jm_cell_text(sent.id), jm_cell_text(sent.name),
+                               jm_cell_text(jm_json_get_text(batch->head, "target")),
+                               jm_cell_text(lined_up ? jm_short_path(sent.dir) : sent.dir)});
     }
     jm_out_step();
     return 0;

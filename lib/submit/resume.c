@@ -92,7 +92,8 @@ static enum jm_status abandon(struct jm_sender *sender)
     return JM_OK;
 }
 
-static enum jm_status recover(const char *path, enum jm_recovery how, const struct jm_output *output)
+static enum jm_status recover(const char *path, enum jm_recovery how,
+                              const struct jm_output *output)
 {
     struct jm_sender sender = {.output = *output, .resumes = true};
     enum jm_status status = JM_OK;

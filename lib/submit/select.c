@@ -62,9 +62,9 @@ static struct jm_target *target_for(struct picker *picker, const char *name, jso
     selection->opened = opened;
     target->name = jm_arena_strdup(picker->arena, name);
     target->purpose = JM_TO_ASK;
-    target->settings = settings ? json_deep_copy(settings)
-                                : jm_config_target(picker->choice->config, name, assignments,
-                                                   &picker->err);
+    target->settings =
+        settings ? json_deep_copy(settings)
+                 : jm_config_target(picker->choice->config, name, assignments, &picker->err);
     opened->failed = !target->settings || jm_settings_check(target->settings, &picker->err) < 0;
     for (size_t i = 0; settings && !opened->failed && i < assignments->count; i++)
         opened->failed =
@@ -233,7 +233,8 @@ static void add_groups(struct picker *picker)
         return;
     }
     for (size_t i = 0; i < groups->count; i++)
-        if (target->type->list_group(target, groups->items[i], &ids, picker->arena, &picker->err) < 0)
+        if (target->type->list_group(target, groups->items[i], &ids, picker->arena, &picker->err) <
+            0)
             say_error(picker);
     for (size_t i = 0; i < ids.count; i++)
         add(picker->selection, (struct jm_tracked){ids.items[i], .target = target});
@@ -276,7 +277,8 @@ static bool search_batch(struct picker *picker, const struct jm_batch *batch, vo
 
     for (size_t i = 0; i < batch->count; i++)
         if (batch->entries[i].fate == JM_SENT)
-            for (struct wanted *wanted = jm_map_get(&search->wanted, jm_str_of(batch->entries[i].id));
+            for (struct wanted *wanted =
+                     jm_map_get(&search->wanted, jm_str_of(batch->entries[i].id));
                  wanted; wanted = wanted->same_id)
                 recall(picker, wanted, batch, i, search);
     return search->left > 0;
@@ -290,7 +292,8 @@ static void find_targets(struct picker *picker)
     struct search search = {0};
     size_t count = 0, said = 0;
 
-    for (struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count; job++) {
+    for (struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count;
+         job++) {
         if (job->target)
             continue;
         void **slot = jm_map_slot(&search.wanted, picker->arena, jm_str_of(job->id));
@@ -323,7 +326,8 @@ static void weed(struct picker *picker)
     struct jm_selection *selection = picker->selection;
     size_t kept = 0, said = 0;
 
-    for (struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count; job++) {
+    for (struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count;
+         job++) {
         if (!job->target)
             continue;
         if (has_failed(job->target))

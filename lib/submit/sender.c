@@ -166,7 +166,8 @@ static int settle(struct jm_sender *sender, const struct jm_send *send, int resu
 {
     struct jm_error second = {0};
 
-    if (jm_journal_add(&sender->batch, jm_outcome_record(send), true, result < 0 ? &second : err) < 0) {
+    if (jm_journal_add(&sender->batch, jm_outcome_record(send), true, result < 0 ? &second : err) <
+        0) {
         jm_error_clear(&second);
         return -1;
     }
@@ -341,7 +342,8 @@ enum jm_status jm_sender_run(struct jm_sender *sender)
 
     signal(SIGPIPE, SIG_IGN);
     jm_interrupt_defer();
-    bool told = jm_receipts_open(&run.receipts, &sender->batch, has_receipts ? output : NULL, &err) == 0;
+    bool told =
+        jm_receipts_open(&run.receipts, &sender->batch, has_receipts ? output : NULL, &err) == 0;
     if (told)
         each_send(sender, send_one, &run, &err);
     struct jm_error late = {0};

@@ -99,7 +99,8 @@ static enum jm_status wait_for(struct jm_selection *selection)
             jm_progress(selection->count - left, selection->count, what);
         if (!left || !jm_pause(step))
             break;
-        status = jm_worse(status, jm_selection_ask(selection, is_under_way, poll_target, &failures));
+        status =
+            jm_worse(status, jm_selection_ask(selection, is_under_way, poll_target, &failures));
     }
     jm_progress_clear();
     return status;
@@ -110,13 +111,15 @@ static const char *reason_of(const struct jm_tracked *job, struct jm_arena *aren
     const struct jm_standing *standing = &job->standing;
 
     if (standing->shortage == JM_OUT_OF_MEMORY)
-        return standing->memory_bytes > 0 ? jm_arena_printf(arena, "out of memory at %s",
-                                                            jm_size_label(standing->memory_bytes).text)
-                                          : "out of memory: raise --mem";
+        return standing->memory_bytes > 0
+                   ? jm_arena_printf(arena, "out of memory at %s",
+                                     jm_size_label(standing->memory_bytes).text)
+                   : "out of memory: raise --mem";
     if (standing->shortage == JM_OUT_OF_TIME)
-        return standing->wall_time_s > 0 ? jm_arena_printf(arena, "out of time at %s",
-                                                           jm_duration_label(standing->wall_time_s).text)
-                                         : "out of time: raise --time";
+        return standing->wall_time_s > 0
+                   ? jm_arena_printf(arena, "out of time at %s",
+                                     jm_duration_label(standing->wall_time_s).text)
+                   : "out of time: raise --time";
     if (job->fault || standing->state != JM_UNKNOWN || standing->reason)
         return job->fault ? job->fault : standing->reason;
     return "the target has no record of it";
@@ -223,8 +226,8 @@ enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_
             add_row(table, job, options->power, &arena);
         else if (dirac)
             add_dirac_line(job, &arena);
-        if (state != JM_DONE && (options->wait || (!options->listing && (state == JM_UNKNOWN ||
-                                                                       jm_has_ended(state)))))
+        if (state != JM_DONE &&
+            (options->wait || (!options->listing && (state == JM_UNKNOWN || jm_has_ended(state)))))
             status = jm_worse(status, JM_NO);
     }
     jm_table_close(table);

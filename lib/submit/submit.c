@@ -97,7 +97,8 @@ static int describe(struct intake *intake, const struct jm_submission *submissio
         intake->power);
     int result = 0;
     if (!batch->head)
-        result = jm_fail(err, JM_NO, "the name of this directory, of --workdir or of -f is not UTF-8");
+        result =
+            jm_fail(err, JM_NO, "the name of this directory, of --workdir or of -f is not UTF-8");
     else if (!submission->dry_run)
         result = jm_journal_check_new(text.p, err);
     jm_buf_release(&text);

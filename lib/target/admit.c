@@ -87,7 +87,8 @@ static int check_sandbox(struct jm_target *target, struct jm_job *job, struct jm
                            item);
         void **origin = jm_map_slot(&origins, arena, name);
         if (*origin && strcmp(without_dot(*origin), without_dot(item)) != 0)
-            return jm_fail(err, JM_NO, "'%s' and '%s' would have one name in the sandbox; rename one",
+            return jm_fail(err, JM_NO,
+                           "'%s' and '%s' would have one name in the sandbox; rename one",
                            (const char *)*origin, item);
         if (!*origin)
             jm_list_add(&kept, arena, item);
@@ -134,8 +135,8 @@ static int read_script(struct jm_target *target, const char *path, struct jm_are
         close(fd);
     struct jm_str head = {bytes, (size_t)JM_MAX(got, 0)}, rest = head, line;
     if (jm_str_starts(head, "#!") && jm_str_cut(&rest, '\n', &line) && jm_str_ends(line, "\r"))
-        return jm_fail(err, JM_NO, "'%s' has Windows line ends and cannot start; run dos2unix on it",
-                       path);
+        return jm_fail(err, JM_NO,
+                       "'%s' has Windows line ends and cannot start; run dos2unix on it", path);
     if (directive && jm_str_find(head, jm_arena_printf(arena, "\n%s", directive)))
         jm_target_note(target, "the %s lines in '%s' are not read; use jm's options, or --native",
                        directive, path);

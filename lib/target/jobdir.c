@@ -38,7 +38,7 @@ static void add_word(struct jm_buf *text, struct jm_str word)
     jm_buf_putc(text, '\'');
 }
 
-static void add_redirection(struct jm_buf *text, const char *operator, const char *name)
+static void add_redirection(struct jm_buf *text, const char *operator, const char * name)
 {
     const char *slash = strrchr(name, '/');
 
@@ -164,7 +164,7 @@ void jm_jobdir_write_end(const char *dir, const struct jm_standing *standing)
     struct jm_buf path = {0}, line = {0};
     struct jm_error ignored = {0};
 
-    jm_buf_puts(&line, standing->state == JM_CANCELLED         ? "cancelled"
+    jm_buf_puts(&line, standing->state == JM_CANCELLED        ? "cancelled"
                        : standing->shortage == JM_OUT_OF_TIME ? "timeout"
                                                               : "ended");
     for (size_t i = 0; i < JM_LENGTH(figures); i++)

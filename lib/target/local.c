@@ -65,8 +65,10 @@ static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *
 
     (void)arena, (void)group, (void)err;
     if (!fits(local, job))
-        jm_target_note(target, "%s asks for more than this machine's %" PRId64
-                       " cores and %s, so it runs alone", jm_job_label(job), local->machine.cpus,
+        jm_target_note(target,
+                       "%s asks for more than this machine's %" PRId64
+                       " cores and %s, so it runs alone",
+                       jm_job_label(job), local->machine.cpus,
                        jm_size_label(local->machine.memory_bytes).text);
     if (job->gpus > 0)
         jm_target_note(target, "GPUs are not shared out here: each job sees all that there are");

@@ -63,15 +63,18 @@ static bool has_exited(pid_t pid)
 /* Wait for PID, and note in STANDING its peak and whether it had to be stopped. */
 static void watch(pid_t pid, int64_t start, sigset_t signals, struct jm_standing *standing)
 {
-    int64_t limit_s = standing->wall_time_s > 0 ? JM_MIN(standing->wall_time_s, INT32_MAX) : INT32_MAX;
+    int64_t limit_s =
+        standing->wall_time_s > 0 ? JM_MIN(standing->wall_time_s, INT32_MAX) : INT32_MAX;
     int64_t deadline = start + limit_s * 1000;
     bool stopping = false;
 
     sigaddset(&signals, SIGCHLD);
     while (!has_exited(pid)) {
-        int64_t now = now_ms(), step = JM_MIN(FIRST_SAMPLE_MS + (now - start) / 10, SLOWEST_SAMPLE_MS);
+        int64_t now = now_ms(),
+                step = JM_MIN(FIRST_SAMPLE_MS + (now - start) / 10, SLOWEST_SAMPLE_MS);
         step = JM_MAX(JM_MIN(step, deadline - now), 0);
-        int got = sigtimedwait(&signals, NULL, &(struct timespec){step / 1000, step % 1000 * 1000000});
+        int got =
+            sigtimedwait(&signals, NULL, &(struct timespec){step / 1000, step % 1000 * 1000000});
         bool late = now_ms() >= deadline, asked = got > 0 && got != SIGCHLD;
         if (got == SIGCHLD)
             continue;
@@ -95,8 +98,8 @@ void jm_supervise(const struct jm_task *task, const sigset_t *stop, struct jm_ar
 {
     const char *argv[] = {"/bin/sh", jm_arena_printf(arena, "%s/" JM_SCRIPT, task->dir), task->id,
                           NULL};
-    int log = open(jm_arena_printf(arena, "%s/" JM_LOG, task->dir),
-                   O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
+    int log = open(jm_arena_printf(arena, "%s/" JM_LOG, task->dir), O_WRONLY | O_CREAT | O_CLOEXEC,
+                   DEFFILEMODE);
     struct jm_standing standing = jm_standing_of(JM_FAILED);
     struct jm_error err = {0};
     struct rusage usage = {0};
@@ -106,7 +109,8 @@ void jm_supervise(const struct jm_task *task, const sigset_t *stop, struct jm_ar
     standing.memory_bytes = jm_job_largest_memory(&task->job);
     standing.wall_time_s = task->job.wall_time_s;
     unsetenv("SLURM_JWT");
-    pid_t pid = jm_spawn(&(struct jm_command){argv, .own_group = true}, (int[]){-1, log, log}, &err);
+    pid_t pid =
+        jm_spawn(&(struct jm_command){argv, .own_group = true}, (int[]){-1, log, log}, &err);
     if (pid < 0) {
         dprintf(log, "%s\n", err.message);
         standing.exit_code = NOT_STARTED;
