@@ -16,10 +16,12 @@ JM_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
 LIB_SOURCES := $(wildcard lib/*/*.c)
 TOOLS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+FUZZ_TARGETS := $(filter-out replay,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
+FUZZERS := $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%)
 C_SOURCES := $(LIB_SOURCES) $(wildcard cmd/*.c tests/*/*.c)
 C_FILES := $(C_SOURCES) $(wildcard lib/*/*.h tests/*/*.h)
 
-.PHONY: all deps test-deps check format tidy clean
+.PHONY: all deps test-deps check fuzz fuzzers format tidy clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -35,7 +37,7 @@ $(BUILD)/libjm.a: $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 
 define link
 @mkdir -p $(@D)
-$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(JM_LIBS) $(LDLIBS)
+$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libjm.a $(JM_LIBS) $(LDLIBS)
 endef
 
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libjm.a
@@ -43,6 +45,9 @@ $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libjm.a
 
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libjm.a
 	$(link)
+
+# A fuzz target replays its kept inputs, unless `make fuzz` gives it libFuzzer's main().
+$(FUZZERS): $(if $(findstring fuzzer,$(LDFLAGS)),,$(BUILD)/obj/tests/fuzz/replay.o)
 
 -include $(C_SOURCES:%.c=$(BUILD)/obj/%.d)
 
@@ -55,8 +60,19 @@ test-deps:
 
 # TESTS narrows the run: make check TESTS=tests/lint.bats
 TESTS ?= tests
-check: all $(UNIT_TESTS)
+check: all $(UNIT_TESTS) $(FUZZERS)
 	JM_BUILD=$(abspath $(BUILD)) bats $(BATS_FLAGS) $(TESTS)
+
+SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+FUZZ_SECONDS ?= 300
+fuzz: $(FUZZ_TARGETS:%=fuzz-%)
+
+fuzzers:
+	$(MAKE) BUILD=$(BUILD)/fuzz CC=clang CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link' \
+		LDFLAGS=-fsanitize=fuzzer $(FUZZ_TARGETS:%=$(BUILD)/fuzz/tests/fuzz/%)
+
+fuzz-%: fuzzers
+	tests/fuzz/run $(BUILD)/fuzz $* $(FUZZ_SECONDS)
 
 format:
 	clang-format -i $(C_FILES)

@@ -49,13 +49,13 @@ static inline struct jm_str jm_str_range(const char *from, const char *to)
 
 static inline const char *jm_str_end(struct jm_str s)
 {
-    return s.p + s.n;
+    return s.n ? s.p + s.n : s.p; /* C does not allow even 0 to be added to NULL */
 }
 
 /* S without its first N bytes, which it must have. */
 static inline struct jm_str jm_str_after(struct jm_str s, size_t n)
 {
-    return (struct jm_str){s.p + n, s.n - n};
+    return (struct jm_str){n ? s.p + n : s.p, s.n - n};
 }
 
 static inline bool jm_str_same(struct jm_str a, struct jm_str b)

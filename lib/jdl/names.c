@@ -75,12 +75,12 @@ static void repair_name(struct jm_jdl *jdl, struct jm_map *others, struct jm_sta
 
 void jm_jdl_resolve_names(struct jm_jdl *jdl)
 {
-    struct jm_statement *end = jdl->statements + jdl->count;
     struct jm_map others = {0};
     bool doubtful = false;
 
     if (!jdl->count)
         return;
+    struct jm_statement *end = jdl->statements + jdl->count;
     for (struct jm_statement *statement = jdl->statements; statement < end; statement++) {
         struct jm_statement **counting = holder(jdl, &others, statement->id, statement);
         if (*counting)
