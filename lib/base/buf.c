@@ -1,5 +1,7 @@
 #include "base/buf.h"
 
+#include "base/digits.h"
+
 void jm_buf_grow(struct jm_buf *buf, size_t more)
 {
     buf->room = JM_MAX(buf->room * 2, buf->n + more + 128);
@@ -8,24 +10,9 @@ void jm_buf_grow(struct jm_buf *buf, size_t more)
 
 void jm_buf_int(struct jm_buf *buf, int64_t value)
 {
-    /* Two digits a step, and one copy of fixed size: this runs several times for each row. */
-    static const char pairs[] = "0001020304050607080910111213141516171819202122232425262728293031"
-                                "3233343536373839404142434445464748495051525354555657585960616263"
-                                "6465666768697071727374757677787980818283848586878889909192939495"
-                                "96979899";
-    enum { WIDTH = 24 };
-    char digits[2 * WIDTH] = "", *at = digits + WIDTH;
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    const char *end = jm_put_int(jm_buf_reserve(buf, JM_INT_ROOM), value);
 
-    do {
-        at -= 2;
-        memcpy(at, pairs + rest % 100 * 2, 2);
-    } while ((rest /= 100) > 0);
-    at += *at == '0';
-    if (value < 0)
-        *--at = '-';
-    memcpy(jm_buf_reserve(buf, WIDTH), at, WIDTH);
-    buf->n += (size_t)(digits + WIDTH - at);
+    buf->n = (size_t)(end - buf->p);
 }
 
 void jm_buf_repeat(struct jm_buf *buf, const char *text, size_t times)

@@ -53,6 +53,14 @@ static inline void jm_input_take(struct jm_input *in, size_t count, size_t lines
     in->line += lines;
 }
 
+/* Take the pending bytes before END. */
+static inline void jm_input_take_until(struct jm_input *in, const char *end)
+{
+    struct jm_str taken = jm_str_range(jm_input_pending(in).p, end);
+
+    jm_input_take(in, taken.n, jm_str_lines(taken));
+}
+
 /* Read more after the pending bytes; false if no more came. Large amounts double, so a reader
  * that starts an unfinished item again stays linear. If LIMIT bytes are pending already, the input
  * is refused: WHAT ("line", "record") is too long. */

@@ -13,7 +13,7 @@ static struct jm_jdl *start_over(struct jm_jdl_reader *reader)
 
 static struct jm_jdl *take(struct jm_jdl_reader *reader)
 {
-    jm_input_take(reader->in, reader->jdl.source.n, jm_str_lines(reader->jdl.source));
+    jm_input_take_until(reader->in, jm_str_end(reader->jdl.source));
     reader->count++;
     return &reader->jdl;
 }
@@ -70,11 +70,10 @@ struct jm_jdl *jm_jdl_next_dictionary(struct jm_jdl_reader *reader)
 {
     struct jm_input *in = reader->in;
     struct jm_str rest = jm_input_peek(in, 1);
-    struct jm_str blank = jm_str_range(jm_input_pending(in).p, rest.p);
     json_t *dictionary, *value;
     const char *name;
 
-    jm_input_take(in, blank.n, jm_str_lines(blank));
+    jm_input_take_until(in, rest.p);
     if (!rest.n)
         return NULL;
     do {

@@ -107,6 +107,7 @@ static void read_set(struct stream *stream, struct jm_jdl *jdl)
         jm_jdl_to_job(jdl, set.parametric, &job, &stream->arena);
         if (!weigh_findings(stream, jdl, &seen))
             break;
+        job.set_number = set.parametric ? set.done : 0;
         deliver(stream, &job, line);
         jdl->repeating = true;
     }

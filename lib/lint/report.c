@@ -3,7 +3,7 @@
 #include "record/write.h"
 
 /* Of a long line, this many bytes are shown before the place, and this many in all. */
-enum { BYTES_BEFORE = 44, BYTES_SHOWN = 68 };
+enum { BYTES_BEFORE = 44, BYTES_SHOWN = 68, LONGEST_CHARACTER = 4 };
 
 static json_t *edits_of(const struct jm_jdl *jdl, const struct jm_finding *finding)
 {
@@ -63,11 +63,11 @@ static size_t add_source(struct jm_buf *buf, struct jm_str text)
     return jm_text_width(jm_str_after(jm_buf_str(buf), start));
 }
 
-/* AT, moved back to where its character starts. */
-static const char *character_start(const char *at, const char *limit)
+/* AT, moved on to where a character starts. */
+static const char *character_start(const char *at)
 {
-    while (at > limit && (*at & 0xC0) == 0x80)
-        at--;
+    for (int i = 1; i < LONGEST_CHARACTER && (*at & 0xC0) == 0x80; i++)
+        at++;
     return at;
 }
 
@@ -80,8 +80,8 @@ static void add_excerpt(struct jm_buf *buf, const struct jm_finding *finding, st
     const char *from = start, *to = end;
 
     if (place.text.n > BYTES_SHOWN + 6) {
-        from = at - start > BYTES_BEFORE ? character_start(at - BYTES_BEFORE, start) : start;
-        to = end - from > BYTES_SHOWN ? character_start(from + BYTES_SHOWN, at) : end;
+        from = at - start > BYTES_BEFORE ? character_start(at - BYTES_BEFORE) : start;
+        to = end - from > BYTES_SHOWN ? character_start(from + BYTES_SHOWN) : end;
     }
     const char *marked = JM_MAX(at, JM_MIN(jm_str_end(finding->span), to));
     jm_buf_printf(buf, "%s%*s |\n%zu |%s %s", gutter, margin, "", place.line, plain,
