@@ -1,5 +1,12 @@
 VERSION = 0.1.0
 
+PREFIX ?= /usr/local
+prefix = $(PREFIX)
+bindir = $(prefix)/bin
+datadir = $(prefix)/share
+mandir = $(datadir)/man
+docdir = $(datadir)/doc/jm
+
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= pkg-config
@@ -15,17 +22,19 @@ JM_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
 
 LIB_SOURCES := $(wildcard lib/*/*.c)
 TOOLS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
+PAGES := $(patsubst %,$(BUILD)/%,$(wildcard man/*.[157]))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 FUZZ_TARGETS := $(filter-out replay,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZERS := $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%)
 C_SOURCES := $(LIB_SOURCES) $(wildcard cmd/*.c tests/*/*.c)
 C_FILES := $(C_SOURCES) $(wildcard lib/*/*.h tests/*/*.h)
 
-.PHONY: all deps test-deps check fuzz fuzzers format tidy clean
+.PHONY: all deps test-deps demo check bench fuzz fuzzers format tidy clean
+.PHONY: install uninstall dist deb
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(TOOLS)
+all: $(TOOLS) $(PAGES)
 
 $(BUILD)/obj/%.o: %.c Makefile
 	@mkdir -p $(@D)
@@ -46,6 +55,15 @@ $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libjm.a
 $(BUILD)/tests/%: $(BUILD)/obj/tests/%.o $(BUILD)/libjm.a
 	$(link)
 
+$(BUILD)/man/%: man/%
+	@install -Dm644 $< $@
+
+# The list of rules comes from the linter's own catalogue.
+$(BUILD)/man/jm-jdl-lint.1: man/jm-jdl-lint.1 $(BUILD)/bin/jm-jdl-lint
+	@mkdir -p $(@D)
+	@$(BUILD)/bin/jm-jdl-lint --list-rules | sed -E 's/^([^ ]+) +(.)  (.*)/.It Cm \1 Pq \2\n\3./' | \
+		sed -e '/^\.\\" RULES/{r /dev/stdin' -e 'd;}' $< >$@
+
 # A fuzz target replays its kept inputs, unless `make fuzz` gives it libFuzzer's main().
 $(FUZZERS): $(if $(findstring fuzzer,$(LDFLAGS)),,$(BUILD)/obj/tests/fuzz/replay.o)
 
@@ -57,6 +75,12 @@ deps:
 test-deps:
 	@.ci/install-packages build test
 	@tests/servers/install
+
+demo: all
+	@PATH=$(abspath $(BUILD)/bin):$$PATH man/examples/demo
+
+bench: all
+	JM_BUILD=$(abspath $(BUILD)) tests/bench/run $(BENCH)
 
 # TESTS narrows the run: make check TESTS=tests/lint.bats
 TESTS ?= tests
@@ -82,6 +106,44 @@ tidy: $(C_SOURCES:%.c=$(BUILD)/tidy/%)
 $(BUILD)/tidy/%: %.c $(BUILD)/obj/%.o .clang-tidy
 	clang-tidy --quiet $< -- $(JM_CPPFLAGS)
 	@mkdir -p $(@D) && touch $@
+
+# All that is installed, as SOURCE:DESTINATION. One script completes every tool in each shell.
+NAMES = $(notdir $(TOOLS))
+PROGRAMS = $(foreach name,$(NAMES),$(BUILD)/bin/$(name):$(bindir)/$(name)) \
+	man/examples/demo:$(docdir)/examples/demo
+DATA = $(foreach page,$(PAGES),$(page):$(mandir)/man$(subst .,,$(suffix $(page)))/$(notdir $(page))) \
+	$(foreach file,README.md CHANGELOG.md,$(file):$(docdir)/$(file)) \
+	$(foreach file,$(wildcard man/examples/*.*),$(file):$(docdir)/examples/$(notdir $(file))) \
+	$(NAMES:%=completions/jm.bash:$(datadir)/bash-completion/completions/%) \
+	$(NAMES:%=completions/jm.fish:$(datadir)/fish/vendor_completions.d/%.fish) \
+	completions/_jm:$(datadir)/zsh/site-functions/_jm
+
+# A ~ that the shell left in PREFIX=~/.local is expanded here.
+placed = $(subst :~/,:$(HOME)/,$1)
+
+install: all
+	@for pair in $(call placed,$(PROGRAMS)); do \
+		install -Dm755 "$${pair%%:*}" "$(DESTDIR)$${pair#*:}" || exit; done
+	@for pair in $(call placed,$(DATA)); do \
+		install -Dm644 "$${pair%%:*}" "$(DESTDIR)$${pair#*:}" || exit; done
+	@echo "installed jm $(VERSION) in $(DESTDIR)$(prefix)"
+
+uninstall:
+	@for pair in $(call placed,$(PROGRAMS) $(DATA)); do rm -f "$(DESTDIR)$${pair#*:}"; done
+	@for pair in $(call placed,:$(docdir)/examples :$(docdir)); do \
+		[ ! -d "$(DESTDIR)$${pair#:}" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$${pair#:}"; done
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/jm-$(VERSION).tar.gz --transform 's,^,jm-$(VERSION)/,' --sort=name \
+		--owner=0 --group=0 --exclude=__pycache__ --exclude=jm-jobs \
+		.ci .clang-format .clang-tidy .gitignore CHANGELOG.md Makefile README.md \
+		cmd completions lib man tests
+
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) install PREFIX=/usr DESTDIR=$(BUILD)/deb/debian/jm
+	.ci/make-deb $(BUILD) $(VERSION)
 
 clean:
 	rm -rf $(BUILD)

@@ -6,8 +6,6 @@
 #include "lint/lint.h"
 #include "lint/report.h"
 
-#define FORMATS "text,gcc,json"
-
 enum { FIX = JM_OPTION_FIRST, DIFF, UNSAFE, STRICT, EXPLAIN, LIST_RULES, STDIN_NAME };
 
 struct options {
@@ -91,8 +89,8 @@ static const struct argp argp = {
 int main(int argc, char **argv)
 {
     static const struct jm_completion completions[] = {
-        {"format", FORMATS}, {"explain", .list = jm_rule_ids}, {0}};
-    struct options options = {.output.formats = FORMATS};
+        {"", "jdl"}, {"explain", .list = jm_rule_ids}, {0}};
+    struct options options = {.output.formats = "text,gcc,json"};
 
     jm_cli_parse(&argp, argc, argv, &options, completions);
     options.lint.output = options.output.output;

@@ -9,7 +9,10 @@
 #include "base/units.h"
 #include "record/config.h"
 
+enum { COMPLETE = JM_OPTION_FIRST };
+
 struct jm_arena jm_cli_arena;
+static const struct argp *tool_argp;
 
 const char *argp_program_version = "jm " JM_VERSION;
 
@@ -22,10 +25,29 @@ static void check_stdio(void)
     }
 }
 
+static error_t parse_complete(int key, char *arg, struct argp_state *state)
+{
+    (void)arg;
+    if (key == ARGP_KEY_INIT)
+        state->child_inputs[0] = state->input;
+    if (key != COMPLETE || state->argc != state->next + 2)
+        return ARGP_ERR_UNKNOWN;
+    jm_cli_complete(tool_argp, state->argv[state->next], state->argv[state->next + 1]);
+    exit(jm_cli_exit(JM_OK));
+}
+
 void jm_cli_parse(const struct argp *argp, int argc, char **argv, void *options,
                   const struct jm_completion *completions)
 {
-    (void)completions;
+    const struct argp whole = {
+        .options = (const struct argp_option[]){{"complete", COMPLETE, NULL, OPTION_HIDDEN}, {0}},
+        .parser = parse_complete,
+        .children = (const struct argp_child[]){{.argp = argp}, {0}},
+    };
+
+    tool_argp = argp;
+    for (; completions && completions->option; completions++)
+        jm_cli_offer(*completions);
     signal(SIGPIPE, SIG_DFL); /* a parent may have ignored it */
     signal(SIGXFSZ, SIG_IGN); /* a file-size limit is then a failed write like any other */
     if (isatty(STDOUT_FILENO))
@@ -33,7 +55,7 @@ void jm_cli_parse(const struct argp *argp, int argc, char **argv, void *options,
     atexit(check_stdio);
     argp_err_exit_status = JM_USAGE;
     argv[0] = program_invocation_short_name; /* getopt's messages begin with it */
-    if (argp_parse(argp, argc, argv, ARGP_IN_ORDER, NULL, options) != 0)
+    if (argp_parse(&whole, argc, argv, ARGP_IN_ORDER, NULL, options) != 0)
         exit(JM_USAGE);
 }
 

@@ -6,7 +6,7 @@
 #include <jansson.h>
 
 #include "base/error.h"
-#include "base/list.h"
+#include "cli/complete.h"
 
 /* Keys of long-only options. argp tells parsers apart, so each may number its own from here. */
 enum { JM_OPTION_FIRST = 256 };
@@ -14,15 +14,8 @@ enum { JM_OPTION_FIRST = 256 };
 /* Memory that lasts as long as the command: for what options collect. */
 extern struct jm_arena jm_cli_arena;
 
-/* The values that an option takes, for shell completion. A list of these ends with {0}. */
-struct jm_completion {
-    const char *option; /* its long name */
-    const char *words;  /* comma-separated; or */
-    void (*list)(struct jm_list *values, struct jm_arena *arena);
-};
-
 /* Set the process up (SIGPIPE, locale) and parse the command line into OPTIONS. Bad usage ends
- * the program with status 2. COMPLETIONS may be NULL. */
+ * the program with status 2. COMPLETIONS, for the tool's own options, may be NULL. */
 void jm_cli_parse(const struct argp *argp, int argc, char **argv, void *options,
                   const struct jm_completion *completions);
 

@@ -10,6 +10,8 @@ static error_t parse_dirac(int key, char *arg, struct argp_state *state)
     struct jm_dirac *version = state->input;
     const char *text = arg, *origin = "--dirac";
 
+    if (key == ARGP_KEY_INIT)
+        jm_cli_offer((struct jm_completion){"dirac", "8,9"});
     if (key == ARGP_KEY_END && !version->major) {
         text = jm_json_get_text(jm_cli_config(), "dirac");
         origin = "the configuration's 'dirac'";
@@ -74,6 +76,8 @@ static error_t parse_jobs(int key, char *arg, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &source->version;
+        jm_cli_offer((struct jm_completion){"", "jdl"});
+        jm_cli_offer((struct jm_completion){"set", .list = jm_attribute_names});
         return 0;
     case ARGP_KEY_ARG:
         jm_list_add(&source->files, &jm_cli_arena, arg);

@@ -6,6 +6,7 @@
 #include "cli/cli.h"
 
 enum { JSON = JM_OPTION_FIRST, FORMAT, COLOR, NO_HEADER, LIST_COLUMNS };
+#define COLOR_CHOICES "auto,always,never"
 enum { COLOR_AUTO, COLOR_ALWAYS, COLOR_NEVER };
 
 /* In the order of enum jm_format. */
@@ -24,6 +25,10 @@ static error_t parse_format(int key, char *arg, struct argp_state *state)
     struct jm_output *output = &options->output;
 
     switch (key) {
+    case ARGP_KEY_INIT:
+        jm_cli_offer((struct jm_completion){"format", options->formats});
+        jm_cli_offer((struct jm_completion){"color", COLOR_CHOICES});
+        return 0;
     case JSON:
         output->format = JM_FORMAT_JSON;
         return 0;
@@ -32,7 +37,7 @@ static error_t parse_format(int key, char *arg, struct argp_state *state)
         output->format = (enum jm_format)jm_cli_choice("--format", arg, ALL_FORMATS);
         return 0;
     case COLOR:
-        options->color_choice = jm_cli_choice("--color", arg, "auto,always,never");
+        options->color_choice = jm_cli_choice("--color", arg, COLOR_CHOICES);
         return 0;
     case ARGP_KEY_END:
         output->terminal = isatty(STDOUT_FILENO);
@@ -69,13 +74,22 @@ const struct argp jm_format_argp = {
     .help_filter = name_formats,
 };
 
+static const struct jm_output_options *table_options;
+
+static void list_columns(struct jm_list *names, struct jm_arena *arena)
+{
+    for (const struct jm_column *column = table_options->columns; column->name; column++)
+        jm_list_add(names, arena, column->name);
+}
+
 static error_t parse_table(int key, char *arg, struct argp_state *state)
 {
     struct jm_output_options *options = state->input;
 
     switch (key) {
     case ARGP_KEY_INIT:
-        state->child_inputs[0] = options;
+        table_options = state->child_inputs[0] = options;
+        jm_cli_offer((struct jm_completion){"output", .list = list_columns});
         return 0;
     case 'o':
         options->output.columns = arg;

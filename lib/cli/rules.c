@@ -21,6 +21,8 @@ static error_t parse_ignore(int key, char *arg, struct argp_state *state)
 {
     struct jm_list typed = {0};
 
+    if (key == ARGP_KEY_INIT)
+        jm_cli_offer((struct jm_completion){"ignore", .list = jm_rule_ids});
     if (key != IGNORE)
         return ARGP_ERR_UNKNOWN;
     jm_list_split(&typed, &jm_cli_arena, jm_str_of(arg));
