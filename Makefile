@@ -7,8 +7,10 @@ datadir = $(prefix)/share
 mandir = $(datadir)/man
 docdir = $(datadir)/doc/jm
 
-BUILD ?= build
-CFLAGS ?= -O2 -g
+# make check SANITIZE=1 tests a build with ASan and UBSan.
+SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+BUILD ?= build$(if $(SANITIZE),/asan)
+CFLAGS ?= $(if $(SANITIZE),$(SANITIZERS),-O2 -g)
 PKG_CONFIG ?= pkg-config
 PACKAGES = jansson smartcols libcurl libarchive libcrypto
 
@@ -29,14 +31,16 @@ FUZZERS := $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%)
 C_SOURCES := $(LIB_SOURCES) $(wildcard cmd/*.c tests/*/*.c)
 C_FILES := $(C_SOURCES) $(wildcard lib/*/*.h tests/*/*.h)
 
-.PHONY: all deps test-deps demo check bench fuzz fuzzers format tidy clean
+.PHONY: all deps test-deps demo check bench fuzz fuzzers format check-format tidy clean
 .PHONY: install uninstall dist deb
+# In `make -j deps demo`, nothing is compiled until the packages are there.
+ORDER := $(filter deps test-deps,$(MAKECMDGOALS))
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(TOOLS) $(PAGES)
 
-$(BUILD)/obj/%.o: %.c Makefile
+$(BUILD)/obj/%.o: %.c Makefile | $(ORDER)
 	@mkdir -p $(@D)
 	$(CC) $(JM_CPPFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -87,7 +91,6 @@ TESTS ?= tests
 check: all $(UNIT_TESTS) $(FUZZERS)
 	JM_BUILD=$(abspath $(BUILD)) bats $(BATS_FLAGS) $(TESTS)
 
-SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZ_SECONDS ?= 300
 fuzz: $(FUZZ_TARGETS:%=fuzz-%)
 
@@ -100,6 +103,9 @@ fuzz-%: fuzzers
 
 format:
 	clang-format -i $(C_FILES)
+
+check-format:
+	clang-format --dry-run --Werror $(C_FILES)
 
 tidy: $(C_SOURCES:%.c=$(BUILD)/tidy/%)
 

@@ -1,6 +1,7 @@
 #include "cli/complete.h"
 
 #include "base/out.h"
+#include "base/term.h"
 #include "cli/cli.h"
 
 static struct jm_completion *offers;

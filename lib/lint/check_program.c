@@ -35,7 +35,7 @@ static void flag_words(struct jm_check *check, const struct jm_value *value)
 
     finding->help = "put what follows the program in Arguments";
     jm_str_word(&rest, &program);
-    if (!jdl->known[JM_ATTR_Arguments] && !check->set.parametric && rest.n)
+    if (!jdl->known[JM_ATTR_Arguments] && !jm_str_chr(value->span, '%') && rest.n)
         jm_finding_guess(finding, value->span,
                          jm_arena_printf(jdl->arena, "\"%.*s\"; Arguments = \"%.*s\"",
                                          JM_STR_ARG(program), JM_STR_ARG(jm_str_trim(rest))));
