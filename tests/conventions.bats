@@ -40,7 +40,7 @@ JOB='Executable = "/bin/true";'
 
 @test "records may be lines, indented objects or one array, with CRLF or a byte-order mark" {
     printf '%s\n' '{"kind":"job","name":"a}"}' '{"kind":"job","name":"b"}' >jobs
-    for form in 'cat jobs' 'jq . jobs' 'jq -s . jobs' 'jq -cs . jobs' 'sed "s/$/\r/" jobs' \
+    for form in 'sed "s/}$/,\"cpus\":4.0}/" jobs' 'jq . jobs' 'jq -s . jobs' 'jq -cs . jobs' 'sed "s/$/\r/" jobs' \
         'printf "\357\273\277\n"; cat jobs'; do
         run -0 sh -c "{ $form; } | jm-normalize"
         same "$(field .name)" '"a}" "b"'

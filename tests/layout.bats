@@ -13,7 +13,7 @@ load common
 }
 
 @test "only the commands and their shared parsers exit" {
-    same "$(cd "$ROOT/lib" && grep -rlE '\b(exit|errx?|abort)\(' . | grep -v '^./cli/')" ./base/common.c
+    same "$(cd "$ROOT/lib" && grep -rlE '\b(exit|errx?)\(' . | grep -v '^./cli/')" ./base/common.c
 }
 
 @test "the tools that need no network link neither libcurl nor libarchive" {

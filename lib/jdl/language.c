@@ -23,6 +23,7 @@ static const struct {
     {"a batch script", 1, {"#SBATCH *", "#BSUB *", "#PBS *"}},
     {"a script", 2, {"#!/*", "[a-z]* [!=]*[!;{,=]", "*[ ]-[a-z]*[!;]"}},
     {"an ARC xRSL file", 1, {"&*(*=*)*", "(executable*=*)*"}},
+    {"JSON with other text before it", 1, {"{\"kind\":*"}},
     {"XML or HTML", 1, {"<[?]xml*", "<!doctype*", "<html*"}},
 };
 

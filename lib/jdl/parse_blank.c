@@ -110,21 +110,20 @@ static struct jm_finding *flag_comment(struct jm_jdl *jdl, struct jm_str comment
     const char *kind = comment.p[0] == '#'   ? "a comment after other text"
                        : comment.p[1] == '/' ? "a // comment"
                                              : "a /* comment";
-    struct jm_str span = {comment.p, JM_MIN(comment.n, strcspn(comment.p, "\r\n"))};
     bool after_semicolon = jdl->count && jdl->statements[jdl->count - 1].end[-1] == ';';
     struct jm_finding *finding;
 
     if (next) {
-        finding = jm_jdl_flag(jdl, JM_RULE_COMMENT, span, "DIRAC takes %s as part of the %s %s",
+        finding = jm_jdl_flag(jdl, JM_RULE_COMMENT, comment, "DIRAC takes %s as part of the %s %s",
                               kind, next->name.p < comment.p ? "value of" : "next name, and loses",
                               jm_jdl_brief(jdl, next->name));
     } else if (after_semicolon && (!closing || comment.p < closing) && !jm_str_chr(comment, '=')) {
-        finding = jm_jdl_flag(jdl, JM_RULE_COMMENT, span,
+        finding = jm_jdl_flag(jdl, JM_RULE_COMMENT, comment,
                               "%s would make DIRAC lose any attribute added below it", kind);
         finding->severity = JM_WARNING;
     } else {
         finding =
-            jm_jdl_flag(jdl, JM_RULE_COMMENT, span, "DIRAC takes %s as part of the job", kind);
+            jm_jdl_flag(jdl, JM_RULE_COMMENT, comment, "DIRAC takes %s as part of the job", kind);
     }
     finding->help = "put it on a line of its own, after #";
     return finding;

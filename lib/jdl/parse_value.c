@@ -50,17 +50,21 @@ static bool ends_text(const struct jm_parser *parser, const char *at, int open, 
     case ']':
         return !open && parser->depth && strchr(";[]#/\r\n", at[1 + strspn(at + 1, " \t")]);
     default:
-        return at > parser->at && jm_is_space(at[-1]) && jm_starts_comment(at) &&
-               (in_list || is_comment_in_text(at));
+        return false;
     }
 }
 
 static void parse_unquoted(struct jm_parser *parser, struct jm_value *value, bool in_list)
 {
     const char *at = parser->at;
-    bool lines = false;
+    bool lines = false, signs_are_text = false;
 
     for (int open = 0; jm_is_digit(*at) || !ends_text(parser, at, open, in_list); at++) {
+        if (!signs_are_text && at > parser->at && jm_is_space(at[-1]) && jm_starts_comment(at)) {
+            if (in_list || is_comment_in_text(at))
+                break;
+            signs_are_text = true;
+        }
         open += (*at == '{' || *at == '[') - (open && (*at == '}' || *at == ']'));
         if (jm_is_line_end(*at)) {
             lines = true;

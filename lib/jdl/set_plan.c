@@ -5,6 +5,9 @@
 #include "jdl/set.h"
 #include "jdl/value.h"
 
+/* Each is stepped through to its end before the first job is made. */
+enum { MOST_PROGRESSIONS = 1000 };
+
 JM_PRINTF(3, 4)
 static struct jm_finding *refuse(struct jm_set *set, struct jm_str span, const char *format, ...)
 {
@@ -85,7 +88,7 @@ static bool overflows(const struct jm_sequence *sequence, size_t count)
     int64_t whole = sequence->whole[JM_START];
     double real = sequence->real[JM_START];
 
-    for (size_t i = 1; i < count && !sequence->list; i++) {
+    for (size_t i = 1; i < count; i++) {
         real = real * sequence->real[JM_FACTOR] + sequence->real[JM_STEP];
         if (sequence->is_real ? !isfinite(real)
                               : __builtin_mul_overflow(whole, sequence->whole[JM_FACTOR], &whole) ||
@@ -93,6 +96,20 @@ static bool overflows(const struct jm_sequence *sequence, size_t count)
             return true;
     }
     return false;
+}
+
+static void check_progressions(struct jm_set *set, struct jm_str span)
+{
+    int count = 0;
+
+    for (const struct jm_sequence *each = set->sequences; each && set->count; each = each->next) {
+        if (each->list)
+            continue;
+        if (++count > MOST_PROGRESSIONS)
+            refuse(set, span, "more numeric sequences than the limit of %d", MOST_PROGRESSIONS);
+        else if (overflows(each, set->count))
+            refuse(set, span, "the values grow too large before the last job");
+    }
 }
 
 static bool describes_set(const struct jm_statement *statement)
@@ -135,8 +152,6 @@ void jm_set_plan(struct jm_set *set, struct jm_jdl *jdl)
         else
             read_term(set, statement);
     }
-    for (const struct jm_sequence *each = set->sequences; count && each && set->count;
-         each = each->next)
-        if (overflows(each, set->count))
-            refuse(set, count->value.span, "the values grow too large before the last job");
+    if (count && set->count)
+        check_progressions(set, count->value.span);
 }

@@ -1,5 +1,7 @@
 #include "job/record.h"
 
+#include <math.h>
+
 #include "record/write.h"
 
 static void write_pairs(struct jm_buf *buf, const char *key, const struct jm_pairs *pairs)
@@ -72,6 +74,16 @@ static bool read_pairs(struct jm_pairs *pairs, json_t *object, bool lists, struc
     return json_is_object(object);
 }
 
+/* Many programs write 4 as 4.0. JM_UNSET if VALUE is no whole number. */
+static int64_t whole_number(const json_t *value)
+{
+    double real = json_real_value(value);
+
+    if (json_is_real(value) && fabs(real) <= 0x1p53 && real == (double)(int64_t)real)
+        return (int64_t)real;
+    return json_is_integer(value) ? json_integer_value(value) : JM_UNSET;
+}
+
 /* Return NULL, or what the value should have been. */
 static const char *read_field(struct jm_job *job, const struct jm_field *field, json_t *value,
                               struct jm_arena *arena)
@@ -83,8 +95,8 @@ static const char *read_field(struct jm_job *job, const struct jm_field *field, 
         *(const char **)at = copy_text(value, arena);
         return json_is_string(value) ? NULL : "a string";
     case JM_FIELD_AMOUNT:
-        *(int64_t *)at = json_integer_value(value);
-        return json_is_integer(value) && *(int64_t *)at >= field->least
+        *(int64_t *)at = whole_number(value);
+        return *(int64_t *)at >= field->least
                    ? NULL
                    : jm_arena_printf(arena, "an integer of at least %" PRId64, field->least);
     case JM_FIELD_FLAG:

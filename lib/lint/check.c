@@ -4,7 +4,7 @@
 #include "jdl/garble.h"
 
 /* The jobs of a larger set, which DIRAC does not take, are like these. */
-enum { JOBS_CHECKED = 1000 };
+enum { JOBS_CHECKED = 1000, BYTES_CHECKED = 2 * JM_MAX_ITEM_BYTES };
 
 static void (*const jdl_checks[])(struct jm_check *) = {jm_check_names, jm_check_placeholders};
 static void (*const job_checks[])(struct jm_check *) = {
@@ -100,7 +100,7 @@ size_t jm_check_jdl(struct jm_jdl *jdl, const char *path, struct jm_grid *grid,
         jdl_checks[i](&check);
 
     size_t jobs = check.set.count;
-    check.set.count = JM_MIN(jobs, JOBS_CHECKED);
+    check.set.count = JM_MIN(jobs, JM_MIN(JOBS_CHECKED, 1 + BYTES_CHECKED / jdl->source.n));
     for (; jm_set_next(&check.set, scratch); jdl->repeating = true) {
         check_job(&check);
         jm_arena_reset(scratch);

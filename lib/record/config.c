@@ -37,7 +37,8 @@ static int check(json_t *config, struct jm_arena *arena, struct jm_error *err)
             return jm_fail(err, JM_USAGE, "unknown key '%s'; %s", key,
                            jm_list_hint(&keys, arena, key));
         if (strcmp(key, "targets") != 0 && !json_is_string(value))
-            return jm_fail(err, JM_USAGE, "'%s' must be a string", key);
+            return jm_fail(err, JM_USAGE, "'%s' must be %s", key,
+                           strcmp(key, "dirac") == 0 ? "8, 9 or a version in quotes" : "a string");
     }
     value = json_object_get(config, "targets");
     return value ? check_targets(value, err) : 0;
