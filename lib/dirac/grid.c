@@ -103,6 +103,8 @@ static void list_groups(struct jm_grid *grid, struct jm_map *vos, const struct j
     JM_EACH_SECTION (group, jm_cfg_section(owner, "Groups")) {
         *jm_map_slot(&grid->group_sections, &grid->arena, jm_str_of(group->name)) = group;
         jm_list_add(&grid->groups, &grid->arena, group->name);
+        if (jm_grid_group_is(grid, group->name, "NormalUser"))
+            jm_list_add(&grid->user_groups, &grid->arena, group->name);
         const char *vo = jm_grid_group_vo(grid, group->name);
         if (vo)
             note(grid, &grid->vos, vos, vo);
@@ -221,4 +223,12 @@ const struct jm_list *jm_grid_hosts(const struct jm_grid *grid, const char *plat
 bool jm_grid_is_any_platform(const struct jm_grid *grid, const char *platform)
 {
     return grid->aliases && strcmp(platform, ANY_PLATFORM) == 0;
+}
+
+const char *jm_grid_alias(const struct jm_grid *grid, const char *platform)
+{
+    JM_EACH_OPTION (alias, grid->aliases)
+        if (jm_cfg_list_has(alias->value, platform))
+            return alias->name;
+    return platform;
 }

@@ -15,6 +15,7 @@ struct jm_grid {
     bool drafts;             /* jobs are only described, and need no executable */
 
     struct jm_list vos, groups, sites, ces;
+    struct jm_list user_groups; /* those of ordinary users, in any VO */
     struct jm_list platforms; /* all that a job may name */
     struct jm_list tags;      /* all that the queues list, and WholeNode and MultiProcessor */
 
@@ -77,6 +78,9 @@ const struct jm_list *jm_grid_hosts(const struct jm_grid *grid, const char *plat
 
 /* Whether PLATFORM lifts the constraint, as AnyPlatform does on GridPP. */
 bool jm_grid_is_any_platform(const struct jm_grid *grid, const char *platform);
+
+/* What GridPP calls the PLATFORM that a pilot detects; elsewhere, PLATFORM. */
+const char *jm_grid_alias(const struct jm_grid *grid, const char *platform);
 
 /* The section of GROUP in the Registry and its VO; NULL if not known. */
 struct jm_cfg *jm_grid_group(const struct jm_grid *grid, const char *group);

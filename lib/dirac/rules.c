@@ -137,9 +137,9 @@ static void read_counts(struct jm_grid *grid, const char *vo, struct jm_rules *r
 
 static void list_user_groups(struct jm_grid *grid, const char *vo, struct jm_list *groups)
 {
-    for (size_t i = 0; vo && i < grid->groups.count; i++) {
-        const char *group = grid->groups.items[i], *own = jm_grid_group_vo(grid, group);
-        if (own && strcmp(own, vo) == 0 && jm_grid_group_is(grid, group, "NormalUser"))
+    for (size_t i = 0; vo && i < grid->user_groups.count; i++) {
+        const char *group = grid->user_groups.items[i], *own = jm_grid_group_vo(grid, group);
+        if (own && strcmp(own, vo) == 0)
             jm_list_add(groups, &grid->arena, group);
     }
 }

@@ -1,0 +1,45 @@
+/* The queues of a grid: how the SiteDirector describes each, and what its pilots will offer. */
+#ifndef JM_DIRAC_QUEUE_H
+#define JM_DIRAC_QUEUE_H
+
+#include "dirac/description.h"
+
+/* The longest maxCPUTime that counts, in minutes. */
+enum { JM_MOST_QUEUE_MINUTES = 1080000 };
+
+/* What the configuration does not hold. */
+struct jm_circumstances {
+    struct jm_list banned; /* sites */
+    bool check_platform;   /* an option of version 8's SiteDirector */
+};
+
+struct jm_queue {
+    const char *name; /* SITE/CE/QUEUE */
+    struct jm_cfg *site, *ce, *section;
+    struct jm_description promise; /* decides whether a pilot is sent */
+    struct jm_description pilot;   /* decides which jobs it may be given, as far as one can tell */
+    const struct jm_cfg *blamed;   /* the option or section behind promise.fault, if any */
+    bool stops_all;                /* that fault stops the whole SiteDirector */
+    bool in_process;               /* version 9's pilots then offer one core and no memory */
+};
+
+struct jm_queues {
+    struct jm_queue *items; /* in the file's order, so those of one CE are neighbours */
+    size_t count;
+};
+
+/* All queues of GRID, in its arena. */
+struct jm_queues jm_queues_of(struct jm_grid *grid, const struct jm_circumstances *circumstances);
+
+/* Describe QUEUE again, after its options have changed. */
+void jm_queue_describe(struct jm_queue *queue, struct jm_grid *grid,
+                       const struct jm_circumstances *circumstances, struct jm_arena *arena);
+
+/* The option NAME that QUEUE has or inherits, or NULL. */
+const struct jm_cfg *jm_queue_option(const struct jm_queue *queue, const struct jm_grid *grid,
+                                     const char *name);
+
+/* The work in MINUTES on a CPU of SI00, with DIRAC's own rounding. */
+int64_t jm_queue_work(double minutes, double si00);
+
+#endif
