@@ -1,0 +1,212 @@
+#include "match/advice.h"
+
+#include <math.h>
+
+#include "base/term.h"
+#include "match/words.h"
+#include "record/write.h"
+
+enum { MOST_JOB_ADVICE = 2, MOST_ATTEMPTS = 40 };
+
+struct search {
+    struct jm_pool *pool;
+    const struct jm_job *job;
+    const struct jm_need *need;
+    const unsigned *failures;
+    struct jm_arena *arena;
+    double *distances; /* of each offer */
+    bool *tried;
+    struct jm_advice **last;
+};
+
+void jm_advice_add(struct jm_advice *advice, struct jm_change change)
+{
+    size_t i = 0;
+
+    while (i < advice->count && (strcmp(advice->changes[i].name, change.name) != 0 ||
+                                 advice->changes[i].section != change.section))
+        i++;
+    if (i == advice->count)
+        advice->changes = jm_arena_grow(advice->arena, advice->changes, advice->count++, sizeof change);
+    advice->changes[i] = change;
+}
+
+/* Each change counts a little, and then by how much the job gives up. Leave to run at one more
+ * place costs less than another platform or the loss of a tag. */
+static double distance(const struct search *s, size_t at)
+{
+    const unsigned mild = JM_CHECK_BIT(SITE) | JM_CHECK_BIT(BANNED_SITES) | JM_CHECK_BIT(CE) |
+                          JM_CHECK_BIT(REQUIRED_TAGS);
+    const struct jm_offer *offer = &s->pool->index.offers[at];
+    const struct jm_offer *pilot = s->pool->pilots.count ? &s->pool->pilots.offers[at] : offer;
+    double sum = 0;
+
+    JM_EACH_CHECK (check, s->failures[at]) {
+        double has = (double)JM_MIN(offer->of[check].amount, pilot->of[check].amount);
+        double share = fmin(has / (double)JM_MAX(s->need->of[check].amount, 1), 1);
+        if (jm_checks[check].kind == JM_ENOUGH)
+            sum += 1.25 - share;
+        else
+            sum += mild >> check & 1 ? 0.75 : JM_ACCESS_CHECKS >> check & 1 ? 2 : 1.25;
+    }
+    return sum;
+}
+
+/* The nearest offer that was not tried and fails only among CHECKS; NULL if there is none. */
+static const struct jm_offer *take_nearest(struct search *s, unsigned checks)
+{
+    size_t count = s->pool->index.count, best = count;
+
+    for (size_t i = 0; i < count; i++)
+        if (!s->tried[i] && !(s->failures[i] & ~checks) &&
+            (best == count || s->distances[i] < s->distances[best]))
+            best = i;
+    if (best == count)
+        return NULL;
+    s->tried[best] = true;
+    return &s->pool->index.offers[best];
+}
+
+static unsigned failures_at(const struct search *s, const struct jm_offer *offer)
+{
+    return s->failures[offer - s->pool->index.offers];
+}
+
+static struct jm_advice *start(const struct search *s, const struct jm_offer *offer, bool to_job)
+{
+    struct jm_advice *advice = jm_arena_alloc(s->arena, sizeof *advice);
+
+    *advice = (struct jm_advice){s->arena, to_job, jm_pool_owner(s->pool, offer)->name};
+    return advice;
+}
+
+static bool keep(struct search *s, struct jm_advice *advice)
+{
+    *s->last = advice;
+    s->last = &advice->next;
+    return true;
+}
+
+static bool try_job(struct search *s, const struct jm_offer *offer)
+{
+    struct jm_pool *pool = s->pool;
+    struct jm_advice *advice = start(s, offer, true);
+    struct jm_job job = *s->job;
+    struct jm_error err = {0};
+    struct jm_need need;
+
+    pool->type->bend_job(pool, &job, s->need, offer, failures_at(s, offer), advice);
+    bool fits = pool->type->need_of(pool, &job, s->arena, &need, &err) == 0 && !need.refusal &&
+                !jm_offer_failures(offer, &need);
+    jm_error_clear(&err);
+    if (fits && pool->pilots.count && jm_offer_failures(&pool->pilots.offers[offer->resource], &need))
+        advice->remark = "that draws pilots, but they may not be given the job";
+    return fits && keep(s, advice);
+}
+
+static bool try_resource(struct search *s, const struct jm_offer *offer)
+{
+    struct jm_advice *advice = start(s, offer, false);
+    struct jm_offer bent =
+        s->pool->type->bend_resource(s->pool, s->need, offer, failures_at(s, offer), advice);
+
+    return !jm_offer_failures(&bent, s->need) && keep(s, advice);
+}
+
+/* Keep up to MOST pieces that TRY confirms; none changes all that an earlier one does. */
+static void search_among(struct search *s, unsigned checks, size_t most,
+                         bool (*try)(struct search *, const struct jm_offer *))
+{
+    const struct jm_offer *offer;
+
+    memset(s->tried, 0, s->pool->index.count * sizeof *s->tried);
+    for (int attempt = 0; most && attempt < MOST_ATTEMPTS && (offer = take_nearest(s, checks));
+         attempt++) {
+        if (!try(s, offer))
+            continue;
+        unsigned changed = failures_at(s, offer);
+        for (size_t i = 0; i < s->pool->index.count; i++)
+            s->tried[i] |= (s->failures[i] & changed) == changed;
+        most--;
+    }
+}
+
+/* What is left to say when neither the job nor a setting can help. */
+static void describe_nearest(struct search *s)
+{
+    struct jm_list lacks = {0};
+
+    memset(s->tried, 0, s->pool->index.count * sizeof *s->tried);
+    const struct jm_offer *offer = take_nearest(s, JM_ALL_CHECKS);
+    struct jm_advice *advice = start(s, offer, false);
+    JM_EACH_CHECK (check, failures_at(s, offer))
+        jm_list_add(&lacks, s->arena, jm_words_of_failure(s->pool, offer, s->need, check, s->arena));
+    advice->remark = jm_arena_printf(
+        s->arena, "no change to the job helps. The nearest %s is %s; ask its administrator about %s",
+        s->pool->type->noun, advice->resource, jm_list_join(&lacks, s->arena, " and "));
+    keep(s, advice);
+}
+
+struct jm_advice *jm_advise(struct jm_pool *pool, const struct jm_job *job,
+                            const struct jm_need *need, const unsigned *failures,
+                            struct jm_arena *arena)
+{
+    struct jm_advice *first = NULL;
+    struct search s = {pool, job, need, failures, arena, .last = &first};
+
+    s.distances = jm_arena_alloc(arena, pool->index.count * sizeof *s.distances);
+    s.tried = jm_arena_alloc(arena, pool->index.count * sizeof *s.tried);
+    for (size_t i = 0; i < pool->index.count; i++)
+        s.distances[i] = distance(&s, i);
+    search_among(&s, pool->type->job_checks, MOST_JOB_ADVICE, try_job);
+    search_among(&s, pool->type->resource_checks, 1, try_resource);
+    if (!first)
+        describe_nearest(&s);
+    return first;
+}
+
+void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const char *lead,
+                     bool color)
+{
+    const char *where = NULL;
+
+    if (advice->count) {
+        jm_buf_puts(buf, "  ");
+        jm_buf_wrapped(buf, lead, 2);
+    }
+    for (const struct jm_change *c = advice->changes; c < advice->changes + advice->count; c++) {
+        if (c->where && !(where && strcmp(where, c->where) == 0)) {
+            jm_buf_puts(buf, "    ");
+            jm_buf_colored(buf, where = c->where, JM_DIM, color);
+            jm_buf_putc(buf, '\n');
+        }
+        jm_buf_puts(buf, "      ");
+        jm_buf_colored(buf, c->line, JM_CYAN, color);
+        jm_buf_putc(buf, '\n');
+    }
+    if (advice->remark) {
+        size_t indent = advice->count ? 4 : 2;
+        jm_buf_repeat(buf, " ", indent);
+        jm_buf_wrapped(buf, advice->remark, indent);
+    }
+}
+
+json_t *jm_advice_json(const struct jm_advice *advice)
+{
+    json_t *all = json_array();
+
+    for (; advice; advice = advice->next) {
+        json_t *changes = json_array();
+        for (const struct jm_change *c = advice->changes; c < advice->changes + advice->count; c++)
+            json_array_append_new(changes, json_pack("{so*sososo}", "where",
+                                                     c->where ? jm_json_text(c->where) : NULL, "name",
+                                                     jm_json_text(c->name), "value",
+                                                     jm_json_text(c->value), "line",
+                                                     jm_json_text(c->line)));
+        json_array_append_new(all, json_pack("{sssososo*}", "to", advice->to_job ? "job" : "resource",
+                                             "resource", jm_json_text(advice->resource), "changes",
+                                             changes, "remark",
+                                             advice->remark ? jm_json_text(advice->remark) : NULL));
+    }
+    return all;
+}

@@ -1,0 +1,94 @@
+#include "match/check.h"
+
+const struct jm_check_info jm_checks[JM_CHECKS] = {
+    [JM_CHECK_MEMORY] = {"memory", JM_ENOUGH, "needs ", "largest"},
+    [JM_CHECK_CORES] = {"cores", JM_ENOUGH, "needs ", "largest"},
+    [JM_CHECK_GPUS] = {"gpus", JM_ENOUGH, "needs ", "largest"},
+    [JM_CHECK_TIME] = {"time", JM_ENOUGH, "needs ", "longest"},
+    [JM_CHECK_DEFAULT_MEMORY] = {"default_memory", JM_ENOUGH,
+                                 "asks for no memory, so it needs the default for ", "largest"},
+    [JM_CHECK_PLATFORM] = {"platform", JM_ONE_OF, "runs on ", "on offer: "},
+    [JM_CHECK_TAGS] = {"tags", JM_ALL_OF, "needs ", "on offer: "},
+    [JM_CHECK_REQUIRED_TAGS] = {"required_tags", JM_OTHER, "its tags: ", "required: "},
+    [JM_CHECK_JOB_TYPE] = {"job_type", JM_ONE_OF, "its type is ", "taken: "},
+    [JM_CHECK_RUNNING_LIMIT] = {"running_limit", JM_OTHER, "its type is ", "limited to 0 jobs: "},
+    [JM_CHECK_SITE] = {"site", JM_ONE_OF, "runs only at ", "on offer: "},
+    [JM_CHECK_BANNED_SITES] = {"banned_sites", JM_OTHER, "bans ", "on offer: "},
+    [JM_CHECK_CE] = {"ce", JM_ONE_OF, "runs only on ", "on offer: "},
+    [JM_CHECK_VO] = {"vo", JM_ONE_OF, "its VO is ", "served: "},
+    [JM_CHECK_GROUP] = {"group", JM_ONE_OF, "its group is ", "served: "},
+    [JM_CHECK_OWNER] = {"owner", JM_OTHER, "its owner is ", "served: "},
+    [JM_CHECK_SETUP] = {"setup", JM_ONE_OF, "its setup is ", "served: "},
+    [JM_CHECK_JOB_ID] = {"job_id", JM_ONE_OF, "its id is ", "taken: "},
+    [JM_CHECK_STATE] = {"state", JM_OTHER, "needs one that is ", ""},
+};
+
+/* How many of the names in PART are in WHOLE. DIRAC's database ignores case, and Slurm does not. */
+static size_t shared(const struct jm_offer *offer, const struct jm_list *part,
+                     const struct jm_list *whole)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < part->count; i++)
+        count += (offer->dirac ? jm_list_has_nocase : jm_list_has)(whole, part->items[i]);
+    return count;
+}
+
+static bool has_tags(const struct jm_offer *offer, const struct jm_list *tags)
+{
+    for (size_t i = 0; i < tags->count; i++)
+        if (!jm_description_has_tag(offer->dirac, tags->items[i]))
+            return false;
+    return true;
+}
+
+const char *jm_offer_fault(const struct jm_offer *offer, const struct jm_need *need)
+{
+    return offer->dirac ? jm_description_fault(offer->dirac, &need->dirac) : offer->fault;
+}
+
+bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need, enum jm_check check)
+{
+    const struct jm_list *needed = &need->of[check].names, *offered = &offer->of[check].names;
+
+    if (offer->takes_any >> check & 1)
+        return true;
+    switch (check) {
+    case JM_CHECK_REQUIRED_TAGS:
+        return shared(offer, offered, needed) == offered->count;
+    case JM_CHECK_BANNED_SITES:
+        return shared(offer, offered, needed) < offered->count;
+    case JM_CHECK_RUNNING_LIMIT:
+        return !jm_description_is_closed(offer->dirac, &need->dirac);
+    case JM_CHECK_STATE:
+        return !jm_offer_fault(offer, need);
+    case JM_CHECK_OWNER:
+        return (need->shares_jobs && offer->dirac->groups.count) || !needed->count ||
+               shared(offer, needed, offered);
+    default:
+        if (jm_checks[check].kind == JM_ONE_OF)
+            return !needed->count || shared(offer, needed, offered);
+        return needed->count ? has_tags(offer, needed)
+                             : need->of[check].amount <= offer->of[check].amount;
+    }
+}
+
+bool jm_offer_skips_checks(const struct jm_offer *offer, const struct jm_need *need)
+{
+    struct jm_list groups = offer->of[JM_CHECK_GROUP].names;
+
+    if (offer->takes_any & JM_CHECK_BIT(OWNER) || groups.count < 2 || !need->dirac.owner)
+        return false;
+    groups.count--; /* the last is checked in full */
+    return shared(offer, &need->of[JM_CHECK_GROUP].names, &groups) &&
+           jm_offer_passes(offer, need, JM_CHECK_OWNER) && !jm_offer_fault(offer, need);
+}
+
+unsigned jm_offer_failures(const struct jm_offer *offer, const struct jm_need *need)
+{
+    unsigned failures = 0;
+
+    JM_EACH_CHECK (check, ~offer->takes_any & JM_ALL_CHECKS)
+        failures |= (unsigned)!jm_offer_passes(offer, need, check) << check;
+    return failures && jm_offer_skips_checks(offer, need) ? 0 : failures;
+}

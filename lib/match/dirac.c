@@ -1,0 +1,214 @@
+#include "match/dirac.h"
+
+#include "base/units.h"
+#include "dirac/pilot.h"
+#include "jdl/copied.h"
+#include "job/request.h"
+#include "record/read.h"
+
+#define DIRAC_CHECKS (JM_ALL_CHECKS & ~(JM_CHECK_BIT(GPUS) | JM_CHECK_BIT(DEFAULT_MEMORY)))
+#define JOB_CHECKS (DIRAC_CHECKS & (~JM_ACCESS_CHECKS | JM_CHECK_BIT(GROUP)))
+#define QUEUE_CHECKS (DIRAC_CHECKS & ((JM_CHECK_BIT(RUNNING_LIMIT) - 1) | JM_CHECK_BIT(VO)))
+
+static int64_t memory_on_offer(const struct jm_description *description)
+{
+    if (description->max_ram == JM_UNSET) /* version 9 then has nothing to compare with */
+        return description->version.memory == 8 ? 0 : JM_UNBOUNDED;
+    return jm_request_bytes(JM_MAX(description->max_ram, 0), JM_MIB);
+}
+
+struct jm_offer jm_dirac_offer(const struct jm_description *description, struct jm_arena *arena)
+{
+    struct jm_offer offer = {
+        .dirac = description,
+        .takes_any = ~DIRAC_CHECKS,
+        .of = {
+            [JM_CHECK_MEMORY].amount = memory_on_offer(description),
+            [JM_CHECK_CORES].amount = JM_MAX(description->processors, 1),
+            [JM_CHECK_TIME].amount = JM_MAX(description->cpu_time, 0),
+            [JM_CHECK_PLATFORM].names = description->platforms,
+            [JM_CHECK_TAGS].names = description->tags,
+            [JM_CHECK_REQUIRED_TAGS].names = description->required_tags,
+            [JM_CHECK_JOB_TYPE].names = description->job_types,
+            [JM_CHECK_SITE].names = description->sites,
+            [JM_CHECK_BANNED_SITES].names = description->sites,
+            [JM_CHECK_CE].names = description->ces,
+            [JM_CHECK_VO].names = description->vos,
+            [JM_CHECK_GROUP].names = description->groups,
+            [JM_CHECK_OWNER].names = description->owners,
+            [JM_CHECK_SETUP].names = description->setups,
+            [JM_CHECK_JOB_ID].names = description->job_ids,
+        }};
+
+    for (const struct jm_closure *closed = description->closures; closed; closed = closed->next)
+        for (size_t i = 0; i < closed->values.count; i++)
+            jm_list_add(&offer.of[JM_CHECK_RUNNING_LIMIT].names, arena, closed->values.items[i]);
+    JM_EACH_CHECK (check, ~JM_AMOUNT_CHECKS & JM_ALL_CHECKS & ~JM_CHECK_BIT(TAGS))
+        offer.takes_any |= (unsigned)!offer.of[check].names.count << check;
+    if (description->fault || description->stoppers || description->only_if_named)
+        offer.takes_any &= ~JM_CHECK_BIT(STATE);
+    return offer;
+}
+
+/* Put TAG with the check that the user knows it by. */
+static void sort_tag(const struct jm_grid *grid, struct jm_need *need, const char *tag,
+                     struct jm_arena *arena)
+{
+    int64_t cores = jm_tag_count(tag, "Processors"), gb;
+    struct jm_terms *terms = &need->of[JM_CHECK_TAGS];
+
+    if (cores > 0 || (jm_lower(*tag) == 'm' && strcasecmp(tag, "MultiProcessor") == 0)) {
+        terms = &need->of[JM_CHECK_CORES];
+        terms->amount = JM_MAX(terms->amount, cores > 0 ? cores : 2);
+    } else if (grid->version.memory == 8 && (gb = jm_tag_count(tag, "GB")) != JM_UNSET) {
+        terms = &need->of[JM_CHECK_MEMORY];
+        terms->amount = JM_MAX(terms->amount, jm_request_bytes(JM_MAX(gb, 0), JM_GIB));
+    }
+    jm_list_add(&terms->names, arena, tag);
+}
+
+static struct jm_list one(const char *name, struct jm_arena *arena)
+{
+    struct jm_list list = {0};
+
+    if (name)
+        jm_list_add(&list, arena, name);
+    return list;
+}
+
+static const char *job_id(const struct jm_pool *pool, const struct jm_job *job)
+{
+    bool asked = pool->index.checks & JM_CHECK_BIT(JOB_ID);
+    const struct jm_pair *id = asked ? jm_pairs_find(&job->extra, "JobID") : NULL;
+
+    return id && id->values.count ? id->values.items[0] : "none yet";
+}
+
+static void add_notes(const struct jm_job *job, struct jm_need *need, struct jm_arena *arena)
+{
+    if (need->dirac.max_ram && !need->dirac.min_ram)
+        jm_list_add(&need->notes, arena,
+                    "DIRAC 9 neither matches nor enforces MaxRAM, so this job gets no memory set "
+                    "aside; state its need as MinRAM");
+    if (job->input_data.count)
+        jm_list_add(&need->notes, arena,
+                    "DIRAC also narrows it to the sites that hold its InputData, which jm cannot "
+                    "look up");
+}
+
+static int need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
+                   struct jm_need *need, struct jm_error *err)
+{
+    const struct jm_requirements *asked = &need->dirac;
+    struct jm_terms *of = need->of;
+
+    *need = (struct jm_need){0};
+    if (jm_requirements_of(pool->grid, job, arena, &need->dirac, err) < 0)
+        return -1;
+    if ((need->refusal = asked->refusal))
+        return 0;
+    of[JM_CHECK_MEMORY].amount = asked->min_ram * JM_MIB;
+    of[JM_CHECK_TIME].amount = asked->cpu_time;
+    for (size_t i = 0; i < asked->tags.count; i++)
+        sort_tag(pool->grid, need, asked->tags.items[i], arena);
+    of[JM_CHECK_PLATFORM].names = asked->platforms;
+    of[JM_CHECK_REQUIRED_TAGS].names = asked->tags;
+    of[JM_CHECK_JOB_TYPE].names = of[JM_CHECK_RUNNING_LIMIT].names = asked->job_types;
+    of[JM_CHECK_SITE].names = asked->sites;
+    of[JM_CHECK_BANNED_SITES].names = asked->banned_sites;
+    of[JM_CHECK_CE].names = asked->ces;
+    of[JM_CHECK_VO].names = one(asked->vo, arena);
+    of[JM_CHECK_GROUP].names = asked->group ? one(asked->group, arena) : asked->rules->user_groups;
+    of[JM_CHECK_OWNER].names = one(asked->owner, arena);
+    of[JM_CHECK_SETUP].names = one(pool->grid->setup, arena);
+    if (pool->index.checks & JM_CHECK_BIT(JOB_ID))
+        of[JM_CHECK_JOB_ID].names = one(job_id(pool, job), arena);
+    need->shares_jobs = asked->owner && jm_grid_group_is(pool->grid, asked->group, "JobSharing");
+    add_notes(job, need, arena);
+    return 0;
+}
+
+static void key_of(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
+                   struct jm_buf *key)
+{
+    jm_requirements_key(pool->grid, job, arena, key);
+    jm_buf_putc(key, (char)((job->input_data.count > 0) | jm_job_is_copied(job) << 1));
+    if (pool->index.checks & JM_CHECK_BIT(JOB_ID))
+        jm_buf_puts(key, job_id(pool, job));
+}
+
+static const struct jm_pool_type queue_type = {
+    "queue", DIRAC_CHECKS & ~(JM_CHECK_BIT(SETUP) | JM_CHECK_BIT(JOB_ID)),
+    key_of, need_of, JOB_CHECKS, jm_dirac_bend_job, QUEUE_CHECKS, jm_dirac_bend_queue,
+};
+static const struct jm_pool_type pilot_type = {
+    "pilot", DIRAC_CHECKS, key_of, need_of, JOB_CHECKS, jm_dirac_bend_job,
+};
+
+static struct jm_pool *start(const struct jm_pool_type *type, const char *origin,
+                             struct jm_grid *grid, const struct jm_circumstances *circumstances)
+{
+    struct jm_pool *pool = jm_pool_new(type, origin);
+
+    pool->grid = grid;
+    pool->circumstances = *circumstances;
+    return pool;
+}
+
+static void add(struct jm_pool *pool, struct jm_resource resource,
+                const struct jm_description *description)
+{
+    resource.offers = jm_arena_alloc(&pool->arena, sizeof *resource.offers);
+    resource.offers[resource.offer_count++] = jm_dirac_offer(description, &pool->arena);
+    jm_pool_add(pool, resource);
+}
+
+struct jm_pool *jm_pool_of_queues(struct jm_grid *grid, const struct jm_circumstances *circumstances,
+                                  const struct jm_selection *selection, struct jm_error *err)
+{
+    struct jm_queues queues = jm_queues_of(grid, circumstances);
+
+    if (!queues.count) {
+        jm_fail(err, JM_NO,
+                "%s has no queues under /Resources/Sites; with a valid proxy, "
+                "'dirac-configuration-dump-local-cache -f grid.cfg' writes a full grid file",
+                grid->name);
+        return NULL;
+    }
+    struct jm_pool *pool = start(&queue_type, grid->name, grid, circumstances);
+    for (struct jm_queue *queue = queues.items; queue < queues.items + queues.count; queue++)
+        add(pool,
+            (struct jm_resource){queue->name, queue->section->name, queue->site->name, queue->ce, queue},
+            &queue->promise);
+    if (!(pool = jm_pool_finish(pool, selection, err)))
+        return NULL;
+    struct jm_offer *pilots = jm_arena_alloc(&pool->arena, pool->count * sizeof *pilots);
+    for (size_t i = 0; i < pool->count; i++) {
+        const struct jm_queue *queue = pool->resources[i].native;
+        pilots[i] = jm_dirac_offer(&queue->pilot, &pool->arena);
+        pilots[i].resource = i;
+    }
+    jm_index_init(&pool->pilots, pilots, pool->count);
+    return pool;
+}
+
+struct jm_pool *jm_pool_of_pilots(struct jm_grid *grid, json_t *pilots, const char *origin,
+                                  const struct jm_circumstances *circumstances,
+                                  const struct jm_selection *selection, struct jm_error *err)
+{
+    struct jm_pool *pool = start(&pilot_type, origin, grid, circumstances);
+    struct jm_arena *arena = &pool->arena;
+    json_t *pilot;
+    size_t index;
+
+    json_array_foreach (pilots, index, pilot) {
+        struct jm_description *description = jm_arena_alloc(arena, sizeof *description);
+        jm_pilot_describe(description, pilot, grid, &circumstances->banned, arena);
+        add(pool,
+            (struct jm_resource){
+                .name = jm_arena_strdup(arena, jm_json_get_text(pilot, "PilotReference")),
+                .site = description->sites.count ? description->sites.items[0] : NULL},
+            description);
+    }
+    return jm_pool_finish(pool, selection, err);
+}

@@ -1,0 +1,147 @@
+/* Changes to a queue's options that draw pilots for one job. */
+#include "base/units.h"
+#include "match/advice.h"
+#include "match/dirac.h"
+#include "match/words.h"
+
+struct bending {
+    const struct jm_grid *grid;
+    const struct jm_queue *queue;
+    const struct jm_offer *offer;
+    const struct jm_need *need;
+    struct jm_advice *advice;
+    struct jm_arena *arena;
+};
+
+static void set_option(struct jm_advice *advice, struct jm_cfg *section, const char *name,
+                       const char *value)
+{
+    const char *line = value ? jm_arena_printf(advice->arena, "%s = %s", name, value)
+                             : jm_arena_printf(advice->arena, "remove %s", name);
+
+    jm_advice_add(advice,
+                  (struct jm_change){name, value, line, jm_cfg_path(section, advice->arena), section});
+}
+
+void jm_dirac_extend_option(struct jm_advice *advice, struct jm_cfg *section, const char *name,
+                            const char *items)
+{
+    const char *old = jm_cfg_get(section, name);
+
+    set_option(advice, section, name,
+               old && *old ? jm_arena_printf(advice->arena, "%s, %s", old, items) : items);
+}
+
+static void set_number(struct bending *b, const char *name, int64_t number)
+{
+    set_option(b->advice, b->queue->section, name, jm_arena_printf(b->arena, "%" PRId64, number));
+}
+
+static void bend_memory(struct bending *b)
+{
+    set_number(b, "MaxRAM", b->need->of[JM_CHECK_MEMORY].amount / JM_MIB);
+}
+
+static void bend_cores(struct bending *b)
+{
+    set_number(b, "NumberOfProcessors", b->need->of[JM_CHECK_CORES].amount);
+}
+
+static void bend_time(struct bending *b)
+{
+    int64_t work = b->need->of[JM_CHECK_TIME].amount, low = 0, high = JM_MOST_QUEUE_MINUTES;
+    double si00;
+
+    if (!jm_cfg_get(b->queue->section, "maxCPUTime") ||
+        !jm_str_double(jm_str_of(jm_cfg_get(b->queue->section, "SI00")), &si00)) {
+        set_number(b, "CPUTime", work);
+        return;
+    }
+    while (low < high) {
+        int64_t middle = (low + high) / 2;
+        if (jm_queue_work((double)middle, si00) < work)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    set_number(b, "maxCPUTime", low);
+}
+
+static void bend_platform(struct bending *b)
+{
+    set_option(b->advice, b->queue->section, "Platform", b->need->dirac.platforms.items[0]);
+}
+
+static void bend_job_type(struct bending *b)
+{
+    set_option(b->advice, b->queue->section, "JobType", b->need->dirac.job_types.items[0]);
+}
+
+static void bend_tags(struct bending *b)
+{
+    struct jm_list lacking = jm_tags_lacking(b->offer, b->need, b->arena);
+
+    jm_dirac_extend_option(b->advice, b->queue->section, "Tag", jm_list_join(&lacking, b->arena, ", "));
+}
+
+static void bend_required_tags(struct bending *b)
+{
+    struct jm_list kept = {0};
+
+    jm_list_split(&kept, b->arena, jm_str_of(jm_cfg_get(b->queue->section, "RequiredTag")));
+    for (size_t i = kept.count; i--;)
+        if (!jm_list_has_nocase(&b->need->dirac.tags, kept.items[i]))
+            jm_list_remove(&kept, i);
+    set_option(b->advice, b->queue->section, "RequiredTag",
+               kept.count ? jm_list_join(&kept, b->arena, ", ") : NULL);
+}
+
+static void bend_vo(struct bending *b)
+{
+    struct jm_cfg *const levels[] = {b->queue->section, b->queue->ce, b->queue->site};
+
+    for (size_t level = 0; level < JM_LENGTH(levels); level++) {
+        struct jm_list vos = {0};
+        jm_list_split(&vos, b->arena, jm_str_of(jm_cfg_get(levels[level], "VO")));
+        if (vos.count && !jm_list_has_nocase(&vos, b->need->dirac.vo))
+            jm_dirac_extend_option(b->advice, levels[level], "VO", b->need->dirac.vo);
+        if (vos.count && !jm_grid_is_8(b->grid))
+            return;
+    }
+}
+
+void jm_dirac_try_advice(struct jm_pool *pool, const struct jm_queue *queue,
+                         const struct jm_advice *advice, struct jm_queue *changed)
+{
+    const char **old = jm_arena_array(advice->arena, advice->count + 1, sizeof *old);
+    const struct jm_change *changes = advice->changes;
+
+    for (size_t i = 0; i < advice->count; i++)
+        old[i] = jm_cfg_set(changes[i].section, &pool->grid->arena, changes[i].name, changes[i].value);
+    *changed = *queue;
+    jm_queue_describe(changed, pool->grid, &pool->circumstances, advice->arena);
+    for (size_t i = 0; i < advice->count; i++)
+        jm_cfg_set(changes[i].section, &pool->grid->arena, changes[i].name, old[i]);
+}
+
+struct jm_offer jm_dirac_bend_queue(struct jm_pool *pool, const struct jm_need *need,
+                                    const struct jm_offer *offer, unsigned failures,
+                                    struct jm_advice *advice)
+{
+    static void (*const benders[JM_CHECKS])(struct bending *) = {
+        [JM_CHECK_MEMORY] = bend_memory,     [JM_CHECK_CORES] = bend_cores,
+        [JM_CHECK_TIME] = bend_time,         [JM_CHECK_PLATFORM] = bend_platform,
+        [JM_CHECK_TAGS] = bend_tags,         [JM_CHECK_REQUIRED_TAGS] = bend_required_tags,
+        [JM_CHECK_JOB_TYPE] = bend_job_type, [JM_CHECK_VO] = bend_vo,
+    };
+    struct bending b = {pool->grid, jm_pool_owner(pool, offer)->native, offer, need, advice, advice->arena};
+    struct jm_queue *changed = jm_arena_alloc(b.arena, sizeof *changed);
+
+    JM_EACH_CHECK (check, failures)
+        benders[check](&b);
+    if (b.queue->in_process &&
+        (jm_need_asks(need, JM_CHECK_MEMORY) || need->of[JM_CHECK_CORES].amount > 1))
+        set_option(advice, b.queue->section, "LocalCEType", "Pool");
+    jm_dirac_try_advice(pool, b.queue, advice, changed);
+    return jm_dirac_offer(&changed->promise, b.arena);
+}

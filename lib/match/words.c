@@ -1,0 +1,98 @@
+#include "match/words.h"
+
+#include "base/term.h"
+#include "base/units.h"
+
+/* An offer just below a need must not read the same. */
+static const char *size_beside(int64_t bytes, int64_t other, struct jm_arena *arena)
+{
+    struct jm_label label = jm_size_label(bytes);
+
+    if (bytes != other && strcmp(label.text, jm_size_label(other).text) == 0)
+        return jm_arena_printf(arena, "%" PRId64 " MiB", bytes / JM_MIB);
+    return jm_arena_strdup(arena, label.text);
+}
+
+static const char *amount_words(const struct jm_pool *pool, enum jm_check check, int64_t amount,
+                                struct jm_arena *arena)
+{
+    if (check != JM_CHECK_TIME)
+        return jm_arena_printf(arena, "%" PRId64 " %s%s", amount,
+                               check == JM_CHECK_GPUS ? "GPU" : "core", jm_plural((size_t)amount));
+    if (pool->grid)
+        return jm_arena_printf(arena, "CPUTime %" PRId64, amount);
+    return jm_arena_strdup(arena, jm_duration_option(amount).text);
+}
+
+const char *jm_words_of_need(const struct jm_pool *pool, const struct jm_need *need,
+                             enum jm_check check, struct jm_arena *arena)
+{
+    const struct jm_terms *terms = &need->of[check];
+
+    if (check == JM_CHECK_STATE)
+        return "in service";
+    if (check == JM_CHECK_MEMORY && terms->amount)
+        return jm_arena_strdup(arena, jm_size_label(terms->amount).text);
+    if (terms->amount)
+        return amount_words(pool, check, terms->amount, arena);
+    if (!terms->names.count)
+        return jm_checks[check].kind == JM_ONE_OF ? "any" : "none";
+    if (terms->names.count == 2 && jm_checks[check].kind == JM_ONE_OF)
+        return jm_list_join(&terms->names, arena, " or ");
+    return jm_list_brief(&terms->names, arena, JM_NAMES_SHOWN);
+}
+
+const char *jm_words_of_work(const struct jm_offer *offer, int64_t work, struct jm_arena *arena)
+{
+    double power = offer->dirac ? offer->dirac->power : 0;
+
+    return power > 0 ? jm_arena_strdup(arena, jm_duration_label(jm_seconds_of(work, power)).text)
+                     : NULL;
+}
+
+const char *jm_words_of_offer(const struct jm_pool *pool, const struct jm_offer *offer,
+                              const struct jm_need *need, enum jm_check check,
+                              struct jm_arena *arena)
+{
+    const struct jm_terms *terms = &offer->of[check];
+
+    if (check == JM_CHECK_STATE)
+        return jm_offer_fault(offer, need) ? jm_offer_fault(offer, need) : "in service";
+    if (jm_checks[check].kind != JM_ENOUGH && terms->names.count)
+        return jm_list_brief(&terms->names, arena, JM_NAMES_SHOWN);
+    if (jm_checks[check].kind != JM_ENOUGH)
+        return jm_checks[check].kind == JM_ONE_OF && offer->dirac ? "any" : "none";
+    if (terms->amount == JM_UNBOUNDED)
+        return "no limit";
+    if (check != JM_CHECK_MEMORY)
+        return amount_words(pool, check, terms->amount, arena);
+    if (!terms->amount)
+        return "none";
+    return size_beside(terms->amount, need->of[check].amount, arena);
+}
+
+const char *jm_words_of_failure(const struct jm_pool *pool, const struct jm_offer *offer,
+                                const struct jm_need *need, enum jm_check check,
+                                struct jm_arena *arena)
+{
+    const struct jm_check_info *info = &jm_checks[check];
+    const char *offered = jm_words_of_offer(pool, offer, need, check, arena);
+
+    if (check == JM_CHECK_STATE)
+        return jm_arena_printf(arena, "%s (%s)", info->name, offered);
+    return jm_arena_printf(arena, "%s (%s%s; %s%s)", info->name, info->needs,
+                           jm_words_of_need(pool, need, check, arena),
+                           info->kind == JM_ENOUGH ? "on offer: " : info->offered, offered);
+}
+
+struct jm_list jm_tags_lacking(const struct jm_offer *offer, const struct jm_need *need,
+                               struct jm_arena *arena)
+{
+    const struct jm_list *tags = &need->of[JM_CHECK_TAGS].names;
+    struct jm_list lacking = {0};
+
+    for (size_t i = 0; i < tags->count; i++)
+        if (!jm_description_has_tag(offer->dirac, tags->items[i]))
+            jm_list_add(&lacking, arena, tags->items[i]);
+    return lacking;
+}
