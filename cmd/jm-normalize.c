@@ -1,15 +1,18 @@
 #include "base/out.h"
 #include "cli/cli.h"
+#include "cli/grid.h"
 #include "cli/jobs.h"
+#include "dirac/requirements.h"
 #include "jdl/files.h"
 #include "job/record.h"
 
-#define FORMS "json,jdl"
-enum form { TO_JSON, TO_JDL };
+#define FORMS "json,jdl,requirements"
+enum form { TO_JSON, TO_JDL, TO_REQUIREMENTS };
 enum { TO = JM_OPTION_FIRST };
 
 struct options {
     struct jm_job_source source;
+    struct jm_grid_options grid;
     enum form form;
     const char *directory;
 };
@@ -21,6 +24,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->source;
+        state->child_inputs[1] = &options->grid;
         return 0;
     case TO:
         options->form = (enum form)jm_cli_choice("--to", arg, FORMS);
@@ -41,17 +45,18 @@ static const struct argp argp = {
     .options =
         (const struct argp_option[]){
             {NULL, 0, NULL, 0, "Output:", 1},
-            {"to", TO, "FORM", 0, "Write json (the default) or jdl"},
+            {"to", TO, "FORM", 0, "Write json (the default), jdl or requirements"},
             {"dir", 'D', "DIR", 0, "Write each JDL to a file of its own in DIR"},
             {0},
         },
     .parser = parse_option,
-    .children = (const struct argp_child[]){{&jm_jobs_argp, 0, "Jobs:", 2}, {0}},
+    .children = (const struct argp_child[]){{&jm_jobs_argp, 0, "Jobs:", 2}, {&jm_grid_group_argp, 0, "DIRAC:", 3}, {0}},
     .args_doc = "[FILE...]",
-    .doc = "Turn JDL or job records into job records or clean JDL.\v"
+    .doc = "Turn JDL or job records into job records, clean JDL, or what DIRAC's task queue would hold.\v"
            "Examples:\n"
            "  jm-normalize reco.jdl | jq .memory_bytes\n"
            "  jm-normalize --time 5h --power 20 --dirac 9 --to jdl reco.jdl\n"
+           "  jm-normalize --grid grid.cfg --to requirements reco.jdl\n"
            "  jm-normalize --dirac 8 old.jdl | jm-normalize --dirac 9 --to jdl",
 };
 
@@ -63,14 +68,31 @@ static int write_record(struct jm_job *job, struct jm_arena *arena, void *contex
     return 0;
 }
 
+static int write_requirements(struct jm_job *job, struct jm_arena *arena, void *grid,
+                              struct jm_error *err)
+{
+    struct jm_requirements requirements;
+
+    if (jm_requirements_of(grid, job, arena, &requirements, err) < 0)
+        return -1;
+    jm_requirements_write(&jm_out, grid, jm_job_label(job), &requirements);
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
     struct options options = {0};
 
     jm_cli_parse(&argp, argc, argv, &options, (const struct jm_completion[]){{"to", FORMS}, {0}});
     jm_cli_need_jobs(&options.source);
+    struct jm_grid *grid = NULL;
+    /* Otherwise a grid could tell only the version, and a configured one may be slow to ask. */
+    if (options.form == TO_REQUIREMENTS || options.grid.path || !options.source.version.major) {
+        grid = jm_cli_grid(&options.grid, &options.source.version);
+        grid->drafts = options.source.is_new;
+    }
     if (options.form == TO_JDL)
         return jm_cli_exit(jm_jdl_write_files(&options.source, options.directory));
     options.source.relay_faults = true;
-    return jm_cli_exit(jm_jobs_read(&options.source, write_record, NULL));
+    return jm_cli_exit(jm_jobs_read(&options.source, options.form == TO_JSON ? write_record : write_requirements, grid));
 }

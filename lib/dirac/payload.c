@@ -1,5 +1,7 @@
 #include "dirac/payload.h"
 
+#include "jdl/value.h"
+
 struct jm_submitter jm_submitter_of(const struct jm_grid *grid, const struct jm_job *job,
                                     struct jm_arena *arena)
 {
@@ -21,18 +23,6 @@ struct jm_submitter jm_submitter_of(const struct jm_grid *grid, const struct jm_
     return who;
 }
 
-static const char *log_level_refusal(const struct jm_job *job)
-{
-    static const char *const levels[] = {"DEBUG",  "VERBOSE", "INFO",   "WARN",
-                                         "NOTICE", "ERROR",   "ALWAYS", "FATAL"};
-    const struct jm_pair *level = jm_pairs_find(&job->extra, "LogLevel");
-
-    for (size_t i = 0; level && !level->is_list && i < JM_LENGTH(levels); i++)
-        if (strcasecmp(level->values.items[0], levels[i]) == 0)
-            return NULL;
-    return level ? "DIRAC 9 does not know this LogLevel; write one such as INFO or DEBUG" : NULL;
-}
-
 static const char *input_data_refusal(struct jm_grid *grid, const struct jm_job *job,
                                       struct jm_arena *arena)
 {
@@ -40,32 +30,29 @@ static const char *input_data_refusal(struct jm_grid *grid, const struct jm_job 
     const struct jm_rules *rules = jm_grid_rules(grid, vo);
     bool of_user = !job->job_type || strcasecmp(job->job_type, "User") == 0;
     int64_t most = of_user ? rules->max_user_input_data : rules->max_input_data;
-    const char *start = vo ? jm_arena_printf(arena, "/%s/", vo) : "/";
 
     if ((int64_t)job->input_data.count > most)
         return jm_arena_printf(
             arena, "InputData has %zu files, and DIRAC takes %" PRId64 "; split the job",
             job->input_data.count, most);
-    for (size_t i = 0; i < job->input_data.count; i++) {
-        struct jm_str file = jm_str_of(job->input_data.items[i]);
-        file = jm_str_after(file, jm_str_starts(file, "LFN:") ? strlen("LFN:") : 0);
-        if (!jm_str_starts(file, start) || jm_str_find(file, "//"))
-            return jm_arena_printf(arena, "InputData '%s' must start with %s and have no //",
-                                   job->input_data.items[i], start);
-    }
+    for (size_t i = 0; i < job->input_data.count; i++)
+        if (!jm_jdl_is_lfn(jm_str_of(job->input_data.items[i]), vo))
+            return jm_arena_printf(arena, "InputData '%s' must start with /%s/ and have no //",
+                                   job->input_data.items[i], vo ? vo : "VO");
     return NULL;
 }
 
 const char *jm_payload_refusal(struct jm_grid *grid, const struct jm_job *job,
                                struct jm_arena *arena)
 {
+    const struct jm_pair *level = jm_pairs_find(&job->extra, "LogLevel");
     bool has_executable = (job->executable && *job->executable) || grid->drafts ||
                           jm_pairs_find(&job->extra, "Executable");
 
     if (!jm_grid_is_8(grid) && !has_executable)
         return "DIRAC 9 refuses a job with no Executable; add one";
-    if (!jm_grid_is_8(grid) && job->extra.count && log_level_refusal(job))
-        return log_level_refusal(job);
+    if (!jm_grid_is_8(grid) && level && (level->is_list || !jm_jdl_is_log_level(jm_str_of(level->values.items[0]))))
+        return "DIRAC 9 does not know this LogLevel; write one such as INFO or DEBUG";
     for (size_t i = 0; i < job->input_sandbox.count; i++) {
         const char *item = job->input_sandbox.items[i];
         if (strncmp(item, "LFN:", 4) == 0 && item[4] != '/')

@@ -7,7 +7,7 @@
 #include "jdl/write.h"
 #include "record/write.h"
 
-enum { LONGEST_VALUE = 64, LONGEST_GROUP = 32 };
+enum { LONGEST_GROUP = 32 };
 
 /* The attributes that are looked for in a job's extra, when their key is not set. */
 #define EXTRA_NAMES                                                                           \
@@ -134,9 +134,9 @@ static void settle(struct reading *r, struct jm_list *list, const char *name)
     for (size_t i = 0; i < list->count; i++) {
         struct jm_str item = jm_str_of(list->items[i]);
         const char *last = kept ? list->items[kept - 1] : NULL;
-        if (item.n > LONGEST_VALUE && jm_text_width(item) > LONGEST_VALUE)
+        if (item.n > JM_LONGEST_QUEUE_VALUE && jm_text_width(item) > JM_LONGEST_QUEUE_VALUE)
             refuse(r, "a value of %s is longer than the %d characters that a task queue holds",
-                   name, LONGEST_VALUE);
+                   name, JM_LONGEST_QUEUE_VALUE);
         if (!last || strcasecmp(last, item.p) != 0)
             list->items[kept++] = item.p;
         else if (strcmp(last, item.p) != 0)

@@ -93,6 +93,12 @@ bool jm_offer_skips_checks(const struct jm_offer *offer, const struct jm_need *n
 /* Why OFFER takes no such job at all, or NULL. */
 const char *jm_offer_fault(const struct jm_offer *offer, const struct jm_need *need);
 
+/* Whether A has more than B of the amount that CHECK is about. */
+static inline bool jm_offer_exceeds(const struct jm_offer *a, const struct jm_offer *b, enum jm_check check)
+{
+    return a->of[check].amount > b->of[check].amount;
+}
+
 static inline bool jm_need_asks(const struct jm_need *need, enum jm_check check)
 {
     return need->of[check].names.count || need->of[check].amount;

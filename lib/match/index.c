@@ -7,11 +7,6 @@ static jm_bits *new_set(const struct jm_index *index, struct jm_arena *arena)
     return jm_arena_array(arena, index->words, sizeof(jm_bits));
 }
 
-static void include(jm_bits *set, size_t bit)
-{
-    set[bit / 64] |= (jm_bits)1 << bit % 64;
-}
-
 static int by_amount(const void *a, const void *b)
 {
     return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
@@ -41,10 +36,10 @@ void jm_index_init(struct jm_index *index, const struct jm_offer *offers, size_t
     JM_EACH_CHECK (check, JM_ALL_CHECKS)
         index->of[check].picky = new_set(index, &index->arena);
     for (size_t i = 0; i < count; i++) {
-        include(index->all, i);
+        jm_bits_add(index->all, i);
         index->checks |= ~offers[i].takes_any & JM_ALL_CHECKS;
         JM_EACH_CHECK (check, ~offers[i].takes_any & JM_ALL_CHECKS)
-            include(index->of[check].picky, i);
+            jm_bits_add(index->of[check].picky, i);
     }
 }
 
@@ -64,7 +59,7 @@ static jm_bits *ask_each(const struct jm_index *index, enum jm_check check, stru
     need.of[check] = terms;
     for (size_t i = 0; i < index->count; i++)
         if (jm_offer_passes(&index->offers[i], &need, check))
-            include(set, i);
+            jm_bits_add(set, i);
     return set;
 }
 
@@ -174,6 +169,6 @@ jm_bits *jm_index_fits(struct jm_index *index, const struct jm_need *need, struc
     if (index->checks & JM_CHECK_BIT(OWNER))
         JM_EACH_BIT (i, index, index->of[JM_CHECK_OWNER].picky)
             if (jm_offer_skips_checks(&index->offers[i], need))
-                include(set, i);
+                jm_bits_add(set, i);
     return set;
 }

@@ -35,6 +35,11 @@ jm_bits *jm_index_passing(struct jm_index *index, const struct jm_need *need, un
 /* The set of those that take the job. */
 jm_bits *jm_index_fits(struct jm_index *index, const struct jm_need *need, struct jm_arena *arena);
 
+static inline void jm_bits_add(jm_bits *set, size_t bit)
+{
+    set[bit / 64] |= (jm_bits)1 << bit % 64;
+}
+
 static inline bool jm_bits_has(const jm_bits *set, size_t bit)
 {
     return set[bit / 64] >> bit % 64 & 1;

@@ -55,14 +55,14 @@ static int unknown(struct jm_pool *pool, bool is_site, const char *word, struct 
                    jm_list_hint(&names, &pool->arena, word));
 }
 
-/* Of the chosen resources, keep those that MEANS one of the WORDS. Each word must mean one. */
-static int narrow(struct jm_pool *pool, const struct jm_list *words,
+/* Of the chosen resources, keep those that MEANS one of the WORDS. Each must mean one, unless LENIENT. */
+static int narrow(struct jm_pool *pool, const struct jm_list *words, bool lenient,
                   bool (*means)(const struct jm_resource *, const char *), struct jm_error *err)
 {
     bool *meant = jm_arena_array(&pool->arena, pool->count + 1, sizeof *meant);
 
     for (size_t w = 0; w < words->count; w++) {
-        bool found = false;
+        bool found = lenient;
         for (size_t i = 0; i < pool->count; i++)
             if (pool->resources[i].chosen && means(&pool->resources[i], words->items[w]))
                 found = meant[i] = true;
@@ -83,8 +83,8 @@ struct jm_pool *jm_pool_finish(struct jm_pool *pool, const struct jm_selection *
         pool->resources[i].chosen = true;
         count += pool->resources[i].offer_count;
     }
-    if (narrow(pool, &selection->sites, is_at, err) < 0 ||
-        narrow(pool, &selection->patterns, is_called, err) < 0) {
+    if (narrow(pool, &selection->sites, selection->may_be_absent, is_at, err) < 0 ||
+        narrow(pool, &selection->patterns, selection->may_be_absent, is_called, err) < 0) {
         jm_pool_free(pool);
         return NULL;
     }

@@ -62,6 +62,7 @@ struct jm_pool {
 struct jm_selection {
     struct jm_list sites, patterns;
     bool keep_others; /* as resources that are not chosen */
+    bool may_be_absent; /* a name that means nothing is no error */
 };
 
 /* For the makers of pools: start one, add resources, and finish it. That fails with JM_USAGE if

@@ -1,0 +1,164 @@
+/* The table of --explain: a row for each resource, and a column for each thing the job asks for. */
+#include "base/term.h"
+#include "base/units.h"
+#include "match/report.h"
+#include "match/words.h"
+
+#define COLUMN_CHECKS (JM_AMOUNT_CHECKS | JM_CHECK_BIT(PLATFORM) | JM_CHECK_BIT(TAGS))
+
+enum { NAME, VERDICT, FIRST_CHECK, OTHER = FIRST_CHECK + JM_CHECKS, COLUMNS };
+enum { WIDEST_NAME = 26, WIDEST_CELL = 16 };
+
+struct cell {
+    const char *text;
+    enum jm_color color;
+};
+
+struct row {
+    const char *heading; /* a line above it: SITE/CE, or a name too long for its column */
+    const char *remark;  /* a line below it */
+    struct cell cells[COLUMNS];
+};
+
+/* Platforms differ at their end. A failed check has a mark, so that colour is never alone. */
+static struct cell cell_of(const char *text, bool fails, struct jm_arena *arena)
+{
+    size_t length = strlen(text);
+    bool cut = length > WIDEST_CELL;
+
+    text += cut ? length - WIDEST_CELL + 2 : 0;
+    return (struct cell){jm_arena_printf(arena, "%s %s%s", fails ? "x" : " ", cut ? ".." : "", text),
+                         fails ? JM_RED : JM_PLAIN};
+}
+
+/* Without the word that the column's heading has. */
+static const char *figure(const struct jm_fate *fate, enum jm_check check, int64_t amount,
+                          const char *words)
+{
+    bool bare = check != JM_CHECK_MEMORY && jm_checks[check].kind == JM_ENOUGH &&
+                (check != JM_CHECK_TIME || fate->pool->grid) && amount != JM_UNBOUNDED;
+
+    return bare ? jm_arena_printf(fate->arena, "%" PRId64, amount) : words;
+}
+
+static const char *offer_text(const struct jm_fate *fate, const struct jm_offer *offer,
+                              enum jm_check check)
+{
+    int64_t amount = offer->of[check].amount;
+
+    if (check == JM_CHECK_TAGS) {
+        struct jm_list lacking = jm_tags_lacking(offer, &fate->need, fate->arena);
+        return lacking.count ? jm_arena_printf(fate->arena, "no %s", lacking.items[0]) : "yes";
+    }
+    if (check == JM_CHECK_TIME && jm_words_of_work(offer, amount, fate->arena))
+        return jm_arena_printf(fate->arena, "%s of %s",
+                               jm_words_of_work(offer, fate->need.of[check].amount, fate->arena),
+                               jm_words_of_work(offer, amount, fate->arena));
+    return figure(fate, check, amount,
+                  jm_words_of_offer(fate->pool, offer, &fate->need, check, fate->arena));
+}
+
+static void name_row(const struct jm_fate *fate, size_t place, struct row *row)
+{
+    const struct jm_resource *resource = &fate->pool->resources[place];
+    const char *name = resource->name;
+
+    if (resource->family) {
+        int length = (int)(strlen(name) - strlen(resource->short_name)) - 1;
+        if (!place || resource[-1].family != resource->family)
+            row->heading = jm_arena_printf(fate->arena, "%.*s", length, name);
+        name = jm_arena_printf(fate->arena, "  %s", resource->short_name);
+    } else if (strlen(name) > WIDEST_NAME) {
+        row->heading = name;
+        name = "";
+    }
+    row->cells[NAME].text = name;
+}
+
+static void fill_row(const struct jm_fate *fate, size_t place, unsigned columns, struct row *row)
+{
+    const struct jm_offer *offer = &fate->pool->index.offers[fate->nearest[place]];
+    unsigned failures = fate->failures[fate->nearest[place]];
+    struct jm_list others = {0};
+
+    name_row(fate, place, row);
+    row->cells[VERDICT] = failures ? (struct cell){"no", JM_RED} : (struct cell){"yes", JM_GREEN};
+    JM_EACH_CHECK (check, columns)
+        row->cells[FIRST_CHECK + check] =
+            cell_of(offer_text(fate, offer, check), failures >> check & 1, fate->arena);
+    JM_EACH_CHECK (check, failures & ~columns)
+        jm_list_add(&others, fate->arena,
+                    check == JM_CHECK_REQUIRED_TAGS
+                        ? jm_arena_printf(fate->arena, "requires %s",
+                                          jm_list_join(&offer->of[check].names, fate->arena, "+"))
+                        : jm_checks[check].name);
+    if (others.count)
+        row->cells[OTHER] = (struct cell){
+            jm_arena_printf(fate->arena, "x %s", jm_list_join(&others, fate->arena, ", ")), JM_RED};
+    if (!failures && fate->pool->pilots.count &&
+        jm_offer_failures(&fate->pool->pilots.offers[place], &fate->need))
+        row->cells[OTHER] = (struct cell){"! not its pilots", JM_YELLOW};
+    if (failures & JM_CHECK_BIT(STATE))
+        row->remark = jm_offer_fault(offer, &fate->need);
+}
+
+static void fill_head(const struct jm_fate *fate, unsigned columns, struct row *names, struct row *needs)
+{
+    names->cells[NAME] = (struct cell){fate->pool->type->noun, JM_BOLD};
+    names->cells[VERDICT] = (struct cell){"fits", JM_BOLD};
+    needs->cells[NAME].text = "(the job)";
+    JM_EACH_CHECK (check, columns) {
+        const char *words = jm_words_of_need(fate->pool, &fate->need, check, fate->arena);
+        names->cells[FIRST_CHECK + check] = cell_of(jm_checks[check].name, false, fate->arena);
+        names->cells[FIRST_CHECK + check].color = JM_BOLD;
+        needs->cells[FIRST_CHECK + check] =
+            cell_of(figure(fate, check, fate->need.of[check].amount, words), false, fate->arena);
+    }
+}
+
+static void write_row(struct jm_buf *buf, const struct row *row, const size_t *widths, bool color)
+{
+    size_t at = 0, start = 2;
+
+    if (row->heading) {
+        jm_buf_puts(buf, "  ");
+        jm_buf_colored(buf, row->heading, JM_DIM, color);
+        jm_buf_putc(buf, '\n');
+    }
+    for (size_t c = 0; c < COLUMNS; c++) {
+        const struct cell *cell = &row->cells[c];
+        if (cell->text) {
+            jm_buf_repeat(buf, " ", start - at);
+            jm_buf_colored(buf, cell->text, cell->color, color);
+            at = start + jm_text_width(jm_str_of(cell->text));
+        }
+        start += widths[c] ? widths[c] + (c == NAME ? 2 : 1) : 0;
+    }
+    jm_buf_putc(buf, '\n');
+    if (row->remark) {
+        jm_buf_puts(buf, "      ");
+        jm_buf_wrapped(buf, row->remark, 6);
+    }
+}
+
+void jm_fate_write_table(struct jm_buf *buf, struct jm_fate *fate, bool color)
+{
+    size_t count = 2 + fate->pool->count, widths[COLUMNS] = {0};
+    struct row *rows = jm_arena_array(fate->arena, count, sizeof *rows);
+    unsigned columns = 0;
+
+    jm_fate_weigh(fate);
+    JM_EACH_CHECK (check, COLUMN_CHECKS & ~JM_CHECK_BIT(DEFAULT_MEMORY))
+        columns |= (unsigned)jm_need_asks(&fate->need, check) << check;
+    fill_head(fate, columns, &rows[0], &rows[1]);
+    for (size_t i = 2; i < count; i++)
+        fill_row(fate, i - 2, columns, &rows[i]);
+    for (size_t i = 0; i < count; i++)
+        for (size_t c = 0; c < COLUMNS; c++)
+            widths[c] = JM_MAX(widths[c], jm_text_width(jm_str_of(rows[i].cells[c].text)));
+    if (widths[OTHER])
+        rows[0].cells[OTHER] = (struct cell){"  other", JM_BOLD};
+    jm_buf_putc(buf, '\n');
+    for (size_t i = 0; i < count; i++)
+        write_row(buf, &rows[i], widths, color);
+}

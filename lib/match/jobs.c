@@ -1,0 +1,323 @@
+/* The answers that are given job by job. Each is worked out once for a class of equal jobs. */
+#include "base/out.h"
+#include "job/record.h"
+#include "match/classes.h"
+#include "match/match.h"
+#include "match/report.h"
+#include "match/words.h"
+#include "record/write.h"
+
+enum { JOB, VERDICT, COUNT, RESOURCES, REASON, COLUMNS };
+
+const struct jm_column jm_match_columns[] = {
+    [JOB] = {"job", "JOB", JM_TEXT, JM_COLUMN_USUAL, "The job's name, else its place"},
+    [VERDICT] = {"verdict", "VERDICT", JM_TEXT, JM_COLUMN_USUAL, "fits, nowhere or refused"},
+    [COUNT] = {"count", "FITS", JM_COUNT, JM_COLUMN_USUAL, "How many resources it fits"},
+    [RESOURCES] = {"resources", "RESOURCES", JM_TEXT, JM_COLUMN_SHRINKS, "Their names"},
+    [REASON] = {"reason", "REASON", JM_TEXT, JM_COLUMN_SHRINKS, "Why it does not fit"},
+    [COLUMNS] = {0},
+};
+
+struct run;
+
+struct question {
+    const char *kind; /* of its records */
+    /* Add to TEXT the answer for all jobs like JOB, and return their verdict; -1 on failure. */
+    int (*answer)(struct run *run, const struct jm_job *job, struct jm_arena *arena,
+                  struct jm_buf *text, struct jm_error *err);
+    void (*print)(struct run *run, const struct jm_job *job, const struct jm_class *class);
+};
+
+struct run {
+    const struct jm_match *match;
+    struct question question;
+    bool records;
+    struct jm_table *table;
+    struct jm_classes classes;
+    struct jm_classes entries; /* of a report: by their text, with the first names of their jobs */
+    struct jm_buf text;
+    int64_t jobs, answered, verdicts[JM_VERDICTS];
+    bool headed;
+};
+
+static void print_entries(void *holder)
+{
+    struct run *run = holder;
+    bool color = run->match->output.color;
+
+    if (run->entries.first && !run->headed)
+        jm_pool_write_heading(&jm_out, run->match->pool, color);
+    for (const struct jm_class *entry = run->entries.first; entry; entry = entry->next) {
+        const struct jm_list *names = entry->more;
+        struct jm_arena *arena = &run->entries.arena;
+        const char *label = jm_list_join(names, arena, ", ");
+        if (entry->jobs > 1)
+            label = jm_arena_printf(arena, "%" PRId64 " jobs (%s%s)", entry->jobs, label,
+                                    entry->jobs > (int64_t)names->count ? ", ..." : "");
+        jm_buf_puts(&jm_out, run->headed ? "\n" : "");
+        jm_buf_colored(&jm_out, label, JM_BOLD, color);
+        jm_buf_puts(&jm_out, ": ");
+        jm_buf_add(&jm_out, entry->data);
+        run->headed = true;
+    }
+    jm_classes_empty(&run->entries);
+}
+
+/* Jobs with the same answer are one entry of the report. */
+static void hold_entry(struct run *run, const struct jm_job *job, const struct jm_class *class)
+{
+    enum { NAMES_IN_AN_ENTRY = 2 };
+    struct jm_classes *entries = &run->entries;
+
+    entries->key.n = 0;
+    jm_buf_add(&entries->key, class->data);
+    struct jm_class *entry = jm_classes_find(entries);
+    if (!entry) {
+        if (jm_classes_are_full(entries))
+            print_entries(run);
+        entry = jm_classes_add(entries, class->data);
+        entry->more = jm_arena_array(&entries->arena, 1, sizeof(struct jm_list));
+    }
+    if (entry->jobs++ < NAMES_IN_AN_ENTRY)
+        jm_list_add_once(entry->more, &entries->arena,
+                         jm_arena_strdup(&entries->arena, jm_job_label(job)));
+}
+
+/* An empty answer is not shown. */
+static void print_answer(struct run *run, const struct jm_job *job, const struct jm_class *class)
+{
+    run->answered += class->data.n > 0;
+    if (class->data.n && !run->records) {
+        hold_entry(run, job, class);
+    } else if (class->data.n) {
+        jm_record_begin(&jm_out, run->question.kind);
+        jm_record_text(&jm_out, "job", jm_job_label(job));
+        jm_buf_add(&jm_out, class->data);
+        jm_record_end(&jm_out);
+    }
+}
+
+static int take_job(struct jm_job *job, struct jm_arena *arena, void *context, struct jm_error *err)
+{
+    struct run *run = context;
+    struct jm_pool *const pools[] = {run->match->pool, run->match->old};
+
+    run->classes.key.n = 0;
+    for (size_t i = 0; i < JM_LENGTH(pools) && pools[i]; i++)
+        pools[i]->type->key(pools[i], job, arena, &run->classes.key);
+    struct jm_class *class = jm_classes_find(&run->classes);
+    if (!class) {
+        run->text.n = 0;
+        int verdict = run->question.answer(run, job, arena, &run->text, err);
+        if (verdict < 0)
+            return -1;
+        if (jm_classes_are_full(&run->classes))
+            jm_classes_empty(&run->classes);
+        class = jm_classes_add(&run->classes, jm_buf_str(&run->text));
+        class->verdict = verdict;
+    }
+    run->jobs++;
+    run->verdicts[class->verdict]++;
+    run->question.print(run, job, class);
+    class->jobs++;
+    return 0;
+}
+
+static enum jm_status ask(struct run *run, const struct jm_job_source *source)
+{
+    bool reports = run->question.print == print_answer && !run->records;
+
+    if (reports)
+        jm_out_hold(print_entries, run);
+    enum jm_status status = jm_jobs_read(source, take_job, run);
+    if (reports) {
+        print_entries(run);
+        jm_out_hold(NULL, NULL);
+    }
+    if (!run->jobs && !status) {
+        jm_say("the input holds no job");
+        status = JM_NO;
+    }
+    jm_classes_release(&run->classes);
+    jm_classes_release(&run->entries);
+    jm_buf_release(&run->text);
+    return jm_worse(status, run->verdicts[JM_FITS] == run->jobs ? JM_OK : JM_NO);
+}
+
+static int judge(struct run *run, const struct jm_job *job, struct jm_arena *arena,
+                 struct jm_fate *fate, struct jm_error *err)
+{
+    if (jm_fate_of(fate, run->match->pool, job, arena, err) < 0)
+        return -1;
+    jm_fate_explain(fate, job);
+    return 0;
+}
+
+static int answer_in_full(struct run *run, const struct jm_job *job, struct jm_arena *arena,
+                          struct jm_buf *text, struct jm_error *err)
+{
+    struct jm_fate fate;
+
+    if (judge(run, job, arena, &fate, err) < 0)
+        return -1;
+    if (run->records)
+        jm_fate_write_keys(text, &fate, run->match->explain);
+    else
+        jm_fate_write_text(text, &fate, run->match->explain, run->match->output.color);
+    return (int)fate.verdict;
+}
+
+/* What a row, or a message of --select, says of a class. Its texts follow it, each with a NUL. */
+struct brief {
+    int64_t count;
+    size_t reason_at;
+    char texts[];
+};
+
+static int answer_in_brief(struct run *run, const struct jm_job *job, struct jm_arena *arena,
+                           struct jm_buf *text, struct jm_error *err)
+{
+    struct jm_fate fate;
+
+    if (judge(run, job, arena, &fate, err) < 0)
+        return -1;
+    bool listed = run->table && jm_table_shows(run->table, RESOURCES);
+    const char *resources = listed ? jm_list_join(&fate.resources, arena, ",") : "";
+    const char *reason = jm_fate_reason(&fate);
+    struct brief brief = {(int64_t)fate.resources.count, strlen(resources) + 1};
+    jm_buf_add(text, (struct jm_str){(const char *)&brief, sizeof brief});
+    jm_buf_add(text, (struct jm_str){resources, brief.reason_at});
+    jm_buf_puts(text, reason ? reason : jm_list_join(&fate.warnings, arena, "; "));
+    return (int)fate.verdict;
+}
+
+static void print_row(struct run *run, const struct jm_job *job, const struct jm_class *class)
+{
+    const struct brief *brief = (const struct brief *)class->data.p;
+
+    jm_table_row(run->table, (struct jm_cell[]){
+                                 [JOB] = jm_cell_text(jm_job_label(job)),
+                                 [VERDICT] = jm_cell_text(jm_verdict_names[class->verdict]),
+                                 [COUNT] = jm_cell_number(brief->count),
+                                 [RESOURCES] = jm_cell_text(brief->texts),
+                                 [REASON] = jm_cell_text(brief->texts + brief->reason_at),
+                             });
+}
+
+enum jm_status jm_match_jobs(const struct jm_match *match)
+{
+    struct run run = {match, {"match", answer_in_full, print_answer}, jm_output_is_records(&match->output)};
+    struct jm_error err = {0};
+
+    if (match->output.columns || match->output.no_header) {
+        if (!(run.table = jm_table_open("match", jm_match_columns, &match->output, &err)))
+            return jm_say_error(&err);
+        run.question = (struct question){NULL, answer_in_brief, print_row};
+    }
+    enum jm_status status = ask(&run, &match->source);
+    if (run.headed && run.jobs > 1) {
+        jm_buf_putc(&jm_out, '\n');
+        jm_verdicts_write(&jm_out, run.verdicts);
+    }
+    jm_table_close(run.table);
+    return status;
+}
+
+static void print_selected(struct run *run, const struct jm_job *job, const struct jm_class *class)
+{
+    const struct brief *brief = (const struct brief *)class->data.p;
+    const char *reason = brief->texts + brief->reason_at;
+
+    (void)run;
+    if (class->verdict != JM_FITS) {
+        jm_say("%s: left out, as it %s: %s", jm_job_label(job),
+               class->verdict == JM_NOWHERE ? "fits nowhere" : "would be refused", reason);
+        return;
+    }
+    if (*reason && !class->jobs)
+        jm_say("%s: warning: %s", jm_job_label(job), reason);
+    jm_job_write_record(&jm_out, job);
+}
+
+enum jm_status jm_match_select(const struct jm_match *match)
+{
+    struct run run = {match, {NULL, answer_in_brief, print_selected}};
+    struct jm_job_source source = match->source;
+
+    source.relay_faults = true;
+    return ask(&run, &source);
+}
+
+/* The names in LIST that OTHER lacks. */
+static struct jm_list only_in(const struct jm_list *list, const struct jm_list *other,
+                              struct jm_arena *arena)
+{
+    struct jm_list only = {0};
+    struct jm_map known = {0};
+
+    for (size_t i = 0; i < other->count; i++)
+        *jm_map_slot(&known, arena, jm_str_of(other->items[i])) = &known;
+    for (size_t i = 0; i < list->count; i++)
+        if (!jm_map_get(&known, jm_str_of(list->items[i])))
+            jm_list_add(&only, arena, list->items[i]);
+    return only;
+}
+
+static void write_changed(struct jm_buf *text, const char *word, enum jm_color shade, bool color,
+                          const struct jm_list *names)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        jm_buf_puts(text, "  ");
+        jm_buf_colored(text, word, shade, color);
+        jm_buf_putc(text, ' ');
+        jm_buf_visible(text, jm_str_of(names->items[i]));
+        jm_buf_putc(text, '\n');
+    }
+}
+
+/* Its verdict is JM_FITS unless the job loses its last queue. */
+static int answer_change(struct run *run, const struct jm_job *job, struct jm_arena *arena,
+                         struct jm_buf *text, struct jm_error *err)
+{
+    bool color = run->match->output.color;
+    struct jm_fate now, before;
+
+    if (jm_fate_of(&now, run->match->pool, job, arena, err) < 0 ||
+        jm_fate_of(&before, run->match->old, job, arena, err) < 0)
+        return -1;
+    struct jm_list gained = only_in(&now.resources, &before.resources, arena);
+    struct jm_list lost = only_in(&before.resources, &now.resources, arena);
+    if (!gained.count && !lost.count && now.verdict == before.verdict)
+        return JM_FITS;
+    jm_fate_explain(&now, job);
+    const char *reason = jm_fate_reason(&now);
+    if (run->records) {
+        jm_record_text(text, "verdict", jm_verdict_names[now.verdict]);
+        jm_record_text(text, "was", jm_verdict_names[before.verdict]);
+        jm_record_list(text, "gained", &gained);
+        jm_record_list(text, "lost", &lost);
+        jm_record_text(text, "reason", reason);
+    } else {
+        jm_buf_printf(text, "from %zu queue%s to %zu\n", before.resources.count,
+                      jm_plural(before.resources.count), now.resources.count);
+        write_changed(text, "gains", JM_GREEN, color, &gained);
+        write_changed(text, "loses", JM_RED, color, &lost);
+        if (reason) {
+            jm_buf_puts(text, "  ");
+            jm_buf_wrapped(text, jm_arena_printf(arena, "now %s: %s", now.verdict == JM_NOWHERE ? "fits nowhere" : "refused", reason), 2);
+        }
+    }
+    return before.verdict == JM_FITS ? (int)now.verdict : JM_FITS;
+}
+
+enum jm_status jm_match_against(const struct jm_match *match)
+{
+    struct run run = {match, {"change", answer_change, print_answer}, jm_output_is_records(&match->output)};
+    enum jm_status status = ask(&run, &match->source);
+
+    if (!run.records && run.jobs)
+        jm_buf_printf(&jm_out, "%s%" PRId64 " job%s: %" PRId64 " changed, %" PRId64 " newly left with no queue\n",
+                      run.headed ? "\n" : "", run.jobs, jm_plural((size_t)run.jobs), run.answered,
+                      run.jobs - run.verdicts[JM_FITS]);
+    return status;
+}
