@@ -99,7 +99,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         options->match.explain = true;
         return 0;
     case BY:
-        choose(options, "--by", jm_cli_choice("--by", arg, GROUPINGS) ? jm_match_load : jm_match_jobs);
+        choose(options, "--by",
+               jm_cli_choice("--by", arg, GROUPINGS) ? jm_match_load : jm_match_jobs);
         return 0;
     case SELECT:
         choose(options, "--select", jm_match_select);
@@ -235,7 +236,8 @@ static void open_dirac(struct options *options, struct jm_error *err)
     } else if (grid->name) {
         held.pool = jm_pool_of_queues(grid, &options->circumstances, &options->selection, err);
     } else {
-        jm_cli_usage("no resources: give --grid FILE, --grid live, --pilot FILE or --partitions live");
+        jm_cli_usage(
+            "no resources: give --grid FILE, --grid live, --pilot FILE or --partitions live");
     }
     require(err, JM_OK);
     if (options->against)
@@ -248,7 +250,8 @@ int main(int argc, char **argv)
                               .output = {.formats = "text,json", .columns = jm_match_columns}};
     struct jm_error err = {0};
 
-    jm_cli_parse(&argp, argc, argv, &options, (const struct jm_completion[]){{"by", GROUPINGS}, {0}});
+    jm_cli_parse(&argp, argc, argv, &options,
+                 (const struct jm_completion[]){{"by", GROUPINGS}, {0}});
     check_usage(&options);
     if (options.question != jm_match_audit)
         jm_cli_need_jobs(&options.match.source);

@@ -50,9 +50,12 @@ static const struct argp argp = {
             {0},
         },
     .parser = parse_option,
-    .children = (const struct argp_child[]){{&jm_jobs_argp, 0, "Jobs:", 2}, {&jm_grid_group_argp, 0, "DIRAC:", 3}, {0}},
+    .children = (const struct argp_child[]){{&jm_jobs_argp, 0, "Jobs:", 2},
+                                            {&jm_grid_group_argp, 0, "DIRAC:", 3},
+                                            {0}},
     .args_doc = "[FILE...]",
-    .doc = "Turn JDL or job records into job records, clean JDL, or what DIRAC's task queue would hold.\v"
+    .doc = "Turn JDL or job records into job records, clean JDL, or what DIRAC's task queue would "
+           "hold.\v"
            "Examples:\n"
            "  jm-normalize reco.jdl | jq .memory_bytes\n"
            "  jm-normalize --time 5h --power 20 --dirac 9 --to jdl reco.jdl\n"
@@ -94,5 +97,6 @@ int main(int argc, char **argv)
     if (options.form == TO_JDL)
         return jm_cli_exit(jm_jdl_write_files(&options.source, options.directory));
     options.source.relay_faults = true;
-    return jm_cli_exit(jm_jobs_read(&options.source, options.form == TO_JSON ? write_record : write_requirements, grid));
+    return jm_cli_exit(jm_jobs_read(
+        &options.source, options.form == TO_JSON ? write_record : write_requirements, grid));
 }

@@ -55,7 +55,8 @@ static const struct option *meant_by(const char *name)
     const char *names[JM_LENGTH(options)];
 
     for (size_t i = 0; i < JM_LENGTH(options); i++) {
-        if (strcmp(names[i] = options[i].name, name) == 0 || jm_cfg_list_has(options[i].mistaken, name))
+        if (strcmp(names[i] = options[i].name, name) == 0 ||
+            jm_cfg_list_has(options[i].mistaken, name))
             return &options[i];
     }
     const char *nearest = jm_list_nearest(&(struct jm_list){names, JM_LENGTH(names)}, name);
@@ -68,9 +69,12 @@ static void audit_options(struct jm_audit *audit, const struct jm_cfg *section, 
 
     JM_EACH_OPTION (option, section) {
         const struct option *meant = meant_by(option->name);
-        if (!meant || (level == COMPUTING && !(meant->levels & CE && strcmp(meant->name, option->name) == 0)))
+        if (!meant ||
+            (level == COMPUTING && !(meant->levels & CE && strcmp(meant->name, option->name) == 0)))
             continue; /* those sections have names of their own, such as Architecture */
-        const char *home = !(meant->levels & QUEUE) ? "the CE" : meant->levels & CE ? "the CE or the queue" : "the queue";
+        const char *home = !(meant->levels & QUEUE) ? "the CE"
+                           : meant->levels & CE     ? "the CE or the queue"
+                                                    : "the queue";
         if (!(meant->levels & level))
             flag(audit, "ignored-option", true, option, "DIRAC ignores %s here; set %s on %s",
                  option->name, meant->name, home);
@@ -125,8 +129,9 @@ static bool audit_service(struct jm_audit *audit, const struct jm_queue *queue)
              "; raise maxCPUTime (minutes) or SI00",
              name, promise->cpu_time, rules->segments[0]);
     else if (!serves_a_vo(audit->grid, &promise->vos))
-        flag(audit, "no-jobs", false, place, "%s takes no job: the Registry has none of its VOs (%s)",
-             name, jm_list_join(&promise->vos, &audit->grid->arena, ", "));
+        flag(audit, "no-jobs", false, place,
+             "%s takes no job: the Registry has none of its VOs (%s)", name,
+             jm_list_join(&promise->vos, &audit->grid->arena, ", "));
     else if (jm_rules_segment(rules, promise->cpu_time) - 1 == promise->cpu_time)
         flag(audit, "missed-segment", false, place,
              "%s offers CPUTime %" PRId64 ", 1 short of a CPU segment, so it takes none of that "
@@ -147,20 +152,23 @@ static void audit_size(struct jm_audit *audit, const struct jm_queue *queue)
 {
     const struct jm_description *promise = &queue->promise;
     const struct jm_cfg *option = place_of(audit, queue, "MaxRAM");
-    const char *hides = jm_grid_is_8(audit->grid) ? ", and one such queue can hide them from all" : "";
+    const char *hides =
+        jm_grid_is_8(audit->grid) ? ", and one such queue can hide them from all" : "";
     int64_t mb = promise->max_ram;
 
     if (mb <= 0)
-        flag(audit, "no-max-ram", false, queue->section,
-             "%s has no MaxRAM, so a job that asks for memory draws no pilot to it%s; set it, in MB",
-             queue->section->name,
-             queue->pilot.max_ram == JM_OF_THE_MACHINE ? ", yet its pilots take such jobs" : "");
+        flag(
+            audit, "no-max-ram", false, queue->section,
+            "%s has no MaxRAM, so a job that asks for memory draws no pilot to it%s; set it, in MB",
+            queue->section->name,
+            queue->pilot.max_ram == JM_OF_THE_MACHINE ? ", yet its pilots take such jobs" : "");
     else if (mb < SMALLEST_MB)
         flag(audit, "ram-unit", true, option,
              "MaxRAM is in MB; if %" PRId64 " GB is meant, write MaxRAM = %" PRId64, mb, mb * 1024);
     else if (mb / JM_MAX(promise->processors, 1) > MOST_MB_FOR_A_CORE)
         flag(audit, "ram-unit", true, option,
-             "MaxRAM is in MB, so this is over 1 TiB for each core; if kB are meant, write MaxRAM = %" PRId64,
+             "MaxRAM is in MB, so this is over 1 TiB for each core; if kB are meant, write MaxRAM "
+             "= %" PRId64,
              mb / 1024);
     else if (promise->version.memory == 8 && mb / JM_MB_IN_GB_TAG > JM_MOST_TAGGED)
         flag(audit, "too-large", true, option,
@@ -176,7 +184,8 @@ static void audit_size(struct jm_audit *audit, const struct jm_queue *queue)
 static void audit_platform(struct jm_audit *audit, const struct jm_queue *queue)
 {
     const struct jm_list *platforms = &queue->promise.platforms;
-    const struct jm_cfg *table = jm_cfg_at(audit->grid->root, "Resources/Computing/OSCompatibility");
+    const struct jm_cfg *table =
+        jm_cfg_at(audit->grid->root, "Resources/Computing/OSCompatibility");
 
     JM_EACH_OPTION (key, table)
         if (jm_list_has_nocase(platforms, key->name))
@@ -186,7 +195,8 @@ static void audit_platform(struct jm_audit *audit, const struct jm_queue *queue)
     const struct jm_list *hosts = jm_grid_hosts(audit->grid, platforms->items[0]);
     flag(audit, "unknown-platform", true, place_of(audit, queue, "Platform"),
          "'%s' is no key of OSCompatibility, so no job that names a platform fits; %s%s",
-         platforms->items[0], hosts ? "write Platform = " : "add it there", hosts ? hosts->items[0] : "");
+         platforms->items[0], hosts ? "write Platform = " : "add it there",
+         hosts ? hosts->items[0] : "");
 }
 
 static const char *size_of(const struct jm_description *description, struct jm_arena *arena)
@@ -195,8 +205,9 @@ static const char *size_of(const struct jm_description *description, struct jm_a
 
     return jm_arena_printf(
         arena, "%s and %s",
-        cores == JM_OF_THE_MACHINE ? "all the machine's cores"
-                                   : jm_arena_printf(arena, "%" PRId64 " core%s", cores, jm_plural((size_t)cores)),
+        cores == JM_OF_THE_MACHINE
+            ? "all the machine's cores"
+            : jm_arena_printf(arena, "%" PRId64 " core%s", cores, jm_plural((size_t)cores)),
         mb == JM_OF_THE_MACHINE ? "all the machine's memory"
         : mb > 0                ? jm_arena_printf(arena, "%" PRId64 " MB", mb)
                                 : "no memory");
@@ -209,8 +220,9 @@ static void audit_pilots(struct jm_audit *audit, const struct jm_queue *queue)
 
     if ((promise->max_ram > 0 && pilot->max_ram != promise->max_ram) ||
         pilot->processors != JM_MAX(promise->processors, 1))
-        flag(audit, "pilot-differs", false, queue->section, "%s promises %s, but its pilots offer %s; %s",
-             queue->section->name, size_of(promise, arena), size_of(pilot, arena),
+        flag(audit, "pilot-differs", false, queue->section,
+             "%s promises %s, but its pilots offer %s; %s", queue->section->name,
+             size_of(promise, arena), size_of(pilot, arena),
              queue->in_process ? "set LocalCEType = Pool"
                                : "set MaxRAM and NumberOfProcessors on the queue itself");
     else if (promise->required_tags.count > pilot->required_tags.count)

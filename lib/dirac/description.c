@@ -86,7 +86,8 @@ static const char *made_tag(const struct jm_description *description, const char
     int64_t gb = jm_tag_count(tag, "GB"), cores = jm_tag_count(tag, "Processors");
     if (gb >= 2 && gb <= jm_description_gb(description))
         return "GB";
-    if (cores >= 1 + (description->version.major == 8) && cores <= jm_description_cores(description))
+    if (cores >= 1 + (description->version.major == 8) &&
+        cores <= jm_description_cores(description))
         return "Processors";
     return NULL;
 }
@@ -190,8 +191,9 @@ static void read_running_limits(struct jm_description *description, struct jm_gr
 void jm_description_finish(struct jm_description *description, struct jm_grid *grid, const char *vo,
                            struct jm_arena *arena)
 {
-    struct jm_list *const lists[] = {&description->sites, &description->ces, &description->platforms,
-                                     &description->job_types, &description->required_tags};
+    struct jm_list *const lists[] = {&description->sites, &description->ces,
+                                     &description->platforms, &description->job_types,
+                                     &description->required_tags};
 
     for (size_t i = 0; i < JM_LENGTH(lists); i++)
         if (has_wildcard(lists[i]))

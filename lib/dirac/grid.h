@@ -16,8 +16,8 @@ struct jm_grid {
 
     struct jm_list vos, groups, sites, ces;
     struct jm_list user_groups; /* those of ordinary users, in any VO */
-    struct jm_list platforms; /* all that a job may name */
-    struct jm_list tags;      /* all that the queues list, and WholeNode and MultiProcessor */
+    struct jm_list platforms;   /* all that a job may name */
+    struct jm_list tags;        /* all that the queues list, and WholeNode and MultiProcessor */
 
     struct jm_arena arena;
     struct jm_map site_names, hosts_of_platform, group_sections, rules;

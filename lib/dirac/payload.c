@@ -51,7 +51,8 @@ const char *jm_payload_refusal(struct jm_grid *grid, const struct jm_job *job,
 
     if (!jm_grid_is_8(grid) && !has_executable)
         return "DIRAC 9 refuses a job with no Executable; add one";
-    if (!jm_grid_is_8(grid) && level && (level->is_list || !jm_jdl_is_log_level(jm_str_of(level->values.items[0]))))
+    if (!jm_grid_is_8(grid) && level &&
+        (level->is_list || !jm_jdl_is_log_level(jm_str_of(level->values.items[0]))))
         return "DIRAC 9 does not know this LogLevel; write one such as INFO or DEBUG";
     for (size_t i = 0; i < job->input_sandbox.count; i++) {
         const char *item = job->input_sandbox.items[i];

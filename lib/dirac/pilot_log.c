@@ -85,7 +85,8 @@ static void read_log(struct reader *reader)
     }
 }
 
-/* Whether the input starts with an object whose first key is in double quotes, or a list of them. */
+/* Whether the input starts with an object whose first key is in double quotes, or a list of them.
+ */
 static bool is_json(struct jm_input *in)
 {
     const char *at;

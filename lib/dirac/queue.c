@@ -19,7 +19,8 @@ struct reading {
     const struct jm_cfg *layers[LAYERS];
 };
 
-static const struct jm_cfg *option_in(const struct reading *r, int first, int last, const char *name)
+static const struct jm_cfg *option_in(const struct reading *r, int first, int last,
+                                      const char *name)
 {
     const struct jm_cfg *option = NULL;
 

@@ -27,7 +27,8 @@ void jm_advice_add(struct jm_advice *advice, struct jm_change change)
                                  advice->changes[i].section != change.section))
         i++;
     if (i == advice->count)
-        advice->changes = jm_arena_grow(advice->arena, advice->changes, advice->count++, sizeof change);
+        advice->changes =
+            jm_arena_grow(advice->arena, advice->changes, advice->count++, sizeof change);
     advice->changes[i] = change;
 }
 
@@ -99,7 +100,8 @@ static bool try_job(struct search *s, const struct jm_offer *offer)
     bool fits = pool->type->need_of(pool, &job, s->arena, &need, &err) == 0 && !need.refusal &&
                 !jm_offer_failures(offer, &need);
     jm_error_clear(&err);
-    if (fits && pool->pilots.count && jm_offer_failures(&pool->pilots.offers[offer->resource], &need))
+    if (fits && pool->pilots.count &&
+        jm_offer_failures(&pool->pilots.offers[offer->resource], &need))
         advice->remark = "that draws pilots, but they may not be given the job";
     return fits && keep(s, advice);
 }
@@ -140,9 +142,11 @@ static void describe_nearest(struct search *s)
     const struct jm_offer *offer = take_nearest(s, JM_ALL_CHECKS);
     struct jm_advice *advice = start(s, offer, false);
     JM_EACH_CHECK (check, failures_at(s, offer))
-        jm_list_add(&lacks, s->arena, jm_words_of_failure(s->pool, offer, s->need, check, s->arena));
+        jm_list_add(&lacks, s->arena,
+                    jm_words_of_failure(s->pool, offer, s->need, check, s->arena));
     advice->remark = jm_arena_printf(
-        s->arena, "no change to the job helps. The nearest %s is %s; ask its administrator about %s",
+        s->arena,
+        "no change to the job helps. The nearest %s is %s; ask its administrator about %s",
         s->pool->type->noun, advice->resource, jm_list_join(&lacks, s->arena, " and "));
     keep(s, advice);
 }
@@ -198,15 +202,14 @@ json_t *jm_advice_json(const struct jm_advice *advice)
     for (; advice; advice = advice->next) {
         json_t *changes = json_array();
         for (const struct jm_change *c = advice->changes; c < advice->changes + advice->count; c++)
-            json_array_append_new(changes, json_pack("{so*sososo}", "where",
-                                                     c->where ? jm_json_text(c->where) : NULL, "name",
-                                                     jm_json_text(c->name), "value",
-                                                     jm_json_text(c->value), "line",
-                                                     jm_json_text(c->line)));
-        json_array_append_new(all, json_pack("{sssososo*}", "to", advice->to_job ? "job" : "resource",
-                                             "resource", jm_json_text(advice->resource), "changes",
-                                             changes, "remark",
-                                             advice->remark ? jm_json_text(advice->remark) : NULL));
+            json_array_append_new(
+                changes, json_pack("{so*sososo}", "where", c->where ? jm_json_text(c->where) : NULL,
+                                   "name", jm_json_text(c->name), "value", jm_json_text(c->value),
+                                   "line", jm_json_text(c->line)));
+        json_array_append_new(
+            all, json_pack("{sssososo*}", "to", advice->to_job ? "job" : "resource", "resource",
+                           jm_json_text(advice->resource), "changes", changes, "remark",
+                           advice->remark ? jm_json_text(advice->remark) : NULL));
     }
     return all;
 }

@@ -15,7 +15,8 @@ static int by_line(const void *a, const void *b)
     return strcmp(first->rule, second->rule);
 }
 
-static void print_flaw(const struct jm_flaw *flaw, struct jm_grid *grid, const struct jm_output *output)
+static void print_flaw(const struct jm_flaw *flaw, struct jm_grid *grid,
+                       const struct jm_output *output)
 {
     const char *severity = flaw->is_error ? "error" : "warning";
     const char *path = jm_cfg_path(flaw->node, &grid->arena);

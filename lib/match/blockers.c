@@ -36,9 +36,9 @@ static void add_time(struct jm_buf *text, const struct jm_fate *fate, const stru
         jm_buf_printf(text, ". At its power of %.3g, that is %s against %s", best->dirac->power,
                       needed, jm_words_of_work(best, offered, fate->arena));
     if (asked->work <= offered)
-        jm_buf_printf(text,
-                      ". The job's own %" PRId64 " would fit, but DIRAC rounds it up to a CPU segment",
-                      asked->work);
+        jm_buf_printf(
+            text, ". The job's own %" PRId64 " would fit, but DIRAC rounds it up to a CPU segment",
+            asked->work);
 }
 
 static void add_amounts(struct jm_buf *text, const struct jm_fate *fate,
@@ -58,8 +58,8 @@ static void add_amounts(struct jm_buf *text, const struct jm_fate *fate,
     if (blocker->check == JM_CHECK_TIME && best->dirac)
         add_time(text, fate, best);
     if (needed->names.count && needed->amount <= best->of[blocker->check].amount)
-        jm_buf_printf(text, ", but DIRAC matches only 2 to %d %s, on both sides",
-                      JM_MOST_TAGGED, memory ? "GB" : "cores");
+        jm_buf_printf(text, ", but DIRAC matches only 2 to %d %s, on both sides", JM_MOST_TAGGED,
+                      memory ? "GB" : "cores");
 }
 
 static void describe(struct jm_fate *fate, struct jm_blocker *blocker, bool stops_all)
@@ -74,8 +74,8 @@ static void describe(struct jm_fate *fate, struct jm_blocker *blocker, bool stop
     else
         blocker->offered = names_on_offer(fate, blocker->check);
     if (blocker->check == JM_CHECK_STATE)
-        jm_buf_printf(&text, "%s takes no job, as %s", jm_pool_owner(fate->pool, blocker->best)->name,
-                      blocker->offered);
+        jm_buf_printf(&text, "%s takes no job, as %s",
+                      jm_pool_owner(fate->pool, blocker->best)->name, blocker->offered);
     else if (info->kind != JM_ENOUGH)
         jm_buf_printf(&text, "%s%s; %s%s", info->needs, needed, info->offered, blocker->offered);
     else

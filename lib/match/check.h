@@ -35,8 +35,8 @@ enum jm_check {
 #define JM_ALL_CHECKS ((1U << JM_CHECKS) - 1)
 #define JM_AMOUNT_CHECKS (JM_CHECK_BIT(PLATFORM) - 1)
 #define JM_ACCESS_CHECKS (JM_ALL_CHECKS & ~(JM_CHECK_BIT(VO) - 1))
-#define JM_EACH_CHECK(check, mask)                                     \
-    for (unsigned check##_left = (mask), check = 0;                    \
+#define JM_EACH_CHECK(check, mask)                                                \
+    for (unsigned check##_left = (mask), check = 0;                               \
          check##_left && ((check) = (unsigned)__builtin_ctz(check##_left), true); \
          check##_left &= check##_left - 1)
 
@@ -94,7 +94,8 @@ bool jm_offer_skips_checks(const struct jm_offer *offer, const struct jm_need *n
 const char *jm_offer_fault(const struct jm_offer *offer, const struct jm_need *need);
 
 /* Whether A has more than B of the amount that CHECK is about. */
-static inline bool jm_offer_exceeds(const struct jm_offer *a, const struct jm_offer *b, enum jm_check check)
+static inline bool jm_offer_exceeds(const struct jm_offer *a, const struct jm_offer *b,
+                                    enum jm_check check)
 {
     return a->of[check].amount > b->of[check].amount;
 }

@@ -1,5 +1,6 @@
 /* Jobs that have the same key, such as those with the same requirements. Real queues hold few
- * classes, so each is judged once. The store is bounded: empty it when it is full. Start with {0}. */
+ * classes, so each is judged once. The store is bounded: empty it when it is full. Start with {0}.
+ */
 #ifndef JM_MATCH_CLASSES_H
 #define JM_MATCH_CLASSES_H
 

@@ -19,26 +19,25 @@ static int64_t memory_on_offer(const struct jm_description *description)
 
 struct jm_offer jm_dirac_offer(const struct jm_description *description, struct jm_arena *arena)
 {
-    struct jm_offer offer = {
-        .dirac = description,
-        .takes_any = ~DIRAC_CHECKS,
-        .of = {
-            [JM_CHECK_MEMORY].amount = memory_on_offer(description),
-            [JM_CHECK_CORES].amount = JM_MAX(description->processors, 1),
-            [JM_CHECK_TIME].amount = JM_MAX(description->cpu_time, 0),
-            [JM_CHECK_PLATFORM].names = description->platforms,
-            [JM_CHECK_TAGS].names = description->tags,
-            [JM_CHECK_REQUIRED_TAGS].names = description->required_tags,
-            [JM_CHECK_JOB_TYPE].names = description->job_types,
-            [JM_CHECK_SITE].names = description->sites,
-            [JM_CHECK_BANNED_SITES].names = description->sites,
-            [JM_CHECK_CE].names = description->ces,
-            [JM_CHECK_VO].names = description->vos,
-            [JM_CHECK_GROUP].names = description->groups,
-            [JM_CHECK_OWNER].names = description->owners,
-            [JM_CHECK_SETUP].names = description->setups,
-            [JM_CHECK_JOB_ID].names = description->job_ids,
-        }};
+    struct jm_offer offer = {.dirac = description,
+                             .takes_any = ~DIRAC_CHECKS,
+                             .of = {
+                                 [JM_CHECK_MEMORY].amount = memory_on_offer(description),
+                                 [JM_CHECK_CORES].amount = JM_MAX(description->processors, 1),
+                                 [JM_CHECK_TIME].amount = JM_MAX(description->cpu_time, 0),
+                                 [JM_CHECK_PLATFORM].names = description->platforms,
+                                 [JM_CHECK_TAGS].names = description->tags,
+                                 [JM_CHECK_REQUIRED_TAGS].names = description->required_tags,
+                                 [JM_CHECK_JOB_TYPE].names = description->job_types,
+                                 [JM_CHECK_SITE].names = description->sites,
+                                 [JM_CHECK_BANNED_SITES].names = description->sites,
+                                 [JM_CHECK_CE].names = description->ces,
+                                 [JM_CHECK_VO].names = description->vos,
+                                 [JM_CHECK_GROUP].names = description->groups,
+                                 [JM_CHECK_OWNER].names = description->owners,
+                                 [JM_CHECK_SETUP].names = description->setups,
+                                 [JM_CHECK_JOB_ID].names = description->job_ids,
+                             }};
 
     for (const struct jm_closure *closed = description->closures; closed; closed = closed->next)
         for (size_t i = 0; i < closed->values.count; i++)
@@ -138,8 +137,10 @@ static void key_of(struct jm_pool *pool, const struct jm_job *job, struct jm_are
 }
 
 static const struct jm_pool_type queue_type = {
-    "queue", DIRAC_CHECKS & ~(JM_CHECK_BIT(SETUP) | JM_CHECK_BIT(JOB_ID)),
-    key_of, need_of, JOB_CHECKS, jm_dirac_bend_job, QUEUE_CHECKS, jm_dirac_bend_queue,
+    "queue",      DIRAC_CHECKS & ~(JM_CHECK_BIT(SETUP) | JM_CHECK_BIT(JOB_ID)),
+    key_of,       need_of,
+    JOB_CHECKS,   jm_dirac_bend_job,
+    QUEUE_CHECKS, jm_dirac_bend_queue,
 };
 static const struct jm_pool_type pilot_type = {
     "pilot", DIRAC_CHECKS, key_of, need_of, JOB_CHECKS, jm_dirac_bend_job,
@@ -163,7 +164,8 @@ static void add(struct jm_pool *pool, struct jm_resource resource,
     jm_pool_add(pool, resource);
 }
 
-struct jm_pool *jm_pool_of_queues(struct jm_grid *grid, const struct jm_circumstances *circumstances,
+struct jm_pool *jm_pool_of_queues(struct jm_grid *grid,
+                                  const struct jm_circumstances *circumstances,
                                   const struct jm_selection *selection, struct jm_error *err)
 {
     struct jm_queues queues = jm_queues_of(grid, circumstances);
@@ -178,7 +180,8 @@ struct jm_pool *jm_pool_of_queues(struct jm_grid *grid, const struct jm_circumst
     struct jm_pool *pool = start(&queue_type, grid->name, grid, circumstances);
     for (struct jm_queue *queue = queues.items; queue < queues.items + queues.count; queue++)
         add(pool,
-            (struct jm_resource){queue->name, queue->section->name, queue->site->name, queue->ce, queue},
+            (struct jm_resource){queue->name, queue->section->name, queue->site->name, queue->ce,
+                                 queue},
             &queue->promise);
     if (!(pool = jm_pool_finish(pool, selection, err)))
         return NULL;

@@ -7,7 +7,8 @@
 #include "match/pool.h"
 
 /* The queues of GRID. A grid that has none fails with JM_NO; unknown names with JM_USAGE. */
-struct jm_pool *jm_pool_of_queues(struct jm_grid *grid, const struct jm_circumstances *circumstances,
+struct jm_pool *jm_pool_of_queues(struct jm_grid *grid,
+                                  const struct jm_circumstances *circumstances,
                                   const struct jm_selection *selection, struct jm_error *err);
 
 /* The PILOTS (borrowed) that jm_pilots_read() found in ORIGIN. */
@@ -25,7 +26,8 @@ struct jm_offer jm_dirac_bend_queue(struct jm_pool *pool, const struct jm_need *
                                     const struct jm_offer *offer, unsigned failures,
                                     struct jm_advice *advice);
 
-/* Make the changes of ADVICE to QUEUE's configuration, describe it then in CHANGED, and undo them. */
+/* Make the changes of ADVICE to QUEUE's configuration, describe it then in CHANGED, and undo them.
+ */
 void jm_dirac_try_advice(struct jm_pool *pool, const struct jm_queue *queue,
                          const struct jm_advice *advice, struct jm_queue *changed);
 

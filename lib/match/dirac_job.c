@@ -180,9 +180,11 @@ static void bend_group(struct bending *b)
     for (size_t i = 0; i < groups->count; i++)
         if (jm_list_has_nocase(&b->offer->groups, groups->items[i])) {
             const char *group = b->job->group = groups->items[i];
-            jm_advice_add(b->advice,
-                          (struct jm_change){"OwnerGroup", group,
-                                             jm_arena_printf(b->arena, "submit it after dirac-proxy-init -g %s", group)});
+            jm_advice_add(
+                b->advice,
+                (struct jm_change){
+                    "OwnerGroup", group,
+                    jm_arena_printf(b->arena, "submit it after dirac-proxy-init -g %s", group)});
             return;
         }
 }
@@ -206,7 +208,8 @@ void jm_dirac_bend_job(struct jm_pool *pool, struct jm_job *job, const struct jm
     size_t extra_size = job->extra.count * sizeof *job->extra.items;
 
     if (extra_size)
-        job->extra.items = memcpy(jm_arena_alloc(b.arena, extra_size), job->extra.items, extra_size);
+        job->extra.items =
+            memcpy(jm_arena_alloc(b.arena, extra_size), job->extra.items, extra_size);
     job->tags = jm_list_copy(&job->tags, b.arena);
     jm_job_drop_generated_tags(job, JM_CORE_TAGS | JM_MEMORY_TAGS);
     JM_EACH_CHECK (check, failures)

@@ -19,8 +19,8 @@ static void set_option(struct jm_advice *advice, struct jm_cfg *section, const c
     const char *line = value ? jm_arena_printf(advice->arena, "%s = %s", name, value)
                              : jm_arena_printf(advice->arena, "remove %s", name);
 
-    jm_advice_add(advice,
-                  (struct jm_change){name, value, line, jm_cfg_path(section, advice->arena), section});
+    jm_advice_add(advice, (struct jm_change){name, value, line, jm_cfg_path(section, advice->arena),
+                                             section});
 }
 
 void jm_dirac_extend_option(struct jm_advice *advice, struct jm_cfg *section, const char *name,
@@ -81,7 +81,8 @@ static void bend_tags(struct bending *b)
 {
     struct jm_list lacking = jm_tags_lacking(b->offer, b->need, b->arena);
 
-    jm_dirac_extend_option(b->advice, b->queue->section, "Tag", jm_list_join(&lacking, b->arena, ", "));
+    jm_dirac_extend_option(b->advice, b->queue->section, "Tag",
+                           jm_list_join(&lacking, b->arena, ", "));
 }
 
 static void bend_required_tags(struct bending *b)
@@ -117,7 +118,8 @@ void jm_dirac_try_advice(struct jm_pool *pool, const struct jm_queue *queue,
     const struct jm_change *changes = advice->changes;
 
     for (size_t i = 0; i < advice->count; i++)
-        old[i] = jm_cfg_set(changes[i].section, &pool->grid->arena, changes[i].name, changes[i].value);
+        old[i] =
+            jm_cfg_set(changes[i].section, &pool->grid->arena, changes[i].name, changes[i].value);
     *changed = *queue;
     jm_queue_describe(changed, pool->grid, &pool->circumstances, advice->arena);
     for (size_t i = 0; i < advice->count; i++)
@@ -134,7 +136,8 @@ struct jm_offer jm_dirac_bend_queue(struct jm_pool *pool, const struct jm_need *
         [JM_CHECK_TAGS] = bend_tags,         [JM_CHECK_REQUIRED_TAGS] = bend_required_tags,
         [JM_CHECK_JOB_TYPE] = bend_job_type, [JM_CHECK_VO] = bend_vo,
     };
-    struct bending b = {pool->grid, jm_pool_owner(pool, offer)->native, offer, need, advice, advice->arena};
+    struct bending b = {pool->grid,   jm_pool_owner(pool, offer)->native, offer, need, advice,
+                        advice->arena};
     struct jm_queue *changed = jm_arena_alloc(b.arena, sizeof *changed);
 
     JM_EACH_CHECK (check, failures)

@@ -27,8 +27,9 @@ static struct cell cell_of(const char *text, bool fails, struct jm_arena *arena)
     bool cut = length > WIDEST_CELL;
 
     text += cut ? length - WIDEST_CELL + 2 : 0;
-    return (struct cell){jm_arena_printf(arena, "%s %s%s", fails ? "x" : " ", cut ? ".." : "", text),
-                         fails ? JM_RED : JM_PLAIN};
+    return (struct cell){
+        jm_arena_printf(arena, "%s %s%s", fails ? "x" : " ", cut ? ".." : "", text),
+        fails ? JM_RED : JM_PLAIN};
 }
 
 /* Without the word that the column's heading has. */
@@ -102,7 +103,8 @@ static void fill_row(const struct jm_fate *fate, size_t place, unsigned columns,
         row->remark = jm_offer_fault(offer, &fate->need);
 }
 
-static void fill_head(const struct jm_fate *fate, unsigned columns, struct row *names, struct row *needs)
+static void fill_head(const struct jm_fate *fate, unsigned columns, struct row *names,
+                      struct row *needs)
 {
     names->cells[NAME] = (struct cell){fate->pool->type->noun, JM_BOLD};
     names->cells[VERDICT] = (struct cell){"fits", JM_BOLD};

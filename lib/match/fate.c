@@ -29,7 +29,8 @@ void jm_fate_weigh(struct jm_fate *fate)
 
     if (fate->failures)
         return;
-    unsigned *failures = fate->failures = jm_arena_array(fate->arena, index->count, sizeof *failures);
+    unsigned *failures = fate->failures =
+        jm_arena_array(fate->arena, index->count, sizeof *failures);
     JM_EACH_CHECK (check, index->checks) {
         jm_bits *failing = jm_index_passing(index, &fate->need, 1U << check, fate->arena);
         for (size_t w = 0; w < index->words; w++)
@@ -43,7 +44,8 @@ void jm_fate_weigh(struct jm_fate *fate)
         for (size_t i = first + 1; i < end; i++)
             if (__builtin_popcount(failures[i]) < __builtin_popcount(failures[best]) ||
                 (failures[i] == failures[best] && failures[i] &&
-                 jm_offer_exceeds(&index->offers[i], &index->offers[best], (enum jm_check)__builtin_ctz(failures[i]))))
+                 jm_offer_exceeds(&index->offers[i], &index->offers[best],
+                                  (enum jm_check)__builtin_ctz(failures[i]))))
                 best = i;
         fate->nearest[r] = best;
         first = end;

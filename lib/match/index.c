@@ -9,7 +9,8 @@ static jm_bits *new_set(const struct jm_index *index, struct jm_arena *arena)
 
 static int by_amount(const void *a, const void *b)
 {
-    return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
 }
 
 static void list_levels(struct jm_index *index, enum jm_check check)
@@ -137,7 +138,8 @@ static void ask_doubtful(struct jm_index *index, const struct jm_need *need, enu
         doubtful = with_one_of(index, JM_CHECK_SITE, &need->of[check].names);
     for (size_t w = 0; w < index->words; w++)
         for (jm_bits left = set[w] & doubtful[w]; left; left &= left - 1)
-            if (!jm_offer_passes(&index->offers[w * 64 + (size_t)__builtin_ctzll(left)], need, check))
+            if (!jm_offer_passes(&index->offers[w * 64 + (size_t)__builtin_ctzll(left)], need,
+                                 check))
                 set[w] &= ~(left & -left);
 }
 

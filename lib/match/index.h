@@ -1,5 +1,6 @@
 /* The predicate for many offers at once. For each name and amount that jobs ask for, it keeps the
- * set of offers that pass, so that a job costs a few words of logic and not a pass over them all. */
+ * set of offers that pass, so that a job costs a few words of logic and not a pass over them all.
+ */
 #ifndef JM_MATCH_INDEX_H
 #define JM_MATCH_INDEX_H
 
@@ -54,7 +55,7 @@ static inline size_t jm_bits_next(const struct jm_index *index, const jm_bits *s
     return index->count;
 }
 
-#define JM_EACH_BIT(bit, index, set)                                         \
+#define JM_EACH_BIT(bit, index, set)                                       \
     for (size_t bit = jm_bits_next(index, set, 0); (bit) < (index)->count; \
          (bit) = jm_bits_next(index, set, (bit) + 1))
 

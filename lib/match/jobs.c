@@ -206,7 +206,8 @@ static void print_row(struct run *run, const struct jm_job *job, const struct jm
 
 enum jm_status jm_match_jobs(const struct jm_match *match)
 {
-    struct run run = {match, {"match", answer_in_full, print_answer}, jm_output_is_records(&match->output)};
+    struct run run = {
+        match, {"match", answer_in_full, print_answer}, jm_output_is_records(&match->output)};
     struct jm_error err = {0};
 
     if (match->output.columns || match->output.no_header) {
@@ -304,7 +305,11 @@ static int answer_change(struct run *run, const struct jm_job *job, struct jm_ar
         write_changed(text, "loses", JM_RED, color, &lost);
         if (reason) {
             jm_buf_puts(text, "  ");
-            jm_buf_wrapped(text, jm_arena_printf(arena, "now %s: %s", now.verdict == JM_NOWHERE ? "fits nowhere" : "refused", reason), 2);
+            jm_buf_wrapped(text,
+                           jm_arena_printf(arena, "now %s: %s",
+                                           now.verdict == JM_NOWHERE ? "fits nowhere" : "refused",
+                                           reason),
+                           2);
         }
     }
     return before.verdict == JM_FITS ? (int)now.verdict : JM_FITS;
@@ -312,11 +317,14 @@ static int answer_change(struct run *run, const struct jm_job *job, struct jm_ar
 
 enum jm_status jm_match_against(const struct jm_match *match)
 {
-    struct run run = {match, {"change", answer_change, print_answer}, jm_output_is_records(&match->output)};
+    struct run run = {
+        match, {"change", answer_change, print_answer}, jm_output_is_records(&match->output)};
     enum jm_status status = ask(&run, &match->source);
 
     if (!run.records && run.jobs)
-        jm_buf_printf(&jm_out, "%s%" PRId64 " job%s: %" PRId64 " changed, %" PRId64 " newly left with no queue\n",
+        jm_buf_printf(&jm_out,
+                      "%s%" PRId64 " job%s: %" PRId64 " changed, %" PRId64
+                      " newly left with no queue\n",
                       run.headed ? "\n" : "", run.jobs, jm_plural((size_t)run.jobs), run.answered,
                       run.jobs - run.verdicts[JM_FITS]);
     return status;

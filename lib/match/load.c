@@ -10,7 +10,8 @@ enum { RESOURCE, JOBS, OVERSIZED, LOAD, COLUMNS };
 enum { BAR_WIDTH = 12 };
 
 const struct jm_column jm_load_columns[] = {
-    [RESOURCE] = {"resource", "RESOURCE", JM_TEXT, JM_COLUMN_USUAL, "The queue, pilot or partition"},
+    [RESOURCE] = {"resource", "RESOURCE", JM_TEXT, JM_COLUMN_USUAL,
+                  "The queue, pilot or partition"},
     [JOBS] = {"jobs", "JOBS", JM_COUNT, JM_COLUMN_USUAL, "How many jobs fit it"},
     [OVERSIZED] = {"oversized", "OVERSIZED", JM_COUNT, JM_COLUMN_USUAL,
                    "How many of those also fit a smaller queue of its CE"},
@@ -33,12 +34,14 @@ static void spread(struct run *run)
     for (const struct jm_class *class = run->classes.first; class; class = class->next) {
         run->verdicts[class->verdict] += class->jobs;
         if (class->verdict == JM_FITS)
-            jm_loads_add(run->loads, run->pool, (const jm_bits *)class->data.p, class->more, class->jobs);
+            jm_loads_add(run->loads, run->pool, (const jm_bits *)class->data.p, class->more,
+                         class->jobs);
     }
     jm_classes_empty(&run->classes);
 }
 
-static struct jm_class *add_class(struct run *run, const struct jm_need *need, struct jm_arena *arena)
+static struct jm_class *add_class(struct run *run, const struct jm_need *need,
+                                  struct jm_arena *arena)
 {
     struct jm_index *index = &run->pool->index;
     const jm_bits *fits = need->refusal ? NULL : jm_index_fits(index, need, arena);
@@ -56,7 +59,8 @@ static struct jm_class *add_class(struct run *run, const struct jm_need *need, s
     return class;
 }
 
-static int count_job(struct jm_job *job, struct jm_arena *arena, void *context, struct jm_error *err)
+static int count_job(struct jm_job *job, struct jm_arena *arena, void *context,
+                     struct jm_error *err)
 {
     struct run *run = context;
     struct jm_need need;
@@ -102,8 +106,9 @@ static void print_advice(const struct run *run, const struct jm_output *output)
     struct jm_arena arena = {0};
 
     for (size_t i = 0; i < run->pool->count; i++, jm_arena_reset(&arena)) {
-        const struct jm_advice *advice =
-            run->pool->resources[i].chosen ? jm_load_advice(run->loads, run->pool, i, &arena) : NULL;
+        const struct jm_advice *advice = run->pool->resources[i].chosen
+                                             ? jm_load_advice(run->loads, run->pool, i, &arena)
+                                             : NULL;
         if (advice && jm_output_is_records(output)) {
             jm_record_begin(&jm_out, "remedy");
             jm_record_text(&jm_out, "resource", advice->resource);
@@ -112,7 +117,8 @@ static void print_advice(const struct run *run, const struct jm_output *output)
         } else if (advice) {
             jm_buf_putc(&jm_out, '\n');
             jm_advice_write(&jm_out, advice,
-                            jm_arena_printf(&arena, "To keep small jobs from drawing pilots to %s, set:",
+                            jm_arena_printf(&arena,
+                                            "To keep small jobs from drawing pilots to %s, set:",
                                             run->pool->resources[i].short_name),
                             output->color);
         }

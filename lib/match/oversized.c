@@ -38,7 +38,8 @@ struct jm_load *jm_loads_of(struct jm_pool *pool)
         for (size_t j = first; j < pool->count && all[j].family == all[i].family; j++) {
             if (!is_smaller(all[j].offers, all[i].offers))
                 continue;
-            load->smaller = jm_arena_grow(&pool->arena, load->smaller, load->smaller_count, sizeof j);
+            load->smaller =
+                jm_arena_grow(&pool->arena, load->smaller, load->smaller_count, sizeof j);
             load->smaller[load->smaller_count++] = j;
         }
         if (load->smaller_count)
@@ -80,17 +81,20 @@ static const char *effect(const struct jm_load *load, const struct jm_remedy *re
                           struct jm_arena *arena)
 {
     size_t needy = (size_t)(load->jobs - load->oversized), out = (size_t)remedy->shut_out;
-    const char *gain = jm_arena_printf(arena, "Oversized jobs then fall from %" PRId64 " to %" PRId64,
-                                       load->oversized, remedy->still_oversized);
+    const char *gain =
+        jm_arena_printf(arena, "Oversized jobs then fall from %" PRId64 " to %" PRId64,
+                        load->oversized, remedy->still_oversized);
 
     if (out)
-        return jm_arena_printf(arena,
-                               "%s, but %zu of the %zu that need this queue must first add \"%s\" to "
-                               "their Tags.",
-                               gain, out, needy, remedy->tag);
+        return jm_arena_printf(
+            arena,
+            "%s, but %zu of the %zu that need this queue must first add \"%s\" to "
+            "their Tags.",
+            gain, out, needy, remedy->tag);
     if (!needy)
         return jm_arena_printf(arena, "%s. None of these jobs needs this queue.", gain);
-    return jm_arena_printf(arena, "%s, and every job that needs this queue (%zu) keeps it.", gain, needy);
+    return jm_arena_printf(arena, "%s, and every job that needs this queue (%zu) keeps it.", gain,
+                           needy);
 }
 
 struct jm_advice *jm_load_advice(const struct jm_load *loads, struct jm_pool *pool, size_t place,
@@ -113,5 +117,6 @@ struct jm_advice *jm_load_advice(const struct jm_load *loads, struct jm_pool *po
         jm_dirac_extend_option(advice, queue->section, "Tag", best->tag);
     jm_dirac_extend_option(advice, queue->section, "RequiredTag", best->tag);
     jm_dirac_try_advice(pool, queue, advice, &changed);
-    return !changed.promise.fault && jm_list_has(&changed.promise.required_tags, best->tag) ? advice : NULL;
+    return !changed.promise.fault && jm_list_has(&changed.promise.required_tags, best->tag) ? advice
+                                                                                            : NULL;
 }

@@ -55,7 +55,8 @@ static int unknown(struct jm_pool *pool, bool is_site, const char *word, struct 
                    jm_list_hint(&names, &pool->arena, word));
 }
 
-/* Of the chosen resources, keep those that MEANS one of the WORDS. Each must mean one, unless LENIENT. */
+/* Of the chosen resources, keep those that MEANS one of the WORDS. Each must mean one, unless
+ * LENIENT. */
 static int narrow(struct jm_pool *pool, const struct jm_list *words, bool lenient,
                   bool (*means)(const struct jm_resource *, const char *), struct jm_error *err)
 {

@@ -61,7 +61,7 @@ struct jm_pool {
 /* Which resources are meant; empty lists mean all. */
 struct jm_selection {
     struct jm_list sites, patterns;
-    bool keep_others; /* as resources that are not chosen */
+    bool keep_others;   /* as resources that are not chosen */
     bool may_be_absent; /* a name that means nothing is no error */
 };
 

@@ -58,8 +58,9 @@ static void write_explanation(struct jm_buf *buf, struct jm_fate *fate)
         unsigned failures = fate->failures[fate->nearest[r]];
         json_t *checks = json_array();
         JM_EACH_CHECK (check, pool->type->checks) {
-            json_t *object = check_json(
-                fate, offer, check, jm_words_of_offer(pool, offer, &fate->need, check, fate->arena));
+            json_t *object =
+                check_json(fate, offer, check,
+                           jm_words_of_offer(pool, offer, &fate->need, check, fate->arena));
             json_object_set_new(object, "ok", json_boolean(!(failures >> check & 1)));
             json_array_append_new(checks, object);
         }

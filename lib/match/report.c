@@ -29,8 +29,9 @@ void jm_verdicts_write(struct jm_buf *buf, const int64_t counts[JM_VERDICTS])
 {
     int64_t all = counts[JM_FITS] + counts[JM_NOWHERE] + counts[JM_REFUSED];
 
-    jm_buf_printf(buf, "%" PRId64 " job%s: %" PRId64 " fit, %" PRId64 " nowhere, %" PRId64 " refused\n",
-                  all, jm_plural((size_t)all), counts[JM_FITS], counts[JM_NOWHERE], counts[JM_REFUSED]);
+    jm_buf_printf(
+        buf, "%" PRId64 " job%s: %" PRId64 " fit, %" PRId64 " nowhere, %" PRId64 " refused\n", all,
+        jm_plural((size_t)all), counts[JM_FITS], counts[JM_NOWHERE], counts[JM_REFUSED]);
 }
 
 const char *jm_fate_reason(const struct jm_fate *fate)
@@ -48,7 +49,8 @@ const char *jm_fate_reason(const struct jm_fate *fate)
 
 static void write_resources(struct jm_buf *buf, const struct jm_fate *fate)
 {
-    size_t count = fate->resources.count, shown = count > RESOURCES_SHOWN ? RESOURCES_SHOWN - 1 : count;
+    size_t count = fate->resources.count,
+           shown = count > RESOURCES_SHOWN ? RESOURCES_SHOWN - 1 : count;
 
     for (size_t i = 0; i < shown; i++) {
         jm_buf_puts(buf, "  ");
@@ -70,23 +72,25 @@ static void write_blockers(struct jm_buf *buf, const struct jm_fate *fate, bool 
     for (const struct jm_blocker *b = fate->blockers; b < end; b++) {
         const char *name = jm_checks[b->check].name;
         if (!b->decisive) {
-            jm_list_add(&others, fate->arena, jm_arena_printf(fate->arena, "%s %zu", name, b->stops));
+            jm_list_add(&others, fate->arena,
+                        jm_arena_printf(fate->arena, "%s %zu", name, b->stops));
             continue;
         }
         jm_buf_puts(buf, "  ");
         jm_buf_colored(buf, name, JM_BOLD, color);
         jm_buf_repeat(buf, " ", width + 2 - strlen(name));
         jm_buf_wrapped(buf,
-                       b->stops == all
-                           ? b->text
-                           : jm_arena_printf(fate->arena, "stops %zu of %zu: %s", b->stops, all, b->text),
+                       b->stops == all ? b->text
+                                       : jm_arena_printf(fate->arena, "stops %zu of %zu: %s",
+                                                         b->stops, all, b->text),
                        width + 4);
     }
     if (others.count) {
         jm_buf_puts(buf, "  ");
         jm_buf_wrapped(buf,
                        jm_arena_printf(fate->arena, "(%ss that other checks stop: %s)",
-                                       fate->pool->type->noun, jm_list_join(&others, fate->arena, ", ")),
+                                       fate->pool->type->noun,
+                                       jm_list_join(&others, fate->arena, ", ")),
                        2);
     }
 }
@@ -97,10 +101,11 @@ static void write_advice(struct jm_buf *buf, const struct jm_fate *fate, bool co
         bool first = advice == fate->advice;
         const char *lead =
             advice->to_job
-                ? jm_arena_printf(fate->arena, "%s fit %s, %s:", first ? "To" : "Or, to", advice->resource,
-                                  fate->pool->grid ? "change the JDL" : "give")
-                : jm_arena_printf(fate->arena, "%s the administrator of %s to set:",
-                                  first ? "Ask" : "Or ask", advice->resource);
+                ? jm_arena_printf(fate->arena, "%s fit %s, %s:", first ? "To" : "Or, to",
+                                  advice->resource, fate->pool->grid ? "change the JDL" : "give")
+                : jm_arena_printf(fate->arena,
+                                  "%s the administrator of %s to set:", first ? "Ask" : "Or ask",
+                                  advice->resource);
         jm_advice_write(buf, advice, lead, color);
     }
 }

@@ -16,7 +16,8 @@ static struct jm_offer offer_of(const struct jm_partition *partition, size_t pla
                                 struct jm_arena *arena)
 {
     static const struct jm_node_shape no_node;
-    const struct jm_node_shape *shape = partition->shape_count ? partition->shapes[place] : &no_node;
+    const struct jm_node_shape *shape =
+        partition->shape_count ? partition->shapes[place] : &no_node;
 
     return (struct jm_offer){
         .takes_any = ~SLURM_CHECKS,
@@ -89,8 +90,8 @@ static void key_of(struct jm_pool *pool, const struct jm_job *job, struct jm_are
 static void add_option(struct jm_advice *advice, const char *name, const char *value)
 {
     value = jm_arena_strdup(advice->arena, value);
-    jm_advice_add(advice,
-                  (struct jm_change){name, value, jm_arena_printf(advice->arena, "%s %s", name, value)});
+    jm_advice_add(advice, (struct jm_change){name, value,
+                                             jm_arena_printf(advice->arena, "%s %s", name, value)});
 }
 
 static const char *decimal(struct jm_advice *advice, int64_t number)
@@ -106,7 +107,8 @@ static void bend_job(struct jm_pool *pool, struct jm_job *job, const struct jm_n
     json_t *feature;
 
     (void)need;
-    if (failures & (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(DEFAULT_MEMORY)) && has[JM_CHECK_MEMORY].amount) {
+    if (failures & (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(DEFAULT_MEMORY)) &&
+        has[JM_CHECK_MEMORY].amount) {
         job->memory_limit_bytes = job->memory_bytes = has[JM_CHECK_MEMORY].amount;
         add_option(advice, "--mem", jm_size_option(job->memory_bytes).text);
     }
@@ -128,12 +130,14 @@ static void bend_job(struct jm_pool *pool, struct jm_job *job, const struct jm_n
 
 static void add_setting(struct jm_advice *advice, const char *name, const char *value)
 {
-    jm_advice_add(advice,
-                  (struct jm_change){name, value, jm_arena_printf(advice->arena, "%s=%s", name, value),
-                                     jm_arena_printf(advice->arena, "PartitionName=%s", advice->resource)});
+    jm_advice_add(
+        advice,
+        (struct jm_change){name, value, jm_arena_printf(advice->arena, "%s=%s", name, value),
+                           jm_arena_printf(advice->arena, "PartitionName=%s", advice->resource)});
 }
 
-/* Limits can be raised; what the nodes lack stays lacking, and such advice is then not confirmed. */
+/* Limits can be raised; what the nodes lack stays lacking, and such advice is then not confirmed.
+ */
 static struct jm_offer bend_partition(struct jm_pool *pool, const struct jm_need *need,
                                       const struct jm_offer *offer, unsigned failures,
                                       struct jm_advice *advice)
@@ -176,9 +180,11 @@ struct jm_pool *jm_pool_of_partitions(struct jm_input *in, const json_t *setting
     }
     pool->settings = settings;
     for (struct jm_partition *each = all.items; each < all.items + all.count; each++) {
-        struct jm_resource resource = {.name = each->name, .native = each, .caveat = each->restriction};
+        struct jm_resource resource = {
+            .name = each->name, .native = each, .caveat = each->restriction};
         resource.offer_count = JM_MAX(each->shape_count, 1);
-        resource.offers = jm_arena_array(&pool->arena, resource.offer_count, sizeof *resource.offers);
+        resource.offers =
+            jm_arena_array(&pool->arena, resource.offer_count, sizeof *resource.offers);
         for (size_t i = 0; i < resource.offer_count; i++)
             resource.offers[i] = offer_of(each, i, &pool->arena);
         jm_pool_add(pool, resource);
@@ -233,7 +239,8 @@ int jm_pool_check_start(struct jm_pool *pool, const char *partitions, const stru
         if (partitions ? !jm_cfg_list_has(partitions, r->name)
                        : !((const struct jm_partition *)r->native)->is_default)
             continue;
-        for (const struct jm_offer *offer = r->offers; offer < r->offers + r->offer_count; offer++) {
+        for (const struct jm_offer *offer = r->offers; offer < r->offers + r->offer_count;
+             offer++) {
             int count = __builtin_popcount(jm_offer_failures(offer, &need));
             if (!count)
                 return 0;

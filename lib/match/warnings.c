@@ -24,8 +24,8 @@ static const char *name_queues(const struct jm_fate *fate, const jm_bits *set, s
     *first = jm_bits_next(index, set, 0);
     if (count <= 1)
         return count ? fate->pool->resources[*first].name : NULL;
-    return jm_arena_printf(fate->arena, "%s and %zu more queue%s", fate->pool->resources[*first].name,
-                           count - 1, jm_plural(count - 1));
+    return jm_arena_printf(fate->arena, "%s and %zu more queue%s",
+                           fate->pool->resources[*first].name, count - 1, jm_plural(count - 1));
 }
 
 static void warn_of_idle_pilots(struct jm_fate *fate, jm_bits *taken)
@@ -51,7 +51,8 @@ static void warn_of_idle_pilots(struct jm_fate *fate, jm_bits *taken)
     bool runner = queue->in_process && failures & (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES));
     warn(fate, "%sthe pilots that it draws to %s cannot be given it%s, because of %s%s",
          any_takes ? "" : "it may wait for ever: ", queues,
-         queues == queue->name ? "" : "; at the first", jm_list_join(&reasons, fate->arena, " and "),
+         queues == queue->name ? "" : "; at the first",
+         jm_list_join(&reasons, fate->arena, " and "),
          runner ? ". An InProcess pilot offers one core and no memory: the queue needs "
                   "LocalCEType = Pool"
                 : "");

@@ -10,15 +10,41 @@ enum { ASKING_TIMEOUT_S = 60 };
 
 /* Each key for a node's memory rule is followed by the one for a CPU's. */
 enum key {
-    PARTITION, NODES, STATE, DEFAULT, MAX_TIME, MAX_CPUS, MIN_NODES, MAX_NODES,
-    DEF_MEM, DEF_MEM_PER_CPU, MAX_MEM, MAX_MEM_PER_CPU, GROUPS, ACCOUNTS, QOS,
-    NODE, CPUS, USABLE_CPUS, THREADS, MEMORY, RESERVED_MEMORY, FEATURES, GRES, KEYS,
+    PARTITION,
+    NODES,
+    STATE,
+    DEFAULT,
+    MAX_TIME,
+    MAX_CPUS,
+    MIN_NODES,
+    MAX_NODES,
+    DEF_MEM,
+    DEF_MEM_PER_CPU,
+    MAX_MEM,
+    MAX_MEM_PER_CPU,
+    GROUPS,
+    ACCOUNTS,
+    QOS,
+    NODE,
+    CPUS,
+    USABLE_CPUS,
+    THREADS,
+    MEMORY,
+    RESERVED_MEMORY,
+    FEATURES,
+    GRES,
+    KEYS,
 };
 
 static const char *const keys[KEYS + 1] = {
-    "PartitionName", "Nodes", "State", "Default", "MaxTime", "MaxCPUsPerNode", "MinNodes", "MaxNodes",
-    "DefMemPerNode", "DefMemPerCPU", "MaxMemPerNode", "MaxMemPerCPU", "AllowGroups", "AllowAccounts", "AllowQos",
-    "NodeName", "CPUTot", "CPUEfctv", "ThreadsPerCore", "RealMemory", "MemSpecLimit", "AvailableFeatures", "Gres",
+    "PartitionName",     "Nodes",         "State",
+    "Default",           "MaxTime",       "MaxCPUsPerNode",
+    "MinNodes",          "MaxNodes",      "DefMemPerNode",
+    "DefMemPerCPU",      "MaxMemPerNode", "MaxMemPerCPU",
+    "AllowGroups",       "AllowAccounts", "AllowQos",
+    "NodeName",          "CPUTot",        "CPUEfctv",
+    "ThreadsPerCore",    "RealMemory",    "MemSpecLimit",
+    "AvailableFeatures", "Gres",
 };
 
 /* A partition's nodes, until all nodes have been read. */
@@ -91,7 +117,8 @@ static void read_partition(struct reader *reader)
     figure(reader, values[MAX_MEM_PER_CPU].p ? MAX_MEM_PER_CPU : MAX_MEM, jm_slurm_size, JM_UNSET);
     for (enum key key = GROUPS; key <= QOS; key++)
         if (values[key].p && !jm_str_is(values[key], "ALL"))
-            partition.restriction = jm_arena_printf(reader->arena, "%s=%s", keys[key], values[key].p);
+            partition.restriction =
+                jm_arena_printf(reader->arena, "%s=%s", keys[key], values[key].p);
     all->items = jm_arena_grow(reader->arena, all->items, all->count, sizeof partition);
     reader->members =
         jm_arena_grow(reader->arena, reader->members, all->count, sizeof *reader->members);
@@ -140,7 +167,8 @@ static void read_node(struct reader *reader)
     jm_buf_release(&key);
 }
 
-static void join_nodes(struct reader *reader, struct jm_partition *partition, struct members members)
+static void join_nodes(struct reader *reader, struct jm_partition *partition,
+                       struct members members)
 {
     struct jm_arena scratch = {0};
     struct jm_list hosts = {0};
