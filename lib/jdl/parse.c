@@ -125,8 +125,11 @@ static void parse_statement(struct jm_parser *parser, struct statements *list)
     int depth = parser->depth;
 
     parser->at += name.n;
+    size_t comments = parser->jdl->comment_count, findings = parser->jdl->finding_count;
     jm_skip_blank(parser);
     if (!name.n || *parser->at != '=') {
+        parser->jdl->comment_count = comments; /* what was passed over will be read again */
+        parser->jdl->finding_count = findings;
         flag_no_statement(parser, name);
         recover(parser);
         return;

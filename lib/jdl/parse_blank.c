@@ -23,8 +23,6 @@ static void take_comment(struct jm_parser *parser)
         comment = jm_str_range(comment.p, closing + 2);
     }
     parser->at += comment.n;
-    if (jdl->comment_count && jdl->comments[jdl->comment_count - 1].p >= comment.p)
-        return; /* it was met before, in a look ahead */
     jdl->comments = jm_arena_grow(jdl->arena, jdl->comments, jdl->comment_count, sizeof comment);
     jdl->comments[jdl->comment_count++] = comment;
 }
