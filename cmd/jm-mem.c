@@ -132,8 +132,8 @@ static const struct argp argp = {
            "  jm-mem --squeue --sum-by user -- --partition batch\n"
            "  sacct -P -o JobID,AllocTRES,NTasks,MaxRSS | jm-mem\n"
            "  jm-mem --flags-for lsf --option reserve=per_task --cpus 6 768M",
-    .children = (const struct argp_child[]){{&jm_target_argp, 0, "Sites:", 10},
-                                            {&jm_table_argp, 0, "Output:", 11},
+    .children = (const struct argp_child[]){{&jm_target_argp, 0, "Sites:", 3},
+                                            {&jm_table_argp, 0, "Output:", 4},
                                             {0}},
 };
 

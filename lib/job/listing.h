@@ -50,6 +50,7 @@ struct jm_listing {
     void (*emit)(void *context, const struct jm_memory *job);
     void *context;
 
+    struct jm_str mark;    /* the line that told the form, until more is read */
     struct jm_memory held; /* a job whose steps may follow */
     bool holding;
     struct jm_arena held_text;
@@ -138,6 +139,8 @@ static inline int64_t jm_field_count(struct jm_str field)
 {
     int64_t count = 0;
 
+    if (jm_str_ends(field, ".0")) /* as a data frame writes a column that has gaps */
+        field.n -= 2;
     for (size_t i = 0; i < field.n; i++) {
         if (!jm_is_digit(field.p[i]) || count > INT32_MAX)
             return JM_UNSET;

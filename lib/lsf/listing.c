@@ -89,13 +89,18 @@ static const char *find_total(struct jm_memory *job, struct jm_str requirement,
            "--option reserve=per_host|per_task, or see jm-mem --learn";
 }
 
+static bool is_bad_size(struct jm_str field)
+{
+    return !jm_field_is_missing(field) && !jm_lsf_is_size(field);
+}
+
 static int read_row(struct jm_listing *listing, const struct jm_str *fields)
 {
     struct jm_memory job = jm_memory_unknown;
     const struct jm_lsf_site *site = listing->lsf_site;
     struct jm_str requirement = jm_field_text(fields[JM_LSF_EFFECTIVE]);
 
-    for (int field = JM_LSF_ID; field <= JM_LSF_MEMLIMIT; field++)
+    for (int field = JM_LSF_ID; field <= JM_LSF_HOST_COUNT; field++)
         if (!jm_field_is_numeric(fields[field]))
             return field;
     job.id = id_of(listing, fields);
@@ -106,6 +111,10 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
     job.state = jm_field_text(fields[JM_LSF_STATE]);
     job.peak_bytes = jm_lsf_size(fields[JM_LSF_MAX_MEM], 0);
     job.limit_bytes = jm_lsf_size(fields[JM_LSF_MEMLIMIT], site->limit_unit);
+    if (job.peak_bytes == JM_UNSET && is_bad_size(fields[JM_LSF_MAX_MEM]))
+        return JM_LSF_MAX_MEM;
+    if (job.limit_bytes == JM_UNSET && is_bad_size(fields[JM_LSF_MEMLIMIT]))
+        return JM_LSF_MEMLIMIT;
     count_resources(&job, fields);
     job.advice = find_total(&job, requirement.n ? requirement : fields[JM_LSF_COMBINED], site);
     listing->emit(listing->context, &job);

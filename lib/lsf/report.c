@@ -5,6 +5,7 @@
 
 /* The reader's place in one report. */
 struct progress {
+    struct jm_input *in;
     struct jm_lsf_report *report;
     struct jm_lsf_hosts hosts;
     bool in_hosts, in_script, has_usage;
@@ -76,7 +77,7 @@ static void read_subject(struct progress *at, struct jm_str line)
 {
     struct jm_lsf_report *report = at->report;
 
-    *at = (struct progress){.report = report}; /* what came before was the job's own output */
+    *at = (struct progress){at->in, report}; /* what came before was the job's own output */
     report->flags = (struct jm_lsf_flags){0};
     report->killed_for_memory = false;
     line = copy_of(report, line);
@@ -111,6 +112,9 @@ static void read_usage(struct progress *at, int64_t *bytes, struct jm_str value)
 {
     *bytes = jm_lsf_size(value, 0);
     at->has_usage = true;
+    if (!jm_field_is_missing(value) && !jm_lsf_is_size(value))
+        jm_input_fault(at->in, at->in->line, 0, "cannot read '%.*s' as a size, such as 128 MB",
+                       (int)JM_MIN(value.n, 60), value.p);
 }
 
 static void read_line(struct progress *at, struct jm_str line)
@@ -154,7 +158,7 @@ static bool starts_another(const struct progress *at, struct jm_str line)
 
 bool jm_lsf_report_next(struct jm_lsf_report *report, struct jm_input *in)
 {
-    struct progress at = {.report = report};
+    struct progress at = {in, report};
 
     jm_arena_reset(&report->arena);
     *report = (struct jm_lsf_report){

@@ -2,14 +2,24 @@
 
 #include "base/units.h"
 
+static bool parse_size(struct jm_str text, int64_t bare_unit, int64_t *bytes)
+{
+    text = jm_str_trim(text);
+    if (jm_str_ends(text, "bytes"))
+        text.n -= strlen("ytes");
+    return text.n && !jm_size_parse(text, bare_unit, bytes);
+}
+
 int64_t jm_lsf_size(struct jm_str text, int64_t bare_unit)
 {
     int64_t bytes;
 
-    text = jm_str_trim(text);
-    if (jm_str_ends(text, "bytes"))
-        text.n -= strlen("ytes");
-    return !text.n || jm_size_parse(text, bare_unit, &bytes) || !bytes ? JM_UNSET : bytes;
+    return parse_size(text, bare_unit, &bytes) && bytes ? bytes : JM_UNSET;
+}
+
+bool jm_lsf_is_size(struct jm_str text)
+{
+    return parse_size(text, 1, &(int64_t){0});
 }
 
 /* On texts this short, it takes a fraction of memmem()'s time to go by the first character. */

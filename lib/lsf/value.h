@@ -8,6 +8,9 @@
  * a bare number if BARE_UNIT is 0, and for anything else. */
 int64_t jm_lsf_size(struct jm_str text, int64_t bare_unit);
 
+/* Whether TEXT is a size in one of those forms, be it 0 or bare. */
+bool jm_lsf_is_size(struct jm_str text);
+
 /* What a resource requirement reserves. */
 struct jm_lsf_rusage {
     struct jm_str size;   /* {NULL, 0} if it has no mem=; empty if it has several, or phases */

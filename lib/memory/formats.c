@@ -14,12 +14,12 @@ const struct jm_scheduler *const jm_schedulers[] = {
 };
 
 const struct jm_listing_format jm_listing_formats[] = {
-    {jm_lsf_is_report, jm_lsf_read_reports, .picks_lines = true, .outranks = true},
-    {jm_htcondor_is_ad, jm_htcondor_read_ads, .picks_lines = true},
-    {jm_slurm_is_job_text, jm_slurm_read_job_text, .picks_lines = true},
+    {jm_lsf_is_report, jm_lsf_read_reports, .outranks = true},
+    {jm_htcondor_is_ad, jm_htcondor_read_ads},
+    {jm_slurm_is_job_text, jm_slurm_read_job_text},
     {jm_lsf_is_long_form, jm_lsf_read_long_form},
-    {jm_listing_is_json, jm_listing_read_json},
-    {jm_rows_is_heading, jm_rows_read},
+    {jm_listing_is_json, jm_listing_read_json, .starts_at_mark = true},
+    {jm_rows_is_heading, jm_rows_read, .needs_all = true},
     {0},
 };
 

@@ -10,8 +10,9 @@ extern const struct jm_scheduler *const jm_schedulers[];
 struct jm_listing_format {
     bool (*recognises)(struct jm_str line); /* LINE is trimmed, and not empty */
     void (*read)(struct jm_listing *listing);
-    bool picks_lines; /* it passes over lines that are not its own, so it is given them all */
-    bool outranks;    /* what precedes its mark may look like another form, and is not */
+    bool starts_at_mark; /* the lines before the one it recognised are taken away for it */
+    bool outranks;       /* those lines may look like another form, and are not */
+    bool needs_all;      /* they may be its own, so none may have been given up */
 };
 
 /* {0} ends them. */

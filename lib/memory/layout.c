@@ -36,10 +36,11 @@ bool jm_layout_add_literal(struct jm_layout *layout, char c)
 
 static enum match match_name(const struct jm_heading *heading, struct jm_str name, bool may_be_cut)
 {
-    if (!name.n)
+    if (!may_be_cut && heading->option && jm_str_is_nocase(name, heading->option))
+        return WHOLE;
+    if (!name.n || jm_lower(name.p[0]) != jm_lower(heading->name[0]))
         return NO_MATCH;
-    if (jm_str_is_nocase(name, heading->name) ||
-        (!may_be_cut && heading->option && jm_str_is_nocase(name, heading->option)))
+    if (jm_str_is_nocase(name, heading->name))
         return WHOLE;
     bool is_cut = may_be_cut && heading->cut_to && name.n >= heading->cut_to &&
                   strncasecmp(name.p, heading->name, name.n) == 0;
@@ -130,8 +131,7 @@ static enum match best_match(struct jm_str name)
 
     for (size_t i = 0; jm_schedulers[i]; i++)
         for (const struct jm_heading *h = jm_schedulers[i]->headings; h->name; h++)
-            if (jm_lower(h->name[0]) == jm_lower(name.p[0]))
-                best = JM_MAX(best, match_name(h, name, true));
+            best = JM_MAX(best, match_name(h, name, true));
     return best;
 }
 
@@ -163,10 +163,11 @@ static struct jm_str take_name(struct jm_str *rest)
     return name;
 }
 
+/* A cut id is not enough, or "Job name" would be a heading. */
 static bool has_id(const struct jm_layout *layout)
 {
     for (size_t i = 0; i < layout->count; i++)
-        if (layout->places[i].shape == JM_SHAPE_ID)
+        if (layout->places[i].shape == JM_SHAPE_ID && !layout->places[i].cut_at)
             return true;
     return false;
 }

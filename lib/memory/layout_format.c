@@ -145,7 +145,11 @@ void jm_layout_sniff(struct jm_layout *layout, struct jm_str row)
             (*separator != ',' || !jm_str_chr(row, ' ') || !jm_str_chr(row, '=')))
             break;
     }
-    set_separator(layout, *separator && layout->count > 1 ? *separator : ' ');
+    if (!*separator || layout->count == 1)
+        separator = " ";
+    else if (row.p[row.n - 1] == *separator && jm_row_pieces(row, *separator) == layout->count + 1)
+        jm_layout_add(layout, jm_str_of(""), 0); /* sacct -p */
+    set_separator(layout, *separator);
 }
 
 int jm_layout_from_format(struct jm_layout *layout, const char *format, struct jm_error *err)

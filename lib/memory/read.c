@@ -11,14 +11,26 @@ enum { MOST_KEPT = 1 << 20 };
 struct survey {
     size_t offset, lines;                   /* how far they have been looked at */
     const struct jm_listing_format *format; /* the first that was recognised */
-    size_t format_offset, format_lines;     /* what precedes the line that was */
-    size_t sizes, others;                   /* before it, lines that are sizes, and unknown ones */
-    size_t other_line;                      /* the first unknown one, for the message */
-    char other_text[64];
+    struct jm_str mark;                     /* the line that was */
+    size_t mark_offset, mark_lines;         /* what precedes it */
+    size_t sizes, words,
+        others;          /* lines before it: sizes, lone words that may be bad ones, others */
+    size_t unknown_line; /* the first that is no size, for the message */
+    char unknown_text[48];
 };
 
-static void survey_line(struct survey *survey, struct jm_str line, size_t number)
+static bool is_lone_word(struct jm_str line)
 {
+    for (size_t i = 0; i < line.n; i++)
+        if (!jm_is_letter(line.p[i]) && !jm_is_digit(line.p[i]) && line.p[i] != '.')
+            return false;
+    return true;
+}
+
+static void survey_line(struct survey *survey, struct jm_str whole, size_t number)
+{
+    struct jm_str line = jm_str_trim(whole);
+
     if (!survey->format && jm_sizes_resemble(line)) {
         survey->sizes++;
         return;
@@ -27,16 +39,17 @@ static void survey_line(struct survey *survey, struct jm_str line, size_t number
         if ((survey->format && !format->outranks) || !format->recognises(line))
             continue;
         survey->format = format;
-        survey->format_offset = survey->offset;
-        survey->format_lines = survey->lines;
+        survey->mark = whole;
+        survey->mark_offset = survey->offset;
+        survey->mark_lines = survey->lines;
         return;
     }
     if (survey->format || jm_listing_is_remark(line))
         return;
-    survey->others++;
-    if (!survey->other_line) {
-        survey->other_line = number;
-        snprintf(survey->other_text, sizeof survey->other_text, "%.*s", JM_STR_ARG(line));
+    ++*(is_lone_word(line) ? &survey->words : &survey->others);
+    if (!survey->unknown_line) {
+        survey->unknown_line = number;
+        snprintf(survey->unknown_text, sizeof survey->unknown_text, "%.*s", JM_STR_ARG(line));
     }
 }
 
@@ -47,11 +60,12 @@ static void survey_pending(struct survey *survey, const struct jm_input *in)
     while (survey->offset < pending.n) {
         const char *start = pending.p + survey->offset, *end = start + strcspn(start, "\r\n");
         struct jm_str line = jm_str_range(start, end);
-        line = jm_str_trim(jm_str_after(line, jm_str_starts(line, JM_BOM) ? strlen(JM_BOM) : 0));
-        /* JSON may be one endless line. */
-        if (!*end && !in->ended && !(line.n > 2 && jm_listing_is_json(line)))
+        line = jm_str_after(line, jm_str_starts(line, JM_BOM) ? strlen(JM_BOM) : 0);
+        struct jm_str text = jm_str_trim(line);
+        /* An unfinished line waits, but JSON may be one endless line. */
+        if (!*end && !in->ended && !(text.n > 2 && jm_listing_is_json(text)))
             return;
-        if (line.n)
+        if (text.n)
             survey_line(survey, line, in->line + survey->lines + 1);
         survey->offset = (size_t)(end - pending.p) + (*end != '\0');
         survey->lines += *end == '\n' || (*end == '\r' && end[1] != '\n');
@@ -60,7 +74,11 @@ static void survey_pending(struct survey *survey, const struct jm_input *in)
 
 static bool holds_sizes(const struct survey *survey, const struct jm_input *in)
 {
-    return !survey->format && !in->line && survey->sizes && survey->sizes >= survey->others;
+    if (survey->format || in->line)
+        return false;
+    if (in->ended && survey->words && !survey->others)
+        return true;
+    return survey->sizes && survey->sizes >= survey->others;
 }
 
 /* Look at IN until it is known what it holds. */
@@ -87,16 +105,24 @@ static void read_recognised(const struct jm_memory_reader *reader, struct jm_lis
     struct survey survey = recognise(in);
 
     if (survey.format) {
-        if (!survey.format->picks_lines)
-            jm_input_take(in, survey.format_offset, survey.format_lines);
+        if (survey.format->needs_all && in->line)
+            jm_input_fault(in, 1, 0,
+                           "%zu lines are too far above the heading to be read; put it first",
+                           in->line);
+        if (survey.format->starts_at_mark)
+            jm_input_take(in, survey.mark_offset, survey.mark_lines);
+        listing->mark = survey.mark;
         survey.format->read(listing);
     } else if (holds_sizes(&survey, in)) {
         jm_sizes_read(&reader->sizes, in);
-    } else if (survey.others) {
-        jm_input_fault(in, survey.other_line, 0,
-                       "'%s' is no size, and no heading or record of a scheduler's follows; for "
-                       "rows without a heading, give their format with --columns",
-                       survey.other_text);
+    } else if (strstr(survey.unknown_text, "\xC2\xA0")) {
+        jm_input_fault(in, survey.unknown_line, 0,
+                       "no-break spaces, as a web page has them; replace them with blanks");
+    } else if (survey.unknown_line) {
+        jm_input_fault(in, survey.unknown_line, 0,
+                       "'%s' is no size and no listing that jm knows; if it is a row without a "
+                       "heading, give its format with --columns",
+                       survey.unknown_text);
     }
 }
 

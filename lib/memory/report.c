@@ -172,7 +172,7 @@ static struct jm_cell use_cell(struct jm_memory_report *report, const struct jm_
     }
     if (high - low >= 0.01)
         jm_buf_printf(use, "%.0f-", 100 * low);
-    jm_buf_printf(use, "%.0f%%", 100 * high);
+    jm_buf_printf(use, "%s%.0f%%", high < 0.01 ? "<" : "", JM_MAX(100 * high, 1));
     return (struct jm_cell){jm_buf_str(use), JM_UNSET, low >= 0.95 ? JM_RED : JM_PLAIN};
 }
 

@@ -8,7 +8,7 @@ struct reader {
     struct jm_str fields[JM_MAX_FIELDS];
     struct jm_buf heading; /* its line, so that a repetition costs only a comparison */
     struct jm_buf odd_line;
-    bool said_no_memory;
+    bool above_heading, said_no_memory;
 };
 
 bool jm_rows_is_heading(struct jm_str line)
@@ -76,18 +76,37 @@ static void refuse_row(struct reader *reader, struct jm_str line, int bad)
     }
 }
 
+/* Whether the last row has something in a memory column. */
+static bool has_size(const struct reader *reader)
+{
+    for (size_t i = 0; i < reader->layout.count; i++) {
+        const struct jm_heading *heading = reader->layout.places[i].heading;
+        if (heading && heading->shows_memory && reader->fields[heading->field].n &&
+            (heading->shape != JM_SHAPE_FREE || jm_is_digit(reader->fields[heading->field].p[0])))
+            return true;
+    }
+    return false;
+}
+
 static void read_row(struct reader *reader, struct jm_str line)
 {
     struct jm_layout *layout = &reader->layout;
     int bad = 0;
 
     if (has_no_text(line)) {
-        if (jm_str_starts(jm_str_trim(line), "-"))
+        if (jm_str_starts(jm_str_trim(line), "-") && !reader->above_heading)
             jm_layout_take_ruler(layout, line);
         return;
     }
-    if (jm_str_same(line, jm_buf_str(&reader->heading)))
+    if (jm_str_same(line, jm_buf_str(&reader->heading))) {
+        reader->above_heading = false;
         return;
+    }
+    if (reader->above_heading) {
+        if (jm_layout_split(layout, line, reader->fields) && has_size(reader))
+            layout->scheduler->read_row(reader->listing, reader->fields);
+        return;
+    }
     if (layout->sniffs) {
         reader->candidate = *layout; /* a warning may come before the first row */
         jm_layout_sniff(&reader->candidate, line);
@@ -102,17 +121,14 @@ static void read_row(struct reader *reader, struct jm_str line)
 void jm_rows_read_as(struct jm_listing *listing, const struct jm_layout *layout)
 {
     struct reader *reader = jm_alloc(1, sizeof *reader);
-    struct jm_str line;
 
     reader->listing = listing;
     if (layout)
         reader->layout = *layout;
-    while (jm_input_line(listing->in, &line)) {
-        if (reader->layout.scheduler)
-            read_row(reader, line);
-        else
-            take_heading(reader, line);
-    }
+    else
+        reader->above_heading = take_heading(reader, listing->mark);
+    for (struct jm_str line; jm_input_line(listing->in, &line);)
+        read_row(reader, line);
     jm_buf_release(&reader->heading);
     jm_buf_release(&reader->odd_line);
     free(reader);

@@ -6,7 +6,8 @@
 
 bool jm_rows_is_heading(struct jm_str line);
 
-/* Read a table whose next line is its heading. A later heading starts another table. */
+/* Read the table whose heading is LISTING's mark. Rows may precede it, as after sort; other lines
+ * there are titles. A later heading starts another table. */
 void jm_rows_read(struct jm_listing *listing);
 
 /* The same for a table that may have no heading, and has the LAYOUT. */

@@ -8,15 +8,18 @@ static bool has_blank(struct jm_str cell)
     return jm_str_chr(cell, ' ');
 }
 
-/* 7, 7_[1,3%2], 7+1.batch: a comma stands only in brackets. */
+/* 7, 7_[1,3%2], 7+1.batch: a comma stands only in brackets, and a letter only after a dot. */
 static bool is_id(struct jm_str cell)
 {
-    bool inside = false;
+    bool inside = false, in_step = false;
 
     for (size_t i = 0; i < cell.n; i++) {
         char c = cell.p[i];
+        if (jm_is_digit(c) || (in_step && jm_is_letter(c)))
+            continue;
         inside = c == '[' || (inside && c != ']');
-        if (!jm_is_digit(c) && !jm_is_letter(c) && !strchr(inside ? "[,-%:.+" : "]_+.-%", c))
+        in_step |= c == '.';
+        if (!strchr(inside ? "[,-%:.+" : "]_+.-%", c))
             return false;
     }
     return jm_is_digit(cell.p[0]);
@@ -47,23 +50,35 @@ static bool is_state(struct jm_str cell)
 
     while (i < cell.n && (jm_is_letter(cell.p[i]) || cell.p[i] == '_' || cell.p[i] == '+'))
         i++;
-    return i == cell.n || (i && jm_str_starts(jm_str_after(cell, i), " b")); /* CANCELLED by 0 */
+    struct jm_str rest = jm_str_after(cell, i);
+    return !rest.n || jm_str_starts(rest, " by ") || jm_str_ends(rest, "+"); /* CANCELLED by 0 */
 }
 
 static bool is_hosts(struct jm_str cell)
 {
-    if (cell.p[0] == '(' || jm_str_starts(cell, "None "))
+    if (cell.p[0] == '(' || jm_str_is(cell, "None assigned"))
         return true;
     return !has_blank(cell) && !jm_str_chr(cell, '=') && !jm_str_chr(cell, '|');
+}
+
+/* Whether PAIR has the same key as the first of PAIRS. */
+static bool repeats_first_key(struct jm_str pairs, struct jm_str pair)
+{
+    const char *sign = jm_str_chr(pairs, '=');
+    size_t length = sign ? (size_t)(sign - pairs.p) + 1 : 0;
+
+    return length && pair.n >= length && pair.p[0] == pairs.p[0] &&
+           memcmp(pair.p, pairs.p, length) == 0;
 }
 
 /* Only the last pair may be cut. */
 static bool is_pairs(struct jm_str cell)
 {
-    if (has_blank(cell) || !jm_is_letter(cell.p[0]))
+    if (has_blank(cell) || !jm_is_letter(cell.p[0]) ||
+        !(jm_str_chr(cell, '=') || jm_str_ends(cell, "+")))
         return false;
-    for (struct jm_str pair; jm_str_cut(&cell, ',', &pair) && cell.p;)
-        if (!jm_str_chr(pair, '='))
+    for (struct jm_str rest = cell, pair; jm_str_cut(&rest, ',', &pair) && rest.p;)
+        if (!jm_str_chr(pair, '=') || repeats_first_key(cell, rest))
             return false;
     return true;
 }
@@ -150,15 +165,34 @@ static size_t most_inside(const struct search *search, enum jm_shape shape, char
     }
 }
 
-/* Between commas, pairs go on as far as there are any. */
-static bool ends_pairs(struct jm_str cell, struct jm_str rest)
+/* Whether REST starts inside a list of numbers in brackets. */
+static bool is_in_brackets(struct jm_str rest)
+{
+    size_t i = 0;
+
+    while (i < rest.n && strchr("0123456789,-:%", rest.p[i]))
+        i++;
+    return i < rest.n && rest.p[i] == ']';
+}
+
+/* Whether the comma before REST can end CELL, a value of SHAPE. A run of pairs is one value, as far
+ * as it goes or until its first key comes again. */
+static bool ends_at_comma(enum jm_shape shape, struct jm_str cell, struct jm_str rest)
 {
     const char *comma = memrchr(cell.p, ',', cell.n);
+    bool ends_in_pair = jm_str_chr(comma ? jm_str_range(comma, jm_str_end(cell)) : cell, '=');
     struct jm_str next = {0};
 
+    if (!cell.n || cell.p[0] == '"')
+        return true;
+    if (is_in_brackets(rest))
+        return false;
     jm_str_cut(&rest, ',', &next);
-    return !jm_str_chr(next, '=') &&
-           (!comma || jm_str_chr(jm_str_range(comma, jm_str_end(cell)), '='));
+    bool pair_follows = jm_str_chr(next, '=') && next.p[0] != '"';
+    if (shape != JM_SHAPE_PAIRS)
+        return !(comma && ends_in_pair && pair_follows);
+    return (ends_in_pair || !comma) &&
+           (!pair_follows || !ends_in_pair || repeats_first_key(cell, next));
 }
 
 static void match_from(struct search *search, size_t index, const char *at);
@@ -171,8 +205,8 @@ static void try_cell(struct search *search, size_t index, struct jm_str cell, co
 
     search->effort_left -= (int64_t)cell.n + 1;
     if (!jm_shape_fits(place->shape, value) ||
-        (place->shape == JM_SHAPE_PAIRS && place->separator == ',' && !jm_str_starts(cell, "\"") &&
-         !ends_pairs(cell, jm_str_range(next, search->end))))
+        (place->separator == ',' &&
+         !ends_at_comma(place->shape, cell, jm_str_range(next, search->end))))
         return;
     jm_place_store(place, value, false, search->trial);
     match_from(search, index + 1, next);

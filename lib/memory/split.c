@@ -138,18 +138,26 @@ static bool store_aligned(const struct jm_layout *layout, const struct jm_place 
     return true;
 }
 
-static bool split_aligned(const struct jm_layout *layout, struct jm_str row, bool may_touch,
-                          struct jm_str *fields)
+/* Between which headings values may touch, by the blanks that stand there. A gap of one or two may
+ * be all that follows an unpadded column, whose long value then only seems to touch the next. */
+enum least_gap { ANY_GAP = 0, PADDED_GAP = 3, NO_GAP = INT32_MAX };
+
+static bool split_aligned(const struct jm_layout *layout, struct jm_str row,
+                          enum least_gap touching, struct jm_str *fields)
 {
     const struct jm_place *last = &layout->places[layout->count - 1];
     size_t from = 0;
 
     for (const struct jm_place *place = layout->places; place <= last; place++) {
         size_t to = place == last ? row.n : find_boundary(layout, place, row, from);
-        if (!may_touch && !is_blank_at(row, to) && !is_blank_at(row, to - 1))
+        if (!is_blank_at(row, to) && !is_blank_at(row, to - 1) &&
+            place[1].start - place->end < touching)
             return false;
         if (place->field && !store_aligned(layout, place, row, slice(row, from, to), fields))
             return false;
+        if (touching != NO_GAP &&
+            place->shape == JM_SHAPE_HOSTS) /* any piece of a name passes for one */
+            fields[place->field] = (struct jm_str){0};
         from = to;
     }
     return true;
@@ -157,16 +165,14 @@ static bool split_aligned(const struct jm_layout *layout, struct jm_str row, boo
 
 bool jm_layout_split(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields)
 {
-    if (layout->separator == ' ') {
-        bool lines_up = layout->padded && !layout->ruled;
-        /* Words come before values that touch: a long one in an unpadded column looks the same. */
-        if ((layout->ruled && split_ruled(layout, row, fields)) ||
-            (lines_up && split_aligned(layout, row, false, fields)) ||
-            split_words(layout, row, fields) ||
-            (lines_up && split_aligned(layout, row, true, fields)))
-            return true;
-    } else if (layout->separator && split_delimited(layout, row, fields)) {
-        return true;
-    }
-    return jm_shape_search(layout, row, fields);
+    if (layout->separator != ' ')
+        return (layout->separator && split_delimited(layout, row, fields)) ||
+               jm_shape_search(layout, row, fields);
+    if (layout->ruled || !layout->padded)
+        return (layout->ruled && split_ruled(layout, row, fields)) ||
+               split_words(layout, row, fields) || jm_shape_search(layout, row, fields);
+    /* From the surest reading to the least sure. */
+    return split_aligned(layout, row, NO_GAP, fields) || split_words(layout, row, fields) ||
+           split_aligned(layout, row, PADDED_GAP, fields) || jm_shape_search(layout, row, fields) ||
+           split_aligned(layout, row, ANY_GAP, fields);
 }

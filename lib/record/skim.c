@@ -99,13 +99,6 @@ static enum outcome pass_object(struct pass *pass)
     }
 }
 
-static void take_until(struct jm_input *in, const char *end)
-{
-    struct jm_str taken = jm_str_range(jm_input_pending(in).p, end);
-
-    jm_input_take(in, taken.n, jm_str_lines(taken));
-}
-
 static bool give_up(struct jm_skim *skim, const char *why)
 {
     if (!skim->in->broken)
@@ -120,7 +113,7 @@ static bool find_object(struct jm_skim *skim)
 {
     for (struct jm_str start; (start = jm_input_peek(skim->in, 1)).n;) {
         char c = start.p[0];
-        take_until(skim->in, start.p);
+        jm_input_take_until(skim->in, start.p);
         if (c == '{')
             return true;
         if (skim->in_array ? c != ',' && c != ']' : c != '[')
@@ -160,7 +153,7 @@ static bool take_object(struct jm_skim *skim)
         jm_buf_putc(&skim->kept, '}');
         skim->in_wrapper = skim->in_array = true;
     }
-    take_until(skim->in, pass.at);
+    jm_input_take_until(skim->in, pass.at);
     return true;
 }
 

@@ -122,10 +122,16 @@ static struct amount requested_amount(struct jm_str size, const struct jm_memory
                            JM_MAX(most.total_bytes, most.high_bytes)};
 }
 
+static bool state_starts(struct jm_str state, const char *start)
+{
+    return state.n >= strlen(start) && jm_lower(state.p[0]) == jm_lower(start[0]) &&
+           strncasecmp(state.p, start, strlen(start)) == 0;
+}
+
 static bool is_waiting(struct jm_str state)
 {
-    return jm_str_is(state, "PD") || jm_str_starts(state, "PEN") || jm_str_is(state, "RH") ||
-           jm_str_starts(state, "REQUEUE_H");
+    return state_starts(state, "PD") || state_starts(state, "PE") || state_starts(state, "RH") ||
+           state_starts(state, "REQUEUE");
 }
 
 /* tres-alloc shows the request of a job that has not started, or was cancelled before it did. */
@@ -135,7 +141,7 @@ static enum jm_basis basis_of_tres(const struct jm_str *fields, const struct jm_
 
     if (is_waiting(job->state) || job->tasks != JM_UNSET)
         return JM_REQUESTED;
-    if (job->state.n && !jm_str_starts(job->state, "CA"))
+    if (job->state.n && !state_starts(job->state, "CA"))
         return JM_ALLOCATED;
     if (!hosts.p)
         return JM_BASIS_UNKNOWN;

@@ -1,0 +1,56 @@
+/* Sizes and the schedulers' output, and --learn. A first line that starts with @ is --columns. */
+#include "base/out.h"
+#include "lsf/learn.h"
+#include "memory/read.h"
+#include "memory/report.h"
+
+#include "fuzz.h"
+
+static void check_job(void *report, const struct jm_memory *job)
+{
+    assert(job->total_bytes > 0 || (job->total_bytes == JM_UNSET && job->advice));
+    assert(job->total_bytes == JM_UNSET || job->low_bytes == JM_UNSET);
+    assert(job->high_bytes == JM_UNSET || job->low_bytes < job->high_bytes);
+    jm_memory_report_add(report, job);
+}
+
+static void learn(struct jm_str text)
+{
+    struct jm_lsf_report report = {0};
+    struct jm_lsf_lesson lesson = {0};
+    struct jm_arena arena = {0};
+    struct jm_input in;
+
+    jm_input_open_text(&in, "report", text);
+    while (jm_lsf_report_next(&report, &in))
+        jm_lsf_learn(&lesson, &report, &arena);
+    jm_input_close(&in);
+    jm_lsf_report_release(&report);
+    jm_arena_release(&arena);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct jm_str text = {(const char *)data, size}, format;
+    struct jm_output output = {.columns = size % 5 ? "+use" : NULL};
+    struct jm_memory_reader reader = {check_job, .sizes.output = &output, .per = size % 3,
+                                      .lsf_site = {size % 3, false, 1 << 20, 1 << 10}};
+    struct jm_error err = {0};
+    struct jm_layout layout;
+    struct jm_input in;
+
+    if (jm_str_starts(text, "@") && jm_str_cut(&text, '\n', &format)) {
+        char *columns = jm_must(strndup(format.p + 1, format.n - 1));
+        reader.layout = jm_layout_from_format(&layout, columns, &err) < 0 ? NULL : &layout;
+        free(columns);
+        jm_error_clear(&err);
+    }
+    reader.context = jm_memory_report_open(&output, size % 5 ? JM_NO_SUMS : (int)(size % 7), &err);
+    jm_input_open_text(&in, "listing", text);
+    jm_memory_read(&reader, &in);
+    jm_input_close(&in);
+    jm_memory_report_close(reader.context);
+    learn(text);
+    jm_out.n = 0;
+    return 0;
+}
