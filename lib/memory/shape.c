@@ -190,7 +190,7 @@ static bool ends_at_comma(enum jm_shape shape, struct jm_str cell, struct jm_str
     jm_str_cut(&rest, ',', &next);
     bool pair_follows = jm_str_chr(next, '=') && next.p[0] != '"';
     if (shape != JM_SHAPE_PAIRS)
-        return !(comma && ends_in_pair && pair_follows);
+        return !(ends_in_pair && pair_follows) || (shape == JM_SHAPE_FREE && !comma);
     return (ends_in_pair || !comma) &&
            (!pair_follows || !ends_in_pair || repeats_first_key(cell, next));
 }

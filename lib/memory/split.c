@@ -153,7 +153,8 @@ static bool split_aligned(const struct jm_layout *layout, struct jm_str row,
         if (!is_blank_at(row, to) && !is_blank_at(row, to - 1) &&
             place[1].start - place->end < touching)
             return false;
-        if (place->field && !store_aligned(layout, place, row, slice(row, from, to), fields))
+        if ((place->field || touching != NO_GAP) &&
+            !store_aligned(layout, place, row, slice(row, from, to), fields))
             return false;
         if (touching != NO_GAP &&
             place->shape == JM_SHAPE_HOSTS) /* any piece of a name passes for one */
