@@ -32,6 +32,7 @@ struct options {
     struct jm_target_options target;
     struct jm_list operands;
     struct jm_memory_reader reader;
+    struct jm_layout layout;
     struct jm_job job;
     const char *columns;
     int sum_by;
@@ -137,17 +138,12 @@ static const struct argp argp = {
                                             {0}},
 };
 
-static void list_targets(struct jm_list *values, struct jm_arena *arena)
-{
-    jm_config_target_names(jm_cli_config(), values, arena);
-}
-
 static const struct jm_completion completions[] = {
     {"to", UNITS ",human"},
     {"from", UNITS},
     {"per", "node,cpu"},
     {"sum-by", JM_SUM_KEYS},
-    {"flags-for", .list = list_targets},
+    {"flags-for", .list = jm_cli_target_names},
     {0},
 };
 
@@ -226,7 +222,6 @@ static enum jm_status read_all(struct options *options)
 {
     struct jm_memory_reader *reader = &options->reader;
     struct jm_error err = {0};
-    struct jm_layout layout;
     enum jm_status status = JM_OK;
 
     if (options->mode != SQUEUE)
@@ -234,10 +229,10 @@ static enum jm_status read_all(struct options *options)
     json_t *settings = settings_of(&options->target);
     reader->lsf_site = jm_lsf_site(settings);
     json_decref(settings);
-    reader->layout = options->columns ? &layout : NULL;
+    reader->layout = options->columns ? &options->layout : NULL;
     reader->sizes.output = &options->table.output;
     reader->emit = jm_memory_report_add;
-    if ((options->columns && jm_layout_from_format(&layout, options->columns, &err) < 0) ||
+    if ((options->columns && jm_layout_from_format(&options->layout, options->columns, &err) < 0) ||
         !(reader->context = jm_memory_report_open(&options->table.output, options->sum_by, &err)))
         return jm_say_error(&err);
     if (options->mode == SQUEUE)

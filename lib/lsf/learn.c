@@ -85,8 +85,8 @@ static const char *learn_reserve(struct jm_lsf_lesson *lesson, const struct jm_l
         return "the total does not follow from the job's flags: were others on the command line?";
     lesson->reserve = reading.per_task ? "per_task" : "per_host";
     return jm_arena_printf(arena, "%" PRId64 " tasks with rusage of %s reserved %s: it is per %s",
-                           job->cpus, jm_size_label(reading.reserved).text,
-                           jm_size_label(job->total_bytes).text,
+                           job->cpus, jm_size_option(reading.reserved).text,
+                           jm_size_option(job->total_bytes).text,
                            reading.per_task ? "task" : "host");
 }
 
@@ -118,7 +118,7 @@ static const char *learn_enforce(struct jm_lsf_lesson *lesson, const struct jm_l
         return "no -M of the job's explains where it was killed; see MEMLIMIT in bjobs -l";
     lesson->enforce = reading.flat ? "job" : "multiplied";
     return jm_arena_printf(arena, "with -M of %s, it was killed at %s: the limit is %s",
-                           jm_size_label(reading.limit).text, jm_size_label(job->peak_bytes).text,
+                           jm_size_option(reading.limit).text, jm_size_option(job->peak_bytes).text,
                            reading.flat ? "for the whole job" : "multiplied by the tasks");
 }
 

@@ -69,7 +69,7 @@ void jm_lsf_flags_read(struct jm_lsf_flags *flags, struct jm_str text)
 
 static struct jm_str copy_of(struct jm_lsf_report *report, struct jm_str text)
 {
-    return text.p ? (struct jm_str){jm_arena_copy(&report->arena, text), text.n} : text;
+    return (struct jm_str){jm_arena_copy(&report->arena, text), text.n};
 }
 
 /* "Subject: Job 7[3]: <name> in cluster <c> Done" */

@@ -94,7 +94,7 @@ struct jm_lsf_rusage jm_lsf_rusage(struct jm_str requirement)
 
 void jm_lsf_count_hosts(struct jm_str list, struct jm_lsf_hosts *counts)
 {
-    struct jm_str last = {0};
+    struct jm_str last = jm_str_of("");
 
     while (list.n) {
         size_t n = 0;

@@ -17,8 +17,8 @@ struct jm_memory_report;
 struct jm_memory_report *jm_memory_report_open(const struct jm_output *output, int sum_by,
                                                struct jm_error *err);
 
-/* Add JOB to REPORT. Its signature is that of a reader's emit. */
-void jm_memory_report_add(void *report, const struct jm_memory *job);
+/* Add JOB to the report that CONTEXT is. It serves as a reader's emit. */
+void jm_memory_report_add(void *context, const struct jm_memory *job);
 
 /* Print the sums, say what would tell the totals that are missing, and free REPORT. JM_NO if any
  * are. */

@@ -142,6 +142,18 @@ static bool store_aligned(const struct jm_layout *layout, const struct jm_place 
  * be all that follows an unpadded column, whose long value then only seems to touch the next. */
 enum least_gap { ANY_GAP = 0, PADDED_GAP = 3, NO_GAP = INT32_MAX };
 
+/* A shifted row can line up by chance. It then leaves a column empty, or two values in one. */
+static bool is_doubtful(const struct jm_place *place, struct jm_str cell, enum least_gap touching)
+{
+    if (touching == NO_GAP)
+        return !cell.n && place->shape != JM_SHAPE_HOSTS;
+    if (touching == ANY_GAP)
+        return false;
+    if (place->shape == JM_SHAPE_FREE)
+        return jm_str_chr(cell, '='); /* the end of the TRES before it */
+    return place->shape == JM_SHAPE_UNKNOWN && jm_str_chr(cell, ' ');
+}
+
 static bool split_aligned(const struct jm_layout *layout, struct jm_str row,
                           enum least_gap touching, struct jm_str *fields)
 {
@@ -153,12 +165,14 @@ static bool split_aligned(const struct jm_layout *layout, struct jm_str row,
         if (!is_blank_at(row, to) && !is_blank_at(row, to - 1) &&
             place[1].start - place->end < touching)
             return false;
-        if ((place->field || touching != NO_GAP) &&
-            !store_aligned(layout, place, row, slice(row, from, to), fields))
-            return false;
-        if (touching != NO_GAP &&
-            place->shape == JM_SHAPE_HOSTS) /* any piece of a name passes for one */
-            fields[place->field] = (struct jm_str){0};
+        if (place->field || touching != NO_GAP) {
+            struct jm_str cell = slice(row, from, to);
+            if (!store_aligned(layout, place, row, cell, fields) ||
+                is_doubtful(place, cell, touching))
+                return false;
+        }
+        if (touching != NO_GAP && place->shape == JM_SHAPE_HOSTS)
+            fields[place->field] = (struct jm_str){0}; /* any piece of a name passes for a host */
         from = to;
     }
     return true;
