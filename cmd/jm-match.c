@@ -120,11 +120,11 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
     .options =
         (const struct argp_option[]){
-            {NULL, 0, NULL, 0, "Resources:", 1},
+
             {"pilot", PILOT, "FILE", 0, "Pilots, from JSON or a log, in place of queues"},
-            {"partitions", PARTITIONS, "FILE", 0, "Slurm's, as scontrol shows them, or 'live'"},
-            {"site", 'S', "A,B", 0, "Only those at these sites"},
-            {"queue", 'q', "GLOB", 0, "Only those with such a name"},
+            {"partitions", PARTITIONS, "FILE", 0, "Slurm's partitions from scontrol, or 'live'"},
+            {"site", 'S', "A,B", 0, "Only the resources at these sites"},
+            {"queue", 'q', "GLOB", 0, "Only the resources with such a name"},
             {"banned", BANNED, "A,B", 0, "These sites have become unusable"},
             {"check-platform", CHECK_PLATFORM, NULL, 0, "As DIRAC 8's agent option CheckPlatform"},
             {NULL, 0, NULL, 0, "Questions:", 2},
@@ -136,8 +136,8 @@ static const struct argp argp = {
             {0},
         },
     .parser = parse_option,
-    .children = (const struct argp_child[]){{&jm_grid_group_argp, 0, NULL, 1},
-                                            {&jm_target_argp, 0, NULL, 1},
+    .children = (const struct argp_child[]){{&jm_grid_group_argp},
+                                            {&jm_target_argp},
                                             {&jm_jobs_argp, 0, "Jobs:", 3},
                                             {&jm_table_argp, 0, "Output:", 4},
                                             {0}},

@@ -63,6 +63,14 @@ static const struct option *meant_by(const char *name)
     return nearest ? meant_by(nearest) : NULL;
 }
 
+static const char *platform_for(struct jm_grid *grid, const char *os)
+{
+    const struct jm_list *hosts =
+        jm_grid_hosts(grid, jm_arena_printf(&grid->arena, "x86_64_%s", os));
+
+    return hosts ? hosts->items[0] : "(a key of OSCompatibility)";
+}
+
 static void audit_options(struct jm_audit *audit, const struct jm_cfg *section, enum level level)
 {
     const char *inner = level == SITE ? "CEs" : "Queues";
@@ -75,7 +83,11 @@ static void audit_options(struct jm_audit *audit, const struct jm_cfg *section, 
         const char *home = !(meant->levels & QUEUE) ? "the CE"
                            : meant->levels & CE     ? "the CE or the queue"
                                                     : "the queue";
-        if (!(meant->levels & level))
+        if (level == QUEUE && strcmp(meant->name, "OS") == 0)
+            flag(audit, "ignored-option", true, option,
+                 "DIRAC ignores %s on a queue; write Platform = %s", option->name,
+                 platform_for(audit->grid, option->value));
+        else if (!(meant->levels & level))
             flag(audit, "ignored-option", true, option, "DIRAC ignores %s here; set %s on %s",
                  option->name, meant->name, home);
         else if (strcmp(meant->name, option->name) != 0)

@@ -1,7 +1,5 @@
 #include "match/advice.h"
 
-#include <math.h>
-
 #include "base/term.h"
 #include "match/words.h"
 #include "record/write.h"
@@ -33,23 +31,23 @@ void jm_advice_add(struct jm_advice *advice, struct jm_change change)
 }
 
 /* Each change counts a little, and then by how much the job gives up. Leave to run at one more
- * place costs less than another platform or the loss of a tag. */
-static double distance(const struct search *s, size_t at)
+ * place costs less than another platform or the loss of a tag; going to a queue that is kept for
+ * other jobs costs more. So does a queue whose pilots would fail the job in further checks. */
+static double distance(const struct search *s, size_t at, const unsigned *pilot_failures)
 {
-    const unsigned mild = JM_CHECK_BIT(SITE) | JM_CHECK_BIT(BANNED_SITES) | JM_CHECK_BIT(CE) |
-                          JM_CHECK_BIT(REQUIRED_TAGS);
+    const unsigned mild = JM_CHECK_BIT(SITE) | JM_CHECK_BIT(BANNED_SITES) | JM_CHECK_BIT(CE);
+    const unsigned grave = JM_ACCESS_CHECKS | JM_CHECK_BIT(REQUIRED_TAGS);
     const struct jm_offer *offer = &s->pool->index.offers[at];
-    const struct jm_offer *pilot = s->pool->pilots.count ? &s->pool->pilots.offers[at] : offer;
-    double sum = 0;
+    const struct jm_offer *pilot = pilot_failures ? &s->pool->pilots.offers[at] : offer;
+    double sum = pilot_failures && pilot_failures[at] & ~s->failures[at] ? 1 : 0;
 
-    JM_EACH_CHECK (check, s->failures[at]) {
-        double has = (double)JM_MIN(offer->of[check].amount, pilot->of[check].amount);
-        double share = fmin(has / (double)JM_MAX(s->need->of[check].amount, 1), 1);
-        if (jm_checks[check].kind == JM_ENOUGH)
-            sum += 1.25 - share;
-        else
-            sum += mild >> check & 1 ? 0.75 : JM_ACCESS_CHECKS >> check & 1 ? 2 : 1.25;
+    JM_EACH_CHECK (check, s->failures[at] & JM_AMOUNT_CHECKS) {
+        int64_t needed = JM_MAX(s->need->of[check].amount, 1);
+        int64_t has = JM_MIN(offer->of[check].amount, pilot->of[check].amount);
+        sum += 1.25 - (double)JM_MIN(has, needed) / (double)needed;
     }
+    JM_EACH_CHECK (check, s->failures[at] & ~JM_AMOUNT_CHECKS)
+        sum += mild >> check & 1 ? 0.75 : grave >> check & 1 ? 2 : 1.25;
     return sum;
 }
 
@@ -102,7 +100,7 @@ static bool try_job(struct search *s, const struct jm_offer *offer)
     jm_error_clear(&err);
     if (fits && pool->pilots.count &&
         jm_offer_failures(&pool->pilots.offers[offer->resource], &need))
-        advice->remark = "that draws pilots, but they may not be given the job";
+        advice->remark = "That draws pilots, but they cannot be given the job.";
     return fits && keep(s, advice);
 }
 
@@ -146,7 +144,7 @@ static void describe_nearest(struct search *s)
                     jm_words_of_failure(s->pool, offer, s->need, check, s->arena));
     advice->remark = jm_arena_printf(
         s->arena,
-        "no change to the job helps. The nearest %s is %s; ask its administrator about %s",
+        "No change to the job helps. The nearest %s is %s; ask its administrator about %s.",
         s->pool->type->noun, advice->resource, jm_list_join(&lacks, s->arena, " and "));
     keep(s, advice);
 }
@@ -157,11 +155,13 @@ struct jm_advice *jm_advise(struct jm_pool *pool, const struct jm_job *job,
 {
     struct jm_advice *first = NULL;
     struct search s = {pool, job, need, failures, arena, .last = &first};
+    const unsigned *pilot_failures =
+        pool->pilots.count ? jm_index_failures(&pool->pilots, need, arena) : NULL;
 
     s.distances = jm_arena_alloc(arena, pool->index.count * sizeof *s.distances);
     s.tried = jm_arena_alloc(arena, pool->index.count * sizeof *s.tried);
     for (size_t i = 0; i < pool->index.count; i++)
-        s.distances[i] = distance(&s, i);
+        s.distances[i] = distance(&s, i, pilot_failures);
     search_among(&s, pool->type->job_checks, MOST_JOB_ADVICE, try_job);
     search_among(&s, pool->type->resource_checks, 1, try_resource);
     if (!first)

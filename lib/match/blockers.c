@@ -3,21 +3,31 @@
 #include "match/fate.h"
 #include "match/words.h"
 
-/* What one check does to all resources. Those that are closed to the user anyway count last. */
+#define PLACE_CHECKS (JM_CHECK_BIT(SITE) | JM_CHECK_BIT(BANNED_SITES) | JM_CHECK_BIT(CE))
+
+/* What one check does to all resources. */
 struct tally {
     size_t stops, open_stops;
-    const struct jm_offer *best;
-    bool best_is_open;
+    int fewest;                       /* misses, among those that it stops */
+    const struct jm_offer *nearest;   /* the best of those that have so few */
+    const struct jm_offer *best_open; /* the best that is open to the user */
 };
 
-/* Up to one more than is shown of the names that the stopped resources have. */
-static const char *names_on_offer(const struct jm_fate *fate, enum jm_check check)
+/* How far a resource with FAILURES is from taking the job. One that is closed to it is far. */
+static int misses(unsigned failures)
+{
+    return __builtin_popcount(failures) + (failures & JM_ACCESS_CHECKS ? JM_CHECKS : 0);
+}
+
+/* The first few names of the resources that CHECK stops, and that miss by no more than MOST. */
+static const char *names_on_offer(const struct jm_fate *fate, enum jm_check check, int most)
 {
     struct jm_list names = {0};
 
     for (size_t r = 0; r < fate->pool->count && names.count <= JM_NAMES_SHOWN; r++) {
         const struct jm_list *own = &fate->pool->index.offers[fate->nearest[r]].of[check].names;
-        for (size_t i = 0; fate->failures[fate->nearest[r]] >> check & 1 && i < own->count; i++)
+        unsigned failures = fate->failures[fate->nearest[r]];
+        for (size_t i = 0; failures >> check & 1 && i < own->count && misses(failures) <= most; i++)
             if (names.count <= JM_NAMES_SHOWN && !jm_list_has_nocase(&names, own->items[i]))
                 jm_list_add(&names, fate->arena, own->items[i]);
     }
@@ -29,13 +39,14 @@ static const char *names_on_offer(const struct jm_fate *fate, enum jm_check chec
 static void add_time(struct jm_buf *text, const struct jm_fate *fate, const struct jm_offer *best)
 {
     const struct jm_requirements *asked = &fate->need.dirac;
+    int64_t work = best->of[JM_CHECK_TIME].amount;
     const char *needed = jm_words_of_work(best, asked->cpu_time, fate->arena);
-    int64_t offered = best->of[JM_CHECK_TIME].amount;
+    const char *offered = jm_words_of_work(best, work, fate->arena);
 
     if (needed)
-        jm_buf_printf(text, ". At its power of %.3g, that is %s against %s", best->dirac->power,
-                      needed, jm_words_of_work(best, offered, fate->arena));
-    if (asked->work <= offered)
+        jm_buf_printf(text, ". At its power of %.3g, that is %s against %s%s", best->dirac->power,
+                      needed, strcmp(needed, offered) == 0 ? "just under " : "", offered);
+    if (asked->work <= work)
         jm_buf_printf(
             text, ". The job's own %" PRId64 " would fit, but DIRAC rounds it up to a CPU segment",
             asked->work);
@@ -45,45 +56,49 @@ static void add_amounts(struct jm_buf *text, const struct jm_fate *fate,
                         const struct jm_blocker *blocker, bool stops_all)
 {
     const struct jm_terms *needed = &fate->need.of[blocker->check];
-    const struct jm_offer *best = blocker->best;
+    int64_t offered = blocker->best->of[blocker->check].amount;
     const char *noun = fate->pool->type->noun;
-    bool memory = blocker->check == JM_CHECK_MEMORY;
+    bool memory = blocker->check == JM_CHECK_MEMORY, dirac = blocker->best->dirac;
 
-    if (memory && best->dirac && !best->of[JM_CHECK_MEMORY].amount)
-        jm_buf_printf(text, "; %s%s has a MaxRAM", stops_all ? "no " : "none of them",
-                      stops_all ? noun : "");
+    if (memory && dirac && !offered && stops_all)
+        jm_buf_printf(text, "; no %s has a MaxRAM", noun);
     else
-        jm_buf_printf(text, "; the %s %s has %s", jm_checks[blocker->check].offered,
-                      stops_all ? noun : "of them", blocker->offered);
-    if (blocker->check == JM_CHECK_TIME && best->dirac)
-        add_time(text, fate, best);
-    if (needed->names.count && needed->amount <= best->of[blocker->check].amount)
-        jm_buf_printf(text, ", but DIRAC matches only 2 to %d %s, on both sides", JM_MOST_TAGGED,
-                      memory ? "GB" : "cores");
+        jm_buf_printf(text, "; the %s %s has %s",
+                      stops_all ? jm_checks[blocker->check].offered : "nearest", noun,
+                      memory && dirac && !offered ? "no MaxRAM" : blocker->offered);
+    if (blocker->check == JM_CHECK_TIME && dirac)
+        add_time(text, fate, blocker->best);
+    if (needed->names.count && needed->amount <= offered)
+        jm_buf_printf(text, ", but DIRAC matches only from 2 to %d %s, in jobs and %ss alike",
+                      JM_MOST_TAGGED, memory ? "GB" : "cores", noun);
 }
 
-static void describe(struct jm_fate *fate, struct jm_blocker *blocker, bool stops_all)
+static struct jm_blocker describe(const struct jm_fate *fate, enum jm_check check,
+                                  const struct tally *tally, bool stops_all)
 {
-    const struct jm_check_info *info = &jm_checks[blocker->check];
-    const char *needed = jm_words_of_need(fate->pool, &fate->need, blocker->check, fate->arena);
+    const struct jm_check_info *info = &jm_checks[check];
+    struct jm_blocker blocker = {.check = check, .stops = tally->stops};
     struct jm_buf text = {0};
 
-    if (info->kind == JM_ENOUGH || blocker->check == JM_CHECK_STATE)
-        blocker->offered =
-            jm_words_of_offer(fate->pool, blocker->best, &fate->need, blocker->check, fate->arena);
+    blocker.best = stops_all ? tally->best_open : tally->nearest;
+    if (info->kind == JM_ENOUGH || check == JM_CHECK_STATE)
+        blocker.offered =
+            jm_words_of_offer(fate->pool, blocker.best, &fate->need, check, fate->arena);
     else
-        blocker->offered = names_on_offer(fate, blocker->check);
-    if (blocker->check == JM_CHECK_STATE)
+        blocker.offered = names_on_offer(fate, check, stops_all ? JM_CHECKS : tally->fewest);
+    if (check == JM_CHECK_STATE)
         jm_buf_printf(&text, "%s takes no job, as %s",
-                      jm_pool_owner(fate->pool, blocker->best)->name, blocker->offered);
-    else if (info->kind != JM_ENOUGH)
-        jm_buf_printf(&text, "%s%s; %s%s", info->needs, needed, info->offered, blocker->offered);
+                      jm_pool_owner(fate->pool, blocker.best)->name, blocker.offered);
     else
-        jm_buf_printf(&text, "%s%s", info->needs, needed);
+        jm_buf_printf(&text, "%s%s", info->needs,
+                      jm_words_of_need(fate->pool, &fate->need, check, fate->arena));
     if (info->kind == JM_ENOUGH)
-        add_amounts(&text, fate, blocker, stops_all);
-    blocker->text = jm_arena_copy(fate->arena, jm_buf_str(&text));
+        add_amounts(&text, fate, &blocker, stops_all);
+    else if (!((PLACE_CHECKS | JM_CHECK_BIT(STATE)) >> check & 1))
+        jm_buf_printf(&text, "; %s%s", info->offered, blocker.offered);
+    blocker.text = jm_arena_copy(fate->arena, jm_buf_str(&text));
     jm_buf_release(&text);
+    return blocker;
 }
 
 static int widest_first(const void *a, const void *b)
@@ -97,45 +112,40 @@ static int widest_first(const void *a, const void *b)
     return (int)first->check - (int)second->check;
 }
 
-static void count(struct tally *tally, const struct jm_offer *offer, enum jm_check check, bool open)
+static void count(struct tally *tally, const struct jm_offer *offer, enum jm_check check,
+                  int missed)
 {
-    tally->stops++;
-    tally->open_stops += open;
-    if (!tally->best || open > tally->best_is_open ||
-        (open == tally->best_is_open && jm_offer_exceeds(offer, tally->best, check))) {
-        tally->best = offer;
-        tally->best_is_open = open;
+    if (!tally->stops++ || missed < tally->fewest ||
+        (missed == tally->fewest && jm_offer_exceeds(offer, tally->nearest, check))) {
+        tally->nearest = offer;
+        tally->fewest = missed;
     }
+    if (missed <= JM_CHECKS &&
+        (!tally->open_stops++ || jm_offer_exceeds(offer, tally->best_open, check)))
+        tally->best_open = offer;
 }
 
 void jm_fate_find_blockers(struct jm_fate *fate)
 {
     struct tally tallies[JM_CHECKS] = {0};
-    unsigned decisive = 0;
-    int fewest = 2 * JM_CHECKS + 1;
-    size_t open_count = 0;
+    int fewest = misses(JM_ALL_CHECKS);
+    size_t open = 0;
 
     for (size_t r = 0; r < fate->pool->count; r++) {
         unsigned failures = fate->failures[fate->nearest[r]];
-        bool open = !(failures & JM_ACCESS_CHECKS);
-        int misses = open ? 0 : JM_CHECKS;
-        JM_EACH_CHECK (check, failures) {
-            count(&tallies[check], &fate->pool->index.offers[fate->nearest[r]], check, open);
-            misses++;
-        }
-        open_count += open;
-        if (misses <= fewest)
-            decisive = failures | (misses == fewest ? decisive : 0);
-        fewest = JM_MIN(fewest, misses);
+        int missed = misses(failures);
+        JM_EACH_CHECK (check, failures)
+            count(&tallies[check], &fate->pool->index.offers[fate->nearest[r]], check, missed);
+        open += missed <= JM_CHECKS;
+        fewest = JM_MIN(fewest, missed);
     }
     JM_EACH_CHECK (check, JM_ALL_CHECKS) {
         const struct tally *tally = &tallies[check];
         if (!tally->stops)
             continue;
         struct jm_blocker *blocker = &fate->blockers[fate->blocker_count++];
-        *blocker = (struct jm_blocker){check, tally->stops, decisive >> check & 1, tally->best};
-        describe(fate, blocker,
-                 open_count ? tally->open_stops == open_count : tally->stops == fate->pool->count);
+        *blocker = describe(fate, check, tally, open && tally->open_stops == open);
+        blocker->decisive = tally->fewest == fewest;
     }
     qsort(fate->blockers, fate->blocker_count, sizeof *fate->blockers, widest_first);
 }

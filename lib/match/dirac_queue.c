@@ -39,7 +39,10 @@ static void set_number(struct bending *b, const char *name, int64_t number)
 
 static void bend_memory(struct bending *b)
 {
-    set_number(b, "MaxRAM", b->need->of[JM_CHECK_MEMORY].amount / JM_MIB);
+    const struct jm_terms *needed = &b->need->of[JM_CHECK_MEMORY];
+    int64_t most = needed->names.count ? JM_MOST_TAGGED * JM_MB_IN_GB_TAG : INT64_MAX;
+
+    set_number(b, "MaxRAM", JM_MIN(needed->amount / JM_MIB, most));
 }
 
 static void bend_cores(struct bending *b)
@@ -134,17 +137,19 @@ struct jm_offer jm_dirac_bend_queue(struct jm_pool *pool, const struct jm_need *
         [JM_CHECK_MEMORY] = bend_memory,     [JM_CHECK_CORES] = bend_cores,
         [JM_CHECK_TIME] = bend_time,         [JM_CHECK_PLATFORM] = bend_platform,
         [JM_CHECK_TAGS] = bend_tags,         [JM_CHECK_REQUIRED_TAGS] = bend_required_tags,
-        [JM_CHECK_JOB_TYPE] = bend_job_type, [JM_CHECK_VO] = bend_vo,
+        [JM_CHECK_JOB_TYPE] = bend_job_type,
     };
     struct bending b = {pool->grid,   jm_pool_owner(pool, offer)->native, offer, need, advice,
                         advice->arena};
     struct jm_queue *changed = jm_arena_alloc(b.arena, sizeof *changed);
 
-    JM_EACH_CHECK (check, failures)
+    JM_EACH_CHECK (check, failures & ~JM_CHECK_BIT(VO))
         benders[check](&b);
     if (b.queue->in_process &&
         (jm_need_asks(need, JM_CHECK_MEMORY) || need->of[JM_CHECK_CORES].amount > 1))
         set_option(advice, b.queue->section, "LocalCEType", "Pool");
+    if (failures & JM_CHECK_BIT(VO)) /* last, since it may change other sections */
+        bend_vo(&b);
     jm_dirac_try_advice(pool, b.queue, advice, changed);
     return jm_dirac_offer(&changed->promise, b.arena);
 }

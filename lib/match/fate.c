@@ -29,15 +29,7 @@ void jm_fate_weigh(struct jm_fate *fate)
 
     if (fate->failures)
         return;
-    unsigned *failures = fate->failures =
-        jm_arena_array(fate->arena, index->count, sizeof *failures);
-    JM_EACH_CHECK (check, index->checks) {
-        jm_bits *failing = jm_index_passing(index, &fate->need, 1U << check, fate->arena);
-        for (size_t w = 0; w < index->words; w++)
-            failing[w] = index->all[w] & ~failing[w] & ~fate->fits[w];
-        JM_EACH_BIT (i, index, failing)
-            failures[i] |= 1U << check;
-    }
+    const unsigned *failures = fate->failures = jm_index_failures(index, &fate->need, fate->arena);
     fate->nearest = jm_arena_alloc(fate->arena, fate->pool->count * sizeof *fate->nearest);
     for (size_t r = 0, first = 0; r < fate->pool->count; r++) {
         size_t end = first + fate->pool->resources[r].offer_count, best = first;

@@ -143,8 +143,8 @@ static void ask_doubtful(struct jm_index *index, const struct jm_need *need, enu
                 set[w] &= ~(left & -left);
 }
 
-jm_bits *jm_index_passing(struct jm_index *index, const struct jm_need *need, unsigned checks,
-                          struct jm_arena *arena)
+static jm_bits *passing(struct jm_index *index, const struct jm_need *need, unsigned checks,
+                        struct jm_arena *arena)
 {
     size_t words = index->words, size = words * sizeof(jm_bits);
     jm_bits *set = memcpy(jm_arena_alloc(arena, size), index->all, size);
@@ -166,11 +166,26 @@ jm_bits *jm_index_passing(struct jm_index *index, const struct jm_need *need, un
 
 jm_bits *jm_index_fits(struct jm_index *index, const struct jm_need *need, struct jm_arena *arena)
 {
-    jm_bits *set = jm_index_passing(index, need, JM_ALL_CHECKS, arena);
+    jm_bits *set = passing(index, need, JM_ALL_CHECKS, arena);
 
     if (index->checks & JM_CHECK_BIT(OWNER))
         JM_EACH_BIT (i, index, index->of[JM_CHECK_OWNER].picky)
             if (jm_offer_skips_checks(&index->offers[i], need))
                 jm_bits_add(set, i);
     return set;
+}
+
+unsigned *jm_index_failures(struct jm_index *index, const struct jm_need *need,
+                            struct jm_arena *arena)
+{
+    unsigned *failures = jm_arena_array(arena, index->count, sizeof *failures);
+    const jm_bits *fits = jm_index_fits(index, need, arena);
+
+    JM_EACH_CHECK (check, index->checks) {
+        const jm_bits *passes = passing(index, need, 1U << check, arena);
+        for (size_t w = 0; w < index->words; w++)
+            for (jm_bits left = index->all[w] & ~passes[w] & ~fits[w]; left; left &= left - 1)
+                failures[w * 64 + (size_t)__builtin_ctzll(left)] |= 1U << check;
+    }
+    return failures;
 }

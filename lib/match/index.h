@@ -29,12 +29,12 @@ struct jm_index {
 void jm_index_init(struct jm_index *index, const struct jm_offer *offers, size_t count);
 void jm_index_release(struct jm_index *index);
 
-/* The set, in ARENA, of the offers that pass all of CHECKS. */
-jm_bits *jm_index_passing(struct jm_index *index, const struct jm_need *need, unsigned checks,
-                          struct jm_arena *arena);
-
-/* The set of those that take the job. */
+/* The set, in ARENA, of the offers that take the job. */
 jm_bits *jm_index_fits(struct jm_index *index, const struct jm_need *need, struct jm_arena *arena);
+
+/* For each offer, the checks that the job fails there. */
+unsigned *jm_index_failures(struct jm_index *index, const struct jm_need *need,
+                            struct jm_arena *arena);
 
 static inline void jm_bits_add(jm_bits *set, size_t bit)
 {

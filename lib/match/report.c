@@ -103,9 +103,8 @@ static void write_advice(struct jm_buf *buf, const struct jm_fate *fate, bool co
             advice->to_job
                 ? jm_arena_printf(fate->arena, "%s fit %s, %s:", first ? "To" : "Or, to",
                                   advice->resource, fate->pool->grid ? "change the JDL" : "give")
-                : jm_arena_printf(fate->arena,
-                                  "%s the administrator of %s to set:", first ? "Ask" : "Or ask",
-                                  advice->resource);
+            : first ? "Ask the administrator to set:"
+                    : "Or ask the administrator to set:";
         jm_advice_write(buf, advice, lead, color);
     }
 }
