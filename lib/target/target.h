@@ -145,6 +145,7 @@ struct jm_target_type {
 };
 
 extern const struct jm_target_type jm_local_target;
+extern const struct jm_target_type jm_diracx_target, jm_dirac_target;
 
 /* Close TARGET afterwards, even if this fails. */
 int jm_target_open(struct jm_target *target, struct jm_error *err);

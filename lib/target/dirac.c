@@ -1,0 +1,150 @@
+/* The target dirac: classic DIRAC 8 and 9, through the commands of an installed client. */
+#include <unistd.h>
+
+#include "dirac/replies.h"
+#include "jdl/write.h"
+#include "target/dirac_client.h"
+#include "target/dirac_send.h"
+#include "target/gridjob.h"
+#include "target/http.h"
+
+enum { JOBS_IN_A_CALL = 200, KILLS_AT_ONCE = 200, FETCHES_PER_TIMEOUT = 5 };
+
+static int open_dirac(struct jm_target *target, struct jm_error *err)
+{
+    target->state = jm_arena_array(&target->arena, 1, sizeof(struct jm_dirac_sender));
+    if (target->purpose == JM_TO_ASK || target->version.major ||
+        jm_dirac_ask_version(&target->version, &target->arena, err) == 0)
+        return 0;
+    if (target->purpose == JM_TO_SEND)
+        return -1;
+    jm_error_clear(err); /* a dry run asks for --dirac if a job needs the version */
+    return 0;
+}
+
+static void close_dirac(struct jm_target *target)
+{
+    jm_grid_free(((struct jm_dirac_sender *)target->state)->grid);
+}
+
+static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
+                 struct jm_buf *group, struct jm_error *err)
+{
+    struct jm_dirac_sender *dirac = target->state;
+
+    if (!dirac->grid && !(dirac->grid = jm_dirac_ask_grid(target->version, arena, err)) &&
+        !(dirac->grid = jm_gridjob_shipped_limits(target, err)))
+        return -1;
+    if (jm_gridjob_admit(target, dirac->grid, job, arena, err) < 0)
+        return -1;
+    int result = jm_jdl_write(group, job, target->version, &target->ignored, err);
+    group->n = 0; /* that was only a trial: any jobs can share a call */
+    return result;
+}
+
+static size_t most_jobs(struct jm_target *target)
+{
+    (void)target;
+    return JOBS_IN_A_CALL;
+}
+
+static struct jm_list ids_of(const struct jm_query *query)
+{
+    struct jm_list ids = {0};
+    struct jm_map seen = {0};
+
+    for (size_t i = 0; i < query->count; i++) {
+        void **slot = jm_map_slot(&seen, query->arena, jm_str_of(query->jobs[i]->id));
+        if (!*slot)
+            jm_list_add(&ids, query->arena, query->jobs[i]->id);
+        *slot = query->jobs[i];
+    }
+    return ids;
+}
+
+static int status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    struct jm_list ids = ids_of(query);
+    struct jm_map standings = {0};
+
+    (void)target;
+    if (jm_dirac_ask_standings(&ids, &standings, query->arena, err) < 0)
+        return -1;
+    jm_gridjob_set_standings(query, &standings);
+    return 0;
+}
+
+static int list_group(struct jm_target *target, const char *group, struct jm_list *ids,
+                      struct jm_arena *arena, struct jm_error *err)
+{
+    (void)target;
+    return *group ? jm_dirac_ask_group(group, 0, ids, arena, err) : 0; /* "" would be every job */
+}
+
+/* The ids go as a file, since the command passes over an operand that names a directory here. */
+static int fetch(struct jm_target *target, struct jm_query *query, const char *folder,
+                 struct jm_error *err)
+{
+    struct jm_list ids = ids_of(query);
+    struct jm_command command = {
+        (const char *[]){"dirac-wms-job-get-output", "-D", folder, "-f", "/dev/stdin", NULL},
+        .input = jm_str_of(jm_list_join(&ids, query->arena, "\n")),
+        .timeout_s = jm_timeout_s() * (int)(1 + ids.count / FETCHES_PER_TIMEOUT),
+    };
+    struct jm_dirac_reply reply;
+
+    (void)target;
+    if (jm_dirac_run(command, NULL, &reply, query->arena, err) < 0)
+        return -1;
+    if (reply.code && (reply.code != 2 || jm_dirac_unreachable(reply.out)))
+        return jm_dirac_failure(&reply, err);
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        const char *none =
+            jm_arena_printf(query->arena, "No Output sandbox found for job %s.", job->id);
+        job->fault = jm_dirac_error_about(reply.out, job->id, query->arena);
+        if (job->fault ? jm_str_find(reply.out, none) != NULL
+                       : access(jm_arena_printf(query->arena, "%s/%s", folder, job->id), F_OK) < 0)
+            job->fault = "DIRAC has no output of it for you";
+    }
+    return 0;
+}
+
+/* The command fails as a whole if one job is refused, though it kills the others. */
+static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    struct jm_list ids = ids_of(query);
+    struct jm_dirac_reply reply;
+    size_t done = 0;
+
+    for (const char *const *argv; (argv = jm_dirac_next_call("dirac-wms-job-kill", &ids, &done,
+                                                             KILLS_AT_ONCE, query->arena));) {
+        if (jm_dirac_run((struct jm_command){argv}, NULL, &reply, query->arena, err) < 0)
+            return -1;
+        if (reply.code && !jm_str_find(reply.out, "Some jobs failed"))
+            return jm_dirac_failure(&reply, err);
+    }
+    if (status(target, query, err) < 0)
+        return -1;
+    for (size_t i = 0; i < query->count; i++)
+        if (!jm_has_ended(query->jobs[i]->standing.state))
+            query->jobs[i]->fault = "DIRAC did not kill it: it is not yours, or is about to end";
+    return 0;
+}
+
+const struct jm_target_type jm_dirac_target = {
+    .name = "dirac",
+    .open = open_dirac,
+    .close = close_dirac,
+    .admit = admit,
+    .most_jobs = most_jobs,
+    .show = jm_dirac_show,
+    .prepare = jm_dirac_prepare,
+    .send = jm_dirac_send,
+    .find = jm_dirac_find,
+    .is_id = jm_gridjob_is_id,
+    .status = status,
+    .list_group = list_group,
+    .fetch = fetch,
+    .kill = kill_jobs,
+};

@@ -1,0 +1,220 @@
+#include "target/dirac_client.h"
+
+#include <time.h>
+
+#include "dirac/replies.h"
+#include "record/python.h"
+#include "record/read.h"
+#include "target/http.h"
+
+#define STATUS "dirac-wms-job-status"
+
+enum { STATUSES_AT_ONCE = 2000, JDLS_AT_ONCE = 50 };
+
+static struct jm_str keep(const struct jm_buf *text, struct jm_arena *arena)
+{
+    return (struct jm_str){jm_arena_copy(arena, jm_buf_str(text)), text->n};
+}
+
+int jm_dirac_run(struct jm_command command, struct jm_send *send, struct jm_dirac_reply *reply,
+                 struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_outcome outcome;
+
+    command.timeout_s = command.timeout_s ? command.timeout_s : jm_timeout_s();
+    int result = send ? jm_send_run(send, command, &outcome, err) : jm_run(&command, &outcome, err);
+    *reply = (struct jm_dirac_reply){command.argv[0],           keep(&outcome.out, arena),
+                                     keep(&outcome.err, arena), outcome.code,
+                                     command.timeout_s,         outcome.timed_out};
+    jm_outcome_release(&outcome);
+    if (result < 0)
+        jm_fail(err, JM_IO, "%s; set up DIRAC's client first (source diracosrc)", err->message);
+    return result;
+}
+
+int jm_dirac_failure(const struct jm_dirac_reply *reply, struct jm_error *err)
+{
+    const char *cause = jm_dirac_unreachable(reply->out);
+    struct jm_str rest = jm_str_trim(reply->code == 1 && reply->err.n ? reply->err : reply->out);
+    struct jm_str line = jm_str_of("");
+
+    if (cause)
+        return jm_fail(err, JM_IO, "%s", cause);
+    if (reply->timed_out)
+        return jm_fail(err, JM_IO, "%s gave no answer in %d s; try later, or raise JM_TIMEOUT",
+                       reply->command, reply->timeout_s);
+    while (rest.p)
+        jm_str_cut(&rest, '\n', &line);
+    return jm_fail(err, JM_IO, "%s failed with status %d%s%.*s", reply->command, reply->code,
+                   line.n ? ": " : "", JM_STR_ARG(line));
+}
+
+/* Run a command that must succeed. */
+static int ask(const char *const *argv, struct jm_dirac_reply *reply, struct jm_arena *arena,
+               struct jm_error *err)
+{
+    if (jm_dirac_run((struct jm_command){argv}, NULL, reply, arena, err) < 0)
+        return -1;
+    return reply->code ? jm_dirac_failure(reply, err) : 0;
+}
+
+int jm_dirac_ask_version(struct jm_dirac *version, struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_dirac_reply reply;
+    struct jm_str line;
+
+    if (ask((const char *[]){"dirac-version", NULL}, &reply, arena, err) < 0)
+        return -1;
+    for (struct jm_str rest = reply.out; jm_str_cut(&rest, '\n', &line);)
+        if (jm_dirac_parse(jm_arena_copy(arena, jm_str_trim(line)), version))
+            return 0;
+    return jm_fail(err, JM_IO, "dirac-version names neither DIRAC 8 nor 9; give --dirac 8 or 9");
+}
+
+static int choose_group(struct jm_grid *grid, struct jm_error *err)
+{
+    struct jm_dirac_reply reply;
+    struct jm_str line, label;
+
+    if (ask((const char *[]){"dirac-proxy-info", NULL}, &reply, &grid->arena, err) < 0)
+        return -1;
+    if (!jm_dirac_next_line(&reply.out, "DIRAC group", &line) || !jm_str_cut(&line, ':', &label))
+        return jm_fail(err, JM_IO, "the proxy has no DIRAC group; run dirac-proxy-init -g GROUP");
+    return jm_grid_choose(grid, NULL, jm_arena_copy(&grid->arena, jm_str_trim(line)), err);
+}
+
+struct jm_grid *jm_dirac_ask_grid(struct jm_dirac version, struct jm_arena *arena,
+                                  struct jm_error *err)
+{
+    const char *const dump[] = {"dirac-configuration-dump-local-cache", NULL};
+    struct jm_dirac_reply reply;
+    struct jm_input in;
+    int result = 0;
+
+    if (ask(dump, &reply, arena, err) < 0)
+        return NULL;
+    jm_input_open_text(&in, *dump, reply.out);
+    struct jm_grid *grid = jm_grid_read(&in, version);
+    jm_input_close(&in);
+    if (!grid || !grid->groups.count) {
+        /* Without the server it gives the local settings in silence; this command says why. */
+        result = ask((const char *[]){STATUS, "1", NULL}, &reply, arena, err);
+        if (result == 0)
+            result = jm_fail(err, JM_IO, "%s did not give the server's settings; try again", *dump);
+    } else if (grid->vos.count > 1) {
+        result = choose_group(grid, err);
+    }
+    if (result == 0)
+        return grid;
+    jm_grid_free(grid);
+    return NULL;
+}
+
+const char *const *jm_dirac_next_call(const char *command, const struct jm_list *ids, size_t *done,
+                                      size_t most, struct jm_arena *arena)
+{
+    struct jm_list argv = {0};
+
+    jm_list_add(&argv, arena, command);
+    while (*done < ids->count && argv.count <= most)
+        jm_list_add(&argv, arena, ids->items[(*done)++]);
+    return argv.count > 1 ? argv.items : NULL;
+}
+
+int jm_dirac_ask_standings(const struct jm_list *ids, struct jm_map *standings,
+                           struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_dirac_reply reply;
+    struct jm_standing standing;
+    size_t done = 0;
+
+    for (const char *const *argv;
+         (argv = jm_dirac_next_call(STATUS, ids, &done, STATUSES_AT_ONCE, arena));) {
+        if (ask(argv, &reply, arena, err) < 0)
+            return -1;
+        for (const char *id; (id = jm_dirac_next_status(&reply.out, &standing, arena));) {
+            struct jm_standing *kept = jm_arena_alloc(arena, sizeof *kept);
+            *kept = standing;
+            *jm_map_slot(standings, arena, jm_str_of(id)) = kept;
+        }
+    }
+    return 0;
+}
+
+static int select_since(const char *group, time_t since, struct jm_list *ids,
+                        struct jm_arena *arena, struct jm_error *err)
+{
+    char date[sizeof "--Date=YYYYYY-MM-DD HH:MM:SS"];
+    const char *const argv[] = {"dirac-wms-select-jobs", date, "--Maximum=0",
+                                jm_arena_printf(arena, "--JobGroup=%s", group), NULL};
+    struct jm_dirac_reply reply;
+    struct jm_str line;
+
+    strftime(date, sizeof date, "--Date=%F %T", gmtime_r(&since, &(struct tm){0}));
+    if (ask(argv, &reply, arena, err) < 0)
+        return -1;
+    struct jm_str rest = reply.out;
+    if (jm_dirac_next_line(&rest, "==> Selected", &line) && jm_str_cut(&rest, '\n', &line))
+        jm_dirac_add_ids(line, ids, arena);
+    else if (!jm_str_find(reply.out, "No jobs were selected") ||
+             jm_str_find(reply.out, "Can't select jobs")) /* after which it also says the former */
+        return jm_dirac_failure(&reply, err);
+    return 0;
+}
+
+int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
+                       struct jm_arena *arena, struct jm_error *err)
+{
+    const char *const argv[] = {STATUS, jm_arena_printf(arena, "--JobGroup=%s", group), NULL};
+    struct jm_dirac_reply reply;
+    struct jm_standing standing;
+
+    /* dirac-wms-select-jobs pads a group that looks like a number, and so misses it. */
+    if (since && group[strspn(group, "0123456789+-_")])
+        return select_since(group, since, ids, arena, err);
+    if (jm_dirac_run((struct jm_command){argv}, NULL, &reply, arena, err) < 0)
+        return -1;
+    if (reply.code && !jm_str_find(reply.out, "Error: No jobs selected"))
+        return jm_dirac_failure(&reply, err);
+    for (const char *id; (id = jm_dirac_next_status(&reply.out, &standing, arena));)
+        jm_list_add(ids, arena, id);
+    return 0;
+}
+
+/* The next dictionary that starts a line of *REST; NULL if there is none, or it is unreadable. */
+static json_t *next_dictionary(struct jm_str *rest)
+{
+    const char *end = jm_str_end(*rest);
+    struct jm_str line;
+
+    if (!jm_dirac_next_line(rest, "{", &line))
+        return NULL;
+    *rest = jm_str_range(line.p - 1, end);
+    return jm_python_dictionary(rest);
+}
+
+int jm_dirac_ask_attribute(const char *attribute, const struct jm_list *ids, struct jm_map *owners,
+                           struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_dirac_reply reply;
+    size_t done = 0;
+
+    for (const char *const *argv;
+         (argv = jm_dirac_next_call("dirac-wms-job-get-jdl", ids, &done, JDLS_AT_ONCE, arena));) {
+        if (ask(argv, &reply, arena, err) < 0)
+            return -1;
+        for (const char *const *id = argv + 1; *id; id++) {
+            json_t *jdl = next_dictionary(&reply.out);
+            const char *value = jm_json_get_text(jdl, attribute);
+            if (!jdl)
+                return jm_fail(err, JM_IO, "%s did not show the job %s; try again", *argv, *id);
+            void **slot = value ? jm_map_slot(owners, arena, jm_str_of(value)) : NULL;
+            if (slot && !*slot)
+                *slot = jm_arena_array(arena, 1, sizeof(struct jm_list));
+            if (slot)
+                jm_list_add(*slot, arena, *id);
+            json_decref(jdl);
+        }
+    }
+    return 0;
+}

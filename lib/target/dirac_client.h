@@ -1,0 +1,48 @@
+/* Running the installed DIRAC client. Every failure is JM_IO, and says its real cause. */
+#ifndef JM_TARGET_DIRAC_CLIENT_H
+#define JM_TARGET_DIRAC_CLIENT_H
+
+#include "dirac/grid.h"
+#include "target/target.h"
+
+/* What a command printed, in the arena that was given for it. */
+struct jm_dirac_reply {
+    const char *command;
+    struct jm_str out, err;
+    int code, timeout_s;
+    bool timed_out;
+};
+
+/* Run COMMAND, for at most jm_timeout_s() unless it has a limit of its own. Fail only if it cannot
+ * be started. With a SEND, it runs as jm_send_run() says. */
+int jm_dirac_run(struct jm_command command, struct jm_send *send, struct jm_dirac_reply *reply,
+                 struct jm_arena *arena, struct jm_error *err);
+
+/* Set ERR to why the command of REPLY failed, and return -1. */
+int jm_dirac_failure(const struct jm_dirac_reply *reply, struct jm_error *err);
+
+/* The client's version. */
+int jm_dirac_ask_version(struct jm_dirac *version, struct jm_arena *arena, struct jm_error *err);
+
+/* The server's installation, with the user's VO chosen, for jm_grid_free(); NULL on failure. */
+struct jm_grid *jm_dirac_ask_grid(struct jm_dirac version, struct jm_arena *arena,
+                                  struct jm_error *err);
+
+/* Map each of IDS that the server knows to its struct jm_standing. */
+int jm_dirac_ask_standings(const struct jm_list *ids, struct jm_map *standings,
+                           struct jm_arena *arena, struct jm_error *err);
+
+/* Add the ids in GROUP, whoever owns them, to IDS: those that changed in the last 30 days or, if
+ * SINCE is not 0, at least those that changed after that Unix time. */
+int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
+                       struct jm_arena *arena, struct jm_error *err);
+
+/* Map the value of the ATTRIBUTE, in each of the jobs IDS that has it, to a list of their ids. */
+int jm_dirac_ask_attribute(const char *attribute, const struct jm_list *ids, struct jm_map *owners,
+                           struct jm_arena *arena, struct jm_error *err);
+
+/* The words of a call of COMMAND with the next IDS from *DONE on, at most MOST; NULL at the end. */
+const char *const *jm_dirac_next_call(const char *command, const struct jm_list *ids, size_t *done,
+                                      size_t most, struct jm_arena *arena);
+
+#endif

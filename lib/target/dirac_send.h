@@ -1,0 +1,23 @@
+/* How the target dirac sends: one call of dirac-wms-job-submit, with a file for each set of like
+ * jobs. Each job carries the send's mark and its place in the send as the attribute JmMark. */
+#ifndef JM_TARGET_DIRAC_SEND_H
+#define JM_TARGET_DIRAC_SEND_H
+
+#include "dirac/fold.h"
+#include "dirac/grid.h"
+#include "target/target.h"
+
+/* The target's state. */
+struct jm_dirac_sender {
+    struct jm_grid *grid;  /* from the first job that is admitted on */
+    struct jm_fold *files; /* of the send that was prepared */
+};
+
+/* Its hooks. */
+int jm_dirac_show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
+                  struct jm_error *err);
+int jm_dirac_prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err);
+int jm_dirac_send(struct jm_target *target, struct jm_send *send, struct jm_error *err);
+int jm_dirac_find(struct jm_target *target, struct jm_send *send, struct jm_error *err);
+
+#endif

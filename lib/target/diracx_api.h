@@ -1,0 +1,62 @@
+/* Calls to DiracX's REST interface, as the logged-in user. */
+#ifndef JM_TARGET_DIRACX_API_H
+#define JM_TARGET_DIRACX_API_H
+
+#include "dirac/grid.h"
+#include "target/diracx_login.h"
+#include "target/target.h"
+
+enum { JM_MICROSECONDS = 1000000 };
+
+/* The target's state. */
+struct jm_diracx {
+    const char *url; /* NULL only in a dry run */
+    struct jm_http http;
+    struct jm_login login;
+    int64_t clock_ahead_s;   /* the server's, of this machine's */
+    struct jm_grid *grid;    /* from the first job that is admitted on */
+    struct jm_map sandboxes; /* the name on the server, or "" before the upload, of each list */
+    json_t *jdls;            /* of the send that was prepared */
+};
+
+struct jm_diracx_call {
+    const char *method, *path; /* a method of NULL is POST with a body, else GET */
+    json_t *body;              /* stolen; may be NULL */
+    bool once;                 /* it must not be carried out twice */
+
+    long code;      /* of the reply; 0 if there was none */
+    bool uncertain; /* it failed, but may have been carried out */
+};
+
+/* A new reference to the JSON of a successful reply to CALL; else NULL, with JM_IO. */
+json_t *jm_diracx_call(struct jm_diracx *diracx, struct jm_diracx_call *call, struct jm_error *err);
+
+/* A new reference to a condition of a search; VALUE is stolen, and is an array for "in". */
+json_t *jm_diracx_condition(const char *column, const char *test, json_t *value);
+
+/* A new reference to the condition that a job is the user's. NULL if there is no login. */
+json_t *jm_diracx_own_jobs(struct jm_diracx *diracx, struct jm_error *err);
+
+/* A new reference to the rows, with JobID and the comma-separated COLUMNS, of all jobs that meet
+ * the array CONDITIONS (stolen), in the order of their ids; NULL on failure. */
+json_t *jm_diracx_search(struct jm_diracx *diracx, const char *columns, json_t *conditions,
+                         struct jm_error *err);
+
+/* The id in ROW, as text in ARENA. */
+const char *jm_diracx_id(const json_t *row, struct jm_arena *arena);
+
+/* Times are microseconds since 1970. The server's clock; a time in its form (0 if TEXT is none);
+ * and TIME in that form, in ARENA. */
+int64_t jm_diracx_now(const struct jm_diracx *diracx);
+int64_t jm_diracx_time(const char *text);
+const char *jm_diracx_time_text(int64_t time, struct jm_arena *arena);
+
+/* Put ARCHIVE in the sandbox store unless it is there. Return its name, in ARENA, or NULL. */
+const char *jm_diracx_upload(struct jm_diracx *diracx, struct jm_str archive,
+                             struct jm_arena *arena, struct jm_error *err);
+
+/* Unpack the sandbox NAME into FOLDER. A fault of this one sandbox is JM_NO. */
+int jm_diracx_download(struct jm_diracx *diracx, const char *name, const char *folder,
+                       struct jm_arena *arena, struct jm_error *err);
+
+#endif

@@ -1,0 +1,158 @@
+#include "target/gridjob.h"
+
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/term.h"
+#include "base/units.h"
+#include "dirac/requirements.h"
+#include "jdl/value.h"
+#include "target/jobdir.h"
+
+enum { PURGE_DAYS = 7, DAY_S = 86400, LOOK_AGAIN_MS = 2000 };
+
+static int check_sandbox(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
+                         struct jm_error *err)
+{
+    struct jm_list kept = {0};
+    struct jm_map origins = {0};
+
+    for (size_t i = 0; i < job->input_sandbox.count; i++) {
+        const char *item = job->input_sandbox.items[i];
+        struct jm_str name = jm_sandbox_name(item);
+        if (jm_jdl_is_remote(jm_str_of(item))) {
+            jm_list_add(&kept, arena, item);
+            continue;
+        }
+        if (jm_target_check_file(target, item, err) < 0)
+            return -1;
+        if (!name.n || jm_str_is(name, ".") || jm_str_is(name, ".."))
+            return jm_fail(err, JM_NO, "the sandbox item '%s' has no name; list its files", item);
+        void **origin = jm_map_slot(&origins, arena, name);
+        if (*origin && strcmp(*origin, item) != 0)
+            return jm_fail(err, JM_NO,
+                           "'%s' and '%s' would have one name in the sandbox; rename one",
+                           (const char *)*origin, item);
+        if (!*origin)
+            jm_list_add(&kept, arena, item);
+        *origin = (void *)item;
+    }
+    job->input_sandbox = kept;
+    return 0;
+}
+
+/* Sandbox items arrive under their base names, and nothing else is shipped. */
+static void place_files(struct jm_target *target, struct jm_job *job, struct jm_arena *arena)
+{
+    const char *program = job->executable, *base = jm_base_name(program);
+    bool shipped = false;
+
+    for (size_t i = 0; i < job->input_sandbox.count; i++) {
+        const char **item = &job->input_sandbox.items[i];
+        struct jm_str name = jm_sandbox_name(*item);
+        if (*jm_str_end(name)) /* DIRAC would scatter the files of "dir/" */
+            *item = jm_arena_copy(arena, jm_str_range(*item, jm_str_end(name)));
+        if (*program != '/' && strcmp(*item, program) == 0 && program + strlen("./") != base)
+            job->executable = base;
+        shipped |= jm_str_is(name, base) ||
+                   jm_str_same(name, (struct jm_str){program, strcspn(program, "/")});
+    }
+    if (!shipped && *program != '/' && access(program, F_OK) == 0)
+        jm_target_note(target, "DIRAC ships only the InputSandbox, and '%s' is not in it", program);
+}
+
+static int check_length(const char *attribute, const char *text, size_t most, struct jm_error *err)
+{
+    if (jm_text_width(jm_str_of(text)) <= most)
+        return 0;
+    return jm_fail(err, JM_NO, "DIRAC holds %zu characters of a %s; shorten it", most, attribute);
+}
+
+int jm_gridjob_admit(struct jm_target *target, struct jm_grid *grid, struct jm_job *job,
+                     struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_requirements requirements = {0};
+
+    if (!jm_str_trim(jm_str_of(job->job_group)).n)
+        job->job_group = NULL;
+    if (check_length("JobName", job->name, JM_LONGEST_JOB_NAME, err) < 0 ||
+        check_length("JobGroup", job->job_group, JM_LONGEST_JOB_GROUP, err) < 0 ||
+        jm_requirements_of(grid, job, arena, &requirements, err) < 0)
+        return -1;
+    if (requirements.refusal && grid->name)
+        return jm_fail(err, JM_NO, "%s", requirements.refusal);
+    if (requirements.refusal)
+        jm_target_note(target, "with DIRAC's usual limits, %s", requirements.refusal);
+    if (check_sandbox(target, job, arena, err) < 0)
+        return -1;
+    place_files(target, job, arena);
+    if (!job->output_sandbox.count) {
+        jm_list_add(&job->output_sandbox, arena, jm_job_stdout(job));
+        jm_list_add_once(&job->output_sandbox, arena, jm_job_stderr(job));
+    }
+    if (target->version.memory == 9 && job->memory_limit_bytes > 0 && job->memory_bytes <= 0)
+        jm_target_note(target,
+                       "%s has a ceiling but asks for no memory, and DIRAC 9 ignores a ceiling; "
+                       "ask with --mem %s, or MinRAM",
+                       jm_job_label(job), jm_size_option(job->memory_limit_bytes).text);
+    return 0;
+}
+
+struct jm_grid *jm_gridjob_shipped_limits(struct jm_target *target, struct jm_error *err)
+{
+    if (target->purpose != JM_TO_SHOW)
+        return NULL;
+    jm_target_note(target, "the server's own limits were not checked: %s", err->message);
+    jm_error_clear(err);
+    return jm_grid_read(NULL, target->version);
+}
+
+bool jm_gridjob_is_altered(const char *text)
+{
+    struct jm_str whole = jm_str_of(text);
+
+    return !whole.n || jm_str_trim(whole).n != whole.n || strstr(text, "%j") ||
+           strpbrk(text, ",;\"[\t\r\n");
+}
+
+bool jm_gridjob_linger(struct jm_target *target, int64_t until)
+{
+    int64_t left = until - time(NULL);
+
+    if (left <= 0)
+        return false;
+    jm_target_note(target, "the server may still be working on a send; waiting up to %s",
+                   jm_duration_label(left).text);
+    return jm_pause(JM_MIN(LOOK_AGAIN_MS, left * 1000));
+}
+
+int jm_gridjob_absent(struct jm_send *send, struct jm_error *err)
+{
+    bool any = false;
+
+    for (size_t i = 0; i < send->count; i++)
+        any |= send->tasks[i].fate == JM_DOUBTFUL;
+    if (any && jm_interrupted())
+        return jm_fail(err, JM_IO, "interrupted");
+    if (any && time(NULL) - send->time >= PURGE_DAYS * DAY_S)
+        return jm_fail(err, JM_IO, "the jobs are not there, but DIRAC forgets jobs after %d days",
+                       PURGE_DAYS);
+    jm_send_unsent(send);
+    return 0;
+}
+
+bool jm_gridjob_is_id(const char *id)
+{
+    return jm_id_has_form(id, "#");
+}
+
+void jm_gridjob_set_standings(struct jm_query *query, const struct jm_map *standings)
+{
+    for (size_t i = 0; i < query->count; i++) {
+        const struct jm_standing *found = jm_map_get(standings, jm_str_of(query->jobs[i]->id));
+        if (found)
+            query->jobs[i]->standing = *found;
+    }
+}

@@ -1,0 +1,28 @@
+/* Sandboxes as DIRAC's stores hold them: compressed tar files, named after their SHA-256. */
+#ifndef JM_TARGET_SANDBOX_H
+#define JM_TARGET_SANDBOX_H
+
+#include "base/error.h"
+#include "base/list.h"
+
+enum { JM_LARGEST_SANDBOX = 100 << 20 };
+
+/* Add to ARCHIVE a tar.bz2 of the files and directories PATHS, each under its base name, following
+ * links. The same content always gives the same bytes. Fail with JM_NO if a file cannot be read,
+ * or the archive would be too large. */
+int jm_sandbox_pack(const struct jm_list *paths, struct jm_buf *archive, struct jm_error *err);
+
+/* Fail as jm_sandbox_pack() would, mostly without its cost. */
+int jm_sandbox_check(const struct jm_list *paths, struct jm_error *err);
+
+/* Unpack ARCHIVE (tar, with bzip2 or zstd) into FOLDER, an absolute path without links. A damaged
+ * archive, a device, and a name or link that leads outside fail with JM_NO; what was unpacked
+ * before that stays. */
+int jm_sandbox_unpack(struct jm_str archive, const char *folder, struct jm_error *err);
+
+/* The SHA-256 of BYTES, in lower-case hexadecimal. */
+struct jm_checksum {
+    char hex[65];
+} jm_sandbox_checksum(struct jm_str bytes);
+
+#endif
