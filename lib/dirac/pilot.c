@@ -144,7 +144,7 @@ void jm_pilot_describe(struct jm_description *description, json_t *pilot, struct
 
     if (!vo && description->groups.count)
         vo = jm_grid_group_vo(grid, description->groups.items[0]);
-    if (vo && *vo)
+    else if (vo && *vo && !description->groups.count) /* it then has all groups of its VO */
         jm_list_add(&description->vos, arena, vo);
     for (size_t i = 0; i < description->platforms.count; i++)
         description->platforms.items[i] = jm_grid_alias(grid, description->platforms.items[i]);

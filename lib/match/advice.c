@@ -178,7 +178,8 @@ void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const c
         jm_buf_puts(buf, "  ");
         jm_buf_wrapped(buf, lead, 2);
     }
-    for (const struct jm_change *c = advice->changes; c < advice->changes + advice->count; c++) {
+    for (size_t i = 0; i < advice->count; i++) {
+        const struct jm_change *c = &advice->changes[i];
         if (c->where && !(where && strcmp(where, c->where) == 0)) {
             jm_buf_puts(buf, "    ");
             jm_buf_colored(buf, where = c->where, JM_DIM, color);
@@ -195,17 +196,21 @@ void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const c
     }
 }
 
+static json_t *change_json(const struct jm_change *change)
+{
+    return json_pack("{so*sososo}", "where", change->where ? jm_json_text(change->where) : NULL,
+                     "name", jm_json_text(change->name), "value", jm_json_text(change->value),
+                     "line", jm_json_text(change->line));
+}
+
 json_t *jm_advice_json(const struct jm_advice *advice)
 {
     json_t *all = json_array();
 
     for (; advice; advice = advice->next) {
         json_t *changes = json_array();
-        for (const struct jm_change *c = advice->changes; c < advice->changes + advice->count; c++)
-            json_array_append_new(
-                changes, json_pack("{so*sososo}", "where", c->where ? jm_json_text(c->where) : NULL,
-                                   "name", jm_json_text(c->name), "value", jm_json_text(c->value),
-                                   "line", jm_json_text(c->line)));
+        for (size_t i = 0; i < advice->count; i++)
+            json_array_append_new(changes, change_json(&advice->changes[i]));
         json_array_append_new(
             all, json_pack("{sssososo*}", "to", advice->to_job ? "job" : "resource", "resource",
                            jm_json_text(advice->resource), "changes", changes, "remark",

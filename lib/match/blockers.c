@@ -3,8 +3,6 @@
 #include "match/fate.h"
 #include "match/words.h"
 
-#define PLACE_CHECKS (JM_CHECK_BIT(SITE) | JM_CHECK_BIT(BANNED_SITES) | JM_CHECK_BIT(CE))
-
 /* What one check does to all resources. */
 struct tally {
     size_t stops, open_stops;
@@ -92,9 +90,9 @@ static struct jm_blocker describe(const struct jm_fate *fate, enum jm_check chec
     else
         jm_buf_printf(&text, "%s%s", info->needs,
                       jm_words_of_need(fate->pool, &fate->need, check, fate->arena));
-    if (info->kind == JM_ENOUGH)
+    if (info->offered && info->kind == JM_ENOUGH)
         add_amounts(&text, fate, &blocker, stops_all);
-    else if (!((PLACE_CHECKS | JM_CHECK_BIT(STATE)) >> check & 1))
+    else if (info->offered)
         jm_buf_printf(&text, "; %s%s", info->offered, blocker.offered);
     blocker.text = jm_arena_copy(fate->arena, jm_buf_str(&text));
     jm_buf_release(&text);

@@ -50,7 +50,7 @@ enum jm_check_kind {
 struct jm_check_info {
     const char *name;
     enum jm_check_kind kind;
-    const char *needs, *offered; /* what stands before each side in a sentence */
+    const char *needs, *offered; /* before each side in a sentence; NULL leaves the offer out */
 };
 
 extern const struct jm_check_info jm_checks[JM_CHECKS];

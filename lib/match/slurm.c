@@ -12,12 +12,17 @@
 #define LIMIT_CHECKS \
     (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES) | JM_CHECK_BIT(TIME) | JM_CHECK_BIT(STATE))
 
+static const struct jm_node_shape *shape_at(const struct jm_partition *partition, size_t place)
+{
+    static const struct jm_node_shape no_node;
+
+    return partition->shape_count ? partition->shapes[place] : &no_node;
+}
+
 static struct jm_offer offer_of(const struct jm_partition *partition, size_t place,
                                 struct jm_arena *arena)
 {
-    static const struct jm_node_shape no_node;
-    const struct jm_node_shape *shape =
-        partition->shape_count ? partition->shapes[place] : &no_node;
+    const struct jm_node_shape *shape = shape_at(partition, place);
 
     return (struct jm_offer){
         .takes_any = ~SLURM_CHECKS,
@@ -151,7 +156,7 @@ static struct jm_offer bend_partition(struct jm_pool *pool, const struct jm_need
         add_setting(advice, "MaxCPUsPerNode",
                     decimal(advice, partition.max_cpus = need->of[JM_CHECK_CORES].amount));
     if (failures & JM_CHECK_BIT(MEMORY)) {
-        int64_t shares = rule->per_cpu ? JM_MAX(offer->of[JM_CHECK_CORES].amount, 1) : 1;
+        int64_t shares = rule->per_cpu ? JM_MAX(shape_at(&partition, place)->cpus, 1) : 1;
         rule->bytes = jm_ceil_div(need->of[JM_CHECK_MEMORY].amount / JM_MIB, shares) * JM_MIB;
         add_setting(advice, rule->per_cpu ? "MaxMemPerCPU" : "MaxMemPerNode",
                     decimal(advice, rule->bytes / JM_MIB));

@@ -76,12 +76,14 @@ const char *jm_words_of_failure(const struct jm_pool *pool, const struct jm_offe
                                 struct jm_arena *arena)
 {
     const struct jm_check_info *info = &jm_checks[check];
+    const char *needed = jm_words_of_need(pool, need, check, arena);
     const char *offered = jm_words_of_offer(pool, offer, need, check, arena);
 
     if (check == JM_CHECK_STATE)
         return jm_arena_printf(arena, "%s (%s)", info->name, offered);
-    return jm_arena_printf(arena, "%s (%s%s; %s%s)", info->name, info->needs,
-                           jm_words_of_need(pool, need, check, arena),
+    if (!info->offered)
+        return jm_arena_printf(arena, "%s (%s%s)", info->name, info->needs, needed);
+    return jm_arena_printf(arena, "%s (%s%s; %s%s)", info->name, info->needs, needed,
                            info->kind == JM_ENOUGH ? "on offer: " : info->offered, offered);
 }
 

@@ -268,7 +268,7 @@ int64_t jm_partition_memory(const struct jm_partition *partition, const struct j
 {
     /* A limit for each CPU does not refuse a job: Slurm adds CPUs, as far as the node has them. */
     struct jm_memory_rule rule = partition->max_memory;
-    int64_t limit, times = rule.per_cpu ? jm_partition_cpus(partition, shape) : 1;
+    int64_t limit, times = rule.per_cpu ? shape->cpus : 1;
 
     if (!rule.bytes || __builtin_mul_overflow(rule.bytes, times, &limit))
         return shape->memory_bytes;
@@ -281,6 +281,12 @@ int64_t jm_partition_default_cpus(const struct jm_partition *partition,
     struct jm_memory_rule rule = partition->default_memory;
     int64_t memory = jm_partition_memory(partition, shape), threads = JM_MAX(shape->threads, 1);
 
+    if (!rule.bytes) { /* it asks for all of a node, and the first must be within the limit too */
+        const struct jm_node_shape *first = partition->shape_count ? partition->shapes[0] : shape;
+        bool allowed = memory == shape->memory_bytes &&
+                       jm_partition_memory(partition, first) == first->memory_bytes;
+        return allowed ? JM_SLURM_UNLIMITED : 0;
+    }
     if (!rule.per_cpu)
         return rule.bytes <= memory ? JM_SLURM_UNLIMITED : 0;
     int64_t cpus = memory / rule.bytes / threads * threads; /* a job gets whole cores */
