@@ -13,6 +13,7 @@ enum jm_shortage { JM_NO_SHORTAGE, JM_OUT_OF_MEMORY, JM_OUT_OF_TIME };
 struct jm_standing {
     enum jm_state state;
     enum jm_shortage shortage; /* what ended a failed job */
+    bool lingers;              /* it has failed, but stays in the queue until it is killed */
     const char *native_state;
     const char *reason;                    /* why it waits or how it ended; DIRAC's minor status */
     const char *application_status, *site; /* DIRAC's */

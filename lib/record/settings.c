@@ -6,11 +6,15 @@
 #define TYPES "local,slurm,slurmrest,lsf,htcondor,diracx,dirac"
 #define BATCH "slurm,slurmrest,lsf,htcondor"
 
-enum shape { TEXT, CHOICE, POSITIVE, LIST, MAP };
+enum shape { TEXT, CHOICE, POSITIVE, COUNT, LIST, MAP };
 
 static const char *const shape_names[] = {
-    [TEXT] = "a string",          [CHOICE] = "one of ",           [POSITIVE] = "a number above 0",
-    [LIST] = "a list of strings", [MAP] = "an object of strings",
+    [TEXT] = "a string",
+    [CHOICE] = "one of ",
+    [POSITIVE] = "a number above 0",
+    [COUNT] = "a whole number above 0",
+    [LIST] = "a list of strings",
+    [MAP] = "an object of strings",
 };
 
 /* jm-config(5) describes each. */
@@ -27,8 +31,11 @@ static const struct setting {
     {"qos", "slurm,slurmrest", TEXT},
     {"platforms", BATCH, MAP},
     {"native", BATCH, LIST},
+    {"max_array", BATCH, COUNT},
     {"url", "slurmrest,diracx", TEXT},
     {"user", "slurmrest", TEXT},
+    {"ca_path", "slurmrest", TEXT},
+    {"plain_http", "slurmrest", CHOICE, "yes,no"},
     {"reserve", "lsf", CHOICE, "per_host,per_task"},
     {"enforce", "lsf", CHOICE, "job,multiplied"},
     {"unit", "lsf", CHOICE, "KB,MB,GB,unset"},
@@ -90,6 +97,7 @@ static int check_value(const struct setting *setting, json_t *value, struct jm_e
         [TEXT] = json_string_length(value) > 0,
         [CHOICE] = choice.p && json_string_setn(value, choice.p, choice.n) == 0,
         [POSITIVE] = json_number_value(value) > 0,
+        [COUNT] = json_integer_value(value) > 0,
         [LIST] = json_is_array(value) && holds_only_strings(value),
         [MAP] = json_is_object(value) && holds_only_strings(value),
     };
@@ -129,6 +137,7 @@ int jm_settings_assign(json_t *settings, const char *assignment, struct jm_error
 {
     struct jm_str value = jm_str_of(assignment), key, name;
     double number = 0;
+    int64_t count = 0;
 
     if (!jm_str_cut(&value, '=', &key) || !value.p || jm_str_is(key, "type"))
         return jm_fail(err, JM_USAGE, "'%s' is no setting: write KEY=VALUE", assignment);
@@ -141,6 +150,8 @@ int jm_settings_assign(json_t *settings, const char *assignment, struct jm_error
         if (!jm_str_cut(&value, '=', &name) || !value.p)
             return jm_fail(err, JM_USAGE, "write %s=NAME=VALUE", setting->key);
         json_object_setn_new(container(settings, setting), name.p, name.n, jm_json_text(value.p));
+    } else if (setting->shape == COUNT && jm_str_int(value, &count)) {
+        json_object_set_new(settings, setting->key, json_integer(count));
     } else if (setting->shape == POSITIVE && jm_str_double(value, &number)) {
         json_object_set_new(settings, setting->key, json_real(number));
     } else {

@@ -19,7 +19,8 @@ const struct jm_column jm_kill_columns[] = {
 
 static bool is_alive(const struct jm_tracked *job)
 {
-    return job->standing.state != JM_UNKNOWN && !jm_has_ended(job->standing.state);
+    return job->standing.lingers ||
+           (job->standing.state != JM_UNKNOWN && !jm_has_ended(job->standing.state));
 }
 
 static int ask_kill(struct jm_target *target, struct jm_query *query, void *context,

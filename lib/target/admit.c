@@ -5,6 +5,7 @@
 
 #include "base/out.h"
 #include "base/units.h"
+#include "jdl/value.h"
 #include "target/jobdir.h"
 
 enum {
@@ -12,11 +13,6 @@ enum {
     SCRIPT_HEAD = 8 << 10,
     MOST_READ_SCRIPTS = 1000,
 };
-
-static bool is_grid_file(const char *item)
-{
-    return strncasecmp(item, "LFN:", strlen("LFN:")) == 0 || jm_str_starts(jm_str_of(item), "SB:");
-}
 
 static int check_grid_needs(const struct jm_target *target, const struct jm_job *job,
                             struct jm_error *err)
@@ -26,10 +22,10 @@ static int check_grid_needs(const struct jm_target *target, const struct jm_job 
                                                                   : NULL;
 
     for (size_t i = 0; !data && i < job->input_sandbox.count; i++)
-        if (is_grid_file(job->input_sandbox.items[i]))
+        if (jm_jdl_is_remote(jm_str_of(job->input_sandbox.items[i])))
             data = job->input_sandbox.items[i];
     for (size_t i = 0; !data && i < job->output_sandbox.count; i++)
-        if (is_grid_file(job->output_sandbox.items[i]))
+        if (jm_jdl_is_remote(jm_str_of(job->output_sandbox.items[i])))
             data = job->output_sandbox.items[i];
     if (data)
         return jm_fail(err, JM_NO,

@@ -127,6 +127,7 @@ static void set_body(struct transfer *transfer)
 
 static void set_connection(const struct jm_http *http, const struct jm_http_request *request)
 {
+    long timeout_s = http->timeout_s ? http->timeout_s : jm_timeout_s();
     CURL *curl = http->curl;
     struct stat info;
 
@@ -136,9 +137,9 @@ static void set_connection(const struct jm_http *http, const struct jm_http_requ
 #else
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS, (long)(CURLPROTO_HTTP | CURLPROTO_HTTPS));
 #endif
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)JM_MIN(CONNECT_TIMEOUT_S, jm_timeout_s()));
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, JM_MIN(CONNECT_TIMEOUT_S, timeout_s));
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)jm_timeout_s());
+    curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, timeout_s);
     curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, (long)request->once);
     if (is_plain_loopback(request->url))
         curl_easy_setopt(curl, CURLOPT_PROXY, "");

@@ -11,6 +11,7 @@
 /* A client that keeps its connections. Start with {0}. */
 struct jm_http {
     const char *ca_path; /* a bundle or a directory, in place of the system's; may be NULL */
+    int timeout_s;       /* in place of jm_timeout_s(), or 0 */
     void *curl;
 };
 

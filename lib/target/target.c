@@ -10,9 +10,8 @@
 enum { MOST_REMEMBERED_FILES = 10000 };
 
 static const struct jm_target_type *const types[] = {
-    &jm_local_target,
-    &jm_diracx_target,
-    &jm_dirac_target,
+    &jm_local_target,    &jm_slurm_target,  &jm_slurmrest_target, &jm_lsf_target,
+    &jm_htcondor_target, &jm_diracx_target, &jm_dirac_target,
 };
 
 int jm_target_open(struct jm_target *target, struct jm_error *err)

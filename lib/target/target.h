@@ -144,8 +144,8 @@ struct jm_target_type {
     int (*kill)(struct jm_target *target, struct jm_query *query, struct jm_error *err);
 };
 
-extern const struct jm_target_type jm_local_target;
-extern const struct jm_target_type jm_diracx_target, jm_dirac_target;
+extern const struct jm_target_type jm_local_target, jm_slurm_target, jm_slurmrest_target,
+    jm_lsf_target, jm_htcondor_target, jm_diracx_target, jm_dirac_target;
 
 /* Close TARGET afterwards, even if this fails. */
 int jm_target_open(struct jm_target *target, struct jm_error *err);

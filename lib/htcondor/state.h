@@ -1,0 +1,18 @@
+/* What HTCondor's states mean. */
+#ifndef JM_HTCONDOR_STATE_H
+#define JM_HTCONDOR_STATE_H
+
+#include <jansson.h>
+
+#include "base/arena.h"
+#include "job/state.h"
+
+/* For -json -attributes. A submit file of jm's sets JmWallTime to the seconds that it allows. */
+#define JM_HTCONDOR_STATE_ATTRIBUTES                                                     \
+    "JobStatus,ExitCode,ExitSignal,ExitBySignal,HoldReason,HoldReasonCode,RemoveReason," \
+    "LastRejMatchReason,RequestMemory,ResidentSetSize_RAW,JmWallTime"
+
+/* The job that AD, with those attributes, describes. Text is copied to ARENA. */
+struct jm_standing jm_htcondor_standing(const json_t *ad, struct jm_arena *arena);
+
+#endif

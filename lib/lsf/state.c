@@ -1,0 +1,64 @@
+#include "lsf/state.h"
+
+#include "lsf/value.h"
+#include "record/read.h"
+
+/* Any other state, such as SSUSP, or UNKWN for a host out of reach, is that of a started job. */
+static const struct {
+    const char *name;
+    enum jm_state state;
+} states[] = {
+    {"PEND", JM_PENDING}, {"WAIT", JM_PENDING}, {"PSUSP", JM_HELD},      {"USUSP", JM_HELD},
+    {"DONE", JM_DONE},    {"EXIT", JM_FAILED},  {"ZOMBI", JM_CANCELLED},
+};
+
+/* bjobs may show a reason by its name or by its words alone. */
+static const struct {
+    const char *name, *words;
+    enum jm_state state;
+    enum jm_shortage shortage;
+} ends[] = {
+    {"TERM_MEMLIMIT", "memory usage limit", JM_FAILED, JM_OUT_OF_MEMORY},
+    {"TERM_RUNLIMIT", "run time limit", JM_FAILED, JM_OUT_OF_TIME},
+    {"_OWNER", "killed by owner", JM_CANCELLED},
+    {"_ADMIN", "killed by root or", JM_CANCELLED},
+};
+
+/* What is not known is "". */
+static const char *field(const json_t *record, const char *key)
+{
+    const char *text = jm_json_get_text(record, key);
+
+    return text && strcmp(text, "-") != 0 ? text : "";
+}
+
+struct jm_standing jm_lsf_standing(const json_t *record, struct jm_arena *arena)
+{
+    struct jm_standing standing = jm_standing_of(JM_RUNNING);
+    const char *name = field(record, "STAT"), *limit = field(record, "RUNTIMELIMIT");
+    double minutes;
+
+    if (!*name)
+        return jm_standing_of(JM_UNKNOWN);
+    for (size_t i = 0; i < JM_LENGTH(states); i++)
+        if (strcmp(name, states[i].name) == 0)
+            standing.state = states[i].state;
+    const char *reason =
+        field(record, jm_has_ended(standing.state) ? "EXIT_REASON" : "PEND_REASON");
+    for (size_t i = 0; standing.state == JM_FAILED && i < JM_LENGTH(ends); i++) {
+        if (strstr(reason, ends[i].name) || strstr(reason, ends[i].words)) {
+            standing.state = ends[i].state;
+            standing.shortage = ends[i].shortage;
+        }
+    }
+    standing.native_state = jm_arena_strdup(arena, name);
+    standing.reason = *reason ? jm_arena_strdup(arena, reason) : NULL;
+    if (!jm_str_int(jm_str_of(field(record, "EXIT_CODE")), &standing.exit_code))
+        standing.exit_code = standing.state == JM_DONE ? 0 : JM_UNSET;
+    standing.peak_bytes = jm_lsf_size(jm_str_of(field(record, "MAX_MEM")), 0);
+    standing.memory_bytes = jm_lsf_size(jm_str_of(field(record, "MEMLIMIT")), 0);
+    if (jm_str_double((struct jm_str){limit, strcspn(limit, "/ ")}, &minutes) && minutes > 0 &&
+        minutes < INT32_MAX)
+        standing.wall_time_s = (int64_t)(minutes * 60);
+    return standing;
+}

@@ -1,0 +1,111 @@
+#include "slurm/state.h"
+
+#include "slurm/value.h"
+
+/* The signal that Slurm records for a script that it could not start. */
+enum { LAUNCH_FAILURE = 53 };
+
+/* Any other state, such as COMPLETING or SUSPENDED, is that of a job with its nodes. */
+static const struct {
+    const char *name;
+    enum jm_state state;
+    enum jm_shortage shortage;
+} states[] = {
+    {"PENDING", JM_PENDING},
+    {"REQUEUED", JM_PENDING},
+    {"REQUEUE_FED", JM_PENDING},
+    {"REQUEUE_HOLD", JM_HELD},
+    {"RESV_DEL_HOLD", JM_HELD},
+    {"SPECIAL_EXIT", JM_HELD},
+    {"COMPLETED", JM_DONE},
+    {"CANCELLED", JM_CANCELLED},
+    {"REVOKED", JM_CANCELLED},
+    {"FAILED", JM_FAILED},
+    {"NODE_FAIL", JM_FAILED},
+    {"BOOT_FAIL", JM_FAILED},
+    {"PREEMPTED", JM_FAILED},
+    {"DEADLINE", JM_FAILED},
+    {"TIMEOUT", JM_FAILED, JM_OUT_OF_TIME},
+    {"OUT_OF_MEMORY", JM_FAILED, JM_OUT_OF_MEMORY},
+};
+
+/* By how they begin. A job that waits for something that will never come counts as held. */
+static const struct {
+    const char *start, *meaning;
+    bool holds;
+} reasons[] = {
+    {"Priority", "other jobs come first"},
+    {"Resources", "the nodes that fit are busy"},
+    {"BeginTime", "its start time has not come"},
+    {"DependencyNeverSatisfied", "a job that it needs has failed", true},
+    {"Dependency", "it waits for another job"},
+    {"JobArrayTaskLimit", "its array runs as many as it may"},
+    {"JobHeldUser", "free it with scontrol release", true},
+    {"JobHeldAdmin", "ask the administrator", true},
+    {"JobHoldMaxRequeue", "it was requeued too often", true},
+    {"launch failed requeued held", "free it with scontrol release", true},
+    {"BadConstraints", "no node can take it", true},
+    {"PartitionTimeLimit", "lower --time, or choose another -q", true},
+    {"MaxMemPerLimit", "lower --mem, or choose another -q", true},
+    {"PartitionNodeLimit", "the partition lacks the nodes for it"},
+    {"PartitionConfig", "the partition does not allow its request", true},
+    {"PartitionDown", "the partition is stopped"},
+    {"ReqNodeNotAvail", "the nodes that fit are down or reserved"},
+    {"QOS", "a limit of its QOS is reached"},
+    {"Assoc", "a limit of its account is reached"},
+};
+
+static void explain(struct jm_standing *standing, struct jm_str reason, struct jm_arena *arena)
+{
+    if (!jm_slurm_is_missing(reason))
+        standing->reason = jm_arena_copy(arena, reason);
+    for (size_t i = 0; i < JM_LENGTH(reasons); i++) {
+        if (jm_str_starts(reason, reasons[i].start)) {
+            standing->reason =
+                jm_arena_printf(arena, "%s: %s", standing->reason, reasons[i].meaning);
+            standing->state = reasons[i].holds ? JM_HELD : standing->state;
+            return;
+        }
+    }
+}
+
+struct jm_standing jm_slurm_standing(struct jm_str state, struct jm_str reason, int64_t exit_code,
+                                     int64_t signal, struct jm_arena *arena)
+{
+    struct jm_standing standing = jm_standing_of(JM_RUNNING);
+    struct jm_str name;
+
+    if (!state.p || !jm_str_word(&state, &name))
+        return jm_standing_of(JM_UNKNOWN);
+    standing.native_state = jm_arena_copy(arena, name);
+    for (size_t i = 0; i < JM_LENGTH(states); i++) {
+        if (jm_str_is(name, states[i].name)) {
+            standing.state = states[i].state;
+            standing.shortage = states[i].shortage;
+        }
+    }
+    if (standing.state == JM_PENDING || standing.state == JM_HELD)
+        explain(&standing, reason, arena);
+    else if (jm_str_is(name, "FAILED") && signal == LAUNCH_FAILURE)
+        standing.reason = "it could not start: is its directory on the node?";
+    else if (jm_str_is(name, "FAILED") || standing.state == JM_DONE)
+        standing.exit_code = signal > 0 && signal < 128 ? 128 + signal : exit_code;
+    else if (standing.state == JM_FAILED)
+        standing.reason = standing.native_state;
+    return standing;
+}
+
+bool jm_slurm_may_have_taken(struct jm_str message)
+{
+    static const char *const signs[] = {
+        "timed out",        "Zero Bytes",         "send failure",       "receive failure",
+        "shutdown failure", "Transport endpoint", "Unexpected message", "Unexpected missing",
+        "Connection reset", "Broken pipe",        "Insane message",     "Header lengths",
+        "Interrupted",      "Unspecified error",
+    };
+
+    for (size_t i = 0; i < JM_LENGTH(signs); i++)
+        if (jm_str_find(message, signs[i]))
+            return true;
+    return false;
+}

@@ -1,0 +1,16 @@
+/* What Slurm's states and failures mean. */
+#ifndef JM_SLURM_STATE_H
+#define JM_SLURM_STATE_H
+
+#include "base/arena.h"
+#include "job/state.h"
+
+/* A job in STATE ("CANCELLED by 0" will do) for REASON, whose script ended with EXIT_CODE or by
+ * SIGNAL. Text is copied to ARENA. */
+struct jm_standing jm_slurm_standing(struct jm_str state, struct jm_str reason, int64_t exit_code,
+                                     int64_t signal, struct jm_arena *arena);
+
+/* Whether sbatch's MESSAGE leaves it open that the controller took the job. */
+bool jm_slurm_may_have_taken(struct jm_str message);
+
+#endif

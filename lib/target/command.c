@@ -1,0 +1,264 @@
+/* Running a scheduler's commands, and sorting out what they answer. */
+#include <unistd.h>
+
+#include "target/http.h"
+#include "target/scheduler.h"
+
+enum {
+    DRY_RUN_TIMEOUT_S = 3,
+    SUBMIT_PATIENCE = 5, /* times a query's: giving up leaves jobs in doubt */
+    IDS_IN_A_COMMAND = 4000,
+    LONGEST_MESSAGE = 1000,
+};
+
+/* This program's environment, less the token, and less the variables that would hide jobs from a
+ * query or change what a submission means. */
+static const char *const *environment(bool for_jobs, struct jm_arena *arena)
+{
+    static const char *const never[] = {"SBATCH_ARRAY_INX=", "SBATCH_WAIT=", "SLURM_JWT=", NULL};
+    static const char *const not_in_queries[] = {
+        "SQUEUE_", "SACCT_", "SCANCEL_", "SLURM_BITSTR_LEN=", "LSB_HMS_TIME_FORMAT=", NULL};
+    struct jm_list kept = {0};
+
+    for (char **variable = environ; *variable; variable++) {
+        const char *const *start = for_jobs ? never : not_in_queries;
+        while (*start && !jm_str_starts(jm_str_of(*variable), *start))
+            start++;
+        if (!*start)
+            jm_list_add(&kept, arena, *variable);
+    }
+    if (!for_jobs || !kept.count)
+        jm_list_add(&kept, arena, "SLURM_BITSTR_LEN=0"); /* or an array's ranges are cut */
+    return kept.items;
+}
+
+/* The lines of TEXT as one. */
+static const char *one_line(struct jm_str text, struct jm_arena *arena)
+{
+    struct jm_list lines = {0};
+    struct jm_str line;
+
+    text.n = JM_MIN(text.n, LONGEST_MESSAGE);
+    while (jm_str_cut(&text, '\n', &line))
+        if (jm_str_trim(line).n)
+            jm_list_add_once(&lines, arena, jm_arena_copy(arena, jm_str_trim(line)));
+    return jm_list_join(&lines, arena, "; ");
+}
+
+static int fail_in_its_words(const char *command, const struct jm_outcome *outcome,
+                             enum jm_status status, struct jm_error *err)
+{
+    struct jm_arena arena = {0};
+    const char *words =
+        one_line(jm_buf_str(outcome->err.n ? &outcome->err : &outcome->out), &arena);
+
+    if (outcome->timed_out)
+        jm_fail(err, status, "%s did not answer in time (see JM_TIMEOUT)%s%s", command,
+                *words ? ": " : "", words);
+    else if (!*words)
+        jm_fail(err, status, "%s ended with status %d and no word", command, outcome->code);
+    else if (jm_str_starts(jm_str_of(words), command))
+        jm_fail(err, status, "%s", words);
+    else
+        jm_fail(err, status, "%s: %s", command, words);
+    jm_arena_release(&arena);
+    return -1;
+}
+
+int jm_scheduler_submit(struct jm_send *send, const char *const *argv, const char *input,
+                        struct jm_outcome *outcome, struct jm_error *err)
+{
+    return jm_send_run(send,
+                       (struct jm_command){argv, environment(true, send->arena), send->dir,
+                                           jm_str_of(input), SUBMIT_PATIENCE * jm_timeout_s()},
+                       outcome, err);
+}
+
+int jm_scheduler_failed(struct jm_send *send, const char *command, const struct jm_outcome *outcome,
+                        bool refused, struct jm_error *err)
+{
+    enum { SIGNALLED = 128, GAVE_UP = 255 };
+
+    refused = refused && !outcome->timed_out && outcome->code &&
+              (outcome->code < SIGNALLED || outcome->code == GAVE_UP);
+    if (refused)
+        jm_send_unsent(send);
+    return fail_in_its_words(command, outcome, refused ? JM_NO : JM_IO, err);
+}
+
+void jm_scheduler_relay(struct jm_target *target, struct jm_str text)
+{
+    struct jm_arena arena = {0};
+
+    if (jm_str_trim(text).n)
+        jm_target_note(target, "%s says: %s", target->name, one_line(text, &arena));
+    jm_arena_release(&arena);
+}
+
+static int run_query(const struct jm_target *target, const char *const *argv,
+                     struct jm_outcome *outcome, struct jm_error *err)
+{
+    struct jm_arena arena = {0};
+    struct jm_command command = {argv, environment(false, &arena), .own_group = true};
+
+    command.timeout_s = target->purpose == JM_TO_SHOW ? DRY_RUN_TIMEOUT_S : jm_timeout_s();
+    int result = jm_run(&command, outcome, err);
+    jm_arena_release(&arena);
+    return result;
+}
+
+const char *jm_scheduler_ask(const struct jm_target *target, const char *const *argv,
+                             const char *const *harmless, struct jm_arena *arena,
+                             struct jm_error *err)
+{
+    struct jm_outcome outcome;
+    const char *text = NULL;
+
+    if (run_query(target, argv, &outcome, err) == 0) {
+        bool answered = outcome.code == 0;
+        for (; harmless && *harmless && !outcome.timed_out; harmless++)
+            answered |= jm_str_find(jm_buf_str(&outcome.err), *harmless) ||
+                        jm_str_find(jm_buf_str(&outcome.out), *harmless);
+        if (answered)
+            text = jm_arena_copy(arena, jm_buf_str(&outcome.out));
+        else
+            fail_in_its_words(argv[0], &outcome, JM_IO, err);
+    }
+    jm_outcome_release(&outcome);
+    return text;
+}
+
+struct jm_str jm_scheduler_parameter(const char *listing, const char *name)
+{
+    struct jm_str rest = jm_str_of(listing), line, key, value;
+
+    while (jm_str_cut(&rest, '\n', &line))
+        if (jm_str_cut(&line, '=', &key) && line.p && jm_str_is(jm_str_trim(key), name) &&
+            jm_str_word(&line, &value))
+            return value;
+    return (struct jm_str){0};
+}
+
+int64_t jm_scheduler_number(const char *listing, const char *name, int64_t fallback)
+{
+    int64_t number;
+
+    return jm_str_int(jm_scheduler_parameter(listing, name), &number) && number >= 0
+               ? JM_MIN(number, INT32_MAX)
+               : fallback;
+}
+
+static void keep(struct jm_answers *answers, struct jm_str id, const struct jm_standing *standing)
+{
+    static const int weights[] = {[JM_DONE] = 1, [JM_CANCELLED] = 2, [JM_FAILED] = 3,
+                                  [JM_HELD] = 4, [JM_PENDING] = 5,   [JM_RUNNING] = 6};
+    void **slot = jm_map_slot(&answers->by_id, &answers->arena, id);
+    struct jm_standing *kept = *slot;
+
+    if (!kept)
+        *slot = kept = jm_arena_array(&answers->arena, 1, sizeof *kept);
+    if (weights[standing->state] > weights[kept->state])
+        *kept = *standing;
+}
+
+void jm_answers_add(struct jm_answers *answers, struct jm_str id,
+                    const struct jm_standing *standing)
+{
+    if (standing->state != JM_UNKNOWN) {
+        keep(answers, id, standing);
+        keep(answers, jm_leading_number(id), standing);
+    }
+}
+
+void jm_answers_give(struct jm_answers *answers, struct jm_query *query)
+{
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        const struct jm_standing *standing = jm_map_get(&answers->by_id, jm_str_of(job->id));
+        if (standing && job->standing.state == JM_UNKNOWN)
+            job->standing = *standing;
+    }
+    jm_arena_release(&answers->arena);
+    *answers = (struct jm_answers){0};
+}
+
+struct jm_list jm_scheduler_numbers(const struct jm_query *query, struct jm_arena *arena)
+{
+    struct jm_list numbers = {0};
+    struct jm_map seen = {0};
+
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_str number = jm_leading_number(jm_str_of(query->jobs[i]->id));
+        if (query->jobs[i]->standing.state != JM_UNKNOWN || jm_map_get(&seen, number))
+            continue;
+        *jm_map_slot(&seen, arena, number) = query->jobs[i];
+        jm_list_add(&numbers, arena, jm_arena_copy(arena, number));
+    }
+    return numbers;
+}
+
+struct jm_list jm_scheduler_part(const struct jm_list *list, size_t at)
+{
+    if (at >= list->count)
+        return (struct jm_list){0};
+    return (struct jm_list){list->items + at, JM_MIN(list->count - at, IDS_IN_A_COMMAND)};
+}
+
+/* Give each job that a line of TEXT names that line as its fault; false if there is none. */
+static bool blame(struct jm_str text, struct jm_query *query)
+{
+    struct jm_map lines = {0};
+    struct jm_str line;
+    bool any = false;
+
+    while (jm_str_cut(&text, '\n', &line)) {
+        char *copy = jm_arena_copy(query->arena, jm_str_trim(line));
+        for (const char *c = copy; *(c += strcspn(c, "0123456789"));) {
+            struct jm_str id = {c, strspn(c, "0123456789_.[]")};
+            c += id.n;
+            id.n -= jm_str_ends(id, ".");
+            *jm_map_slot(&lines, query->arena, id) = copy;
+        }
+    }
+    for (size_t i = 0; i < query->count; i++) {
+        query->jobs[i]->fault = jm_map_get(&lines, jm_str_of(query->jobs[i]->id));
+        any |= query->jobs[i]->fault != NULL;
+    }
+    return any;
+}
+
+/* A job that ended by itself just before the kill is no fault. */
+static int excuse(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    for (size_t i = 0; i < query->count; i++)
+        query->jobs[i]->standing = jm_standing_of(JM_UNKNOWN);
+    if (target->type->status(target, query, err) < 0)
+        return -1;
+    for (size_t i = 0; i < query->count; i++)
+        if (jm_has_ended(query->jobs[i]->standing.state) && !query->jobs[i]->standing.lingers)
+            query->jobs[i]->fault = NULL;
+    return 0;
+}
+
+int jm_scheduler_kill(struct jm_target *target, const char *command, struct jm_query *query,
+                      struct jm_error *err)
+{
+    int result = 0;
+
+    for (size_t at = 0; result == 0 && at < query->count; at += IDS_IN_A_COMMAND) {
+        struct jm_query part = {query->jobs + at, JM_MIN(query->count - at, IDS_IN_A_COMMAND),
+                                query->arena};
+        struct jm_list argv = {0};
+        struct jm_outcome outcome;
+        jm_list_add(&argv, query->arena, command);
+        for (size_t i = 0; i < part.count; i++)
+            jm_list_add(&argv, query->arena, part.jobs[i]->id);
+        result = run_query(target, argv.items, &outcome, err);
+        if (result == 0 && !outcome.timed_out && blame(jm_buf_str(&outcome.err), &part))
+            result = excuse(target, &part, err);
+        else if (result == 0 && outcome.code != 0)
+            result = fail_in_its_words(command, &outcome, JM_IO, err);
+        jm_outcome_release(&outcome);
+    }
+    return result;
+}

@@ -1,0 +1,362 @@
+/* The target htcondor, on a shared file system. condor_submit runs in the send's directory, so a
+ * submit file holds no text of the user's that its macros could change. */
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "htcondor/request.h"
+#include "htcondor/state.h"
+#include "record/read.h"
+#include "record/write.h"
+#include "target/jobdir.h"
+#include "target/scheduler.h"
+
+enum { USUAL_CLUSTER = 20000, PATIENCE_S = 1, CLUSTERS_IN_A_QUERY = 500 };
+
+static const struct jm_id_form ids = {".", "", .always = true};
+
+static const struct jm_clash clashes[] = {
+    {"request_cpus requestcpus", JM_ALWAYS, "--cpus"},
+    {"request_memory requestmemory", JM_IF_MEMORY, "--mem"},
+    {"periodic_remove periodicremove jmwalltime", JM_IF_TIME, "--time"},
+    {"request_gpus requestgpus", JM_IF_GPUS, "--gpus"},
+    {"requirements", JM_IF_PLATFORM, "the setting 'platforms'"},
+    {"executable cmd arguments args initialdir initial_dir iwd log userlog output error input "
+     "getenv "
+     "queue include should_transfer_files transfer_executable jmmark jm_request"},
+    {0},
+};
+
+/* The lines in which jobs may differ, each "KEY = VALUE". */
+static struct jm_list request_of(const struct jm_target *target, const struct jm_job *job,
+                                 struct jm_arena *arena)
+{
+    struct jm_list lines = jm_htcondor_request(job, target->settings, arena).flags;
+    struct jm_list features = jm_scheduler_features(target, job, arena);
+
+    if (job->wall_time_s != JM_UNSET)
+        jm_list_add(&lines, arena,
+                    jm_arena_printf(arena, "MY.JmWallTime = %" PRId64, job->wall_time_s));
+    if (features.count)
+        jm_list_add(&lines, arena,
+                    jm_arena_printf(arena, "requirements = (%s)",
+                                    jm_list_join(&features, arena, ") || (")));
+    return lines;
+}
+
+static int check_native(const struct jm_target *target, const struct jm_job *job,
+                        const char *native, struct jm_error *err)
+{
+    const char *key = native + strspn(native, " \t");
+
+    key += *key == '+' ? 1 : strncasecmp(key, "MY.", strlen("MY.")) == 0 ? strlen("MY.") : 0;
+    struct jm_str name = {key, strcspn(key, " \t=:")};
+    if (jm_scheduler_check_native(target, job, native, name, clashes, err) < 0)
+        return -1;
+    if (key[name.n + strspn(key + name.n, " \t")] != '=' ||
+        jm_str_ends(jm_str_trim(jm_str_of(native)), "\\"))
+        return jm_fail(err, JM_USAGE, "--native '%s' is not a submit line, KEY = VALUE", native);
+    return 0;
+}
+
+static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
+                 struct jm_buf *group, struct jm_error *err)
+{
+    struct jm_list features = jm_scheduler_features(target, job, arena);
+    json_t *native;
+    size_t i;
+
+    (void)group;
+    if (job->whole_node)
+        return jm_fail(err, JM_NO, "HTCondor has no way to ask for a whole node; use --cpus");
+    for (i = 0; i < features.count; i++)
+        if (strpbrk(features.items[i], "\n\r"))
+            return jm_fail(err, JM_USAGE, "a value of the setting 'platforms' has several lines");
+    json_array_foreach (json_object_get(target->settings, "native"), i, native)
+        if (check_native(target, job, json_string_value(native), err) < 0)
+            return -1;
+    return 0;
+}
+
+static size_t most_jobs(struct jm_target *target)
+{
+    const char *argv[] = {"condor_config_val", "MAX_JOBS_PER_SUBMISSION", NULL};
+    struct jm_error ignored = {0};
+    const char *text = jm_scheduler_ask(target, argv, NULL, &target->arena, &ignored);
+    int64_t limit;
+
+    jm_error_clear(&ignored);
+    return jm_scheduler_most_jobs(
+        target, text && jm_str_int(jm_str_trim(jm_str_of(text)), &limit) ? limit : -1,
+        USUAL_CLUSTER);
+}
+
+/* Jobs with different requests stay one cluster: each distinct request becomes a set of macros,
+ * such as r2_request_cpus, and each job's row names its set. */
+static void add_requests(const struct jm_target *target, const struct jm_send *send,
+                         struct jm_buf *file)
+{
+    struct jm_arena *arena = send->arena;
+    struct jm_buf macros = {0}, rows = {0};
+    struct jm_list keys = {0};
+    struct jm_map sets = {0};
+    const char *request = NULL;
+
+    for (size_t i = 0; i < send->count; i++) {
+        struct jm_list lines = request_of(target, &send->tasks[i].job, arena);
+        request = jm_list_join(&lines, arena, "\n");
+        void **set = jm_map_slot(&sets, arena, jm_str_of(request));
+        for (size_t n = 0; !*set && n < lines.count; n++) {
+            struct jm_str key = {lines.items[n], strcspn(lines.items[n], " ")};
+            jm_list_add_once(&keys, arena, jm_arena_copy(arena, key));
+            jm_buf_printf(&macros, "r%zu_%s\n", sets.count, lines.items[n]);
+        }
+        *set = *set ? *set : jm_arena_printf(arena, "r%zu\n", sets.count);
+        jm_buf_puts(&rows, *set);
+    }
+    if (sets.count == 1) {
+        jm_buf_printf(file, "%s\nqueue %zu\n", request, send->count);
+    } else {
+        jm_buf_add(file, jm_buf_str(&macros));
+        for (size_t i = 0; i < keys.count; i++)
+            jm_buf_printf(file, "%s = $($(jm_request)_%s%s)\n", keys.items[i], keys.items[i],
+                          jm_str_starts(jm_str_of(keys.items[i]), "MY.") ? ":undefined" : "");
+        jm_buf_printf(file, "queue jm_request from (\n%s)\n", jm_buf_cstr(&rows));
+    }
+    jm_buf_release(&macros);
+    jm_buf_release(&rows);
+}
+
+static void write_submit_file(const struct jm_target *target, const struct jm_send *send,
+                              struct jm_buf *file)
+{
+    bool is_array = send->count > 1;
+    json_t *native;
+    size_t i;
+
+    jm_buf_printf(file,
+                  "batch_name = %s\n"
+                  "executable = /bin/sh\n"
+                  "arguments = \"" JM_SCRIPT " $(Cluster).$(Process)\"\n"
+                  "%s"
+                  "transfer_executable = false\n"
+                  "should_transfer_files = NO\n"
+                  "getenv = PATH, HOME, LANG\n"
+                  "log = %s" JM_LOG "\n"
+                  "MY.JmMark = \"%s\"\n",
+                  jm_scheduler_job_name(send, "._-+:/@ "),
+                  is_array ? "initialdir = $(Process)\n" : "", is_array ? "../" : "", send->mark);
+    json_array_foreach (json_object_get(target->settings, "native"), i, native)
+        jm_buf_printf(file, "%s\n", json_string_value(native));
+    add_requests(target, send, file);
+}
+
+static const char *const submit_command[] = {"condor_submit", "-terse", "-", NULL};
+
+static int show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
+                struct jm_error *err)
+{
+    struct jm_buf file = {0};
+
+    (void)err;
+    write_submit_file(target, send, &file);
+    jm_scheduler_show(text, send->dir, submit_command, jm_buf_cstr(&file));
+    jm_buf_release(&file);
+    return 0;
+}
+
+/* Each submit host has a queue of its own. */
+static const char *queue_name(struct jm_arena *arena)
+{
+    struct utsname system;
+
+    uname(&system);
+    return jm_arena_printf(arena, "the queue on %s", system.nodename);
+}
+
+static int prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    (void)target, (void)err;
+    send->note = jm_json_text(queue_name(send->arena));
+    return 0;
+}
+
+/* A failure before the commit leaves nothing in the queue, and so does a commit that is refused
+ * with a reason. One with none may only have lost the reply. */
+static bool is_refusal(const char *words)
+{
+    const char *commit = strstr(words, "Failed to commit");
+
+    return strstr(words, "ERROR") && (!commit || strstr(commit, "ERROR"));
+}
+
+static int send_jobs(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    struct jm_buf file = {0};
+    struct jm_outcome outcome;
+    struct jm_str line, number = {0};
+
+    write_submit_file(target, send, &file);
+    int result = jm_scheduler_submit(send, submit_command, jm_buf_cstr(&file), &outcome, err);
+    struct jm_str rest = jm_buf_str(&outcome.out);
+    while (!number.n && jm_str_cut(&rest, '\n', &line))
+        if (jm_str_find(line, ".0 - "))
+            number = jm_leading_number(line);
+    const char *words = jm_buf_cstr(&outcome.err);
+    if (number.n) {
+        jm_scheduler_sent(send, number, &ids);
+        jm_scheduler_relay(target, jm_str_of(words));
+    } else if (result == 0) {
+        result = jm_scheduler_failed(send, "condor_submit", &outcome, is_refusal(words), err);
+        if (strstr(words, "Failed to connect") || strstr(words, "Can't find address"))
+            err->status = JM_IO;
+    }
+    jm_outcome_release(&outcome);
+    jm_buf_release(&file);
+    return result;
+}
+
+static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
+                struct jm_str *number, struct jm_error *err)
+{
+    const char *constraint = jm_arena_printf(send->arena, "JmMark == \"%s\"", send->mark);
+    const char *argv[] = {"condor_q", "-constraint", constraint, "-af", "ClusterId", NULL};
+    const char *queued = jm_scheduler_ask(target, argv, NULL, send->arena, err);
+    /* The log begins "000 (017.000.000) ... Job submitted", and outlasts the queue's history. */
+    const char *event = jm_jobdir_trace(send->dir, JM_LOG, send->arena);
+
+    (void)lookup;
+    if (!queued)
+        return -1;
+    *number = jm_leading_number(jm_str_of(queued));
+    if (!number->n && event && (event = strchr(event, '(')))
+        *number = jm_leading_number(jm_str_of(event + 1 + strspn(event + 1, "0")));
+    if (!number->n && access(send->dir, X_OK) < 0)
+        return jm_fail(err, JM_IO, "the directory '%s', which would tell, is gone", send->dir);
+    return 0;
+}
+
+static int find(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    return jm_scheduler_find(
+        target, send, (struct jm_lookup){look, &ids, queue_name(send->arena), PATIENCE_S}, err);
+}
+
+static bool is_id(const char *id)
+{
+    return jm_scheduler_is_id(id, &ids);
+}
+
+/* The processes of one cluster that are asked about. */
+struct span {
+    int64_t first, last;
+};
+
+static struct jm_map spans_of(const struct jm_query *query, struct jm_arena *arena)
+{
+    struct jm_map spans = {0};
+
+    for (size_t i = 0; i < query->count; i++) {
+        const char *id = query->jobs[i]->id, *dot = strchr(id, '.');
+        struct span asked = {0, INT32_MAX};
+        if (query->jobs[i]->standing.state != JM_UNKNOWN)
+            continue;
+        if (dot && jm_str_int(jm_str_of(dot + 1), &asked.first))
+            asked.last = asked.first = JM_MIN(asked.first, INT32_MAX);
+        void **slot = jm_map_slot(&spans, arena, jm_leading_number(jm_str_of(id)));
+        struct span *span = *slot;
+        if (!span)
+            *(span = *slot = jm_arena_alloc(arena, sizeof *span)) = asked;
+        *span = (struct span){JM_MIN(span->first, asked.first), JM_MAX(span->last, asked.last)};
+    }
+    return spans;
+}
+
+static int add_ads(const char *text, const char *command, struct jm_answers *answers,
+                   struct jm_arena *arena, struct jm_error *err)
+{
+    const char *start = strchr(text, '['); /* with no job, there is not even that */
+    json_t *ads = start ? json_loads(start, JSON_DISABLE_EOF_CHECK, NULL) : NULL, *ad;
+    size_t i;
+
+    if (start && !ads)
+        return jm_fail(err, JM_IO, "cannot read what %s -json prints", command);
+    json_array_foreach (ads, i, ad) {
+        struct jm_standing standing = jm_htcondor_standing(ad, arena);
+        const char *id =
+            jm_arena_printf(&answers->arena, "%" PRId64 ".%" PRId64,
+                            jm_json_get_int(ad, "ClusterId"), jm_json_get_int(ad, "ProcId"));
+        jm_answers_add(answers, jm_str_of(id), &standing);
+    }
+    json_decref(ads);
+    return 0;
+}
+
+/* Ask COMMAND about the jobs that are still unknown. The limit ends a search of the history. */
+static int ask(struct jm_target *target, const char *command, struct jm_query *query,
+               struct jm_error *err)
+{
+    struct jm_answers answers = {0};
+    struct jm_arena *arena = &answers.arena;
+    struct jm_list numbers = jm_scheduler_numbers(query, arena);
+    struct jm_map spans = spans_of(query, arena);
+    int result = 0;
+
+    for (size_t at = 0; result == 0 && at < numbers.count;) {
+        struct jm_list terms = {0};
+        int64_t limit = 0;
+        for (; at < numbers.count && terms.count < CLUSTERS_IN_A_QUERY; at++) {
+            const struct span *span = jm_map_get(&spans, jm_str_of(numbers.items[at]));
+            jm_list_add(&terms, arena,
+                        jm_arena_printf(
+                            arena, "ClusterId == %s && ProcId >= %" PRId64 " && ProcId <= %" PRId64,
+                            numbers.items[at], span->first, span->last));
+            limit = JM_MIN(limit + span->last - span->first + 1, INT32_MAX);
+        }
+        const char *attributes = "ClusterId,ProcId," JM_HTCONDOR_STATE_ATTRIBUTES;
+        const char *argv[] = {command,
+                              "-constraint",
+                              jm_list_join(&terms, arena, " || "),
+                              "-limit",
+                              jm_arena_printf(arena, "%" PRId64, limit),
+                              "-json",
+                              "-attributes",
+                              attributes,
+                              NULL};
+        const char *text = jm_scheduler_ask(target, argv, NULL, arena, err);
+        result = text ? add_ads(text, command, &answers, query->arena, err) : -1;
+    }
+    jm_answers_give(&answers, query);
+    return result;
+}
+
+static int status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    struct jm_error second = {0};
+
+    if (ask(target, "condor_q", query, err) < 0)
+        return -1;
+    if (ask(target, "condor_history", query, &second) < 0)
+        jm_target_note(target, "the history does not answer: %s", second.message);
+    jm_error_clear(&second);
+    return 0;
+}
+
+static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    return jm_scheduler_kill(target, "condor_rm", query, err);
+}
+
+const struct jm_target_type jm_htcondor_target = {
+    .name = "htcondor",
+    .has_directories = true,
+    .signals_one_process = true,
+    .admit = admit,
+    .most_jobs = most_jobs,
+    .show = show,
+    .prepare = prepare,
+    .send = send_jobs,
+    .find = find,
+    .is_id = is_id,
+    .status = status,
+    .kill = kill_jobs,
+};

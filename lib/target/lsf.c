@@ -1,0 +1,285 @@
+/* The target lsf, through bsub, bjobs and bkill. */
+#include "lsf/request.h"
+#include "lsf/state.h"
+#include "lsf/value.h"
+#include "record/read.h"
+#include "record/write.h"
+#include "target/jobdir.h"
+#include "target/scheduler.h"
+
+enum { USUAL_ARRAY = 1000, USUAL_CLEAN_PERIOD_S = 3600, PATIENCE_S = 5 };
+
+static const struct jm_id_form ids = {"[", "]", 1};
+
+/* "rusage" and "span" stand for those parts of a -R. */
+static const struct jm_clash clashes[] = {
+    {"-n -nnodes span", JM_ALWAYS, "--cpus"},
+    {"-M -hl rusage", JM_IF_MEMORY, "--mem"},
+    {"-W", JM_IF_TIME, "--time"},
+    {"-gpu", JM_IF_GPUS, "--gpus"},
+    {"-q", JM_ALWAYS, "-q"},
+    {"-J -Jd -o -oo -e -eo -i -is -cwd -env -K -I -Ip -Is -pack -json -yaml -h -V"},
+    {0},
+};
+
+/* What bparams shows, asked once; sending goes on without it. */
+static const char *site_parameters(struct jm_target *target)
+{
+    struct jm_error ignored = {0};
+
+    if (!target->state)
+        target->state = (void *)jm_scheduler_ask(target, (const char *[]){"bparams", "-a", NULL},
+                                                 NULL, &target->arena, &ignored);
+    jm_error_clear(&ignored);
+    return target->state = target->state ? target->state : jm_arena_strdup(&target->arena, "");
+}
+
+static void add_flag(struct jm_list *words, struct jm_arena *arena, const char *flag,
+                     const char *value)
+{
+    if (value) {
+        jm_list_add(words, arena, flag);
+        jm_list_add(words, arena, value);
+    }
+}
+
+static int add_native(const struct jm_target *target, const struct jm_job *job, const char *native,
+                      struct jm_list *words, struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_str name = {native, strcspn(native, " \t")};
+
+    /* A value may follow its flag with no blank. */
+    if (name.n > 2 && (jm_is_digit(native[2]) || native[1] == 'R' || native[1] == 'q'))
+        name.n = 2;
+    if (jm_str_is(name, "-R") && strstr(native, "span["))
+        name = jm_str_of("span");
+    else if (jm_str_is(name, "-R") && jm_lsf_rusage(jm_str_of(native)).size.p)
+        name = jm_str_of("rusage");
+    if (jm_scheduler_native_words(native, words, arena, err) < 0)
+        return -1;
+    return jm_scheduler_check_native(target, job, native, name, clashes, err);
+}
+
+/* Add the flags that all jobs of a send must share. */
+static int add_request(struct jm_target *target, const struct jm_job *job, struct jm_list *words,
+                       struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_request request = jm_lsf_request(job, target->settings, arena);
+    struct jm_list features = jm_scheduler_features(target, job, arena);
+    json_t *native;
+    size_t i;
+
+    if (request.advice)
+        jm_target_note(target, "%s", request.advice);
+    for (i = 0; i < request.flags.count; i++)
+        jm_list_add(words, arena, request.flags.items[i]);
+    if (job->whole_node)
+        jm_list_add(words, arena, "-x");
+    if (features.count)
+        add_flag(words, arena, "-R",
+                 jm_arena_printf(arena, "select[(%s)]", jm_list_join(&features, arena, ") || (")));
+    add_flag(words, arena, "-q", jm_target_setting(target, "queue"));
+    json_array_foreach (json_object_get(target->settings, "native"), i, native)
+        if (add_native(target, job, json_string_value(native), words, arena, err) < 0)
+            return -1;
+    return 0;
+}
+
+static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
+                 struct jm_buf *group, struct jm_error *err)
+{
+    struct jm_list words = {0};
+
+    if (add_request(target, job, &words, arena, err) < 0)
+        return -1;
+    jm_buf_puts(group, jm_list_join(&words, arena, "\n"));
+    return 0;
+}
+
+static size_t most_jobs(struct jm_target *target)
+{
+    return jm_scheduler_most_jobs(
+        target, jm_scheduler_number(site_parameters(target), "MAX_JOB_ARRAY_SIZE", -1),
+        USUAL_ARRAY);
+}
+
+/* bsub runs in the send's directory, so that no flag holds a path: LSF hands some to a shell. */
+static const char *const *command_for(struct jm_target *target, const struct jm_send *send,
+                                      struct jm_error *err)
+{
+    const char *name = jm_scheduler_job_name(send, "._-");
+    struct jm_arena *arena = send->arena;
+    struct jm_list argv = {0};
+
+    jm_list_add(&argv, arena, "bsub");
+    add_flag(&argv, arena, "-J",
+             send->count > 1 ? jm_arena_printf(arena, "%s[1-%zu]", name, send->count) : name);
+    if (add_request(target, &send->tasks->job, &argv, arena, err) < 0)
+        return NULL;
+    add_flag(&argv, arena, "-Jd", send->mark);
+    add_flag(&argv, arena, "-o", send->count > 1 ? JM_LOG ".%I" : JM_LOG);
+    return argv.items;
+}
+
+static const char *script_of(const struct jm_send *send)
+{
+    return jm_scheduler_script(send, "\"$LSB_JOBID\"", "$((LSB_JOBINDEX - 1))",
+                               "\"${LSB_JOBID}[$LSB_JOBINDEX]\"");
+}
+
+static int show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
+                struct jm_error *err)
+{
+    const char *const *argv = command_for(target, send, err);
+
+    if (argv)
+        jm_scheduler_show(text, send->dir, argv, script_of(send));
+    return argv ? 0 : -1;
+}
+
+static const char *cluster_name(struct jm_arena *arena)
+{
+    const char *folder = getenv("LSF_ENVDIR");
+
+    return jm_arena_printf(arena, "the LSF of %s", folder ? folder : "/etc");
+}
+
+static int prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    (void)target, (void)err;
+    send->note = jm_json_text(cluster_name(send->arena));
+    return 0;
+}
+
+static int send_jobs(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    const char *const *argv = command_for(target, send, err);
+    struct jm_outcome outcome = {0};
+    int result = argv ? jm_scheduler_submit(send, argv, script_of(send), &outcome, err) : -1;
+    struct jm_str rest = jm_buf_str(&outcome.out), line, number = {0};
+
+    while (!number.n && jm_str_cut(&rest, '\n', &line))
+        if (jm_str_find(line, "> is submitted"))
+            number = jm_leading_number(jm_lsf_between(line, "Job <", ">"));
+    if (number.n) {
+        jm_scheduler_sent(send, number, &ids);
+        jm_scheduler_relay(target, jm_buf_str(&outcome.err));
+    } else if (result == 0) {
+        /* bsub ends with "Job not submitted" also when it has only lost the reply. */
+        jm_buf_add(&outcome.err, jm_buf_str(&outcome.out));
+        const char *words = jm_buf_cstr(&outcome.err);
+        result =
+            jm_scheduler_failed(send, "bsub", &outcome,
+                                (strstr(words, "not submitted") || strstr(words, "Usage")) &&
+                                    !strstr(words, "LSF library call") &&
+                                    !strcasestr(words, "timeout") && !strstr(words, "timed out"),
+                                err);
+    }
+    jm_outcome_release(&outcome);
+    return result;
+}
+
+/* A new reference to the records of bjobs with FIELDS, of the NUMBERS or else of all the user's. */
+static json_t *ask(const struct jm_target *target, const char *fields,
+                   const struct jm_list *numbers, struct jm_arena *arena, struct jm_error *err)
+{
+    static const char *const harmless[] = {"is not found", "No job found", NULL};
+    struct jm_list argv = {0};
+
+    jm_list_split(&argv, arena, jm_str_of("bjobs,-a,-json,-o"));
+    jm_list_add(&argv, arena, fields);
+    for (size_t i = 0; numbers && i < numbers->count; i++)
+        jm_list_add(&argv, arena, numbers->items[i]);
+    const char *text = jm_scheduler_ask(target, argv.items, harmless, arena, err);
+    if (!text)
+        return NULL;
+    const char *start = strchr(text, '{'); /* notices may come first */
+    json_t *reply = start ? json_loads(start, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    json_t *records = json_incref(json_object_get(reply, "RECORDS"));
+    json_decref(reply);
+    if (!start && (!*text || strstr(text, " found")))
+        return jm_must(json_array());
+    if (!records)
+        jm_fail(err, JM_IO, "cannot read what bjobs -json prints; it needs LSF 10.1.0.2 or later");
+    return records;
+}
+
+static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
+                struct jm_str *number, struct jm_error *err)
+{
+    json_t *records = ask(target, "jobid job_description", NULL, send->arena, err), *record;
+    size_t i;
+
+    (void)lookup;
+    if (!records)
+        return -1;
+    json_array_foreach (records, i, record)
+        if (jm_str_find(jm_str_of(jm_json_get_text(record, "JOB_DESCRIPTION")), send->mark))
+            *number = jm_leading_number(
+                jm_str_of(jm_arena_strdup(send->arena, jm_json_get_text(record, "JOBID"))));
+    json_decref(records);
+    return 0;
+}
+
+static int find(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    int64_t memory_s =
+        jm_scheduler_number(site_parameters(target), "CLEAN_PERIOD", USUAL_CLEAN_PERIOD_S);
+
+    return jm_scheduler_find(
+        target, send,
+        (struct jm_lookup){look, &ids, cluster_name(send->arena), PATIENCE_S, JM_MAX(memory_s, 1)},
+        err);
+}
+
+static bool is_id(const char *id)
+{
+    return jm_scheduler_is_id(id, &ids) && !strstr(id, "[0]");
+}
+
+static int status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    struct jm_answers answers = {0};
+    struct jm_list numbers = jm_scheduler_numbers(query, &answers.arena), part;
+    bool answered = true;
+
+    for (size_t at = 0; answered && (part = jm_scheduler_part(&numbers, at)).count;
+         at += part.count) {
+        json_t *records =
+            ask(target, "jobid jobindex " JM_LSF_STATE_FIELDS, &part, &answers.arena, err);
+        json_t *record;
+        size_t i;
+        json_array_foreach (records, i, record) {
+            const char *id = jm_json_get_text(record, "JOBID");
+            const char *index = jm_json_get_text(record, "JOBINDEX");
+            struct jm_standing standing = jm_lsf_standing(record, query->arena);
+            if (id && index && *index > '0' && *index <= '9')
+                id = jm_arena_printf(&answers.arena, "%s[%s]", id, index);
+            jm_answers_add(&answers, jm_str_of(id ? id : ""), &standing);
+        }
+        answered = records;
+        json_decref(records);
+    }
+    jm_answers_give(&answers, query);
+    return answered ? 0 : -1;
+}
+
+static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    return jm_scheduler_kill(target, "bkill", query, err);
+}
+
+const struct jm_target_type jm_lsf_target = {
+    .name = "lsf",
+    .has_directories = true,
+    .directive = "#BSUB",
+    .admit = admit,
+    .most_jobs = most_jobs,
+    .show = show,
+    .prepare = prepare,
+    .send = send_jobs,
+    .find = find,
+    .is_id = is_id,
+    .status = status,
+    .kill = kill_jobs,
+};

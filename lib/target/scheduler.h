@@ -1,0 +1,124 @@
+/* What the batch systems share. A send is one job or one array, and so has one number; the id of
+ * a task is that number and its place. */
+#ifndef JM_TARGET_SCHEDULER_H
+#define JM_TARGET_SCHEDULER_H
+
+#include "target/target.h"
+
+/* How the tasks of an array are told apart: {"_", "", 0} gives 7_0, 7_1 ... */
+struct jm_id_form {
+    const char *open, *close;
+    size_t first;
+    bool always; /* a lone job has such an id too */
+};
+
+bool jm_scheduler_is_id(const char *id, const struct jm_id_form *form);
+
+/* Give each task of SEND its id under NUMBER. */
+void jm_scheduler_sent(struct jm_send *send, struct jm_str number, const struct jm_id_form *form);
+
+/* The digits that TEXT starts with. */
+struct jm_str jm_leading_number(struct jm_str text);
+
+/* The setting max_array, else SITE_LIMIT if that is known, else USUAL. */
+size_t jm_scheduler_most_jobs(const struct jm_target *target, int64_t site_limit, size_t usual);
+
+/* One name for SEND: its job's, or the start that its jobs' names share, else "jm". Besides
+ * letters and digits, it may hold the ALLOWED characters, or with NULL any that are printable. */
+const char *jm_scheduler_job_name(const struct jm_send *send, const char *allowed);
+
+/* What the setting "platforms" maps JOB's platforms to; any one of these will do. A platform
+ * that is mapped to "" runs anywhere, and leaves none. */
+struct jm_list jm_scheduler_features(const struct jm_target *target, const struct jm_job *job,
+                                     struct jm_arena *arena);
+
+/* A native flag that would clash with what jm asks for. A table of these ends with {0}. */
+struct jm_clash {
+    const char *names; /* between blanks */
+    enum { JM_ALWAYS, JM_IF_MEMORY, JM_IF_TIME, JM_IF_GPUS, JM_IF_PLATFORM } when;
+    const char *instead; /* the option to use, or NULL if the flag is jm's own */
+};
+
+/* Fail with JM_NO if NAME, that of the NATIVE flag, clashes for JOB. Case counts only in flags that
+ * start with a dash, and a "--" flag may be cut short. */
+int jm_scheduler_check_native(const struct jm_target *target, const struct jm_job *job,
+                              const char *native, struct jm_str name,
+                              const struct jm_clash *clashes, struct jm_error *err);
+
+/* Add the words of the NATIVE flag, "-P x" or "--qos=x", to WORDS. Fail if it is no flag. */
+int jm_scheduler_native_words(const char *native, struct jm_list *words, struct jm_arena *arena,
+                              struct jm_error *err);
+
+/* The script that the scheduler runs for SEND. The arguments are shell text: the id of a lone job,
+ * and the place (from 0) and id of an array's task. */
+const char *jm_scheduler_script(const struct jm_send *send, const char *id, const char *place,
+                                const char *task_id);
+
+/* Add to TEXT the command ARGV, started in DIR if that is not NULL, with INPUT, as a shell would
+ * take it. */
+void jm_scheduler_show(struct jm_buf *text, const char *dir, const char *const *argv,
+                       const char *input);
+
+/* Run the submit command ARGV in SEND's directory; see jm_send_run(). */
+int jm_scheduler_submit(struct jm_send *send, const char *const *argv, const char *input,
+                        struct jm_outcome *outcome, struct jm_error *err);
+
+/* Settle SEND after a submit command that gave no id. If it ended by itself and REFUSED, all is
+ * unsent. Always fails, with the command's own words. */
+int jm_scheduler_failed(struct jm_send *send, const char *command, const struct jm_outcome *outcome,
+                        bool refused, struct jm_error *err);
+
+/* Pass on, once, what a submit command that succeeded said in TEXT. */
+void jm_scheduler_relay(struct jm_target *target, struct jm_str text);
+
+/* What the query ARGV prints, in ARENA. It fails with JM_IO if the command does, unless its words
+ * hold one of the HARMLESS (which may be NULL). */
+const char *jm_scheduler_ask(const struct jm_target *target, const char *const *argv,
+                             const char *const *harmless, struct jm_arena *arena,
+                             struct jm_error *err);
+
+/* The value of NAME in a LISTING of "NAME = value" lines, which may be NULL; as a word, {0} if it
+ * is missing, or as a number, then FALLBACK. */
+struct jm_str jm_scheduler_parameter(const char *listing, const char *name);
+int64_t jm_scheduler_number(const char *listing, const char *name, int64_t fallback);
+
+/* How to look a send up. */
+struct jm_lookup {
+    /* Set *NUMBER if the scheduler has SEND; fail if it does not answer. */
+    int (*look)(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
+                struct jm_str *number, struct jm_error *err);
+    const struct jm_id_form *form;
+    const char *place;  /* names the scheduler that is reached from here, as SEND's note did */
+    int64_t patience_s; /* how long a request may wait for its turn */
+    int64_t memory_s;   /* how long it knows a job that has ended; 0 for ever */
+    bool archived;      /* set by look: records that reach further back were searched too */
+};
+
+/* A type's find. */
+int jm_scheduler_find(struct jm_target *target, struct jm_send *send, struct jm_lookup lookup,
+                      struct jm_error *err);
+
+/* The standings that a scheduler reports, by id. Start with {0}. */
+struct jm_answers {
+    struct jm_map by_id;
+    struct jm_arena arena;
+};
+
+/* The id of a whole array stands for the most telling of its tasks. */
+void jm_answers_add(struct jm_answers *answers, struct jm_str id,
+                    const struct jm_standing *standing);
+
+/* Hand the answers to the jobs of QUERY that are JM_UNKNOWN, and release them. */
+void jm_answers_give(struct jm_answers *answers, struct jm_query *query);
+
+/* The numbers of the jobs of QUERY that are JM_UNKNOWN, each once. */
+struct jm_list jm_scheduler_numbers(const struct jm_query *query, struct jm_arena *arena);
+
+/* The part of LIST from AT on that fits one command line; its count is 0 at the end. */
+struct jm_list jm_scheduler_part(const struct jm_list *list, size_t at);
+
+/* A type's kill, by a COMMAND that takes ids. */
+int jm_scheduler_kill(struct jm_target *target, const char *command, struct jm_query *query,
+                      struct jm_error *err);
+
+#endif

@@ -1,0 +1,27 @@
+/* What the two ways to reach Slurm share. */
+#ifndef JM_TARGET_SLURM_H
+#define JM_TARGET_SLURM_H
+
+#include "target/scheduler.h"
+
+enum { JM_SLURM_USUAL_ARRAY = 1000, JM_SLURM_USUAL_TIMEOUT_S = 10, JM_SLURM_USUAL_MEMORY_S = 300 };
+
+extern const struct jm_id_form jm_slurm_ids;
+bool jm_slurm_is_id(const char *id);
+
+/* The batch script of SEND, and the pattern for the file that takes Slurm's own messages. */
+const char *jm_slurm_script(const struct jm_send *send);
+const char *jm_slurm_log_pattern(const struct jm_send *send);
+
+/* JOB's platforms as a constraint, or NULL. */
+const char *jm_slurm_constraint(const struct jm_target *target, const struct jm_job *job,
+                                struct jm_arena *arena);
+
+/* Whether TEXT, a job's comment or directory, shows that the job is SEND. */
+bool jm_slurm_is_marked(const struct jm_send *send, struct jm_str text);
+
+/* Add the tasks of the array NUMBER that RANGES ("0-3,7%2") name. */
+void jm_slurm_add_tasks(struct jm_answers *answers, struct jm_str number, struct jm_str ranges,
+                        const struct jm_standing *standing);
+
+#endif
