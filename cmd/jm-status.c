@@ -44,12 +44,12 @@ static const struct argp argp = {
 int main(int argc, char **argv)
 {
     struct options options = {.jobs.output.columns = jm_status_columns};
-    struct jm_selection selection = {0};
+    struct jm_roster roster = {0};
 
-    jm_cli_parse(&argp, argc, argv, &options, jm_target_completions);
+    jm_cli_parse(&argp, argc, argv, &options, NULL);
     options.status.output = &options.jobs.output.output;
-    enum jm_status status = jm_select(&selection, &options.jobs.choice);
-    status = jm_worse(status, jm_status(&selection, &options.status));
-    jm_selection_release(&selection);
+    enum jm_status status = jm_select(&roster, &options.jobs.choice);
+    status = jm_worse(status, jm_status(&roster, &options.status));
+    jm_roster_release(&roster);
     return jm_cli_exit(status);
 }

@@ -1,7 +1,9 @@
 #include "base/interrupt.h"
-#include "cli/choice.h"
+#include "cli/cli.h"
 #include "cli/jobs.h"
+#include "cli/output.h"
 #include "cli/rules.h"
+#include "cli/target.h"
 #include "record/config.h"
 #include "record/read.h"
 #include "submit/status.h"
@@ -71,7 +73,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
     .options =
         (const struct argp_option[]){
-            {"exec", EXEC, "COMMAND...", 0, "Send this command; it takes all that follows"},
+            {"exec", EXEC, "PROGRAM", 0, "Send PROGRAM, with all the words that follow"},
             {"queue", 'q', "QUEUE", 0, "Use this queue or partition"},
             {"native", NATIVE, "FLAG", 0, "Hand the scheduler one more flag or line"},
             {"workdir", WORKDIR, "DIR", 0, "Run the jobs under DIR, not ./jm-jobs"},
@@ -142,7 +144,7 @@ int main(int argc, char **argv)
 {
     struct options options = {.output = {"text,json,dirac", jm_status_columns}};
 
-    jm_cli_parse(&argp, argc, argv, &options, jm_target_completions);
+    jm_cli_parse(&argp, argc, argv, &options, NULL);
     int code = jm_cli_exit(options.recovery ? recover(&options) : submit(&options));
     jm_interrupt_deliver();
     return code;

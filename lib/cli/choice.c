@@ -1,24 +1,5 @@
 #include "cli/choice.h"
 
-#include "record/config.h"
-#include "record/settings.h"
-
-static void list_targets(struct jm_list *values, struct jm_arena *arena)
-{
-    jm_config_target_names(jm_cli_config(), values, arena);
-}
-
-static void list_settings(struct jm_list *values, struct jm_arena *arena)
-{
-    jm_setting_names(NULL, values, arena);
-}
-
-const struct jm_completion jm_target_completions[] = {
-    {"target", .list = list_targets},
-    {"option", .list = list_settings},
-    {0},
-};
-
 static error_t parse_choice(int key, char *arg, struct argp_state *state)
 {
     struct jm_choice_options *options = state->input;

@@ -16,7 +16,4 @@ struct jm_choice_options {
 /* Which jobs, on which target, and the form of the results. Its input is a jm_choice_options. */
 extern const struct argp jm_choice_argp;
 
-/* For these three and jm-submit. */
-extern const struct jm_completion jm_target_completions[];
-
 #endif

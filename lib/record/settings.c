@@ -32,6 +32,7 @@ static const struct setting {
     {"platforms", BATCH, MAP},
     {"native", BATCH, LIST},
     {"max_array", BATCH, COUNT},
+    {"check_partition", "slurm", CHOICE, "yes,no"},
     {"url", "slurmrest,diracx", TEXT},
     {"user", "slurmrest", TEXT},
     {"ca_path", "slurmrest", TEXT},

@@ -29,7 +29,7 @@ static const struct {
     {"OUT_OF_MEMORY", JM_FAILED, JM_OUT_OF_MEMORY},
 };
 
-/* By how they begin. A job that waits for something that will never come counts as held. */
+/* By how they begin. To Slurm, a held job is one that is pending for such a reason. */
 static const struct {
     const char *start, *meaning;
     bool holds;
@@ -37,7 +37,7 @@ static const struct {
     {"Priority", "other jobs come first"},
     {"Resources", "the nodes that fit are busy"},
     {"BeginTime", "its start time has not come"},
-    {"DependencyNeverSatisfied", "a job that it needs has failed", true},
+    {"DependencyNeverSatisfied", "a job that it needs has failed"},
     {"Dependency", "it waits for another job"},
     {"JobArrayTaskLimit", "its array runs as many as it may"},
     {"JobHeldUser", "free it with scontrol release", true},
@@ -45,10 +45,10 @@ static const struct {
     {"JobHoldMaxRequeue", "it was requeued too often", true},
     {"launch failed requeued held", "free it with scontrol release", true},
     {"BadConstraints", "no node can take it", true},
-    {"PartitionTimeLimit", "lower --time, or choose another -q", true},
-    {"MaxMemPerLimit", "lower --mem, or choose another -q", true},
+    {"PartitionTimeLimit", "lower --time, or choose another -q"},
+    {"MaxMemPerLimit", "lower --mem, or choose another -q"},
     {"PartitionNodeLimit", "the partition lacks the nodes for it"},
-    {"PartitionConfig", "the partition does not allow its request", true},
+    {"PartitionConfig", "the partition does not allow its request"},
     {"PartitionDown", "the partition is stopped"},
     {"ReqNodeNotAvail", "the nodes that fit are down or reserved"},
     {"QOS", "a limit of its QOS is reached"},

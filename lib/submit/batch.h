@@ -21,7 +21,8 @@ struct jm_entry {
     uint32_t length;
     uint32_t task; /* its place in the send */
     enum jm_fate fate;
-    bool printed;                   /* its receipt was */
+    uint8_t set_place; /* in a parametric set: 1 for its first job, 2 for the others; else 0 */
+    bool printed;      /* its receipt was */
     const struct jm_intent *intent; /* the last send that it was in */
     const char *id;
 };

@@ -33,18 +33,17 @@ static const char *place_of(const char *folder, const struct jm_tracked *job,
                            job->id);
 }
 
-static void hold_back(struct jm_selection *selection, const char *folder)
+static void hold_back(struct jm_roster *roster, const char *folder)
 {
     struct jm_map places = {0};
 
-    for (struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count;
-         job++) {
+    for (struct jm_tracked *job = roster->jobs; job < roster->jobs + roster->count; job++) {
         enum jm_state state = job->standing.state;
         struct stat info;
         if (job->fault)
             continue;
-        void **taken = jm_map_slot(&places, &selection->arena, jm_str_of(job->id));
-        if (*taken || lstat(place_of(folder, job, &selection->arena), &info) == 0)
+        void **taken = jm_map_slot(&places, &roster->arena, jm_str_of(job->id));
+        if (*taken || lstat(place_of(folder, job, &roster->arena), &info) == 0)
             job->fault = KEPT;
         else if (state == JM_UNKNOWN && !job->dir)
             job->fault = "the target has no record of it";
@@ -122,7 +121,7 @@ static void print_job(struct jm_table *table, const struct jm_tracked *job, cons
         jm_buf_printf(&jm_out, "Job output sandbox retrieved in %s/\n", place);
 }
 
-enum jm_status jm_fetch(struct jm_selection *selection, const char *folder,
+enum jm_status jm_fetch(struct jm_roster *roster, const char *folder,
                         const struct jm_output *output)
 {
     struct jm_table *table = NULL;
@@ -133,14 +132,14 @@ enum jm_status jm_fetch(struct jm_selection *selection, const char *folder,
         return jm_say_error(&err);
     char *here = getcwd(NULL, 0);
     folder = folder ? folder : here ? here : ".";
-    enum jm_status status = jm_selection_ask(selection, NULL, jm_ask_status, NULL);
-    hold_back(selection, folder);
+    enum jm_status status = jm_roster_ask(roster, NULL, jm_ask_status, NULL);
+    hold_back(roster, folder);
     jm_interrupt_defer();
-    status = jm_worse(status, jm_selection_ask(selection, NULL, fetch_all, (void *)folder));
-    for (size_t i = 0; i < selection->count; i++) {
-        const struct jm_tracked *job = &selection->jobs[i];
+    status = jm_worse(status, jm_roster_ask(roster, NULL, fetch_all, (void *)folder));
+    for (size_t i = 0; i < roster->count; i++) {
+        const struct jm_tracked *job = &roster->jobs[i];
         if (job->fault != JM_SAID)
-            print_job(table, job, place_of(folder, job, &selection->arena));
+            print_job(table, job, place_of(folder, job, &roster->arena));
         if (job->fault && job->fault != KEPT)
             status = jm_worse(status, JM_NO);
     }

@@ -30,17 +30,17 @@ static int ask_kill(struct jm_target *target, struct jm_query *query, void *cont
     return target->type->kill(target, query, err);
 }
 
-static enum jm_status confirm(struct jm_selection *selection)
+static enum jm_status confirm(struct jm_roster *roster)
 {
     enum jm_status status = JM_OK;
 
     for (int64_t step = FIRST_LOOK_MS; step <= LAST_LOOK_MS; step *= 2) {
         bool any = false;
-        for (size_t i = 0; i < selection->count; i++)
-            any |= !selection->jobs[i].fault && is_alive(&selection->jobs[i]);
+        for (size_t i = 0; i < roster->count; i++)
+            any |= !roster->jobs[i].fault && is_alive(&roster->jobs[i]);
         if (!any || !jm_pause(step))
             break;
-        status = jm_worse(status, jm_selection_ask(selection, is_alive, jm_ask_status, NULL));
+        status = jm_worse(status, jm_roster_ask(roster, is_alive, jm_ask_status, NULL));
     }
     return status;
 }
@@ -61,7 +61,7 @@ static const char *result_of(struct jm_tracked *job, bool was_alive)
     return is_alive(job) ? "dying" : "killed";
 }
 
-enum jm_status jm_kill(struct jm_selection *selection, const struct jm_output *output)
+enum jm_status jm_kill(struct jm_roster *roster, const struct jm_output *output)
 {
     struct jm_table *table = NULL;
     struct jm_list killed = {0};
@@ -70,15 +70,15 @@ enum jm_status jm_kill(struct jm_selection *selection, const struct jm_output *o
     if (output->format != JM_FORMAT_DIRAC &&
         !(table = jm_table_open("kill", jm_kill_columns, output, &err)))
         return jm_say_error(&err);
-    enum jm_status status = jm_selection_ask(selection, NULL, jm_ask_status, NULL);
-    bool *was_alive = jm_arena_array(&selection->arena, selection->count, sizeof *was_alive);
-    for (size_t i = 0; i < selection->count; i++)
-        was_alive[i] = is_alive(&selection->jobs[i]);
-    status = jm_worse(status, jm_selection_ask(selection, is_alive, ask_kill, NULL));
-    status = jm_worse(status, confirm(selection));
+    enum jm_status status = jm_roster_ask(roster, NULL, jm_ask_status, NULL);
+    bool *was_alive = jm_arena_array(&roster->arena, roster->count, sizeof *was_alive);
+    for (size_t i = 0; i < roster->count; i++)
+        was_alive[i] = is_alive(&roster->jobs[i]);
+    status = jm_worse(status, jm_roster_ask(roster, is_alive, ask_kill, NULL));
+    status = jm_worse(status, confirm(roster));
 
-    for (size_t i = 0; i < selection->count; i++) {
-        struct jm_tracked *job = &selection->jobs[i];
+    for (size_t i = 0; i < roster->count; i++) {
+        struct jm_tracked *job = &roster->jobs[i];
         if (job->fault == JM_SAID)
             continue;
         const char *result = result_of(job, was_alive[i]);
@@ -92,12 +92,12 @@ enum jm_status jm_kill(struct jm_selection *selection, const struct jm_output *o
                                                    jm_cell_text(job->fault)});
         else if (!job->fault && job->standing.state != JM_DONE &&
                  (was_alive[i] || job->standing.state == JM_CANCELLED))
-            jm_list_add(&killed, &selection->arena, job->id);
+            jm_list_add(&killed, &roster->arena, job->id);
         else
             jm_say("job %s was not killed: %s", job->id, job->fault ? job->fault : state);
     }
     if (!table && (killed.count || status <= JM_NO)) /* as dirac-wms-job-kill does */
-        jm_buf_printf(&jm_out, "Killed jobs %s\n", jm_list_join(&killed, &selection->arena, ","));
+        jm_buf_printf(&jm_out, "Killed jobs %s\n", jm_list_join(&killed, &roster->arena, ","));
     jm_table_close(table);
     return status;
 }

@@ -70,26 +70,21 @@ static void add_record(const struct jm_batch *batch, const struct jm_tracked *jo
 
 static void end_set(struct jm_receipts *receipts)
 {
-    if (receipts->set.n)
+    if (receipts->in_set)
         jm_buf_puts(&jm_out, "]\n");
-    receipts->set.n = 0;
+    receipts->in_set = false;
 }
 
 /* As dirac-wms-job-submit does: "JobID = 3", and for a parametric set "JobID = [4, 5, 6]". */
-static void add_dirac_line(struct jm_receipts *receipts, const char *id, const struct jm_job *job)
+static void add_dirac_line(struct jm_receipts *receipts, const struct jm_entry *entry)
 {
-    const struct jm_pair *number = jm_pairs_find(&job->extra, "ParameterNumber");
-    const char *source = job->source && *job->source ? job->source : "-";
-
-    if (number && jm_str_is(jm_buf_str(&receipts->set), source) &&
-        !jm_list_has(&number->values, "0")) {
-        jm_buf_printf(&jm_out, ", %s", id);
+    if (receipts->in_set && entry->set_place > 1) {
+        jm_buf_printf(&jm_out, ", %s", entry->id);
         return;
     }
     end_set(receipts);
-    jm_buf_printf(&jm_out, number ? "JobID = [%s" : "JobID = %s\n", id);
-    if (number)
-        jm_buf_puts(&receipts->set, source);
+    receipts->in_set = entry->set_place;
+    jm_buf_printf(&jm_out, receipts->in_set ? "JobID = [%s" : "JobID = %s\n", entry->id);
 }
 
 static int add_receipt(struct jm_receipts *receipts, size_t index, struct jm_error *err)
@@ -106,7 +101,7 @@ static int add_receipt(struct jm_receipts *receipts, size_t index, struct jm_err
     if (receipts->form == JM_RECEIPT_RECORDS) {
         add_record(batch, &sent);
     } else if (receipts->form == JM_RECEIPT_LINES) {
-        add_dirac_line(receipts, sent.id, &job);
+        add_dirac_line(receipts, &batch->entries[index]);
     } else {
         bool lined_up = jm_table_is_lined_up(receipts->table);
         jm_table_row(
@@ -173,6 +168,5 @@ void jm_receipts_release(struct jm_receipts *receipts)
     if (receipts->id_file >= 0)
         close(receipts->id_file);
     free(receipts->fresh);
-    jm_buf_release(&receipts->set);
     jm_arena_release(&receipts->arena);
 }

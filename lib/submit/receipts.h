@@ -14,7 +14,7 @@ struct jm_receipts {
     int id_file;
     size_t next;                /* the first job that is still to be looked at */
     size_t *fresh, count, room; /* printed, but not yet journalled as that */
-    struct jm_buf set;          /* in DIRAC's form: the source of the set whose line is open */
+    bool in_set;                /* in DIRAC's form: the line of a parametric set is open */
     struct jm_arena arena;
 };
 

@@ -303,7 +303,7 @@ static enum jm_status report(struct jm_sender *sender, bool prints)
 {
     struct jm_target *target = &sender->target;
     size_t sent = jm_batch_count(&sender->batch, JM_SENT);
-    struct jm_selection selection = {0};
+    struct jm_roster roster = {0};
     struct jm_error err = {0};
     struct jm_status_options options = {
         .output = prints ? &sender->output : NULL,
@@ -317,15 +317,15 @@ static enum jm_status report(struct jm_sender *sender, bool prints)
             jm_progress(sent - running, sent, "ended");
         jm_progress_clear();
     }
-    enum jm_status status = jm_select_batch(&selection, &sender->batch, target, NULL, &err) < 0
+    enum jm_status status = jm_roster_add_batch(&roster, &sender->batch, target, NULL, &err) < 0
                                 ? jm_say_error(&err)
-                                : jm_status(&selection, &options);
+                                : jm_status(&roster, &options);
     if (prints && sender->output.terminal && sender->output.format == JM_FORMAT_AUTO &&
-        !sender->output.columns && selection.count && selection.jobs->dir)
-        jm_say(selection.count > 1 ? "the first job's files are in %s; jm-output ID fetches any"
-                                   : "the job's files are in %s",
-               jm_short_path(selection.jobs->dir));
-    jm_selection_release(&selection);
+        !sender->output.columns && roster.count && roster.jobs->dir)
+        jm_say(roster.count > 1 ? "the first job's files are in %s; jm-output ID fetches any"
+                                : "the job's files are in %s",
+               jm_short_path(roster.jobs->dir));
+    jm_roster_release(&roster);
     return status;
 }
 

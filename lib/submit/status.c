@@ -82,7 +82,7 @@ static int poll_target(struct jm_target *target, struct jm_query *query, void *f
     return 0;
 }
 
-static enum jm_status wait_for(struct jm_selection *selection)
+static enum jm_status wait_for(struct jm_roster *roster)
 {
     enum jm_status status = JM_OK;
     int failures = 0;
@@ -90,17 +90,16 @@ static enum jm_status wait_for(struct jm_selection *selection)
     for (int64_t step = FIRST_POLL_MS;; step = JM_MIN(step + step / 4, SLOWEST_POLL_MS)) {
         size_t left = 0, running = 0;
         char what[sizeof "ended, 18446744073709551615 running"];
-        for (size_t i = 0; i < selection->count; i++) {
-            left += !selection->jobs[i].fault && is_under_way(&selection->jobs[i]);
-            running += selection->jobs[i].standing.state == JM_RUNNING;
+        for (size_t i = 0; i < roster->count; i++) {
+            left += !roster->jobs[i].fault && is_under_way(&roster->jobs[i]);
+            running += roster->jobs[i].standing.state == JM_RUNNING;
         }
         snprintf(what, sizeof what, "ended, %zu running", running);
         if (left)
-            jm_progress(selection->count - left, selection->count, what);
+            jm_progress(roster->count - left, roster->count, what);
         if (!left || !jm_pause(step))
             break;
-        status =
-            jm_worse(status, jm_selection_ask(selection, is_under_way, poll_target, &failures));
+        status = jm_worse(status, jm_roster_ask(roster, is_under_way, poll_target, &failures));
     }
     jm_progress_clear();
     return status;
@@ -204,7 +203,7 @@ static void add_dirac_line(const struct jm_tracked *job, struct jm_arena *arena)
     jm_out_step();
 }
 
-enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_options *options)
+enum jm_status jm_status(struct jm_roster *roster, const struct jm_status_options *options)
 {
     const struct jm_output *output = options->output;
     bool dirac = output && output->format == JM_FORMAT_DIRAC;
@@ -214,11 +213,11 @@ enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_
 
     if (output && !dirac && !(table = jm_table_open("status", jm_status_columns, output, &err)))
         return jm_say_error(&err);
-    enum jm_status status = jm_selection_ask(selection, NULL, jm_ask_status, NULL);
+    enum jm_status status = jm_roster_ask(roster, NULL, jm_ask_status, NULL);
     if (options->wait)
-        status = jm_worse(status, wait_for(selection));
-    for (size_t i = 0; i < selection->count; i++, jm_arena_reset(&arena)) {
-        const struct jm_tracked *job = &selection->jobs[i];
+        status = jm_worse(status, wait_for(roster));
+    for (size_t i = 0; i < roster->count; i++, jm_arena_reset(&arena)) {
+        const struct jm_tracked *job = &roster->jobs[i];
         enum jm_state state = job->standing.state;
         if (job->fault && !options->listing)
             continue;

@@ -15,13 +15,13 @@ struct jm_status_options {
     double power;                   /* of the CPUs that ran them, or 0 */
 };
 
-enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_options *options);
+enum jm_status jm_status(struct jm_roster *roster, const struct jm_status_options *options);
 
 /* Put each ended job's output in FOLDER/ID/, unless that is there. FOLDER NULL is the current. */
-enum jm_status jm_fetch(struct jm_selection *selection, const char *folder,
+enum jm_status jm_fetch(struct jm_roster *roster, const char *folder,
                         const struct jm_output *output);
 
-enum jm_status jm_kill(struct jm_selection *selection, const struct jm_output *output);
+enum jm_status jm_kill(struct jm_roster *roster, const struct jm_output *output);
 
 /* Set the standing of the jobs, from their target and from the traces in their directories. */
 jm_ask_fn jm_ask_status;

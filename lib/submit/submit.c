@@ -8,6 +8,7 @@
 #include "base/out.h"
 #include "jdl/copied.h"
 #include "job/record.h"
+#include "record/read.h"
 #include "record/write.h"
 #include "submit/journal.h"
 #include "submit/sender.h"
@@ -55,6 +56,7 @@ static int take_job(struct jm_job *job, struct jm_arena *arena, void *context, s
         request = jm_str_range(record.p, source);
     EVP_DigestUpdate(intake->digest, request.p, request.n);
     jm_batch_add(batch, record.n);
+    batch->entries[batch->count - 1].set_place = (uint8_t)JM_MIN(job->set_number, 2);
     if (jm_str_find(request, REPLACEMENT_CHARACTER) || jm_str_find(request, "\\ufffd"))
         return jm_fail(err, JM_NO, "the job holds text that is not UTF-8; convert it with iconv");
     return records->n >= SPOOL_BLOCK ? spool(intake, err) : 0;
@@ -73,7 +75,8 @@ static int describe(struct intake *intake, const struct jm_submission *submissio
 {
     const struct jm_target *target = &intake->sender.target;
     struct jm_batch *batch = &intake->sender.batch;
-    const char *workdir = submission->workdir ? submission->workdir : "jm-jobs";
+    const char *workdir =
+        submission->workdir && *submission->workdir ? submission->workdir : "jm-jobs";
     unsigned char digest[EVP_MAX_MD_SIZE];
     struct jm_buf text = {0};
     char *cwd = getcwd(NULL, 0);
@@ -99,6 +102,10 @@ static int describe(struct intake *intake, const struct jm_submission *submissio
     if (!batch->head)
         result =
             jm_fail(err, JM_NO, "the name of this directory, of --workdir or of -f is not UTF-8");
+    else if (jm_str_chr(jm_str_of(jm_json_get_text(batch->head, "workdir")), '\n'))
+        result =
+            jm_fail(err, JM_NO,
+                    "schedulers cannot take a path with a line end in it; give another --workdir");
     else if (!submission->dry_run)
         result = jm_journal_check_new(text.p, err);
     jm_buf_release(&text);

@@ -56,41 +56,15 @@ static int check_text(const struct jm_job *job, struct jm_error *err)
     return 0;
 }
 
-static const char *without_dot(const char *path)
+static int check_own_names(const struct jm_job *job, struct jm_error *err)
 {
-    while (jm_str_starts(jm_str_of(path), "./"))
-        path += 1 + strspn(path + 1, "/");
-    return path;
-}
-
-/* Check the input sandbox, and take out what it names twice. */
-static int check_sandbox(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
-                         struct jm_error *err)
-{
-    struct jm_list kept = {0};
-    struct jm_map origins = {0};
-
     for (size_t i = 0; i < job->input_sandbox.count; i++) {
-        const char *item = job->input_sandbox.items[i];
-        struct jm_str name = jm_sandbox_name(item);
-        if (jm_target_check_file(target, item, err) < 0)
-            return -1;
-        if (!name.n || jm_str_is(name, ".") || jm_str_is(name, ".."))
-            return jm_fail(err, JM_NO, "the sandbox item '%s' has no name; list its files", item);
+        struct jm_str name = jm_sandbox_name(job->input_sandbox.items[i]);
         if (jm_str_starts(name, JM_OWN_PREFIX) || jm_str_is(name, jm_job_stdout(job)) ||
             jm_str_is(name, jm_job_stderr(job)))
             return jm_fail(err, JM_NO, "the sandbox file '%s' would be overwritten; rename it",
-                           item);
-        void **origin = jm_map_slot(&origins, arena, name);
-        if (*origin && strcmp(without_dot(*origin), without_dot(item)) != 0)
-            return jm_fail(err, JM_NO,
-                           "'%s' and '%s' would have one name in the sandbox; rename one",
-                           (const char *)*origin, item);
-        if (!*origin)
-            jm_list_add(&kept, arena, item);
-        *origin = (void *)item;
+                           job->input_sandbox.items[i]);
     }
-    job->input_sandbox = kept;
     return 0;
 }
 
@@ -98,15 +72,15 @@ static int check_sandbox(struct jm_target *target, struct jm_job *job, struct jm
 static const char *find_in_sandbox(const struct jm_job *job, const char **there,
                                    struct jm_arena *arena)
 {
-    const char *wanted = without_dot(job->executable);
+    const char *wanted = jm_without_dot(job->executable);
     struct jm_str first = {wanted, strcspn(wanted, "/")};
 
     for (size_t i = 0; i < job->input_sandbox.count; i++) {
         const char *item = job->input_sandbox.items[i];
         struct jm_str name = jm_sandbox_name(item);
-        const char *below = strcmp(without_dot(item), wanted) == 0 ? ""
-                            : first.n && jm_str_same(name, first)  ? jm_str_end(first)
-                                                                   : NULL;
+        const char *below = strcmp(jm_without_dot(item), wanted) == 0 ? ""
+                            : first.n && jm_str_same(name, first)     ? jm_str_end(first)
+                                                                      : NULL;
         if (below) {
             *there = jm_arena_printf(arena, "./%.*s%s", JM_STR_ARG(name), below);
             return *below ? jm_arena_printf(arena, "%s%s", item, below) : item;
@@ -197,7 +171,7 @@ int jm_jobdir_admit(struct jm_target *target, struct jm_job *job, bool ship, str
 {
     if (check_grid_needs(target, job, err) < 0 || check_text(job, err) < 0 ||
         place_executable(target, job, ship, arena, err) < 0 ||
-        check_sandbox(target, job, arena, err) < 0)
+        jm_target_check_sandbox(target, job, arena, err) < 0 || check_own_names(job, err) < 0)
         return -1;
     if (job->wall_time_s == JM_UNSET && job->cpu_work > 0) {
         job->wall_time_s = job->cpu_work;

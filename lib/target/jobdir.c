@@ -11,16 +11,6 @@
 
 enum { LONGEST_TRACE = 1024 };
 
-struct jm_str jm_sandbox_name(const char *path)
-{
-    struct jm_str whole = jm_str_of(path);
-
-    while (jm_str_ends(whole, "/"))
-        whole.n--;
-    const char *slash = memrchr(whole.p, '/', whole.n);
-    return slash ? jm_str_range(slash + 1, jm_str_end(whole)) : whole;
-}
-
 /* Add WORD for the shell, in quotes, with the script's argument in place of each %j. */
 static void add_word(struct jm_buf *text, struct jm_str word)
 {

@@ -28,9 +28,6 @@ static inline const char *jm_job_stderr(const struct jm_job *job)
 int jm_jobdir_admit(struct jm_target *target, struct jm_job *job, bool ship, struct jm_arena *arena,
                     struct jm_error *err);
 
-/* The name that the sandbox item PATH has in the directory. */
-struct jm_str jm_sandbox_name(const char *path);
-
 /* Add the script that runs TASK to TEXT. */
 void jm_jobdir_script(const struct jm_target *target, const struct jm_task *task,
                       struct jm_buf *text);

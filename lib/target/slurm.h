@@ -24,4 +24,7 @@ bool jm_slurm_is_marked(const struct jm_send *send, struct jm_str text);
 void jm_slurm_add_tasks(struct jm_answers *answers, struct jm_str number, struct jm_str ranges,
                         const struct jm_standing *standing);
 
+/* The status hook of the target slurm. */
+int jm_slurm_status(struct jm_target *target, struct jm_query *query, struct jm_error *err);
+
 #endif

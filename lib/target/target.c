@@ -1,13 +1,9 @@
 #include "target/target.h"
 
-#include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/out.h"
 #include "record/read.h"
-
-enum { MOST_REMEMBERED_FILES = 10000 };
 
 static const struct jm_target_type *const types[] = {
     &jm_local_target,    &jm_slurm_target,  &jm_slurmrest_target, &jm_lsf_target,
@@ -52,24 +48,6 @@ void jm_target_note(struct jm_target *target, const char *format, ...)
     va_start(args, format);
     jm_say("note: %s", jm_arena_vprintf(&target->arena, format, args));
     va_end(args);
-}
-
-int jm_target_check_file(struct jm_target *target, const char *path, struct jm_error *err)
-{
-    struct stat info;
-
-    if (jm_map_get(&target->files, jm_str_of(path)))
-        return 0;
-    if (stat(path, &info) < 0 || access(path, R_OK) < 0)
-        return jm_fail(err, JM_NO, "cannot read the sandbox file '%s': %s%s", path, strerror(errno),
-                       strpbrk(path, "*?~$") ? " (patterns and variables are not expanded)"
-                       : *path != '/'        ? " (paths start at the current directory)"
-                                             : "");
-    if (!S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode))
-        return jm_fail(err, JM_NO, "the sandbox item '%s' is neither a file nor a directory", path);
-    if (target->files.count < MOST_REMEMBERED_FILES)
-        *jm_map_slot(&target->files, &target->arena, jm_str_of(path)) = target;
-    return 0;
 }
 
 bool jm_id_has_form(const char *id, const char *form)

@@ -161,6 +161,15 @@ void jm_target_note(struct jm_target *target, const char *format, ...) JM_PRINTF
  * are remembered, since the jobs of a set share their files. */
 int jm_target_check_file(struct jm_target *target, const char *path, struct jm_error *err);
 
+/* Check JOB's input sandbox so, and that no two items have the same name there; take out what it
+ * lists twice. Items on the grid are left as they are. */
+int jm_target_check_sandbox(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
+                            struct jm_error *err);
+
+/* The name that the sandbox item PATH has in the job; and PATH without a leading "./". */
+struct jm_str jm_sandbox_name(const char *path);
+const char *jm_without_dot(const char *path);
+
 /* Whether ID has FORM, in which # stands for a number and all else for itself: "#_#". */
 bool jm_id_has_form(const char *id, const char *form);
 

@@ -1,0 +1,184 @@
+/* Asking slurmrestd about jobs, and killing them. */
+#include <sys/wait.h>
+
+#include "record/read.h"
+#include "slurm/state.h"
+#include "slurm/value.h"
+#include "target/slurmrest.h"
+
+enum {
+    MOST_SINGLE_QUERIES = 10, /* for more numbers, the list of all jobs is asked for */
+    UNKNOWN_JOB = 2017,
+};
+
+/* A new reference to the jobs that PATH lists; none if Slurm does not know the one it names. */
+static json_t *get_jobs(struct jm_target *target, const char *path, struct jm_error *err)
+{
+    const struct jm_rest *rest = target->state;
+    struct jm_http_reply reply = {0};
+    json_t *jobs = NULL;
+
+    if (jm_rest_connect(target, err) == 0 &&
+        jm_rest_call(target, rest->api, (struct jm_http_request){.url = path}, &reply, err) == 0) {
+        if (jm_rest_error(&reply) == UNKNOWN_JOB)
+            jobs = jm_must(json_array());
+        else if (jm_rest_is_sound(&reply) && json_is_array(json_object_get(reply.json, "jobs")))
+            jobs = json_incref(json_object_get(reply.json, "jobs"));
+        else
+            jm_rest_fail(target, &reply, JM_IO, err);
+    }
+    jm_http_reply_release(&reply);
+    return jobs;
+}
+
+/* JOB's value under KEY, as the controller has it, or under OUTER and INNER, as accounting has. */
+static json_t *member(const json_t *job, const char *key, const char *outer, const char *inner)
+{
+    json_t *value = json_object_get(job, key);
+
+    return value ? value : json_object_get(json_object_get(job, outer), inner);
+}
+
+static struct jm_str number_of(const json_t *job, struct jm_arena *arena)
+{
+    int64_t array = jm_slurm_json_number(member(job, "array_job_id", "array", "job_id"));
+
+    return jm_str_of(
+        jm_arena_printf(arena, "%" PRId64, array > 0 ? array : jm_json_get_int(job, "job_id")));
+}
+
+static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
+                struct jm_str *number, struct jm_error *err)
+{
+    json_t *jobs = get_jobs(target, "slurm/jobs", err), *job;
+    size_t i;
+
+    (void)lookup;
+    if (!jobs)
+        return -1;
+    json_array_foreach (jobs, i, job)
+        if (jm_slurm_is_marked(send, jm_str_of(jm_json_get_text(job, "comment"))) ||
+            jm_slurm_is_marked(send, jm_str_of(jm_json_get_text(job, "current_working_directory"))))
+            *number = number_of(job, send->arena);
+    json_decref(jobs);
+    return 0;
+}
+
+int jm_rest_find(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    return jm_scheduler_find(target, send,
+                             (struct jm_lookup){look, &jm_slurm_ids, NULL, JM_SLURM_USUAL_TIMEOUT_S,
+                                                JM_SLURM_USUAL_MEMORY_S},
+                             err);
+}
+
+static struct jm_standing standing_of(const json_t *job, struct jm_arena *arena)
+{
+    json_t *end = json_object_get(job, "exit_code"), *by = json_object_get(end, "signal");
+    int64_t code = jm_slurm_json_number(json_object_get(end, "return_code"));
+    int64_t signal =
+        jm_slurm_json_number(json_object_get(by, json_object_get(by, "id") ? "id" : "signal_id"));
+    int64_t status = jm_slurm_json_number(end); /* up to v0.0.39, as wait() gives it */
+    int64_t minutes = jm_slurm_json_number(member(job, "time_limit", "time", "limit"));
+
+    struct jm_standing standing = jm_slurm_standing(
+        jm_str_of(jm_slurm_json_state(member(job, "job_state", "state", "current"))),
+        jm_str_of(json_string_value(member(job, "state_reason", "state", "reason"))),
+        status >= 0 ? WEXITSTATUS((int)status) : code, status >= 0 ? WTERMSIG((int)status) : signal,
+        arena);
+    standing.wall_time_s = minutes > 0 && minutes < INT32_MAX ? minutes * 60 : JM_UNSET;
+    standing.memory_bytes =
+        jm_slurm_size(jm_slurm_tres(jm_str_of(jm_json_get_text(job, "tres_req_str")), "mem"));
+    return standing;
+}
+
+/* Slurm cuts a long list of waiting tasks, and ends it with "...". */
+static void add_uncounted(struct jm_answers *answers, const struct jm_query *query,
+                          struct jm_str number, const struct jm_standing *standing)
+{
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_str id = jm_str_of(query->jobs[i]->id);
+        if (jm_str_same(jm_leading_number(id), number) && !jm_map_get(&answers->by_id, id))
+            jm_answers_add(answers, id, standing);
+    }
+}
+
+static int add_jobs(struct jm_target *target, const char *path, struct jm_answers *answers,
+                    const struct jm_query *query, struct jm_error *err)
+{
+    json_t *jobs = get_jobs(target, path, err), *job;
+    size_t i;
+
+    if (!jobs)
+        return -1;
+    /* Waiting tasks come second, so that a cut list does not take in those that have a record. */
+    for (int waiting = 0; waiting < 2; waiting++) {
+        json_array_foreach (jobs, i, job) {
+            struct jm_str tasks =
+                jm_str_of(json_string_value(member(job, "array_task_string", "array", "task")));
+            if (waiting != (tasks.n > 0))
+                continue;
+            struct jm_str number = number_of(job, &answers->arena);
+            int64_t task = jm_slurm_json_number(member(job, "array_task_id", "array", "task_id"));
+            struct jm_standing standing = standing_of(job, query->arena);
+            if (!tasks.n && task >= 0)
+                tasks = jm_str_of(jm_arena_printf(&answers->arena, "%" PRId64, task));
+            if (jm_str_ends(tasks, "..."))
+                add_uncounted(answers, query, number, &standing);
+            else if (tasks.n)
+                jm_slurm_add_tasks(answers, number, tasks, &standing);
+            else
+                jm_answers_add(answers, number, &standing);
+        }
+    }
+    json_decref(jobs);
+    return 0;
+}
+
+/* Ask SERVICE, "slurm" or "slurmdb", about the jobs that are still unknown. */
+static int ask(struct jm_target *target, const char *service, bool can_list, struct jm_query *query,
+               struct jm_error *err)
+{
+    struct jm_answers answers = {0};
+    struct jm_list numbers = jm_scheduler_numbers(query, &answers.arena);
+    bool lists = can_list && numbers.count > MOST_SINGLE_QUERIES;
+    int result = lists ? add_jobs(target, "slurm/jobs", &answers, query, err) : 0;
+
+    for (size_t i = 0; !lists && result == 0 && i < numbers.count; i++)
+        result = add_jobs(target,
+                          jm_arena_printf(&answers.arena, "%s/job/%s", service, numbers.items[i]),
+                          &answers, query, err);
+    jm_answers_give(&answers, query);
+    return result;
+}
+
+int jm_rest_status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    struct jm_error ignored = {0};
+
+    if (ask(target, "slurm", true, query, err) < 0)
+        return -1;
+    ask(target, "slurmdb", false, query, &ignored); /* a site need not have it */
+    jm_error_clear(&ignored);
+    return 0;
+}
+
+int jm_rest_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    const struct jm_rest *rest = target->state;
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        struct jm_http_request request = {"DELETE",
+                                          jm_arena_printf(query->arena, "slurm/job/%s", job->id)};
+        struct jm_http_reply reply;
+        result = jm_rest_call(target, rest->api, request, &reply, err);
+        if (result == 0 && !jm_rest_is_sound(&reply) && jm_rest_error(&reply) / 1000 == 2)
+            job->fault = jm_rest_complaints(&reply, query->arena);
+        else if (result == 0 && !jm_rest_is_sound(&reply))
+            result = jm_rest_fail(target, &reply, JM_IO, err);
+        jm_http_reply_release(&reply);
+    }
+    return result;
+}
