@@ -263,5 +263,7 @@ int main(int argc, char **argv)
     options.match.pool = held.pool;
     options.match.old = held.old;
     options.match.output = options.output.output;
+    options.match.source.relay_faults =
+        options.question == jm_match_select || jm_output_is_records(&options.match.output);
     return jm_cli_exit(options.question(&options.match));
 }

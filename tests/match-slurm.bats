@@ -51,6 +51,18 @@ EOF
     same "$(field '[.blockers[].offer_s, .advice[].changes[].line]')" '[1209600,"--time 14d","MaxTime=28800"]'
 }
 
+@test "a partition that is down takes jobs with a warning, and a drained one takes none" {
+    run -0 jm-match --partitions <(saved | sed s/State=UP/State=DOWN/) -q batch -n
+    has "$(field .warnings)" "batch is DOWN"
+    run -1 jm-match --partitions <(saved | sed s/State=UP/State=DRAIN/) -q batch -n
+    same "$(field '.advice[].changes[].line')" '"State=UP"'
+}
+
+@test "a choice of platforms is refused if no node has one of their features" {
+    run -1 jm-match --partitions <(saved) --option platforms=A=el7 --option platforms=B=el8 -n --platform A,B
+    has "$(field '[.verdict, .reason]')" refused el7
+}
+
 @test "work counts as seconds unless a power converts it" {
     run -1 jm-match --partitions <(saved) -q batch <<<'Executable = "x"; CPUTime = 400000;'
     has "$(field .warnings)" --power

@@ -69,6 +69,19 @@ grid() {
     has "$(field .warnings)" "runs on EL9; on offer: EL7"
 }
 
+@test "a fit warns if one huge queue hides the job from version 8's SiteDirector" {
+    grid 8 '{q: {MaxRAM: 32000}, huge: {MaxRAM: 2000000}}'
+    run -0 jm-match --grid g.json -n --mem 16G
+    has "$(field .warnings)" "A/ce/huge has over 1024 GB"
+    run -0 jm-match --grid g.json -n
+    same "$(field .warnings)" null
+}
+
+@test "a fault earlier in the pipe is passed on" {
+    run -1 --separate-stderr jm-match --grid grid.cfg <<<'{"kind":"error","message":"lost"}'
+    has "$(field '[.kind, .message]')" '"error"' lost
+}
+
 @test "nowhere says that a passing pilot may take the job, in version 8 only" {
     grid 8 '{q: {}}'
     run -1 jm-match --grid g.json -n --mem 16G

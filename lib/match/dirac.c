@@ -164,6 +164,17 @@ static void add(struct jm_pool *pool, struct jm_resource resource,
     jm_pool_add(pool, resource);
 }
 
+static void find_giants(struct jm_pool *pool, struct jm_queues queues)
+{
+    for (const struct jm_queue *queue = queues.items; queue < queues.items + queues.count;
+         queue++) {
+        if (!queue->promise.fault && queue->promise.max_ram / JM_MB_IN_GB_TAG > JM_MOST_TAGGED)
+            pool->giants[JM_CHECK_MEMORY] = queue;
+        if (!queue->promise.fault && queue->promise.processors > JM_MOST_TAGGED)
+            pool->giants[JM_CHECK_CORES] = queue;
+    }
+}
+
 struct jm_pool *jm_pool_of_queues(struct jm_grid *grid,
                                   const struct jm_circumstances *circumstances,
                                   const struct jm_selection *selection, struct jm_error *err)
@@ -183,6 +194,8 @@ struct jm_pool *jm_pool_of_queues(struct jm_grid *grid,
             (struct jm_resource){queue->name, queue->section->name, queue->site->name, queue->ce,
                                  queue},
             &queue->promise);
+    if (jm_grid_is_8(grid))
+        find_giants(pool, queues);
     if (!(pool = jm_pool_finish(pool, selection, err)))
         return NULL;
     struct jm_offer *pilots = jm_arena_alloc(&pool->arena, pool->count * sizeof *pilots);

@@ -120,10 +120,14 @@ static const jm_bits *with_one_of(struct jm_index *index, enum jm_check check,
     return all;
 }
 
-static void intersect(jm_bits *restrict set, const jm_bits *other, size_t words)
+/* Return whether any member is left. */
+static bool intersect(jm_bits *restrict set, const jm_bits *other, size_t words)
 {
+    jm_bits left = 0;
+
     for (size_t w = 0; w < words; w++)
-        set[w] &= other[w];
+        left |= set[w] &= other[w];
+    return left;
 }
 
 /* A rule of its own is asked of each offer that is still in SET and might fail it. */
@@ -159,7 +163,8 @@ static jm_bits *passing(struct jm_index *index, const struct jm_need *need, unsi
             intersect(set, with_one_of(index, check, &terms->names), words);
         else
             for (size_t i = 0; i < terms->names.count; i++)
-                intersect(set, with_name(index, check, terms->names.items[i]), words);
+                if (!intersect(set, with_name(index, check, terms->names.items[i]), words))
+                    break;
     }
     return set;
 }

@@ -123,13 +123,13 @@ static int take_job(struct jm_job *job, struct jm_arena *arena, void *context, s
     return 0;
 }
 
-static enum jm_status ask(struct run *run, const struct jm_job_source *source)
+static enum jm_status ask(struct run *run)
 {
     bool reports = run->question.print == print_answer && !run->records;
 
     if (reports)
         jm_out_hold(print_entries, run);
-    enum jm_status status = jm_jobs_read(source, take_job, run);
+    enum jm_status status = jm_jobs_read(&run->match->source, take_job, run);
     if (reports) {
         print_entries(run);
         jm_out_hold(NULL, NULL);
@@ -215,7 +215,7 @@ enum jm_status jm_match_jobs(const struct jm_match *match)
             return jm_say_error(&err);
         run.question = (struct question){NULL, answer_in_brief, print_row};
     }
-    enum jm_status status = ask(&run, &match->source);
+    enum jm_status status = ask(&run);
     if (run.headed && run.jobs > 1) {
         jm_buf_putc(&jm_out, '\n');
         jm_verdicts_write(&jm_out, run.verdicts);
@@ -243,10 +243,8 @@ static void print_selected(struct run *run, const struct jm_job *job, const stru
 enum jm_status jm_match_select(const struct jm_match *match)
 {
     struct run run = {match, {NULL, answer_in_brief, print_selected}};
-    struct jm_job_source source = match->source;
 
-    source.relay_faults = true;
-    return ask(&run, &source);
+    return ask(&run);
 }
 
 /* The names in LIST that OTHER lacks. */
@@ -319,7 +317,7 @@ enum jm_status jm_match_against(const struct jm_match *match)
 {
     struct run run = {
         match, {"change", answer_change, print_answer}, jm_output_is_records(&match->output)};
-    enum jm_status status = ask(&run, &match->source);
+    enum jm_status status = ask(&run);
 
     if (!run.records && run.jobs)
         jm_buf_printf(&jm_out,

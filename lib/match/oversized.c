@@ -3,10 +3,16 @@
 #include "base/term.h"
 #include "match/dirac.h"
 
-static bool is_smaller(const struct jm_offer *a, const struct jm_offer *b)
+/* Whether the set FITS has a queue of LOAD's CE that is smaller. */
+static bool has_smaller(const struct jm_load *loads, const struct jm_load *load,
+                        const jm_bits *fits)
 {
-    return !jm_offer_exceeds(a, b, JM_CHECK_MEMORY) && !jm_offer_exceeds(a, b, JM_CHECK_CORES) &&
-           (jm_offer_exceeds(b, a, JM_CHECK_MEMORY) || jm_offer_exceeds(b, a, JM_CHECK_CORES));
+    for (size_t i = load->first; i < load->end; i++)
+        if (jm_bits_has(fits, i) && loads[i].memory <= load->memory &&
+            loads[i].cores <= load->cores &&
+            (loads[i].memory < load->memory || loads[i].cores < load->cores))
+            return true;
+    return false;
 }
 
 /* Tags that DIRAC gives to large jobs by itself come first. The last is one that users must add. */
@@ -32,19 +38,20 @@ struct jm_load *jm_loads_of(struct jm_pool *pool)
     struct jm_load *loads = jm_arena_array(&pool->arena, pool->count, sizeof *loads);
     const struct jm_resource *all = pool->resources;
 
-    for (size_t i = 0, first = 0; i < pool->count && all[i].family; i++) {
-        struct jm_load *load = &loads[i];
-        first = all[i].family == all[first].family ? first : i;
-        for (size_t j = first; j < pool->count && all[j].family == all[i].family; j++) {
-            if (!is_smaller(all[j].offers, all[i].offers))
-                continue;
-            load->smaller =
-                jm_arena_grow(&pool->arena, load->smaller, load->smaller_count, sizeof j);
-            load->smaller[load->smaller_count++] = j;
-        }
-        if (load->smaller_count)
-            list_remedies(load, all[i].offers->dirac, &pool->arena);
+    for (size_t i = 0, first = 0, end = 0; i < pool->count && all[i].family; i++) {
+        first = i == end ? i : first;
+        while (end < pool->count && all[end].family == all[i].family)
+            end++;
+        loads[i] = (struct jm_load){.memory = all[i].offers->of[JM_CHECK_MEMORY].amount,
+                                    .cores = all[i].offers->of[JM_CHECK_CORES].amount,
+                                    .first = first,
+                                    .end = end};
     }
+    for (size_t i = 0; i < pool->count; i++)
+        if (has_smaller(loads, &loads[i], pool->index.all))
+            list_remedies(&loads[i], all[i].offers->dirac, &pool->arena);
+        else
+            loads[i].end = loads[i].first;
     return loads;
 }
 
@@ -55,12 +62,11 @@ void jm_loads_add(struct jm_load *loads, const struct jm_pool *pool, const jm_bi
 
     JM_EACH_BIT (i, &pool->index, fits) {
         struct jm_load *load = &loads[pool->index.offers[i].resource];
-        bool oversized = false;
+
         if (load == last)
             continue;
         last = load;
-        for (size_t s = 0; s < load->smaller_count; s++)
-            oversized |= jm_bits_has(fits, load->smaller[s]);
+        bool oversized = has_smaller(loads, load, fits);
         load->jobs += jobs;
         load->oversized += oversized ? jobs : 0;
         /* The job passes every other check here, so with a remedy only this one could fail. */

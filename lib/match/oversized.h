@@ -16,8 +16,8 @@ struct jm_remedy {
 
 struct jm_load {
     int64_t jobs, oversized;
-    size_t *smaller; /* the places of the queues of its CE that are */
-    size_t smaller_count;
+    int64_t memory, cores;
+    size_t first, end; /* the places of its CE's queues, if one of them is smaller; else equal */
     struct jm_remedy remedies[JM_MOST_REMEDIES];
     size_t remedy_count;
 };

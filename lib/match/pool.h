@@ -11,7 +11,7 @@ struct jm_resource {
     const char *site;       /* NULL for a partition */
     const void *family;     /* queues of one CE have the same; else NULL */
     void *native;           /* the struct jm_queue or jm_partition */
-    const char *caveat;     /* what may keep a job out that jm cannot judge, or NULL */
+    const char *caveat;     /* a warning for jobs that fit, to follow its name; or NULL */
     bool chosen;
     struct jm_offer *offers; /* a job fits if one takes it: a partition has one a shape of node */
     size_t offer_count;
@@ -54,7 +54,10 @@ struct jm_pool {
 
     struct jm_grid *grid; /* borrowed; NULL for Slurm */
     struct jm_circumstances circumstances;
-    const void *settings; /* of the Slurm target, as borrowed JSON */
+    const struct jm_queue *giants[2]; /* in version 8, one with too much memory to be tagged, and
+                                         one with too many cores */
+    struct jm_map features;           /* of all Slurm's nodes */
+    const void *settings;             /* of the Slurm target, as borrowed JSON */
     struct jm_arena arena;
 };
 

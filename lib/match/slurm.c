@@ -52,6 +52,12 @@ static void need_platforms(struct jm_pool *pool, const struct jm_job *job, struc
         if (feature)
             jm_list_add_once(features, arena, feature);
     }
+    /* Slurm refuses a choice of features if one is unknown. A lone one is left to the check. */
+    for (size_t i = 0; features->count > 1 && i < features->count; i++)
+        if (!jm_map_get(&pool->features, jm_str_of(features->items[i])))
+            need->refusal = jm_arena_printf(
+                arena, "no node has the feature '%s'; take its platform out of the job",
+                features->items[i]);
     if (job->platforms.count && !features->count)
         jm_list_add(&need->notes, arena,
                     jm_arena_printf(arena,
@@ -185,13 +191,16 @@ struct jm_pool *jm_pool_of_partitions(struct jm_input *in, const json_t *setting
     }
     pool->settings = settings;
     for (struct jm_partition *each = all.items; each < all.items + all.count; each++) {
-        struct jm_resource resource = {
-            .name = each->name, .native = each, .caveat = each->restriction};
+        struct jm_resource resource = {.name = each->name, .native = each, .caveat = each->caveat};
         resource.offer_count = JM_MAX(each->shape_count, 1);
         resource.offers =
             jm_arena_array(&pool->arena, resource.offer_count, sizeof *resource.offers);
-        for (size_t i = 0; i < resource.offer_count; i++)
+        for (size_t i = 0; i < resource.offer_count; i++) {
+            const struct jm_list *features = &shape_at(each, i)->features;
             resource.offers[i] = offer_of(each, i, &pool->arena);
+            for (size_t f = 0; f < features->count; f++)
+                *jm_map_slot(&pool->features, &pool->arena, jm_str_of(features->items[f])) = pool;
+        }
         jm_pool_add(pool, resource);
     }
     return jm_pool_finish(pool, selection, err);
@@ -239,6 +248,8 @@ int jm_pool_check_start(struct jm_pool *pool, const char *partitions, const stru
     struct jm_need need;
 
     need_of(pool, job, arena, &need, err);
+    if (need.refusal)
+        return jm_fail(err, JM_NO, "%s", need.refusal);
     for (const struct jm_resource *r = pool->resources; r < pool->resources + pool->count; r++) {
         jm_list_add(&names, arena, r->name);
         if (partitions ? !jm_cfg_list_has(partitions, r->name)

@@ -1,6 +1,7 @@
 /* Where a verdict is not the whole story. A queue and its pilots describe themselves differently,
  * so a job may draw pilots that cannot take it, or be taken by one that came for other work. */
 #include "base/term.h"
+#include "match/dirac.h"
 #include "match/fate.h"
 #include "match/words.h"
 
@@ -71,6 +72,23 @@ static void warn_of_passing_pilots(struct jm_fate *fate, const jm_bits *taken)
              fate->failures[first] & JM_CHECK_BIT(MEMORY) ? ", with no memory set aside" : "");
 }
 
+/* Version 8's SiteDirector first asks once, with the largest figures of all its queues. */
+static void warn_of_giants(struct jm_fate *fate)
+{
+    JM_EACH_CHECK (check, JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES)) {
+        const struct jm_queue *giant = fate->pool->giants[check];
+        if (!giant)
+            continue;
+        struct jm_offer offer = jm_dirac_offer(&giant->promise, fate->arena);
+        if (jm_offer_passes(&offer, &fate->need, JM_CHECK_VO) &&
+            !jm_offer_passes(&offer, &fate->need, check))
+            warn(fate,
+                 "while no job of another kind waits, no pilot is sent at all, since %s has over "
+                 "%d %s",
+                 giant->name, JM_MOST_TAGGED, check == JM_CHECK_MEMORY ? "GB" : "cores");
+    }
+}
+
 void jm_fate_find_warnings(struct jm_fate *fate)
 {
     struct jm_pool *pool = fate->pool;
@@ -83,8 +101,9 @@ void jm_fate_find_warnings(struct jm_fate *fate)
         else
             warn_of_passing_pilots(fate, taken);
     }
+    if (fate->verdict == JM_FITS)
+        warn_of_giants(fate);
     for (size_t i = 0; !pool->grid && i < pool->count; i++)
         if (pool->resources[i].caveat && jm_list_has(&fate->resources, pool->resources[i].name))
-            warn(fate, "%s has %s, which jm does not check", pool->resources[i].name,
-                 pool->resources[i].caveat);
+            warn(fate, "%s %s", pool->resources[i].name, pool->resources[i].caveat);
 }

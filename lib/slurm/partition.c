@@ -117,8 +117,10 @@ static void read_partition(struct reader *reader)
     figure(reader, values[MAX_MEM_PER_CPU].p ? MAX_MEM_PER_CPU : MAX_MEM, jm_slurm_size, JM_UNSET);
     for (enum key key = GROUPS; key <= QOS; key++)
         if (values[key].p && !jm_str_is(values[key], "ALL"))
-            partition.restriction =
-                jm_arena_printf(reader->arena, "%s=%s", keys[key], values[key].p);
+            partition.caveat = jm_arena_printf(reader->arena, "has %s=%s, which jm does not check",
+                                               keys[key], values[key].p);
+    if (jm_str_is(values[STATE], "DOWN"))
+        partition.caveat = "is DOWN: it takes jobs, which wait until it is up again";
     all->items = jm_arena_grow(reader->arena, all->items, all->count, sizeof partition);
     reader->members =
         jm_arena_grow(reader->arena, reader->members, all->count, sizeof *reader->members);
@@ -252,7 +254,7 @@ int jm_partitions_ask(struct jm_buf *text, struct jm_error *err)
 
 const char *jm_partition_fault(const struct jm_partition *partition, struct jm_arena *arena)
 {
-    if (strcmp(partition->state, "UP") != 0)
+    if (strcmp(partition->state, "UP") != 0 && strcmp(partition->state, "DOWN") != 0)
         return jm_arena_printf(arena, "its State is %s", partition->state);
     if (!partition->shape_count || !partition->max_nodes)
         return "it gives a job no nodes";

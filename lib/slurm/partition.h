@@ -20,7 +20,7 @@ struct jm_memory_rule {
 struct jm_partition {
     const char *name, *state;
     bool is_default;
-    const char *restriction;      /* "AllowGroups=hep", which jm cannot judge; or NULL */
+    const char *caveat; /* what may still keep a job waiting, to follow its name; or NULL */
     int64_t max_time_s, max_cpus; /* may be JM_SLURM_UNLIMITED */
     int64_t min_nodes, max_nodes;
     struct jm_memory_rule default_memory, max_memory;
