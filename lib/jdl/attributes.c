@@ -16,9 +16,10 @@ enum { SLOTS = 512 };
 /* Each name of each job is looked up, so the hash reads only the length and three letters. */
 static size_t first_slot(struct jm_str name)
 {
-    size_t letters = (size_t)((name.p[0] & 31) * 37 + (name.p[name.n / 2] & 31) * 11 +
-                              (name.p[name.n - 1] & 31));
-    return (letters + name.n * 59) % SLOTS;
+    unsigned first = name.p[0] & 31, middle = name.p[name.n / 2] & 31,
+             last = name.p[name.n - 1] & 31;
+
+    return (first * 37 + middle * 11 + last + name.n * 59) % SLOTS;
 }
 
 static enum jm_attribute_id find(struct jm_str name, bool *exact)

@@ -10,6 +10,7 @@ struct figure {
     const struct jm_statement *statement; /* NULL if it is absent */
     int64_t number;                       /* a bare integer, else JM_UNSET */
     int64_t bytes;                        /* a size with its unit, else JM_UNSET */
+    struct jm_str span;                   /* of its value */
 };
 
 static struct figure read_figure(struct jm_jdl *jdl, enum jm_attribute_id id)
@@ -18,7 +19,10 @@ static struct figure read_figure(struct jm_jdl *jdl, enum jm_attribute_id id)
     struct figure figure = {statement, jm_statement_integer(jdl, statement), JM_UNSET};
     int64_t bytes;
 
-    if (!statement || (figure.number >= 0 && figure.number <= UINT32_MAX))
+    if (!statement)
+        return figure;
+    figure.span = statement->value.span;
+    if (figure.number >= 0 && figure.number <= UINT32_MAX)
         return figure;
     bool is_integer = figure.number != JM_UNSET;
     figure.number = JM_UNSET;
@@ -73,8 +77,8 @@ static struct jm_finding *repair_suffix(struct jm_jdl *jdl, const struct figure 
                                         const char *name, int64_t unit)
 {
     struct jm_finding *finding =
-        jm_jdl_flag(jdl, JM_RULE_RAM_SUFFIX, figure->statement->value.span,
-                    "%s has a unit, so DIRAC %s", jm_attributes[figure->statement->id].name,
+        jm_jdl_flag(jdl, JM_RULE_RAM_SUFFIX, figure->span, "%s has a unit, so DIRAC %s",
+                    jm_attributes[figure->statement->id].name,
                     unit == JM_GIB ? "8 drops the request" : "9 leaves the job waiting for ever");
 
     return rewrite(jdl, finding, figure, name, figure->bytes, unit);
@@ -107,7 +111,7 @@ static void read_as_8(struct jm_jdl *jdl, const struct figure *min, const struct
     if (min->statement) {
         flag_min_ram_on_8(jdl, min, max);
     } else if (job->memory_bytes > JM_LARGEST_GB_TAG * JM_GIB) {
-        struct jm_finding *finding = jm_jdl_flag(jdl, JM_RULE_RAM_UNIT, max->statement->value.span,
+        struct jm_finding *finding = jm_jdl_flag(jdl, JM_RULE_RAM_UNIT, max->span,
                                                  "DIRAC 8 reads this as a need of %" PRId64
                                                  " GB, and no resource offers more than 1024",
                                                  job->memory_bytes / JM_GIB);
@@ -122,7 +126,7 @@ static void read_as_8(struct jm_jdl *jdl, const struct figure *min, const struct
 
 static void read_lone_max_as_9(struct jm_jdl *jdl, const struct figure *max, struct jm_job *job)
 {
-    struct jm_str span = max->statement->value.span;
+    struct jm_str span = max->span;
     struct jm_finding *finding;
 
     if (max->bytes != JM_UNSET) {
@@ -159,7 +163,7 @@ static void read_as_9(struct jm_jdl *jdl, const struct figure *min, const struct
     if (max->bytes != JM_UNSET)
         repair_suffix(jdl, max, "MaxRAM", JM_MIB);
     if (job->memory_limit_bytes > 0 && job->memory_bytes > job->memory_limit_bytes)
-        jm_jdl_flag(jdl, JM_RULE_RAM_ORDER, max->statement->value.span,
+        jm_jdl_flag(jdl, JM_RULE_RAM_ORDER, max->span,
                     "the ceiling of %" PRId64 " MB is below the need (MinRAM) of %" PRId64 " MB",
                     job->memory_limit_bytes / JM_MIB, job->memory_bytes / JM_MIB);
 }
@@ -190,7 +194,7 @@ void jm_read_memory(struct jm_jdl *jdl, struct jm_job *job, bool *min_read, bool
     else if (version == 9)
         read_as_9(jdl, &min, &max, job);
     else
-        jm_jdl_flag(jdl, JM_RULE_RAM_VERSION, max.statement->value.span,
+        jm_jdl_flag(jdl, JM_RULE_RAM_VERSION, max.span,
                     "MaxRAM is a need of %" PRId64 " GB to DIRAC 8, but a ceiling of %" PRId64
                     " MB to DIRAC 9",
                     max.number, max.number)
