@@ -116,7 +116,7 @@ static int fill(const struct jm_target *target, const struct jm_task *task, stru
     }
     jm_jobdir_script(target, task, &script);
     int result = jm_file_create(jm_arena_printf(arena, "%s/" JM_SCRIPT, task->dir),
-                                jm_buf_str(&script), S_IRUSR | S_IWUSR, err);
+                                jm_buf_str(&script), DEFFILEMODE, err);
     jm_buf_release(&script);
     return result;
 }

@@ -1,0 +1,80 @@
+#!/usr/bin/env bats
+# The target htcondor, on a real pool.
+load common
+load submit
+
+setup_file() {
+    [ -x "$CONDOR_PREFIX/sbin/condor_master" ] || return 0
+    TOP=$(mktemp -d /tmp/jm-condor.XXXXXX)
+    export TOP
+    chmod 755 "$TOP"
+    "$ROOT/tests/servers/condor-sandbox" start "$TOP/pool" "$CONDOR_PREFIX" >/dev/null 3>&-
+}
+teardown_file() {
+    [ -z "${TOP:-}" ] || { "$ROOT/tests/servers/condor-sandbox" stop "$TOP/pool" && rm -rf "$TOP"; }
+}
+
+# For root the pool runs as nobody, who must be able to use the jobs' directories.
+setup() {
+    isolate
+    [ -n "${TOP:-}" ] || missing HTCondor
+    # shellcheck disable=SC1091 # the sandbox writes it
+    . "$TOP/pool/env"
+    umask 0
+    mkdir "$TOP/$BATS_TEST_NUMBER"
+    cd "$TOP/$BATS_TEST_NUMBER" || return
+}
+
+@test "unlike jobs go as one cluster, with their requests and their text intact" {
+    enter_hostile_directory
+    hostile_jobs 3 '[{cpus: 3, memory_bytes: (1500 * 1048576 + 1)}, {wall_time_s: 600}, {}][.]' |
+        jm-submit -T htcondor --native '+Colour = "red"' >receipts
+    check_hostile receipts
+    cluster=$(jq -rs '.[0].id' receipts)
+    ads() { condor_history "${cluster%.0}" -af ProcId RequestCpus 'RequestMemory == 1501' JmWallTime Colour | sort; }
+    all_left() { [ "$(ads | wc -l)" = 3 ]; }
+    eventually all_left
+    same "$(ads | paste -sd '|')" "0 3 true undefined red|1 1 false 600 red|2 1 false undefined red"
+}
+
+@test "a job gets only three variables, and is ended at its wall time" {
+    SECRET=swordfish run -1 jm-submit -T htcondor --time 2s --wait --exec sh -c 'env; exec sleep 600'
+    same "$(field 'select(.kind == "status") | [.state, .options]')" '["failed","--time 4s"]'
+    has "$(cat jm-jobs/*/std.out)" "HOME=$HOME"
+    lacks "$(cat jm-jobs/*/std.out)" swordfish
+}
+
+@test "a job that waits or is held says why, and can be killed" {
+    jm-submit -T htcondor --mem 1T --exec true >receipts
+    jm-submit -T htcondor --native 'hold = true' --exec true >>receipts
+    jm-submit -T htcondor --native 'hold = true' --mem 1G --exec true >>receipts
+    condor_qedit "$(jq -rs '.[2].id' receipts)" HoldReasonCode 34
+    run -1 jm-status <receipts
+    same "$(field '[.state, .options]')" '["pending",null] ["held",null] ["failed","--mem 2G"]'
+    has "$output" better-analyze "on hold at user's request"
+    run -0 jm-kill <receipts
+    same "$(field .result)" '"killed" "killed" "killed"'
+}
+
+@test "what HTCondor cannot take is refused" {
+    for line in 'Request_Memory = 5' '+RequestCpus = 2' 'queue 5'; do
+        run -1 jm-submit -T htcondor --mem 1G --native "$line" --exec true
+        has "$output" "would override"
+    done
+    run -1 jm-submit -T htcondor --set WholeNode=yes --exec true
+    run -1 jm-submit -T htcondor --native 'rank = ((' --exec true
+    has "$output" "Parse error" "no job was sent"
+}
+
+@test "after a crash, a send is found in the queue or in its log, or is sent" {
+    # shellcheck disable=SC2016 # for the stand-in
+    for case in '$real "$@"' '$real "$@" | cut -d . -f 1 | xargs condor_rm' true; do
+        name=crash$((++turn))
+        fake condor_submit "$case; kill -KILL \$PPID"
+        run -137 jm-submit -T htcondor --native 'hold = true' --set JobName=$name --exec true
+        unfake
+        run -0 jm-submit --resume
+        same "$(jq -r .id <<<"$output")" "$(for list in condor_q condor_history; do
+            $list -constraint "JobBatchName == \"$name\"" -af ClusterId; done | sort -u).0"
+    done
+}
