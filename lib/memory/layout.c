@@ -1,9 +1,9 @@
 #include "memory/layout.h"
 
 #include "memory/formats.h"
+#include "slurm/listing.h"
 
-/* No scheduler's heading is longer, and the work on a word grows faster than its length. */
-enum { LONGEST_NAME = 64, LONGEST_HEADING = 1 << 16 };
+enum { LONGEST_HEADING = 1 << 16, MOST_TOUCHING = 8 };
 
 enum match { NO_MATCH, CUT, WHOLE };
 
@@ -34,7 +34,8 @@ bool jm_layout_add_literal(struct jm_layout *layout, char c)
     return true;
 }
 
-static enum match match_name(const struct jm_heading *heading, struct jm_str name, bool may_be_cut)
+static inline enum match match_name(const struct jm_heading *heading, struct jm_str name,
+                                    bool may_be_cut)
 {
     if (!may_be_cut && heading->option && jm_str_is_nocase(name, heading->option))
         return WHOLE;
@@ -125,40 +126,53 @@ static bool is_name_character(char c)
     return jm_is_letter(c) || jm_is_digit(c) || (c && strchr("_-().", c)) || c & 0x80;
 }
 
-static enum match best_match(struct jm_str name)
+/* The heading that NAME is, or else is the start of; NULL if there is none. */
+static const struct jm_heading *heading_of(struct jm_str name)
 {
-    enum match best = NO_MATCH;
+    const struct jm_heading *cut = NULL;
 
-    for (size_t i = 0; jm_schedulers[i]; i++)
-        for (const struct jm_heading *h = jm_schedulers[i]->headings; h->name; h++)
-            best = JM_MAX(best, match_name(h, name, true));
-    return best;
+    for (size_t i = 0; jm_schedulers[i]; i++) {
+        for (const struct jm_heading *h = jm_schedulers[i]->headings; h->name; h++) {
+            enum match match = match_name(h, name, true);
+            if (match == WHOLE)
+                return h;
+            cut = match && !cut ? h : cut;
+        }
+    }
+    return cut;
 }
 
 /* A full column of squeue -O touches the next, as in CPUSNODES. Return the length of WORD's first
- * name if all of it is known names; else 0. */
-static size_t first_of_touching(struct jm_str word)
+ * name if it consists of at most MOST of squeue's, each as long as it can be; else 0. */
+static size_t first_of_touching(struct jm_str word, int most)
 {
-    size_t first[LONGEST_NAME + 1] = {0}; /* the same, for the rest of WORD from each offset */
+    size_t longest = 0;
 
-    for (size_t from = word.n; word.n <= LONGEST_NAME && from--;)
-        for (size_t to = word.n; to > from && !first[from]; to--)
-            if ((to == word.n || first[to]) && jm_lower(word.p[from]) != word.p[from] &&
-                word.p[to - 1] != '_' && /* MIN_CPUS is one name */
-                best_match(jm_str_range(word.p + from, word.p + to)))
-                first[from] = to - from;
-    return first[0];
+    for (const struct jm_heading *h = jm_slurm_scheduler.headings; most && h->name; h++) {
+        size_t length = 0;
+        while (length < word.n && word.p[length] == h->name[length])
+            length++;
+        if (h->cut_to && length >= h->cut_to && word.p[length - 1] != '_') /* not MIN_ and CPUS */
+            longest = JM_MAX(longest, length);
+    }
+    if (!longest || longest == word.n)
+        return longest;
+    return first_of_touching(jm_str_after(word, longest), most - 1) ? longest : 0;
 }
 
-/* Take the name that *REST starts with. */
-static struct jm_str take_name(struct jm_str *rest)
+/* Take the name that *REST starts with, and look up its *HEADING. */
+static struct jm_str take_name(struct jm_str *rest, const struct jm_heading **heading)
 {
     struct jm_str name = {rest->p, jm_str_starts(*rest, "S:C:T") ? strlen("S:C:T") : 0};
 
     while (name.n < rest->n && is_name_character(name.p[name.n]))
         name.n++;
-    size_t first = name.n && !best_match(name) ? first_of_touching(name) : 0;
-    name.n = first ? first : name.n;
+    *heading = name.n ? heading_of(name) : NULL;
+    size_t first = name.n && !*heading ? first_of_touching(name, MOST_TOUCHING) : 0;
+    if (first) {
+        name.n = first;
+        *heading = heading_of(name);
+    }
     *rest = jm_str_after(*rest, name.n);
     return name;
 }
@@ -174,6 +188,8 @@ static bool has_id(const struct jm_layout *layout)
 
 bool jm_layout_from_heading(struct jm_layout *layout, struct jm_str line)
 {
+    bool promising = false; /* most lines that are asked about are prose, and can go quickly */
+
     if (line.n > LONGEST_HEADING || jm_str_find(line, " = "))
         return false;
     jm_layout_start(layout);
@@ -181,14 +197,16 @@ bool jm_layout_from_heading(struct jm_layout *layout, struct jm_str line)
     for (struct jm_str rest = line; rest.n;) {
         if (jm_is_digit(rest.p[0]))
             return false;
-        struct jm_str name = take_name(&rest);
+        const struct jm_heading *heading;
+        struct jm_str name = take_name(&rest, &heading);
+        promising |= heading && (heading->shows_memory || heading->shape == JM_SHAPE_ID);
         if (name.n ? !jm_layout_add(layout, name, name.n)
                    : !jm_layout_add_literal(layout, rest.p[0] == '"' ? ' ' : rest.p[0]))
             return false;
         layout->padded |= name.n && rest.n && is_name_character(rest.p[0]);
         rest = jm_str_after(rest, !name.n);
     }
-    size_t known = jm_layout_finish(layout, true);
+    size_t known = promising ? jm_layout_finish(layout, true) : 0;
     return layout->shows_memory || (known > 1 && has_id(layout));
 }
 

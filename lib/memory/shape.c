@@ -3,6 +3,9 @@
 /* The search gives up after looking at this many bytes for each byte of the row. */
 enum { EFFORT = 200 };
 
+/* How far it looks for a closing bracket. */
+enum { LONGEST_LIST = 512 };
+
 static bool has_blank(struct jm_str cell)
 {
     return jm_str_chr(cell, ' ');
@@ -170,7 +173,7 @@ static bool is_in_brackets(struct jm_str rest)
 {
     size_t i = 0;
 
-    while (i < rest.n && strchr("0123456789,-:%", rest.p[i]))
+    while (i < JM_MIN(rest.n, LONGEST_LIST) && strchr("0123456789,-:%", rest.p[i]))
         i++;
     return i < rest.n && rest.p[i] == ']';
 }
