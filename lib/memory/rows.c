@@ -123,12 +123,15 @@ void jm_rows_read_as(struct jm_listing *listing, const struct jm_layout *layout)
     struct reader *reader = jm_alloc(1, sizeof *reader);
 
     reader->listing = listing;
+    reader->above_heading = !layout;
     if (layout)
         reader->layout = *layout;
-    else
-        reader->above_heading = take_heading(reader, listing->mark);
-    for (struct jm_str line; jm_input_line(listing->in, &line);)
-        read_row(reader, line);
+    if (layout || take_heading(reader, listing->mark))
+        for (struct jm_str line; jm_input_line(listing->in, &line);)
+            read_row(reader, line);
+    if (reader->above_heading && !listing->in->broken)
+        jm_input_fault(listing->in, 0, 0,
+                       "cannot read the heading; remove the stray characters round it");
     jm_buf_release(&reader->heading);
     jm_buf_release(&reader->odd_line);
     free(reader);

@@ -115,10 +115,9 @@ static bool is_value(enum jm_shape shape, struct jm_str cell)
     }
 }
 
-bool jm_shape_fits(enum jm_shape shape, struct jm_str cell)
+bool jm_shape_check(enum jm_shape shape, struct jm_str cell)
 {
-    return shape <= JM_SHAPE_FREE || !cell.n || is_value(shape, cell) ||
-           jm_field_is_placeholder(cell);
+    return is_value(shape, cell) || jm_field_is_placeholder(cell);
 }
 
 struct search {

@@ -4,8 +4,13 @@
 
 #include "memory/layout.h"
 
+bool jm_shape_check(enum jm_shape shape, struct jm_str cell);
+
 /* Whether CELL, which is trimmed, could be a value of SHAPE. An empty one could. */
-bool jm_shape_fits(enum jm_shape shape, struct jm_str cell);
+static inline bool jm_shape_fits(enum jm_shape shape, struct jm_str cell)
+{
+    return shape <= JM_SHAPE_FREE || !cell.n || jm_shape_check(shape, cell);
+}
 
 /* jm_layout_split() for a row whose values hold separators, as names, TRES and host lists do. It
  * tries each way to cut ROW. Text on which two ways disagree is left unknown. */

@@ -70,10 +70,10 @@ static bool is_rounded(struct jm_str size)
 /* A size that lacks its unit was cut. 0 stands for whole nodes, and one too large for "unknown". */
 static inline struct amount amount_of(struct jm_str size)
 {
-    int64_t bytes, unit;
+    int64_t bytes, unit = jm_str_ends(size, "M") ? JM_MIB : JM_GIB;
 
-    if (jm_str_ends(size, "M") && /* most are whole MiB */
-        (bytes = jm_times(jm_field_count((struct jm_str){size.p, size.n - 1}), JM_MIB)) > 0)
+    if ((unit == JM_MIB || jm_str_ends(size, "G")) && /* most are whole MiB or GiB */
+        (bytes = jm_times(jm_field_count((struct jm_str){size.p, size.n - 1}), unit)) > 0)
         return (struct amount){bytes, bytes};
     if (jm_size_parse(size, 0, &bytes))
         return no_amount;
