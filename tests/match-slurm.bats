@@ -1,4 +1,5 @@
 # jm-match --partitions, against a real Slurm that enforces its limits, and on saved text.
+# shellcheck disable=SC2154 # bats sets $stderr
 load common
 
 setup_file() {

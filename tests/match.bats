@@ -1,4 +1,5 @@
 # jm-match on small grids: reports, both stages, questions for administrators, and bad input.
+# shellcheck disable=SC2154 # bats sets $stderr
 load common
 
 setup() {
@@ -22,6 +23,15 @@ grid() {
     same "$(field '[.advice[].changes[].line]')" '["MinRAM = 64000;","MaxRAM = 102400"]'
 }
 
+@test "advice goes to the nearest queue, and to one whose pilots take the job if there is one" {
+    grid 9 '{a: {MaxRAM: 4000}, b: {MaxRAM: 16000}, c: {MaxRAM: 8000}}'
+    run -1 jm-match --grid g.json -n --mem 16G
+    same "$(field '[.advice[].resource]')" '["A/ce/b","A/ce/b"]'
+    grid 9 '{a: {MaxRAM: 4000}, b: {MaxRAM: 16000}, c: {MaxRAM: 8000, LocalCEType: "Pool"}}'
+    run -1 jm-match --grid g.json -n --mem 16G
+    same "$(field '.advice[0].resource')" '"A/ce/c"'
+}
+
 @test "rounding up to a CPU segment is named as the cause, with hours at the queue's power" {
     run -1 jm-match --grid grid.cfg -q short --set CPUTime=100000 reco.jdl
     has "$(field '.blockers[0].message')" "4.8 h against 4 h" "100000 would fit" segment
@@ -38,7 +48,7 @@ grid() {
 @test "colour adds nothing that the text lacks" {
     run -1 on_terminal 'jm-match --grid grid.cfg -F --mem 100G reco.jdl'
     has "$output" $'\e[1;31mx 7.8 GiB'
-    same "$(sed $'s/\e\\[[0-9;]*m//g' <<<"$output")" \
+    same "$(sed -E $'s/\e\\[[0-9;]*m//g' <<<"$output")" \
         "$(jm-match --grid grid.cfg -F --mem 100G --format text reco.jdl)"
 }
 

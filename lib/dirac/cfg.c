@@ -149,10 +149,14 @@ static void open_section(struct reader *reader)
 
 static void close_section(struct reader *reader)
 {
-    if (reader->depth-- == 0)
+    struct jm_cfg *parent = reader->section->parent;
+
+    if (!parent) {
         jm_input_fault(reader->in, reader->in->line, 0, "this } closes no section");
-    else
-        reader->section = reader->section->parent;
+        return;
+    }
+    reader->section = parent;
+    reader->depth--;
 }
 
 /* Room doubles, since a list may be thousands of += lines. */

@@ -32,23 +32,25 @@ void jm_advice_add(struct jm_advice *advice, struct jm_change change)
 
 /* Each change counts a little, and then by how much the job gives up. Leave to run at one more
  * place costs less than another platform or the loss of a tag; going to a queue that is kept for
- * other jobs costs more. So does a queue whose pilots would fail the job in further checks. */
+ * other jobs costs more. So does a queue whose pilots would still not be given the job. */
 static double distance(const struct search *s, size_t at, const unsigned *pilot_failures)
 {
     const unsigned mild = JM_CHECK_BIT(SITE) | JM_CHECK_BIT(BANNED_SITES) | JM_CHECK_BIT(CE);
     const unsigned grave = JM_ACCESS_CHECKS | JM_CHECK_BIT(REQUIRED_TAGS);
     const struct jm_offer *offer = &s->pool->index.offers[at];
     const struct jm_offer *pilot = pilot_failures ? &s->pool->pilots.offers[at] : offer;
-    double sum = pilot_failures && pilot_failures[at] & ~s->failures[at] ? 1 : 0;
+    bool idle_pilots = pilot_failures && pilot_failures[at] & ~s->failures[at];
+    double sum = 0;
 
     JM_EACH_CHECK (check, s->failures[at] & JM_AMOUNT_CHECKS) {
         int64_t needed = JM_MAX(s->need->of[check].amount, 1);
-        int64_t has = JM_MIN(offer->of[check].amount, pilot->of[check].amount);
-        sum += 1.25 - (double)JM_MIN(has, needed) / (double)needed;
+        int64_t has = JM_MIN(offer->of[check].amount, needed);
+        sum += 1.25 - (double)has / (double)needed;
+        idle_pilots |= pilot->of[check].amount < has;
     }
     JM_EACH_CHECK (check, s->failures[at] & ~JM_AMOUNT_CHECKS)
         sum += mild >> check & 1 ? 0.75 : grave >> check & 1 ? 2 : 1.25;
-    return sum;
+    return sum + idle_pilots;
 }
 
 /* The nearest offer that was not tried and fails only among CHECKS; NULL if there is none. */

@@ -36,7 +36,7 @@ enum jm_check {
 #define JM_AMOUNT_CHECKS (JM_CHECK_BIT(PLATFORM) - 1)
 #define JM_ACCESS_CHECKS (JM_ALL_CHECKS & ~(JM_CHECK_BIT(VO) - 1))
 #define JM_EACH_CHECK(check, mask)                                                \
-    for (unsigned check##_left = (mask), check = 0;                               \
+    for (unsigned check##_left = (mask), (check) = 0;                             \
          check##_left && ((check) = (unsigned)__builtin_ctz(check##_left), true); \
          check##_left &= check##_left - 1)
 
