@@ -17,7 +17,7 @@ tools() { basename -s .c "$ROOT"/cmd/*.c; }
     cd "$JM_BUILD/man" # where it looks for the pages that are referred to
     run mandoc -T lint ./*.[157]
     # The pages of other projects need not be installed.
-    same "$(grep -v 'referenced manual not found: Xr \([^j]\|jq\)' <<<"$output")" ""
+    same "$(grep -vE '(not found: Xr|mandoc.db lacks) ([^j]|jq)' <<<"$output")" ""
 }
 
 @test "each option is in its tool's page" {
