@@ -17,11 +17,11 @@ static const struct {
 };
 
 static const char *const refusals[] = {
-    "Invalid job description", "Invalid JDL",      "Invalid key in JDL", "is not a valid value",
-    "must be a number",        "Wrong Owner",      "Wrong Virtual",      "No compatible platform",
-    "value seems a list",      "No value for key", "is not closed",      "Data too long",
-    "Number of Input Data",    "not authorized",   "Unauthorized query", "limited proxy",
-    "Sandbox is too big",      "Size over",
+    "Invalid job description", "Invalid JDL",          "Invalid key in JDL", "is not a valid value",
+    "must be a number",        "Wrong Owner",          "Wrong Virtual",      "No compatible DIRAC",
+    "OS compatibility",        "value seems a list",   "No value for key",   "is not closed",
+    "Data too long",           "Number of Input Data", "not authorized",     "Unauthorized query",
+    "limited proxy",           "Sandbox is too big",
 };
 
 bool jm_dirac_next_line(struct jm_str *rest, const char *start, struct jm_str *value)

@@ -8,6 +8,7 @@
 #include "dirac/replies.h"
 #include "dirac/state.h"
 #include "jdl/write.h"
+#include "record/read.h"
 #include "target/dirac_client.h"
 #include "target/gridjob.h"
 #include "target/http.h"
@@ -50,7 +51,8 @@ int jm_dirac_prepare(struct jm_target *target, struct jm_send *send, struct jm_e
     for (const struct jm_fold *file = dirac->files; file; file = file->next)
         files++;
     size_t turns = 1 + files / FILES_PER_TIMEOUT + send->count / JOBS_PER_TIMEOUT;
-    send->note = json_integer(jm_timeout_s() * (json_int_t)turns);
+    send->note = json_pack("{s:I,s:I}", "timeout_s", jm_timeout_s() * (json_int_t)turns, "after",
+                           (json_int_t)dirac->last_id);
     return 0;
 }
 
@@ -144,14 +146,16 @@ static int settle(struct jm_send *send, const struct jm_fold *files, const struc
 
 int jm_dirac_send(struct jm_target *target, struct jm_send *send, struct jm_error *err)
 {
-    const struct jm_fold *files = ((struct jm_dirac_sender *)target->state)->files;
+    struct jm_dirac_sender *dirac = target->state;
+    const struct jm_fold *files = dirac->files;
     const char *folder = folder_of(send, err);
     struct jm_dirac_reply reply = {0};
     struct jm_list argv = {0};
 
     jm_list_add(&argv, send->arena, SUBMIT);
     int result = folder ? write_files(files, folder, &argv, send->arena, err) : -1;
-    struct jm_command command = {argv.items, .timeout_s = (int)json_integer_value(send->note)};
+    struct jm_command command = {argv.items,
+                                 .timeout_s = (int)jm_json_get_int(send->note, "timeout_s")};
     if (result < 0)
         jm_send_unsent(send);
     else
@@ -161,13 +165,21 @@ int jm_dirac_send(struct jm_target *target, struct jm_send *send, struct jm_erro
     if (result < 0)
         return -1;
     const struct answer *answers = read_answers(files, argv.items + 1, &reply, send->arena);
-    return answers ? settle(send, files, answers, &reply, err) : jm_dirac_failure(&reply, err);
+    if (jm_str_find(reply.out, "Need to upload the proxy"))
+        jm_target_note(target,
+                       "DIRAC holds no proxy to run your jobs with; dirac-proxy-init uploads one");
+    if (!answers)
+        return jm_dirac_failure(&reply, err);
+    if (settle(send, files, answers, &reply, err) < 0)
+        return -1;
+    dirac->last_id = strtoll(send->tasks[send->count - 1].id, NULL, 10);
+    return 0;
 }
 
 /* Add the ids of all jobs that may be SEND's doubtful ones to IDS. */
 static int list_candidates(const struct jm_send *send, struct jm_list *ids, struct jm_error *err)
 {
-    struct jm_list groups = {0};
+    struct jm_list groups = {0}, all = {0};
 
     for (size_t i = 0; i < send->count; i++) {
         const char *group = jm_gridjob_group(send, &send->tasks[i].job);
@@ -176,16 +188,19 @@ static int list_candidates(const struct jm_send *send, struct jm_list *ids, stru
         if (jm_gridjob_is_altered(group))
             return jm_fail(err, JM_IO, "DIRAC cannot be searched for the group '%s'", group);
         jm_list_add(&groups, send->arena, group);
-        if (jm_dirac_ask_group(group, send->time - CLOCK_SLACK_S, ids, send->arena, err) < 0)
+        if (jm_dirac_ask_group(group, send->time - CLOCK_SLACK_S, &all, send->arena, err) < 0)
             return -1;
     }
+    for (size_t i = 0; i < all.count; i++)
+        if (strtoll(all.items[i], NULL, 10) > jm_json_get_int(send->note, "after"))
+            jm_list_add(ids, send->arena, all.items[i]);
     return 0;
 }
 
 int jm_dirac_find(struct jm_target *target, struct jm_send *send, struct jm_error *err)
 {
     const char *folder = folder_of(send, err);
-    int64_t cut_off = send->time + json_integer_value(send->note);
+    int64_t cut_off = send->time + JM_MAX(jm_json_get_int(send->note, "timeout_s"), 0);
     struct jm_map owners = {0}, standings = {0};
     struct jm_list ids = {0};
 

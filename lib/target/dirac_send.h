@@ -11,6 +11,7 @@
 struct jm_dirac_sender {
     struct jm_grid *grid;  /* from the first job that is admitted on */
     struct jm_fold *files; /* of the send that was prepared */
+    int64_t last_id;       /* from the last send; a later one gets higher ones */
 };
 
 /* Its hooks. */

@@ -247,7 +247,7 @@ static json_t *search_for(struct jm_diracx *diracx, const struct jm_send *send,
 {
     const char *group = jm_gridjob_group(send, &send->tasks->job);
     json_t *after = json_integer(JM_MAX(jm_json_get_int(send->note, "after"), 0));
-    json_t *owner = jm_json_text(jm_json_get_text(send->note, "owner"));
+    json_t *owner = json_string(diracx->login.user);
     json_t *conditions = json_pack("[o,o]", jm_diracx_condition("Owner", "eq", owner),
                                    jm_diracx_condition("JobID", "gt", after));
 
@@ -285,12 +285,18 @@ int jm_diracx_find(struct jm_target *target, struct jm_send *send, struct jm_err
 {
     int64_t until = send->time + json_integer_value(json_object_get(send->note, "patience_s"));
     int64_t ahead = json_integer_value(json_object_get(send->note, "clock_ahead_s"));
+    const char *owner = jm_json_get_text(send->note, "owner");
+    struct jm_diracx *diracx = target->state;
     json_t *rows = NULL;
     int result = 0;
 
+    if (jm_login_ensure(&diracx->login, &diracx->http, diracx->url, false, err) < 0)
+        return -1;
+    if (owner && strcmp(owner, diracx->login.user) != 0) /* who may not see those jobs */
+        return jm_fail(err, JM_IO, "the jobs were sent by %s; log in as that user", owner);
     do {
         json_decref(rows);
-        if (!(rows = search_for(target->state, send, err)))
+        if (!(rows = search_for(diracx, send, err)))
             return -1;
     } while (!json_array_size(rows) && jm_gridjob_linger(target, until));
     if (!json_array_size(rows))

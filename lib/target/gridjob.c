@@ -13,36 +13,6 @@
 
 enum { PURGE_DAYS = 7, DAY_S = 86400, LOOK_AGAIN_MS = 2000 };
 
-static int check_sandbox(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
-                         struct jm_error *err)
-{
-    struct jm_list kept = {0};
-    struct jm_map origins = {0};
-
-    for (size_t i = 0; i < job->input_sandbox.count; i++) {
-        const char *item = job->input_sandbox.items[i];
-        struct jm_str name = jm_sandbox_name(item);
-        if (jm_jdl_is_remote(jm_str_of(item))) {
-            jm_list_add(&kept, arena, item);
-            continue;
-        }
-        if (jm_target_check_file(target, item, err) < 0)
-            return -1;
-        if (!name.n || jm_str_is(name, ".") || jm_str_is(name, ".."))
-            return jm_fail(err, JM_NO, "the sandbox item '%s' has no name; list its files", item);
-        void **origin = jm_map_slot(&origins, arena, name);
-        if (*origin && strcmp(*origin, item) != 0)
-            return jm_fail(err, JM_NO,
-                           "'%s' and '%s' would have one name in the sandbox; rename one",
-                           (const char *)*origin, item);
-        if (!*origin)
-            jm_list_add(&kept, arena, item);
-        *origin = (void *)item;
-    }
-    job->input_sandbox = kept;
-    return 0;
-}
-
 /* Sandbox items arrive under their base names, and nothing else is shipped. */
 static void place_files(struct jm_target *target, struct jm_job *job, struct jm_arena *arena)
 {
@@ -85,7 +55,7 @@ int jm_gridjob_admit(struct jm_target *target, struct jm_grid *grid, struct jm_j
         return jm_fail(err, JM_NO, "%s", requirements.refusal);
     if (requirements.refusal)
         jm_target_note(target, "with DIRAC's usual limits, %s", requirements.refusal);
-    if (check_sandbox(target, job, arena, err) < 0)
+    if (jm_target_check_sandbox(target, job, arena, err) < 0)
         return -1;
     place_files(target, job, arena);
     if (!job->output_sandbox.count) {

@@ -1,0 +1,27 @@
+/* What DIRAC's commands print, and the times that DiracX sends. */
+#include "dirac/replies.h"
+
+#include "fuzz.h"
+#include "target/diracx_api.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct jm_str text = {(const char *)data, size}, rest = text;
+    struct jm_standing standing;
+    struct jm_arena arena = {0};
+    struct jm_list ids = {0};
+
+    while (jm_dirac_next_status(&rest, &standing, &arena))
+        assert(standing.state == JM_UNKNOWN || standing.native_state);
+    jm_dirac_add_ids(text, &ids, &arena);
+    for (size_t i = 0; i < ids.count; i++)
+        assert(jm_is_digit(*ids.items[i]));
+    const char *message = jm_dirac_error_about(text, "1", &arena);
+    assert(!message || (!strchr(message, '\n') && jm_dirac_weigh_error(message) != JM_USAGE));
+
+    int64_t time = jm_diracx_time(jm_arena_copy(&arena, text));
+    assert(time < 0 || time > INT64_C(250000000000) * JM_MICROSECONDS ||
+           jm_diracx_time(jm_diracx_time_text(time, &arena)) == time);
+    jm_arena_release(&arena);
+    return 0;
+}
