@@ -127,7 +127,7 @@ int jm_sandbox_pack(const struct jm_list *paths, struct jm_buf *archive, struct 
     int result = opened ? walk(&packing, paths, err) : 0;
     if (result < 0)
         archive_write_fail(writer); /* or it would pad the unfinished member to its end */
-    else if (!opened || archive_write_close(writer) != ARCHIVE_OK)
+    if ((!opened || archive_write_close(writer) != ARCHIVE_OK) && result == 0)
         result = jm_fail(err, JM_IO, "cannot pack a sandbox: %s", archive_error_string(writer));
     archive_write_free(writer);
     return result < 0 ? -1 : check_size(&packing, err);
