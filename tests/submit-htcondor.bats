@@ -4,11 +4,11 @@ load common
 load submit
 
 setup_file() {
-    [ -x "$CONDOR_PREFIX/sbin/condor_master" ] || return 0
+    [ -x "$CONDOR_PREFIX/usr/sbin/condor_master" ] || return 0
     TOP=$(mktemp -d /tmp/jm-condor.XXXXXX)
     export TOP
     chmod 755 "$TOP"
-    "$ROOT/tests/servers/condor-sandbox" start "$TOP/pool" "$CONDOR_PREFIX" >/dev/null 3>&-
+    "$ROOT/tests/servers/condor-sandbox" start "$TOP/pool" "$CONDOR_PREFIX/usr" >/dev/null 3>&-
 }
 teardown_file() {
     [ -z "${TOP:-}" ] || { "$ROOT/tests/servers/condor-sandbox" stop "$TOP/pool" && rm -rf "$TOP"; }

@@ -38,7 +38,7 @@ accounted() { [ "$(sacct -n -X -P -j "$1" -o State)" = "$2" ]; }
         jm-submit -T $target -q gpu --gpus 2 --set WholeNode=yes --mem 1G --exec sleep 600 >receipt
         id=$(jq -r .id receipt)
         eventually test -s "$(jq -r .dir receipt)/.jm-id"
-        has "$(shown "$id" tres-alloc:)" cpu=64, gres/gpu=2
+        has "$(shown "$id" tres-alloc:,tres-per-node:)" cpu=64, gpu:2
         run -0 jm-kill "$id"
         same "$(field '[.result, .state]')" '["killed","cancelled"]'
     done

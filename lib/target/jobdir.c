@@ -112,7 +112,7 @@ static int fill(const struct jm_target *target, const struct jm_task *task, stru
     if (jm_str_starts(jm_str_of(job->executable), "./")) {
         const char *program = jm_arena_printf(arena, "%s/%s", task->dir, job->executable);
         if (stat(program, &info) == 0 && !(info.st_mode & S_IXUSR))
-            chmod(program, info.st_mode | S_IXUSR);
+            chmod(program, info.st_mode | (info.st_mode & (S_IRUSR | S_IRGRP | S_IROTH)) >> 2); /* r gives x */
     }
     jm_jobdir_script(target, task, &script);
     int result = jm_file_create(jm_arena_printf(arena, "%s/" JM_SCRIPT, task->dir),
