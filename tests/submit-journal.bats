@@ -22,7 +22,7 @@ setup() {
         take "$@"'
 }
 
-submit() { jm-submit -T slurm --option check_partition=no "$@" jobs.jsonl; }
+submit() { jm-submit -T slurm --option check_partition=no jobs.jsonl; }
 sends() { wc -l <queue; }
 
 @test "a refusal is shown in the scheduler's words, with what went and what did not" {

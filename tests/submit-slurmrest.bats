@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The target slurmrest where the real server cannot serve: newer versions, TLS and lost replies.
+# shellcheck disable=SC2154 # bats sets $stderr
 load common
 load submit
 
@@ -12,7 +13,8 @@ setup() {
     server=$!
     eventually test -s port
     unset "${!no_proxy@}" "${!NO_PROXY@}" "${!https_proxy@}" "${!HTTPS_PROXY@}" "${!all_proxy@}" "${!ALL_PROXY@}"
-    export SLURM_JWT=sesame URL=https://127.0.0.1:$(<port)
+    URL=https://127.0.0.1:$(<port)
+    export SLURM_JWT=sesame URL
     jq -n '{target: "rest", targets: {rest: {type: "slurmrest", url: env.URL, ca_path: (env.PWD + "/cert.pem")}}}' \
         >"$JM_CONFIG"
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # jm-submit and its companions, where no scheduler is needed: on the target local.
+# shellcheck disable=SC2154 # bats sets $stderr
 load common
 load submit
 
@@ -32,7 +33,7 @@ has_state() { [ "$(jm-status -o state --no-header "$1" 2>/dev/null)" = "$2" ]; }
 
 @test "an executable is shipped, by its path or from a directory; --exec's bare name is not" {
     mkdir -p tools/bin
-    printf '#!/bin/sh\necho shipped\n' | tee tools/bin/tool >basename
+    printf '#!/bin/sh\necho shipped\n' | tee tools/bin/tool >./basename
     job '({executable: "tools/bin/tool"}, {executable: "tools/bin/tool", input_sandbox: ["tools/"]},
         {executable: "basename"})' | jm-submit -T local
     jm-submit -T local --exec basename /a/b
@@ -65,6 +66,7 @@ has_state() { [ "$(jm-status -o state --no-header "$1" 2>/dev/null)" = "$2" ]; }
 {tags: ["GPU"]}|--gpus
 {executable: null}|no Executable
 {executable: "bin/absent"}|neither here
+{executable: "/bin/echo hi"}|belong in Arguments
 {executable: "dos.sh"}|dos2unix
 {environment: {"A B": "x"}}|cannot name a variable
 {arguments: ("x" * 200000)}|limit
@@ -197,6 +199,28 @@ END
     run -1 jm-status -g nobody
     run -1 jm-status < <(job)
     has "$output" "no receipt"
+}
+
+@test "a bare id is the journal's job, and where two targets have it, the configured one's" {
+    fake sbatch 'echo 1'
+    fake squeue 'echo "1|RUNNING|0|1:00|0:10|mem=1G|None"'
+    echo '{"target":"slurm"}' >usual.json
+    jm-submit -T local --exec true
+    JM_CONFIG=usual.json has_state 1 "done"
+    jm-submit -T slurm --exec true
+    JM_CONFIG=usual.json has_state 1 running
+    run -2 jm-kill 1
+    has "$output" "both slurm and local"
+}
+
+@test "--wait outlasts a scheduler that fails for a while" {
+    # shellcheck disable=SC2016 # for the stand-in
+    fake squeue 'echo >>asked
+        case $(wc -l <asked) in 1) state=PENDING ;; 2) exit 1 ;; *) state=COMPLETED ;; esac
+        echo "7|$state|0|1:00|0:10|mem=1G|None"'
+    run -0 --separate-stderr jm-status -T slurm --wait 7
+    same "$(field '[.state, .native_state]')" '["done","COMPLETED"]'
+    has "$stderr" "trying again"
 }
 
 @test "--format dirac prints the lines that scripts around dirac-wms-job-* read" {

@@ -46,7 +46,7 @@ static void hold_back(struct jm_roster *roster, const char *folder)
         if (*taken || lstat(place_of(folder, job, &roster->arena), &info) == 0)
             job->fault = KEPT;
         else if (state == JM_UNKNOWN && !job->dir)
-            job->fault = "the target has no record of it";
+            job->fault = JM_NO_RECORD;
         else if (state != JM_UNKNOWN && !jm_has_ended(state))
             job->fault = "it has not ended; jm-status --wait waits for that";
         else

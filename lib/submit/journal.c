@@ -16,7 +16,6 @@
 #include "base/units.h"
 #include "record/read.h"
 #include "record/write.h"
-#include "target/http.h"
 
 #define UNFINISHED "unfinished-%s.jsonl"
 #define DAY_FOLDER "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
@@ -43,10 +42,11 @@ static const char *unfinished_path(const char *state, const char *name, struct j
 
 static int refuse_again(const char *name, struct jm_error *err)
 {
-    return jm_fail(err, JM_NO,
-                   "these jobs are the unfinished batch %s, so none was sent again; finish it "
-                   "with 'jm-submit --resume', or drop it with 'jm-submit --abandon=%s'",
-                   name, name);
+    return jm_fail(
+        err, JM_NO,
+        "these jobs are the unfinished batch %s, so none was sent again; unless it is being sent "
+        "now, finish it with 'jm-submit --resume' or drop it with --abandon=%s",
+        name, name);
 }
 
 int jm_journal_check_new(const char *name, struct jm_error *err)

@@ -48,7 +48,7 @@ static enum jm_status confirm(struct jm_roster *roster)
 static const char *result_of(struct jm_tracked *job, bool was_alive)
 {
     if (!was_alive && job->standing.state == JM_UNKNOWN)
-        job->fault = "the target has no record of it";
+        job->fault = JM_NO_RECORD;
     if (job->fault)
         return "failed";
     /* Slurm keeps no record of an array's task that is killed while it waits. */

@@ -9,6 +9,7 @@ struct jm_wanted {
     size_t job;         /* its place in the roster */
     const char *target; /* the name, if that was given */
     const char *rival;  /* with none given, another target that has the same id */
+    bool settled;       /* no older batch can change the answer */
     struct jm_wanted *same_id;
 };
 
@@ -16,6 +17,7 @@ struct jm_picker {
     struct jm_roster *roster;
     const struct jm_choice *choice;
     struct jm_arena *arena;
+    const char *usual;     /* the configuration's target, or NULL */
     struct jm_map targets; /* by name and settings */
     struct jm_map listed;  /* the ids that receipts gave */
     struct jm_wanted *wanted;
@@ -34,7 +36,7 @@ struct jm_target *jm_picker_target(struct jm_picker *picker, const char *name, j
 /* Add the journal's jobs of the last DAYS, or only those in GROUPS. */
 void jm_recall_jobs(struct jm_picker *picker, int days, const struct jm_list *groups);
 
-/* Give each wanted job what the journal knows of it, else the target that was named, else none. */
+/* Give each wanted job what the journal knows of it, else the named or usual target, else none. */
 void jm_recall_wanted(struct jm_picker *picker);
 
 #endif

@@ -46,6 +46,10 @@ static bool add_batch(struct jm_picker *picker, const struct jm_batch *batch, vo
 
     if (!went_to(batch, picker->choice->target))
         return true;
+    if (!groups && jm_batch_count(batch, JM_SENT) < batch->count &&
+        strstr(batch->path, "/unfinished-"))
+        jm_say("note: not all of a batch for %s has gone; see --resume in jm-submit(1)",
+               jm_json_get_text(batch->head, "target"));
     if (jm_roster_add_batch(roster, batch, NULL, groups, &picker->err) < 0)
         jm_picker_fault(picker);
     for (size_t i = before; i < roster->count; i++)
@@ -70,15 +74,20 @@ static void recall(struct jm_picker *picker, struct jm_wanted *wanted, const str
     struct jm_tracked *job = &picker->roster->jobs[wanted->job];
     struct jm_job sent;
 
-    if (job->target && !wanted->target && strcmp(job->target->name, name) != 0)
-        wanted->rival = jm_arena_strdup(picker->arena, name);
-    if (job->target || !went_to(batch, wanted->target))
+    if (wanted->settled || !went_to(batch, wanted->target))
         return;
+    wanted->settled = wanted->target || (picker->usual && went_to(batch, picker->usual));
+    search->left -= wanted->settled;
+    if (job->target && !wanted->settled) {
+        if (strcmp(job->target->name, name) != 0)
+            wanted->rival = jm_arena_strdup(picker->arena, name);
+        return;
+    }
     if (jm_batch_track(batch, index, job, &sent, picker->arena, &picker->err) < 0)
         jm_picker_fault(picker);
     job->standing = jm_standing_of(JM_UNKNOWN);
     job->target = target_of_batch(picker, batch);
-    search->left -= wanted->target != NULL;
+    wanted->rival = NULL;
 }
 
 static bool search_batch(struct jm_picker *picker, const struct jm_batch *batch, void *context)
@@ -111,8 +120,9 @@ void jm_recall_wanted(struct jm_picker *picker)
     for (size_t i = 0; i < picker->wanted_count; i++) {
         const struct jm_wanted *wanted = &all[i];
         struct jm_tracked *job = &picker->roster->jobs[wanted->job];
-        if (!job->target && wanted->target)
-            job->target = jm_picker_target(picker, wanted->target, NULL);
+        const char *name = wanted->target ? wanted->target : picker->usual;
+        if (!job->target && name)
+            job->target = jm_picker_target(picker, name, NULL);
         if (job->target && !wanted->rival)
             continue;
         if (said++ < JM_MAX_MESSAGES && job->target)

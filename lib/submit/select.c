@@ -52,11 +52,6 @@ static bool has_failed(const struct jm_target *target)
     return ((const struct jm_opened *)target)->failed;
 }
 
-static const char *default_target(const struct jm_choice *choice)
-{
-    return choice->target ? choice->target : jm_json_get_text(choice->config, "target");
-}
-
 /* Have the last job looked for in the journal; TARGET may be NULL. */
 static void want(struct jm_picker *picker, const char *target)
 {
@@ -64,7 +59,7 @@ static void want(struct jm_picker *picker, const char *target)
         jm_arena_grow(picker->arena, picker->wanted, picker->wanted_count, sizeof *picker->wanted);
     picker->wanted[picker->wanted_count++] = (struct jm_wanted){
         picker->roster->count - 1,
-        target ? jm_arena_strdup(picker->arena, target) : default_target(picker->choice)};
+        target ? jm_arena_strdup(picker->arena, target) : picker->choice->target};
 }
 
 static void add_receipt(struct jm_picker *picker, json_t *record, struct jm_records *records)
@@ -137,7 +132,7 @@ static void add_file(struct jm_picker *picker, const char *path)
 static void add_groups(struct jm_picker *picker)
 {
     const struct jm_list *groups = &picker->choice->groups;
-    const char *name = default_target(picker->choice);
+    const char *name = picker->choice->target ? picker->choice->target : picker->usual;
     struct jm_target *target = name ? jm_picker_target(picker, name, NULL) : NULL;
     struct jm_list ids = {0};
 
@@ -182,7 +177,8 @@ static void weed(struct jm_picker *picker)
 
 enum jm_status jm_select(struct jm_roster *roster, const struct jm_choice *choice)
 {
-    struct jm_picker picker = {roster, choice, &roster->arena};
+    struct jm_picker picker = {roster, choice, &roster->arena,
+                               jm_json_get_text(choice->config, "target")};
 
     for (size_t i = 0; i < choice->ids.count; i++)
         if (strcmp(choice->ids.items[i], "-") == 0)

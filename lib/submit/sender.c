@@ -164,9 +164,10 @@ static bool is_all_unsent(const struct jm_send *send)
 static int settle(struct jm_sender *sender, const struct jm_send *send, int result,
                   struct jm_error *err)
 {
+    bool sync = !sender->target.type->await; /* a job that runs here can always be found again */
     struct jm_error second = {0};
 
-    if (jm_journal_add(&sender->batch, jm_outcome_record(send), true, result < 0 ? &second : err) <
+    if (jm_journal_add(&sender->batch, jm_outcome_record(send), sync, result < 0 ? &second : err) <
         0) {
         jm_error_clear(&second);
         return -1;

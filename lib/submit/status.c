@@ -12,6 +12,8 @@ enum {
     SLOWEST_POLL_MS = 30000,
     MOST_FAILED_POLLS = 5,
     MEMORY_STEP = 64 << 20,
+    NOT_RUNNABLE = 126, /* to a shell */
+    NOT_FOUND = 127,
 };
 
 const struct jm_column jm_status_columns[] = {
@@ -63,22 +65,41 @@ static bool is_under_way(const struct jm_tracked *job)
     return job->standing.state == JM_PENDING || job->standing.state == JM_RUNNING;
 }
 
+/* Keep STANDING's text only if it is final, so that a wait of days does not grow. */
+static void keep_text(struct jm_standing *standing, bool is_final, struct jm_arena *arena)
+{
+    const char **texts[] = {&standing->native_state, &standing->reason,
+                            &standing->application_status, &standing->site};
+
+    for (size_t i = 0; i < JM_LENGTH(texts); i++)
+        *texts[i] = is_final ? jm_arena_strdup(arena, *texts[i]) : NULL;
+}
+
 /* A long wait outlasts a few failures of the scheduler; the jobs then stand as they did. */
-static int poll_target(struct jm_target *target, struct jm_query *query, void *failures,
+static int poll_target(struct jm_target *target, struct jm_query *query, void *context,
                        struct jm_error *err)
 {
-    if (jm_ask_status(target, query, NULL, err) == 0) {
-        *(int *)failures = 0;
-        return 0;
-    }
-    if (++*(int *)failures >= MOST_FAILED_POLLS && !jm_interrupted())
-        return -1;
-    jm_progress_clear();
-    if (!jm_interrupted())
-        jm_say("%s; trying again", err->message);
-    jm_error_clear(err);
+    struct jm_arena scratch = {0};
+    enum jm_state *before = jm_arena_array(&scratch, query->count, sizeof *before);
+    int *failures = context;
+
     for (size_t i = 0; i < query->count; i++)
-        query->jobs[i]->standing = jm_standing_of(JM_PENDING);
+        before[i] = query->jobs[i]->standing.state;
+    int result =
+        jm_ask_status(target, &(struct jm_query){query->jobs, query->count, &scratch}, NULL, err);
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        if (result < 0)
+            job->standing = jm_standing_of(before[i]);
+        keep_text(&job->standing, !is_under_way(job), query->arena);
+    }
+    jm_arena_release(&scratch);
+    *failures = result < 0 ? *failures + 1 : 0;
+    if (result == 0 || *failures >= MOST_FAILED_POLLS)
+        return result;
+    jm_progress_clear();
+    jm_say("%s; trying again", err->message);
+    jm_error_clear(err);
     return 0;
 }
 
@@ -119,9 +140,12 @@ static const char *reason_of(const struct jm_tracked *job, struct jm_arena *aren
                    ? jm_arena_printf(arena, "out of time at %s",
                                      jm_duration_label(standing->wall_time_s).text)
                    : "out of time: raise --time";
-    if (job->fault || standing->state != JM_UNKNOWN || standing->reason)
+    if (job->fault || standing->reason)
         return job->fault ? job->fault : standing->reason;
-    return "the target has no record of it";
+    if (standing->exit_code == NOT_RUNNABLE || standing->exit_code == NOT_FOUND)
+        return standing->exit_code == NOT_FOUND ? "a command was not found"
+                                                : "a command could not be run";
+    return standing->state == JM_UNKNOWN ? JM_NO_RECORD : NULL;
 }
 
 /* What to ask for: twice what ran out, or what a sound run used with a margin. */

@@ -6,6 +6,8 @@
 #include "record/table.h"
 #include "submit/select.h"
 
+#define JM_NO_RECORD "the target has no record of it"
+
 extern const struct jm_column jm_status_columns[], jm_output_columns[], jm_kill_columns[];
 
 struct jm_status_options {

@@ -1,7 +1,6 @@
 /* Running a scheduler's commands, and sorting out what they answer. */
 #include <unistd.h>
 
-#include "target/http.h"
 #include "target/scheduler.h"
 
 enum {
@@ -240,9 +239,9 @@ static int excuse(struct jm_target *target, struct jm_query *query, struct jm_er
     return 0;
 }
 
-int jm_scheduler_kill(struct jm_target *target, const char *command, struct jm_query *query,
-                      struct jm_error *err)
+int jm_scheduler_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err)
 {
+    const char *command = target->type->kill_command;
     int result = 0;
 
     for (size_t at = 0; result == 0 && at < query->count; at += IDS_IN_A_COMMAND) {

@@ -341,15 +341,11 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
     return 0;
 }
 
-static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm_error *err)
-{
-    return jm_scheduler_kill(target, "condor_rm", query, err);
-}
-
 const struct jm_target_type jm_htcondor_target = {
     .name = "htcondor",
     .has_directories = true,
     .signals_one_process = true,
+    .kill_command = "condor_rm",
     .admit = admit,
     .most_jobs = most_jobs,
     .show = show,
@@ -358,5 +354,5 @@ const struct jm_target_type jm_htcondor_target = {
     .find = find,
     .is_id = is_id,
     .status = status,
-    .kill = kill_jobs,
+    .kill = jm_scheduler_kill,
 };

@@ -5,8 +5,9 @@
 #include <sys/stat.h>
 
 #include "record/write.h"
+#include "target/target.h"
 
-enum { CONNECT_TIMEOUT_S = 15, USUAL_TIMEOUT_S = 60, LONGEST_TIMEOUT_S = 86400 };
+enum { CONNECT_TIMEOUT_S = 15 };
 
 /* What must last while one request is made. */
 struct transfer {
@@ -18,15 +19,6 @@ struct transfer {
     struct jm_buf body;
     char message[CURL_ERROR_SIZE];
 };
-
-int jm_timeout_s(void)
-{
-    int64_t seconds;
-
-    if (jm_str_int(jm_str_of(getenv("JM_TIMEOUT")), &seconds) && seconds > 0)
-        return (int)JM_MIN(seconds, LONGEST_TIMEOUT_S);
-    return USUAL_TIMEOUT_S;
-}
 
 static bool is_loopback(const char *host)
 {

@@ -55,7 +55,4 @@ bool jm_http_is_private(const char *url);
 /* TEXT encoded as a value in a query, in ARENA. */
 const char *jm_http_escape(const char *text, struct jm_arena *arena);
 
-/* How long to wait for a server or a scheduler's command: $JM_TIMEOUT, else 60. */
-int jm_timeout_s(void);
-
 #endif

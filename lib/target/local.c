@@ -63,7 +63,10 @@ static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *
 {
     const struct local *local = target->state;
 
-    (void)arena, (void)group, (void)err;
+    (void)arena, (void)group;
+    if (*job->executable == '/' && access(job->executable, X_OK) < 0)
+        return jm_fail(err, JM_NO, "cannot run '%s': %s%s", job->executable, strerror(errno),
+                       strchr(job->executable, ' ') ? "; its arguments belong in Arguments" : "");
     if (!fits(local, job))
         jm_target_note(target,
                        "%s asks for more than this machine's %" PRId64

@@ -264,15 +264,11 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
     return answered ? 0 : -1;
 }
 
-static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm_error *err)
-{
-    return jm_scheduler_kill(target, "bkill", query, err);
-}
-
 const struct jm_target_type jm_lsf_target = {
     .name = "lsf",
     .has_directories = true,
     .directive = "#BSUB",
+    .kill_command = "bkill",
     .admit = admit,
     .most_jobs = most_jobs,
     .show = show,
@@ -281,5 +277,5 @@ const struct jm_target_type jm_lsf_target = {
     .find = find,
     .is_id = is_id,
     .status = status,
-    .kill = kill_jobs,
+    .kill = jm_scheduler_kill,
 };

@@ -162,11 +162,9 @@ const char *jm_scheduler_script(const struct jm_send *send, const char *id, cons
 void jm_scheduler_show(struct jm_buf *text, const char *dir, const char *const *argv,
                        const char *input)
 {
-    if (dir) {
-        jm_buf_puts(text, "cd ");
-        jm_buf_shell_word(text, dir);
-        jm_buf_putc(text, '\n');
-    }
+    jm_buf_puts(text, "cd ");
+    jm_buf_shell_word(text, dir);
+    jm_buf_putc(text, '\n');
     for (; *argv; argv++) {
         jm_buf_shell_word(text, *argv);
         jm_buf_putc(text, ' ');

@@ -54,8 +54,7 @@ int jm_scheduler_native_words(const char *native, struct jm_list *words, struct 
 const char *jm_scheduler_script(const struct jm_send *send, const char *id, const char *place,
                                 const char *task_id);
 
-/* Add to TEXT the command ARGV, started in DIR if that is not NULL, with INPUT, as a shell would
- * take it. */
+/* Add to TEXT what jm_scheduler_submit() would run, as a shell would take it. */
 void jm_scheduler_show(struct jm_buf *text, const char *dir, const char *const *argv,
                        const char *input);
 
@@ -117,8 +116,7 @@ struct jm_list jm_scheduler_numbers(const struct jm_query *query, struct jm_aren
 /* The part of LIST from AT on that fits one command line; its count is 0 at the end. */
 struct jm_list jm_scheduler_part(const struct jm_list *list, size_t at);
 
-/* A type's kill, by a COMMAND that takes ids. */
-int jm_scheduler_kill(struct jm_target *target, const char *command, struct jm_query *query,
-                      struct jm_error *err);
+/* A type's kill, by its kill_command, which takes ids. */
+int jm_scheduler_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err);
 
 #endif

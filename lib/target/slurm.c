@@ -233,7 +233,7 @@ static int show(struct jm_target *target, struct jm_send *send, struct jm_buf *t
     const char *const *argv = command_for(target, send, err);
 
     if (argv)
-        jm_scheduler_show(text, NULL, argv, jm_slurm_script(send));
+        jm_scheduler_show(text, send->dir, argv, jm_slurm_script(send));
     return argv ? 0 : -1;
 }
 
@@ -336,17 +336,13 @@ static int find(struct jm_target *target, struct jm_send *send, struct jm_error 
     return jm_scheduler_find(target, send, lookup, err);
 }
 
-static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm_error *err)
-{
-    return jm_scheduler_kill(target, "scancel", query, err);
-}
-
 const struct jm_target_type jm_slurm_target = {
     .name = "slurm",
     .has_directories = true,
     .directive = "#SBATCH",
     .open = open_slurm,
     .close = close_slurm,
+    .kill_command = "scancel",
     .admit = admit,
     .most_jobs = most_jobs,
     .show = show,
@@ -355,5 +351,5 @@ const struct jm_target_type jm_slurm_target = {
     .find = find,
     .is_id = jm_slurm_is_id,
     .status = jm_slurm_status,
-    .kill = kill_jobs,
+    .kill = jm_scheduler_kill,
 };

@@ -5,6 +5,8 @@
 #include "base/out.h"
 #include "record/read.h"
 
+enum { USUAL_TIMEOUT_S = 60, LONGEST_TIMEOUT_S = 86400 };
+
 static const struct jm_target_type *const types[] = {
     &jm_local_target,    &jm_slurm_target,  &jm_slurmrest_target, &jm_lsf_target,
     &jm_htcondor_target, &jm_diracx_target, &jm_dirac_target,
@@ -86,6 +88,15 @@ void jm_send_unsent(struct jm_send *send)
     for (size_t i = 0; i < send->count; i++)
         if (send->tasks[i].fate == JM_DOUBTFUL)
             send->tasks[i].fate = JM_UNSENT;
+}
+
+int jm_timeout_s(void)
+{
+    int64_t seconds;
+
+    if (jm_str_int(jm_str_of(getenv("JM_TIMEOUT")), &seconds) && seconds > 0)
+        return (int)JM_MIN(seconds, LONGEST_TIMEOUT_S);
+    return USUAL_TIMEOUT_S;
 }
 
 const char *jm_state_directory(struct jm_arena *arena, struct jm_error *err)

@@ -88,6 +88,7 @@ struct jm_target_type {
     bool has_directories;
     bool signals_one_process; /* to end a job, it signals only the process that it started */
     const char *directive;    /* how its own lines in a script begin: "#SBATCH" */
+    const char *kill_command; /* for jm_scheduler_kill() */
 
     /* Optional. Called before any job is read, so it may settle TARGET's version. It may add to
      * the settings what a later command must know, such as an address from the environment.
@@ -187,6 +188,9 @@ static inline void jm_task_sent(struct jm_task *task, const char *id)
     task->fate = JM_SENT;
     task->id = id;
 }
+
+/* How long to wait for a server or a scheduler's command: $JM_TIMEOUT, else 60. */
+int jm_timeout_s(void);
 
 /* Where jm keeps its journal, in ARENA; it may not exist yet. */
 const char *jm_state_directory(struct jm_arena *arena, struct jm_error *err);
