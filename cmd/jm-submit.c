@@ -102,6 +102,13 @@ static const struct argp argp = {
            "  jm-submit --resume",
 };
 
+static bool has_overrides(const struct jm_overrides *given)
+{
+    return given->memory_bytes || given->cpus || given->wall_time_s || given->has_gpus ||
+           given->power > 0 || given->platforms.count || given->tags.count ||
+           given->assignments.count;
+}
+
 static enum jm_status recover(const struct options *options)
 {
     const struct jm_submission *submission = &options->submission;
@@ -109,8 +116,7 @@ static enum jm_status recover(const struct options *options)
 
     if (options->target.name || options->target.assignments.count || source->files.count ||
         source->command.count || source->is_new || submission->dry_run || submission->wait ||
-        submission->id_file || submission->workdir ||
-        memcmp(&source->overrides, &(struct jm_overrides){0}, sizeof source->overrides) != 0)
+        submission->id_file || submission->workdir || has_overrides(&source->overrides))
         jm_cli_usage("an unfinished batch goes on as it was: give no target, jobs or other option, "
                      "and name a batch as --resume=BATCH");
     return jm_recover(options->recovery, options->batch, &options->output.output);

@@ -5,7 +5,6 @@
 #include <sys/stat.h>
 
 #include "record/write.h"
-#include "target/target.h"
 
 enum { CONNECT_TIMEOUT_S = 15 };
 

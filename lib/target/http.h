@@ -5,8 +5,7 @@
 
 #include <jansson.h>
 
-#include "base/error.h"
-#include "base/list.h"
+#include "target/target.h"
 
 /* A client that keeps its connections. Start with {0}. */
 struct jm_http {
@@ -37,8 +36,8 @@ struct jm_http_reply {
 };
 
 /* Make REQUEST. Any reply, whatever its code, is a success; having none fails with JM_IO. Either
- * way, release REPLY afterwards. It gives up after 15 s with no connection, and after 60 s (or
- * $JM_TIMEOUT seconds) in which nothing moves. */
+ * way, release REPLY afterwards. It gives up after 15 s with no connection, and after
+ * jm_timeout_s() in which nothing moves. */
 int jm_http_do(struct jm_http *http, const struct jm_http_request *request,
                struct jm_http_reply *reply, struct jm_error *err);
 

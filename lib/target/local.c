@@ -250,7 +250,7 @@ static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm
         int64_t pid = 0;
         if (!jm_str_cut(&host, ' ', &number) || !host.p || !jm_str_int(number, &pid) || pid <= 1)
             job->fault = "its process is not known";
-        else if (!jm_str_is(host, local->system.nodename))
+        else if (strcmp(host.p, local->system.nodename) != 0)
             job->fault = jm_arena_printf(query->arena, "it runs on %s; kill it there", host.p);
         else if (is_running(job, query->arena) && kill((pid_t)pid, SIGTERM) < 0 && errno != ESRCH)
             job->fault = strerror(errno);
