@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154 # bats sets $stderr
 
 load common
+load submit
 load servers/grid
 
 unpack() { "$JM_BUILD/tests/unit/unpack" "$(pwd -P)/out"; }
@@ -150,10 +151,19 @@ END
     [ ! -e sent-again ]
 }
 
+@test "after a week, a job that is not found may have run and been purged" {
+    client <<<'exit 1'
+    stand_in dirac-wms-select-jobs <<<'echo No jobs were selected'
+    run -3 jm-submit -T dirac < <(jobs_named 1 job)
+    age_journal $((8 * 86400))
+    run -3 jm-submit --resume
+    has "$output" 'forgets jobs after 7 days' --resend
+}
+
 @test "each of DIRAC's states has its meaning, whatever a job calls its own" {
     stand_in dirac-wms-job-status <<'END'
 for status in Submitting Matched Rescheduled Running Stalled Completed Done Failed Killed Deleted; do
-    echo "JobID=$((++id)) ApplicationStatus=x; Status=Done; MinorStatus=m; Status=$status; Site=ANY; "
+    echo "JobID=$((id = id + 1)) ApplicationStatus=x; Status=Done; MinorStatus=m; Status=$status; Site=ANY; "
 done
 END
     run -1 jm-status -T dirac {1..11} -o state --no-header

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154,SC2030,SC2031 # bats sets $stderr, and runs each test in a shell of its own
 
 load common
+load submit
 load servers/grid
 
 setup_file() {
@@ -47,12 +48,6 @@ each_once() {
     same "$(jm-status --recent -o id,job --no-header | sort -n)" "$waiting"
 }
 
-# wrap_submit: the script on standard input takes the submit command's place, and finds it in $REAL.
-wrap_submit() {
-    export REAL=$SERVER/bin/dirac-wms-job-submit
-    stand_in dirac-wms-job-submit
-}
-
 @test "a job of 16 GB waits, jm-match says why, a pilot of the queue it advises runs it, and the result comes back" {
     cat >run.sh <<'END'
 #!/bin/sh
@@ -87,8 +82,8 @@ END
 }
 
 @test "like jobs go as sets in one call, and arrive as they were" {
-    wrap_submit <<'END'
-echo $# >>calls && exec "$REAL" "$@"
+    stand_in dirac-wms-job-submit <<'END'
+echo $# >>calls && exec "$real" "$@"
 END
     touch run.sh
     # shellcheck disable=SC2016 # jq's
@@ -116,8 +111,8 @@ END
 }
 
 @test "a refusal by the server is told in its words, and leaves nothing to resume" {
-    wrap_submit <<'END'
-sed -i 's/"Test"/"Normal"/' "$@" && exec "$REAL" "$@"
+    stand_in dirac-wms-job-submit <<'END'
+sed -i 's/"Test"/"Normal"/' "$@" && exec "$real" "$@"
 END
     run -1 jm-submit < <(jobs_named 2 refused 'job_type: "Test"')
     has "$output" 'DIRAC refused refused-1 or a job like it' Normal 'no job was sent'
@@ -143,14 +138,14 @@ END
 }
 
 @test "a submit command that outlives a killed jm-submit is not doubled by --resume" {
-    wrap_submit <<'END'
-kill -KILL "$(<victim)"
+    stand_in dirac-wms-job-submit <<'END'
+kill -KILL "$(cat victim)"
 until [ -e go ]; do sleep 0.1; done
-"$REAL" "$@" >/dev/null
+"$real" "$@" >/dev/null
 END
     jobs_named 4 orphan 'arguments: ("x " * (. % 2 + 1) + "x")' >batch.jsonl
     run -137 as_victim victim jm-submit batch.jsonl
-    rm "$BATS_TEST_TMPDIR/bin/dirac-wms-job-submit"
+    unfake
     run -124 timeout 2 jm-submit --resume
     touch go
     run -0 jm-submit --resume
@@ -159,13 +154,13 @@ END
 
 @test "after a cut call, --resume sends what is missing and a set that was never confirmed" {
     jobs_named 6 cut 'arguments: ("x " * (. % 3 + 1) + "x"), job_group: (if . < 4 then "cut" else "7" end)' >batch.jsonl
-    wrap_submit <<'END'
-"$REAL" "$1" "$2" >/dev/null
+    stand_in dirac-wms-job-submit <<'END'
+"$real" "$1" "$2" >/dev/null
 exit 1
 END
     run -3 jm-submit batch.jsonl
     has "$output" 'unknown whether sent: 6 jobs'
-    rm "$BATS_TEST_TMPDIR/bin/dirac-wms-job-submit"
+    unfake
     settle
     sql "UPDATE Jobs SET Status = 'Submitting', MinorStatus = 'Bulk transaction confirmation' WHERE JobName IN ('cut-2', 'cut-5')"
     run -0 jm-submit --resume

@@ -5,13 +5,8 @@ jobs_named() {
     jq -nc --arg prefix "$2" "range(1; $1 + 1) | {kind: \"job\", name: \"\(\$prefix)-\(.)\", executable: \"/bin/echo\"} + {${3:-}}"
 }
 
-# stand_in NAME: the shell script on standard input comes first on PATH, under that name.
-stand_in() {
-    mkdir -p "$BATS_TEST_TMPDIR/bin"
-    { echo '#!/bin/bash' && cat; } >"$BATS_TEST_TMPDIR/bin/$1"
-    chmod +x "$BATS_TEST_TMPDIR/bin/$1"
-    PATH=$BATS_TEST_TMPDIR/bin:$PATH
-}
+# stand_in NAME: as fake, with the script on standard input.
+stand_in() { fake "$1" "$(cat)"; }
 
 # as_victim FILE COMMAND...: run the command, with its process id in FILE.
 as_victim() {
