@@ -211,3 +211,34 @@ NumberOfProcessors = 8;
 InputSandbox = {"a.py", "b.py"};
 JobName = "run%s";'
 }
+
+@test "a safe fix leaves alone what would do harm under the right name" {
+    for text in 'WholeNodes = False;' 'memory = "4G";' 'Environment = "production";' \
+        'CpuNumber = 64; SMPGranularity = 8;' 'ExecutionEnvironment = "A=1 B=2";' \
+        $'Arguments = in.root\n  mode=fast;' "Arguments = 'a','b';"; do
+        run --separate-stderr jm-jdl-lint --fix --strict <<<"Executable = \"/x\"; $text"
+        same "$status $output" "1 Executable = \"/x\"; $text"
+    done
+}
+
+@test "a comment inside a value of several lines is moved out of it" {
+    run -0 --separate-stderr jm-jdl-lint --fix <<<$'Executable = "/x";\nSite = LCG.A.org,\n LCG.B.org /* spare */;'
+    same "$(jm-normalize --literal <<<"$output" | jq -c .sites)" '["LCG.A.org","LCG.B.org"]'
+}
+
+@test "slips that DIRAC takes without a word are found" {
+    touch a.txt b.txt
+    same "$(finds '; InputSandbox = {"a.txt"};')" error:extra-semicolon
+    same "$(finds $'InputSandbox = {a.txt,\nb.txt};')" error:sandbox-comma
+    same "$(finds 'Tags = "GPU"; Tag = "gpu";')" error:case-clash
+    same "$(finds 'Parameters = {"a,b", c}; JobName = "%s";')" error:comma-in-value
+    same "$(finds 'Tags = (a, b);')" error:square-list
+    same "$(finds $'Arguments = "-a 1 \\\n -b 2";')" warning:line-break
+    same "$(finds 'MinRAM = 16; Cores = 4;')" "warning:ram-unit warning:ignored-name"
+    has "$(finds 'VirtualOrganization = "zz";' --grid "$EXAMPLES/grid.cfg")" error:server-attribute
+}
+
+@test "JDL that looks a little like a script is still JDL" {
+    same "$(finds $'\nArguments = "in.txt -n 5"\n#SBATCH -n 1\nBeam = 1;')" \
+        "error:missing-semicolon note:unknown-name"
+}

@@ -140,3 +140,30 @@ reads() {
     same "${#lines[@]} $(jq -c '[.name, .arguments, .source]' <<<"${lines[2999]}")" \
         '3000 ["n3000","x  y","many.jdl:17996"]'
 }
+
+@test "an unquoted value goes on over lines only if a semicolon ends it" {
+    same "$(reads $'Arguments = run.py\n  --events 5;' .arguments)" '"run.py  --events 5"'
+    run -1 jm-normalize <<<$'Arguments = in.root\n  mode=fast;'
+    run -1 jm-normalize <<<$'JobName = a\n  stray\nSite = x;'
+    run -1 jm-normalize <<<'JobName = test StdOutput = std.out;'
+}
+
+@test "a set has as many jobs as DIRAC makes of it" {
+    same "$(reads 'Parameters = {a,,c,}; Arguments = "%s";' .arguments)" '"a" "" "c"'
+    run -1 jm-normalize <<<'Parameters = "a", "b";'
+    has "$output" "list in braces"
+}
+
+@test "a request in extra is never dropped on the way to JDL" {
+    run -1 jm-normalize --to jdl <<<'{"kind":"job","tags":["a"],"extra":{"Tags":["b"]}}'
+    has "$output" "both by its key and in extra"
+    run -1 jm-normalize --to jdl <<<'{"kind":"job","extra":{"Parameters":"3"}}'
+}
+
+@test "--set changes only what it names, and refuses a slip" {
+    same "$(reads 'MinNumberOfProcessors = 2; MaxNumberOfProcessors = 8; CPUTime = 2h;' \
+        '[.cpus, .max_cpus, .cpu_work, .sites]' --set MinNumberOfProcessors=4 --set CPUTime=500 \
+        --set Site=a --set site=b)" '[4,8,500,["b"]]'
+    run -2 jm-normalize -n --set CPUTme=4
+    has "$output" "did you mean 'CPUTime'?"
+}

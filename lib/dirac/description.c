@@ -47,18 +47,6 @@ static bool has_wildcard(const struct jm_list *list)
     return false;
 }
 
-int64_t jm_tag_count(const char *tag, const char *unit)
-{
-    size_t length = *tag == '-';
-    int64_t count;
-
-    while (jm_is_digit(tag[length]))
-        length++;
-    if (!length || *tag == '0' || strcasecmp(tag + length, unit) != 0)
-        return JM_UNSET;
-    return jm_str_int((struct jm_str){tag, length}, &count) ? count : JM_UNSET;
-}
-
 static int64_t tagged(int64_t figure, int64_t unit, int64_t least)
 {
     int64_t count = figure == JM_OF_THE_MACHINE ? JM_MOST_TAGGED : figure / unit;

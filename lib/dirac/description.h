@@ -54,9 +54,6 @@ void jm_description_add(const struct jm_description *description, struct jm_list
 /* The job types of a resource at a banned site. */
 struct jm_list jm_test_jobs_only(void);
 
-/* N, if TAG is "<N>UNIT" as DIRAC would write it, in any case; else JM_UNSET. */
-int64_t jm_tag_count(const char *tag, const char *unit);
-
 /* The largest N for which it has the tags "<N>GB" and "<N>Processors"; 0 if it has none. */
 int64_t jm_description_gb(const struct jm_description *description);
 int64_t jm_description_cores(const struct jm_description *description);

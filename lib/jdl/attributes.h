@@ -56,11 +56,19 @@ struct jm_attribute {
 /* The row of JM_ATTR_UNKNOWN has no name and no flags. */
 extern const struct jm_attribute jm_attributes[JM_ATTR_UNKNOWN + 1];
 
+static inline bool jm_is_name_character(char c)
+{
+    return jm_is_letter(c) || jm_is_digit(c) || c == '_' || c == '.' || c == '-';
+}
+
 /* The attribute that NAME stands for, whatever its case; "Parameters.X" stands for Parameters. */
 enum jm_attribute_id jm_attribute_find(struct jm_str name);
 
 /* The attribute that DIRAC takes NAME for: the same, but only in the right case. */
 enum jm_attribute_id jm_attribute_exact(struct jm_str name);
+
+/* A shorter name, such as Size, is as likely a word of its own as a slip. */
+enum { JM_SHORTEST_MISSPELT = 5 };
 
 /* Add the names that users may write, and DIRAC acts on, to NAMES. */
 void jm_attribute_names(struct jm_list *names, struct jm_arena *arena);

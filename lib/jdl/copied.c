@@ -9,23 +9,15 @@ bool jm_job_is_copied(const struct jm_job *job)
     return jm_pairs_find(&job->extra, "JobID");
 }
 
-/* Whether TAG is COUNT followed by ENDING. */
-static bool is_counted(const char *tag, int64_t count, const char *ending)
-{
-    char *rest;
-
-    return jm_is_digit(*tag) && strtoll(tag, &rest, 10) == count && strcmp(rest, ending) == 0;
-}
-
 static bool is_generated(const struct jm_job *job, const char *tag, unsigned kinds)
 {
     bool several = job->cpus > 1 || job->max_cpus > 1 || job->max_cpus == JM_NO_CPU_BOUND;
 
     if (kinds & JM_MEMORY_TAGS && job->memory_bytes > 0 &&
-        is_counted(tag, jm_ceil_div(job->memory_bytes, JM_GIB), "GB"))
+        jm_tag_count(tag, "GB") == jm_ceil_div(job->memory_bytes, JM_GIB))
         return true;
     return kinds & JM_CORE_TAGS &&
-           (is_counted(tag, job->cpus, "Processors") ||
+           ((job->cpus > 1 && jm_tag_count(tag, "Processors") == job->cpus) ||
             (strcmp(tag, "WholeNode") == 0 && job->whole_node) ||
             (strcmp(tag, "MultiProcessor") == 0 && (several || job->whole_node)));
 }

@@ -98,6 +98,15 @@ struct jm_value jm_value_as_list(const struct jm_value *value, struct jm_arena *
     return list;
 }
 
+bool jm_jdl_is_in_force(const struct jm_jdl *jdl, enum jm_attribute_id id)
+{
+    const struct jm_statement *first =
+        jm_attributes[id].flags & JM_FALLBACK ? jm_jdl_get(jdl, id - 1) : NULL;
+
+    return !first ||
+           (id == JM_ATTR_BannedSite && !jm_value_as_list(&first->value, jdl->arena).count);
+}
+
 struct jm_str jm_value_as_text(const struct jm_value *value, struct jm_arena *arena)
 {
     struct jm_list texts = {0};

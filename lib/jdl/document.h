@@ -20,9 +20,10 @@ struct jm_statement {
     enum jm_attribute_id id; /* after any repair of the name */
     struct jm_str name;      /* as written */
     struct jm_value value;
-    const char *end; /* after its semicolon */
-    bool faulty;     /* its value could not be read, and a finding says so */
-    bool superseded; /* by a later one of the same name */
+    const char *end;  /* after its semicolon */
+    bool faulty;      /* its value could not be read, and a finding says so */
+    bool named_twice; /* it is a wrong name for an attribute that is there too */
+    bool superseded;  /* by a later one of the same name */
 };
 
 struct jm_edit {
@@ -78,6 +79,15 @@ bool jm_finding_blocks(const struct jm_jdl *jdl, const struct jm_finding *findin
 static inline struct jm_statement *jm_jdl_get(const struct jm_jdl *jdl, enum jm_attribute_id id)
 {
     return jdl->known[id] && !jdl->known[id]->faulty ? jdl->known[id] : NULL;
+}
+
+/* Whether DIRAC reads the attribute ID, which it does not if that only stands in for another. */
+bool jm_jdl_is_in_force(const struct jm_jdl *jdl, enum jm_attribute_id id);
+
+/* Whether JDL was copied from a server of version 8, the only one that adds an OwnerDN. */
+static inline bool jm_jdl_is_from_8(const struct jm_jdl *jdl)
+{
+    return jdl->known[JM_ATTR_JobID] && jdl->known[JM_ATTR_OwnerDN];
 }
 
 /* VALUE as a flat list in braces: text is split at commas, items are trimmed, and empty ones are

@@ -37,6 +37,8 @@ static int write_job(struct jm_job *job, struct jm_arena *arena, void *context,
                        "there are several jobs, which DIRAC would merge if they shared a file: "
                        "give -D DIR for a file each");
     files->text.n = 0;
+    if (jm_pairs_find(&job->extra, "Parameters"))
+        return jm_fail(err, JM_NO, "a record is one job, so its extra cannot hold Parameters");
     if (jm_job_is_copied(job)) /* it is only the server's record of the attributes above */
         jm_pairs_remove(&job->extra, "JobRequirements");
     if (jm_jdl_write(&files->text, job, files->version, NULL, err) < 0)

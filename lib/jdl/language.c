@@ -5,7 +5,9 @@
 
 enum { LINES_READ = 400, PATTERNS = 8 };
 
-/* A language is recognised by how many of its patterns some line matches, whatever its case. */
+/* A language is recognised by how many of its patterns some line matches, whatever its case. One
+ * that needs several shares DIRAC's syntax; the others are ruled out by a statement for Executable.
+ */
 static const struct {
     const char *name;
     int needed;
@@ -21,7 +23,7 @@ static const struct {
       "*\"LF:*", "SplitArguments[ =]*"}},
     {"a JHipster model", 1, {"entity [a-z]*[!;]", "application {*", "relationship *{*"}},
     {"a batch script", 1, {"#SBATCH *", "#BSUB *", "#PBS *"}},
-    {"a script", 2, {"#!/*", "[a-z]* [!=]*[!;{,=]", "*[ ]-[a-z]*[!;]"}},
+    {"a script", 1, {"#!/*"}},
     {"an ARC xRSL file", 1, {"&*(*=*)*", "(executable*=*)*"}},
     {"JSON with other text before it", 1, {"{\"kind\":*"}},
     {"XML or HTML", 1, {"<[?]xml*", "<!doctype*", "<html*"}},
@@ -31,6 +33,7 @@ const char *jm_other_language(struct jm_str text)
 {
     bool matched[JM_LENGTH(languages)][PATTERNS] = {0};
     int scores[JM_LENGTH(languages)] = {0};
+    bool has_executable = false;
     struct jm_str line;
     char start[200];
 
@@ -41,6 +44,7 @@ const char *jm_other_language(struct jm_str text)
         if (line.n >= sizeof start)
             continue;
         snprintf(start, sizeof start, "%.*s", JM_STR_ARG(line));
+        has_executable |= fnmatch("*Executable*=*;*", start, FNM_CASEFOLD) == 0 && *start != '#';
         for (size_t i = 0; i < JM_LENGTH(languages); i++) {
             for (size_t p = 0; p < PATTERNS && languages[i].patterns[p]; p++) {
                 if (!matched[i][p] && fnmatch(languages[i].patterns[p], start, FNM_CASEFOLD) == 0) {
@@ -51,7 +55,7 @@ const char *jm_other_language(struct jm_str text)
         }
     }
     for (size_t i = 0; i < JM_LENGTH(languages); i++)
-        if (scores[i] >= languages[i].needed)
+        if (scores[i] >= languages[i].needed && (!has_executable || languages[i].needed > 1))
             return languages[i].name;
     return NULL;
 }

@@ -163,20 +163,6 @@ static bool read_yes(struct jm_jdl *jdl, const struct jm_statement *statement, b
     return true;
 }
 
-static bool read_list(const struct reading *reading, const struct jm_statement *statement,
-                      struct jm_list *list)
-{
-    if (jm_attributes[statement->id].flags & JM_FALLBACK) {
-        const struct jm_statement *first = jm_jdl_get(reading->jdl, statement->id - 1);
-        bool gives_way = first && statement->id == JM_ATTR_BannedSite &&
-                         !jm_value_as_list(&first->value, reading->arena).count;
-        if (first && !gives_way)
-            return false;
-    }
-    add_items(list, &statement->value, reading->arena);
-    return true;
-}
-
 /* Put STATEMENT's value under its key; false if it cannot go there. */
 static bool read_keyed(const struct reading *reading, const struct jm_statement *statement)
 {
@@ -202,7 +188,10 @@ static bool read_keyed(const struct reading *reading, const struct jm_statement 
     case JM_TYPE_YES:
         return read_yes(jdl, statement, at);
     case JM_TYPE_LIST:
-        return read_list(reading, statement, at);
+        if (!jm_jdl_is_in_force(jdl, statement->id))
+            return false;
+        add_items(at, &statement->value, reading->arena);
+        return true;
     case JM_TYPE_ENVIRONMENT:
         return read_environment(reading, statement);
     default:

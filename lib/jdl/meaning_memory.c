@@ -174,8 +174,8 @@ static int choose_version(const struct jm_jdl *jdl, const struct figure *min,
 {
     if (jdl->version.memory)
         return jdl->version.memory;
-    if (jdl->known[JM_ATTR_JobID] && jdl->known[JM_ATTR_OwnerDN])
-        return 8; /* only that version's server adds it */
+    if (jm_jdl_is_from_8(jdl))
+        return 8;
     if (min->statement || max->number == JM_UNSET || max->number > JM_LARGEST_GB_TAG)
         return 9;
     return max->number < LEAST_PLAUSIBLE_MB ? 8 : 0;

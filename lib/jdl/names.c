@@ -1,6 +1,7 @@
 /* Which attribute each statement is, and which of two statements counts. */
 #include "base/map.h"
 #include "jdl/parse.h"
+#include "jdl/value.h"
 
 /* What follows the attribute's own name: ".X" in Parameters.X. */
 static struct jm_str suffix_of(const struct jm_statement *statement)
@@ -33,8 +34,8 @@ static void supersede(struct jm_jdl *jdl, struct jm_statement *earlier, struct j
     earlier->superseded = true;
     if (later->id == JM_ATTR_Executable && !jdl->literal) {
         jm_jdl_flag(jdl, JM_RULE_JOINED_JOBS, later->name,
-                    "Executable is given twice: is this one job or two?")
-            ->help = "put each job in [ ], or remove one statement";
+                    "Executable is given twice, so this may be one job or two")
+            ->help = "put each job in [ ], or remove one statement; jm will not guess";
         return;
     }
     struct jm_finding *finding =
@@ -44,33 +45,73 @@ static void supersede(struct jm_jdl *jdl, struct jm_statement *earlier, struct j
     jm_finding_guess(finding, jm_statement_extent(jdl, earlier), "");
 }
 
+/* Whether renaming STATEMENT to the attribute ID would leave a value that is of that kind. */
+static bool suits(const struct jm_jdl *jdl, const struct jm_statement *statement,
+                  enum jm_attribute_id id)
+{
+    struct jm_str text = jm_value_as_text(&statement->value, jdl->arena);
+    int64_t number;
+
+    switch (jm_attributes[id].type) {
+    case JM_TYPE_INTEGER:
+    case JM_TYPE_CORES:
+        return jm_jdl_integer(text, &number) || jm_str_chr(text, '%');
+    case JM_TYPE_YES:
+        return jm_jdl_is_yes(text);
+    case JM_TYPE_ENVIRONMENT:
+        return jm_str_chr(text, '=');
+    default:
+        return true;
+    }
+}
+
+/* gLite's CpuNumber may be spread over nodes, which its other attributes then tell. */
+static bool spans_nodes(const struct jm_jdl *jdl, const struct jm_statement *cores)
+{
+    for (size_t i = 0; i < jdl->count; i++) {
+        enum jm_attribute_id id = jm_attribute_find(jdl->statements[i].name);
+        struct jm_str text = jdl->statements[i].value.text;
+        if ((id == JM_ATTR_SMPGranularity && !jm_str_same(text, cores->value.text)) ||
+            ((id == JM_ATTR_NodeNumber || id == JM_ATTR_HostNumber) && !jm_str_is(text, "1")))
+            return true;
+    }
+    return false;
+}
+
 /* Read a name in the wrong case, or an obsolete one, as the right one, unless that is there too. */
 static void repair_name(struct jm_jdl *jdl, struct jm_map *others, struct jm_statement *statement)
 {
-    enum jm_attribute_id id = jm_attribute_find(statement->name);
-    bool renamed = jm_attributes[id].flags & JM_RENAMED;
+    enum jm_attribute_id found = jm_attribute_find(statement->name);
+    unsigned flags = jm_attributes[found].flags;
+    enum jm_attribute_id id = flags & JM_RENAMED ? jm_attributes[found].right : found;
+    bool keyed = jm_attributes[id].flags & JM_KEYED;
 
-    if (jm_attributes[id].flags & JM_IGNORED)
-        statement->id = id;
-    if (id == JM_ATTR_UNKNOWN || jm_attributes[id].flags & JM_IGNORED ||
-        (jm_attributes[id].flags & JM_SET_BY_SERVER && !(jm_attributes[id].flags & JM_KEYED)))
+    statement->id = flags & JM_IGNORED ? id : JM_ATTR_UNKNOWN;
+    if (id == JM_ATTR_UNKNOWN || flags & JM_IGNORED ||
+        (!keyed && (flags & JM_SET_BY_SERVER || !suits(jdl, statement, id))))
         return;
-    id = renamed ? jm_attributes[id].right : id;
     struct jm_statement **right = holder(jdl, others, id, statement);
     struct jm_str wrong = jm_str_range(statement->name.p, suffix_of(statement).p);
-    if (*right) {
-        statement->id = JM_ATTR_UNKNOWN;
+    statement->named_twice = *right && !jm_str_same((*right)->name, statement->name);
+    if (statement->named_twice) {
         jm_jdl_flag(jdl, JM_RULE_DUPLICATE, statement->name,
                     "DIRAC ignores %.*s, and %s is given as well", JM_STR_ARG(wrong),
                     jm_attributes[id].name);
         return;
     }
-    *right = statement;
+    *right = *right ? *right : statement;
     statement->id = id;
-    jm_finding_fix(jm_jdl_flag(jdl, renamed ? JM_RULE_OLD_NAME : JM_RULE_NAME_CASE, wrong,
-                               "DIRAC ignores %.*s: the name is %s", JM_STR_ARG(wrong),
-                               jm_attributes[id].name),
-                   wrong, jm_attributes[id].name);
+    struct jm_finding *finding = jm_jdl_flag(
+        jdl, flags & JM_RENAMED ? JM_RULE_OLD_NAME : JM_RULE_NAME_CASE, wrong,
+        "DIRAC ignores %.*s: the name is %s", JM_STR_ARG(wrong), jm_attributes[id].name);
+    /* With a value that does harm under the right name, the file works better as it is. */
+    jm_finding_fix(finding, wrong, jm_attributes[id].name)->unsafe = !suits(jdl, statement, id);
+    if (found == JM_ATTR_CpuNumber && !statement->superseded && spans_nodes(jdl, statement)) {
+        finding->effect = JM_UNREADABLE;
+        finding->unsafe = true;
+        finding->help =
+            "these cores may span nodes, but a DIRAC job has one; say how many it needs there";
+    }
 }
 
 void jm_jdl_resolve_names(struct jm_jdl *jdl)
@@ -91,7 +132,7 @@ void jm_jdl_resolve_names(struct jm_jdl *jdl)
     }
     jdl->literal |= jdl->known[JM_ATTR_JobID] != NULL;
     for (struct jm_statement *statement = end; doubtful && statement-- > jdl->statements;)
-        if (!jdl->literal && !statement->superseded &&
+        if (!jdl->literal &&
             (statement->id == JM_ATTR_UNKNOWN || jm_attributes[statement->id].flags & JM_RENAMED))
             repair_name(jdl, &others, statement);
 }

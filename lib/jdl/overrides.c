@@ -15,6 +15,27 @@ static int first_fault(const struct jm_jdl *jdl, struct jm_error *err)
     return 0;
 }
 
+/* Give STATEMENT its attribute's proper name, so that of two assignments the last one counts. */
+static int settle_name(struct jm_statement *statement, struct jm_arena *arena, struct jm_error *err)
+{
+    enum jm_attribute_id id = jm_attribute_find(statement->name);
+    const char *typed = jm_arena_copy(arena, statement->name);
+    struct jm_list names = {0};
+
+    if (jm_attributes[id].flags & JM_IGNORED && jm_attributes[id].advice)
+        return jm_fail(err, JM_USAGE, "--set: DIRAC ignores %s; %s", typed,
+                       jm_attributes[id].advice);
+    if (id != JM_ATTR_UNKNOWN) {
+        statement->id = jm_attributes[id].flags & JM_RENAMED ? jm_attributes[id].right : id;
+        return 0;
+    }
+    jm_attribute_names(&names, arena);
+    if (statement->name.n >= JM_SHORTEST_MISSPELT && jm_list_nearest(&names, typed))
+        return jm_fail(err, JM_USAGE, "--set: DIRAC ignores %s; %s", typed,
+                       jm_list_hint(&names, arena, typed));
+    return 0;
+}
+
 /* A value is taken as typed, unless it starts like a JDL list or string. */
 static int read_assignment(const char *assignment, struct jm_statement *statement,
                            struct jm_arena *arena, struct jm_error *err)
@@ -33,6 +54,8 @@ static int read_assignment(const char *assignment, struct jm_statement *statemen
     if (jdl.count != 1 || jm_attributes[jm_attribute_find(name)].flags & JM_SEQUENCE)
         return jm_fail(err, JM_USAGE, "--set: '%s' is not one attribute of one job", assignment);
     *statement = jdl.statements[0];
+    if (settle_name(statement, arena, err) < 0)
+        return -1;
     if (!is_jdl)
         statement->value = (struct jm_value){JM_QUOTED, statement->value.span, value};
     return 0;
@@ -71,9 +94,14 @@ static bool replaces_any(const struct jm_overrides *overrides)
 void jm_patch_waive(const struct jm_patch *patch, struct jm_jdl *jdl)
 {
     /* A literal JDL has no such faults, and a copied one's requests tell which tags to drop. */
-    for (size_t i = 0; replaces_any(patch->overrides) && !jdl->literal && i < jdl->count; i++) {
+    if (jdl->literal || (!replaces_any(patch->overrides) && !patch->jdl.count))
+        return;
+    for (size_t i = 0; i < jdl->count; i++) {
         struct jm_statement *statement = &jdl->statements[i];
-        if (is_replaced(patch->overrides, statement->id)) {
+        enum jm_attribute_id id = statement->id;
+        bool stands_alone = jm_attributes[id].type == JM_TYPE_INTEGER || id == JM_ATTR_MaxRAM ||
+                            id == JM_ATTR_NumberOfProcessors;
+        if (is_replaced(patch->overrides, id) || (stands_alone && patch->jdl.known[id])) {
             statement->superseded = true;
             jdl->known[statement->id] = NULL;
         }
@@ -97,7 +125,8 @@ static void assign(struct jm_job *job, const struct jm_job *from, enum jm_attrib
     jm_pairs_remove(&job->extra, attribute->name);
     if (attribute->type == JM_TYPE_CORES) {
         jm_job_drop_generated_tags(job, JM_CORE_TAGS);
-        job->max_cpus = from->max_cpus;
+        bool keeps_max = job->max_cpus > 0 && from->max_cpus == JM_NO_CPU_BOUND;
+        job->max_cpus = keeps_max ? job->max_cpus : from->max_cpus;
     } else if (attribute->type == JM_TYPE_RAM) {
         jm_job_drop_generated_tags(job, JM_MEMORY_TAGS);
         bool is_ceiling = id == JM_ATTR_MaxRAM && from->memory_limit_bytes != JM_UNSET;

@@ -10,7 +10,7 @@ struct statements {
 
 static const char *name_end(const char *at)
 {
-    while (jm_is_letter(*at) || jm_is_digit(*at) || *at == '_' || *at == '.' || *at == '-')
+    while (jm_is_name_character(*at))
         at++;
     return at;
 }
@@ -85,6 +85,15 @@ static void flag_no_statement(struct jm_parser *parser, struct jm_str name)
     parser->at = name.p;
 }
 
+/* Whether the text at NEXT may be more of STATEMENT's value, as DIRAC takes it to be. */
+static bool may_go_on(const struct jm_statement *statement, const char *next)
+{
+    return statement->value.shape == JM_UNQUOTED &&
+           (!jm_starts_statement(next) ||
+            (jm_attribute_find(statement->name) == JM_ATTR_Arguments &&
+             jm_attribute_find(jm_str_range(next, name_end(next))) == JM_ATTR_UNKNOWN));
+}
+
 /* Read what follows a value, up to and with its semicolon. */
 static bool end_statement(struct jm_parser *parser, struct jm_statement *statement)
 {
@@ -114,6 +123,11 @@ static bool end_statement(struct jm_parser *parser, struct jm_statement *stateme
                                 "no semicolon after %s, so DIRAC loses the next attribute",
                                 jm_jdl_brief(parser->jdl, statement->name));
     jm_finding_fix(finding, after, ";");
+    if (*next != ';' && !is_record && may_go_on(statement, next)) {
+        finding->effect = JM_UNREADABLE;
+        finding->unsafe = true;
+        finding->help = "put one there, or put the whole value in quotes on one line";
+    }
     if (*next == ';')
         jm_finding_fix(finding, (struct jm_str){next, 1}, "");
     return true;
@@ -157,6 +171,20 @@ static struct jm_finding *flag_extra_semicolons(struct jm_parser *parser, const 
                           span, "");
 }
 
+/* The client does not see the attribute after one, which matters for those that it acts on. */
+static void flag_doubled_semicolon(struct jm_parser *parser)
+{
+    struct jm_finding *finding = flag_extra_semicolons(parser, "this semicolon ends no statement");
+    const char *next = parser->at + strspn(parser->at, " \t\r\n");
+    enum jm_attribute_id id = jm_attribute_exact(jm_str_range(next, name_end(next)));
+
+    if (id == JM_ATTR_InputSandbox || id == JM_ATTR_Executable || id == JM_ATTR_Parameters) {
+        finding->severity = JM_ERROR;
+        finding->message = jm_arena_printf(parser->jdl->arena, "this semicolon hides %s from DIRAC",
+                                           jm_attributes[id].name);
+    }
+}
+
 /* Read statements up to the bracket that closes the one at OPENING; with no OPENING, up to the end
  * or the next job. Return where that bracket is, or NULL. */
 static const char *parse_statements(struct jm_parser *parser, const char *opening,
@@ -171,7 +199,7 @@ static const char *parse_statements(struct jm_parser *parser, const char *openin
         if (!*parser->at || *parser->at == '[')
             break;
         if (*parser->at == ';')
-            flag_extra_semicolons(parser, "this semicolon ends no statement");
+            flag_doubled_semicolon(parser);
         else
             parse_statement(parser, list);
     }
@@ -225,10 +253,13 @@ bool jm_parse_record(struct jm_parser *parser, struct jm_value *value)
 /* Take the rest of the closing bracket's line, unless another job starts on it. */
 static void end_job(struct jm_parser *parser)
 {
-    parser->at += strspn(parser->at, " \t");
-    if (*parser->at == ';')
+    const char *next = parser->at + strspn(parser->at, " \t\r\n");
+
+    if (*next == ';') {
+        parser->at = next;
         flag_extra_semicolons(parser, "DIRAC refuses a semicolon after the closing bracket")
             ->severity = JM_ERROR;
+    }
     parser->at += strspn(parser->at, " \t");
     if (jm_starts_comment(parser->at))
         jm_skip_blank(parser);

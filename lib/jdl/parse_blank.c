@@ -1,8 +1,6 @@
 /* What stands between tokens: comments, byte-order marks and no-break spaces. */
 #include "jdl/parser.h"
 
-#define NO_BREAK_SPACE "\xC2\xA0"
-
 enum { WIDEST_INDENT = 64 };
 
 static void take_comment(struct jm_parser *parser)
@@ -35,8 +33,8 @@ void jm_skip_odd_blank(struct jm_parser *parser)
             parser->at++;
         } else if (jm_starts_comment(rest.p)) {
             take_comment(parser);
-        } else if (jm_str_starts(rest, NO_BREAK_SPACE)) {
-            parser->at += strlen(NO_BREAK_SPACE);
+        } else if (jm_str_starts(rest, JM_NO_BREAK_SPACE)) {
+            parser->at += strlen(JM_NO_BREAK_SPACE);
         } else if (jm_str_starts(rest, JM_BOM)) {
             parser->at += rest.n = strlen(JM_BOM);
             jm_finding_fix(jm_jdl_flag(parser->jdl, JM_RULE_BOM, rest,
@@ -165,10 +163,13 @@ void jm_judge_comments(struct jm_jdl *jdl, const char *closing, bool first)
             site.line += strlen(JM_BOM);
         for (site.before = site.comment.p; site.before > site.line && jm_is_space(site.before[-1]);)
             site.before--;
-        for (; next < jdl->count && jdl->statements[next].end <= site.comment.p; next++) {
+        for (; next < jdl->count; next++) {
             const struct jm_value *value = &jdl->statements[next].value;
-            if (value->shape != JM_BRACED && value->span.p < site.line)
+            if (value->shape != JM_BRACED && value->span.p < site.line &&
+                jm_str_end(value->span) <= site.comment.p)
                 last_end = JM_MAX(last_end, jm_str_end(value->span));
+            if (jdl->statements[next].end > site.comment.p)
+                break;
         }
         site.line_is_inside = last_end > site.line || (!first && site.line == jdl->source.p);
         last_end = jm_str_end(site.comment);

@@ -52,14 +52,17 @@ void jm_join_lines(struct jm_parser *parser, struct jm_value *value)
         at += strspn(at, "\r\n");
         if (at[strspn(at, " \t")] == '#')
             at += strcspn(at, "\r\n");
-        else if (at < end && to > joined && !strchr(" \t,", to[-1]) && !jm_is_space(*at) && !glued)
+        else if (at < end && to > joined && !glued &&
+                 (to[-1] == '\\' || (!strchr(" \t,", to[-1]) && !jm_is_space(*at))))
             glued = line_end;
     }
     value->text = jm_str_range(joined, to);
-    if (glued && value->shape == JM_QUOTED)
-        jm_finding_guess(jm_jdl_flag(parser->jdl, JM_RULE_LINE_BREAK, (struct jm_str){glued, 0},
-                                     "DIRAC deletes this line break, which joins two words"),
-                         (struct jm_str){glued, strspn(glued, "\r\n")}, " ");
+    if (glued)
+        jm_finding_guess(
+            jm_jdl_flag(parser->jdl, JM_RULE_LINE_BREAK, (struct jm_str){glued, 0},
+                        "DIRAC deletes this line break, %s",
+                        glued[-1] == '\\' ? "but not the backslash" : "which joins two words"),
+            jm_str_range(glued - (glued[-1] == '\\'), glued + strspn(glued, "\r\n")), " ");
 }
 
 /* Where the string that is open at the end of a line, AT, closes; NULL if it was left open. */

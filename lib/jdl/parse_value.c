@@ -23,15 +23,14 @@ static bool is_comment_in_text(const char *at)
     return !strchr("]\r\n", *next) && !jm_starts_statement(next) && !jm_starts_comment(next);
 }
 
-/* Whether an expression or a series goes on after the line end at AT. */
-static bool continues(const char *start, const char *at)
+/* Whether the line after the line end at AT may hold more of an unquoted value. */
+static bool may_continue(const char *at)
 {
-    struct jm_str text = jm_str_trim(jm_str_range(start, at));
     const char *next = after_spaces(at);
 
-    return *next && *next != ']' && *next != '[' && !jm_starts_statement(next) &&
-           !jm_starts_comment(next) && text.n &&
-           (strchr(",&|(+", text.p[text.n - 1]) || strchr(",&|)+", *next));
+    return *next && *next != ']' && *next != '[' && *next != ';' && !jm_starts_statement(next) &&
+           !jm_starts_comment(next) &&
+           (next[-1] == ' ' || next[-1] == '\t' || !jm_is_letter(*next) || strchr(",&|(+", at[-1]));
 }
 
 /* Whether unquoted text ends at AT, where OPEN brackets and braces of its own are open. */
@@ -43,7 +42,7 @@ static bool ends_text(const struct jm_parser *parser, const char *at, int open, 
         return true;
     case '\r':
     case '\n':
-        return in_list || !continues(parser->at, at);
+        return in_list || !may_continue(at);
     case ',':
     case '}':
         return in_list && !open;
@@ -54,28 +53,73 @@ static bool ends_text(const struct jm_parser *parser, const char *at, int open, 
     }
 }
 
-static void parse_unquoted(struct jm_parser *parser, struct jm_value *value, bool in_list)
+static const char *after_comment_lines(const char *at)
 {
-    const char *at = parser->at;
-    bool lines = false, signs_are_text = false;
+    while (*(at = after_spaces(at)) == '#')
+        at += strcspn(at, "\r\n");
+    return at;
+}
+
+static const char *unquoted_end(const struct jm_parser *parser, bool in_list)
+{
+    const char *at = parser->at, *first_line_end = NULL;
+    bool signs_are_text = false;
 
     for (int open = 0; jm_is_digit(*at) || !ends_text(parser, at, open, in_list); at++) {
         if (!signs_are_text && at > parser->at && jm_is_space(at[-1]) && jm_starts_comment(at)) {
             if (in_list || is_comment_in_text(at))
-                break;
+                return at;
             signs_are_text = true;
         }
         open += (*at == '{' || *at == '[') - (open && (*at == '}' || *at == ']'));
         if (jm_is_line_end(*at)) {
-            lines = true;
+            first_line_end = first_line_end ? first_line_end : at;
             at = after_spaces(at) - 1;
         }
     }
-    struct jm_str text = jm_str_trim(jm_str_range(parser->at, at));
+    /* Only a semicolon shows that further lines belong to the value. */
+    return first_line_end && *after_comment_lines(at) != ';' ? first_line_end : at;
+}
+
+static void parse_unquoted(struct jm_parser *parser, struct jm_value *value, bool in_list)
+{
+    struct jm_str text = jm_str_trim(jm_str_range(parser->at, unquoted_end(parser, in_list)));
+
+    while (jm_str_ends(text, JM_NO_BREAK_SPACE))
+        text = jm_str_trim((struct jm_str){text.p, text.n - strlen(JM_NO_BREAK_SPACE)});
     *value = (struct jm_value){JM_UNQUOTED, text, text};
     parser->at = jm_str_end(text);
-    if (lines)
+    if (!in_list && (jm_str_chr(text, '\n') || jm_str_chr(text, '\r')))
         jm_join_lines(parser, value);
+}
+
+/* DIRAC takes such text as it is, but it is surely a slip. */
+static bool refuse_slip(struct jm_parser *parser, const struct jm_statement *statement)
+{
+    const struct jm_attribute *attribute = &jm_attributes[statement->id];
+    struct jm_str text = statement->value.span, rest = text, word;
+
+    if (text.p[0] == '=') {
+        jm_parser_fault(parser, JM_RULE_SYNTAX, (struct jm_str){text.p, 1}, "one = is enough");
+        return true;
+    }
+    if (attribute->type == JM_TYPE_LIST && text.p[0] == '(' && jm_str_ends(text, ")")) {
+        jm_parser_fault(parser, JM_RULE_SQUARE_LIST, text,
+                        "a list stands in braces, not parentheses");
+        return true;
+    }
+    if (attribute->type == JM_TYPE_ANY || statement->id == JM_ATTR_Arguments ||
+        !jm_str_chr(text, '='))
+        return false;
+    for (jm_str_word(&rest, &word); jm_str_word(&rest, &word);) {
+        word.n = strcspn(word.p, "= \t\r\n;");
+        if (jm_starts_statement(word.p) && jm_attribute_exact(word) != JM_ATTR_UNKNOWN) {
+            jm_parser_fault(parser, JM_RULE_MISSING_SEMICOLON, word,
+                            "a semicolon seems to be missing before this name");
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool parse_list(struct jm_parser *parser, struct jm_value *list, char closing);
@@ -103,7 +147,7 @@ static bool refuse_records(struct jm_parser *parser, const struct jm_value *list
             continue;
         jm_parser_fault(parser, JM_RULE_RECORD_IN_LIST, (struct jm_str){list->items[i].span.p, 1},
                         "DIRAC's submit command hangs on a record inside a list")
-            ->help = "name input files in InputData, a list of LFNs";
+            ->help = "remove it; gLite's DataRequirements becomes InputData, a list of LFNs";
         return false;
     }
     return true;
@@ -122,6 +166,9 @@ static bool parse_list(struct jm_parser *parser, struct jm_value *list, char clo
         struct jm_str gap = {last_end, 0};
         struct jm_value item;
         if (*at == ',') {
+            if (separated) /* an empty item, which makes a job in a parametric set */
+                jm_value_add(list, (struct jm_value){JM_UNQUOTED, {at, 0}, {at, 0}},
+                             parser->jdl->arena);
             separated = true;
             parser->at++;
             continue;
@@ -189,6 +236,15 @@ static bool parse_strings(struct jm_parser *parser, struct jm_value *value)
     return false;
 }
 
+/* Whether AT begins 'a','b' in Arguments, which is no list but text for the shell. */
+static bool is_shell_series(const struct jm_statement *statement, const char *at)
+{
+    const char *closing = *at == '\'' ? strchr(at + 1, '\'') : NULL;
+
+    return closing && closing[1 + strspn(closing + 1, " \t")] == ',' &&
+           jm_attribute_find(statement->name) == JM_ATTR_Arguments;
+}
+
 /* Single quotes round Arguments work as written, as the shell's, so mending them is a guess. */
 static bool has_two_meanings(struct jm_parser *parser, const struct jm_statement *statement)
 {
@@ -218,7 +274,7 @@ bool jm_parse_value(struct jm_parser *parser, struct jm_statement *statement)
     if (!jm_starts_comment(same_line) || is_comment_in_text(same_line))
         jm_skip_blank(parser);
     const char *at = parser->at;
-    if (*at == '"' || jm_starts_string(at))
+    if (*at == '"' || (jm_starts_string(at) && !is_shell_series(statement, at)))
         return parse_strings(parser, value) && !has_two_meanings(parser, statement);
     if (*at == '{')
         return parse_list(parser, value, '}');
@@ -227,7 +283,7 @@ bool jm_parse_value(struct jm_parser *parser, struct jm_statement *statement)
     if (!strchr(";]", *at) &&
         (at == same_line || at < gap.p + strcspn(gap.p, "\r\n") || !jm_starts_statement(at))) {
         parse_unquoted(parser, value, false);
-        return true;
+        return !refuse_slip(parser, statement);
     }
     const char *message = jm_arena_printf(parser->jdl->arena, "%s has no value",
                                           jm_jdl_brief(parser->jdl, statement->name));

@@ -4,6 +4,8 @@
 
 #include "jdl/document.h"
 
+#define JM_NO_BREAK_SPACE "\xC2\xA0"
+
 struct jm_parser {
     struct jm_jdl *jdl;
     const char *at, *end;

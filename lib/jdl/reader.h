@@ -20,6 +20,10 @@ struct jm_jdl_reader {
  * as a JDL with no opening. */
 struct jm_jdl *jm_jdl_next(struct jm_jdl_reader *reader);
 
+/* For the two readers: clear the JDL for the pending input; take the source of the finished one. */
+struct jm_jdl *jm_jdl_start(struct jm_jdl_reader *reader);
+struct jm_jdl *jm_jdl_take(struct jm_jdl_reader *reader);
+
 /* Whether START, the first bytes of an input, look like what dirac-wms-job-get-jdl prints. */
 bool jm_dictionaries_begin(struct jm_str start);
 

@@ -35,11 +35,17 @@ static struct jm_sequence *sequence_of(struct jm_set *set, const struct jm_state
     return *slot;
 }
 
+/* Here DIRAC takes only braces for a list, and not "a", "b". */
+static bool is_list(const struct jm_value *value)
+{
+    return value->shape == JM_BRACED && jm_str_starts(value->span, "{");
+}
+
 static void read_count(struct jm_set *set, const struct jm_statement *statement)
 {
     const struct jm_value *value = &statement->value;
-    int64_t count = value->shape == JM_BRACED ? (int64_t)value->count
-                                              : jm_statement_integer(set->jdl, statement);
+    int64_t count =
+        is_list(value) ? (int64_t)value->count : jm_statement_integer(set->jdl, statement);
 
     set->count = (size_t)count;
     if (count == JM_UNSET)
@@ -56,7 +62,7 @@ static void read_list(struct jm_set *set, const struct jm_statement *statement)
     const char *name = jm_jdl_brief(set->jdl, statement->name);
     struct jm_sequence *sequence = sequence_of(set, statement);
 
-    if (statement->value.shape != JM_BRACED) {
+    if (!is_list(&statement->value)) {
         if (statement != set->jdl->known[JM_ATTR_Parameters])
             refuse(set, statement->value.span, "%s must be a list in braces", name);
     } else if (statement->value.count != set->count) {

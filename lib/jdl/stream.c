@@ -124,7 +124,7 @@ static void say_repairs(struct stream *stream)
     for (size_t i = 0; i < JM_RULE_COUNT; i++)
         if (stream->repaired[i])
             jm_list_add(&rules, &stream->arena, jm_rules[i].id);
-    jm_say("%s: read with %zu repair%s (%s); jm-jdl-lint --fix mends the file", stream->in.name,
+    jm_say("%s: read with %zu repair%s (%s); jm-jdl-lint shows them", stream->in.name,
            stream->repairs, jm_plural(stream->repairs), jm_list_join(&rules, &stream->arena, ", "));
     stream->repairs = 0;
     memset(stream->repaired, 0, sizeof stream->repaired);

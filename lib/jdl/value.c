@@ -52,6 +52,18 @@ bool jm_jdl_is_remote(struct jm_str item)
     return jm_str_starts(item, "LFN:") || jm_str_starts(item, "lfn:") || jm_str_starts(item, "SB:");
 }
 
+int64_t jm_tag_count(const char *tag, const char *unit)
+{
+    size_t length = *tag == '-';
+    int64_t count;
+
+    while (jm_is_digit(tag[length]))
+        length++;
+    if (!length || *tag == '0' || strcasecmp(tag + length, unit) != 0)
+        return JM_UNSET;
+    return jm_str_int((struct jm_str){tag, length}, &count) ? count : JM_UNSET;
+}
+
 static bool starts_escape(struct jm_str text)
 {
     return text.n >= 3 && text.p[0] == '%' && isxdigit((unsigned char)text.p[1]) &&

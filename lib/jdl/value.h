@@ -23,6 +23,9 @@ bool jm_jdl_is_lfn(struct jm_str text, const char *vo);
 /* Whether the sandbox ITEM is on the grid already (LFN: or SB:), and not a local file. */
 bool jm_jdl_is_remote(struct jm_str item);
 
+/* N, if TAG is "<N>UNIT" as DIRAC would write it, in any case; else JM_UNSET. */
+int64_t jm_tag_count(const char *tag, const char *unit);
+
 /* The value of a variable in ExecutionEnvironment, where %20 is a blank. NULL if it holds %00. */
 const char *jm_jdl_percent_decode(struct jm_str text, struct jm_arena *arena);
 

@@ -5,8 +5,6 @@
 #include "jdl/parse.h"
 #include "jdl/value.h"
 
-#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
-
 struct writer {
     struct jm_buf *buf;
     const struct jm_list *ignored;
@@ -26,6 +24,15 @@ int jm_jdl_check_request(const struct jm_job *job, struct jm_error *err)
                        "DIRAC asks for work, not time: give --power, the CPU's DB12 score (10 to "
                        "30 is usual), to convert the wall time");
     return 0;
+}
+
+static bool is_name(const char *name)
+{
+    const char *end = name;
+
+    while (jm_is_name_character(*end))
+        end++;
+    return *name && !*end;
 }
 
 static void begin(struct writer *writer, enum jm_attribute_id id, const char *name)
@@ -87,7 +94,7 @@ static void write_environment(struct writer *writer, const struct jm_pairs *vari
 
     for (size_t i = 0; i < variables->count; i++) {
         const char *name = variables->items[i].name;
-        if (!*name || name[strspn(name, NAME_CHARACTERS)])
+        if (!is_name(name))
             writer->failed =
                 jm_fail(writer->err, JM_NO, "DIRAC cannot set a variable named '%s'", name);
         item.n = 0;
@@ -160,8 +167,9 @@ static void write_extra(struct writer *writer, const struct jm_pair *pair)
     enum jm_attribute_id id = jm_attribute_exact(jm_str_of(pair->name));
 
     if (writer->written[id] && jm_attributes[id].flags & JM_KEYED)
-        return;
-    if (!*pair->name || pair->name[strspn(pair->name, NAME_CHARACTERS)])
+        writer->failed =
+            jm_fail(writer->err, JM_NO, "%s is given both by its key and in extra", pair->name);
+    if (!is_name(pair->name))
         writer->failed =
             jm_fail(writer->err, JM_NO, "'%s' is no name for an attribute", pair->name);
     if (pair->is_list) {

@@ -63,18 +63,33 @@ static void hide_faulty(struct jm_check *check, size_t first_finding)
     }
 }
 
+/* A parameter may bring in a comma. One that is a list is DIRAC's own way to pass files. */
+static void check_filled_in(struct jm_check *check)
+{
+    for (enum jm_attribute_id id = 0; id < JM_ATTR_UNKNOWN; id++) {
+        const struct jm_statement *statement = jm_check_get(check, id);
+        if (statement && jm_attributes[id].type == JM_TYPE_TEXT &&
+            !jm_str_chr(statement->value.text, '{'))
+            jm_jdl_flag_garbled(check->jdl, statement);
+    }
+}
+
 static void check_job(struct jm_check *check)
 {
     struct jm_jdl *jdl = check->jdl;
-    const struct jm_statement *arguments = jm_check_get(check, JM_ATTR_Arguments);
     size_t known = jdl->finding_count;
 
-    /* A parameter may bring in a comma; one that is a list is DIRAC's own way to pass files. */
-    if (check->set.parametric && arguments && !jm_str_chr(arguments->value.text, '{'))
-        jm_jdl_flag_garbled(jdl, arguments);
+    if (check->set.parametric && !check->hides[JM_ATTR_Parameters])
+        check_filled_in(check);
     jm_jdl_to_job(jdl, check->set.parametric, &check->job, check->arena);
     hide_faulty(check, known);
-    check->vo = jm_submitter_of(check->grid, &check->job, check->arena).vo;
+    struct jm_submitter who = jm_submitter_of(check->grid, &check->job, check->arena);
+    if (who.refusal)
+        jm_jdl_flag(jdl, JM_RULE_SERVER_ATTRIBUTE,
+                    jdl->known[JM_ATTR_VirtualOrganization]->value.span,
+                    "DIRAC refuses the job: %s", who.refusal)
+            ->severity = JM_ERROR;
+    check->vo = who.vo;
     check->rules = jm_grid_rules(check->grid, check->vo);
     for (size_t i = 0; i < JM_LENGTH(job_checks); i++)
         job_checks[i](check);
@@ -88,8 +103,7 @@ size_t jm_check_jdl(struct jm_jdl *jdl, const char *path, struct jm_grid *grid,
     if (!jdl->count)
         return 0;
     check.copied = jdl->known[JM_ATTR_JobID];
-    check.is_8 =
-        jdl->version.major ? jdl->version.major == 8 : check.copied && jdl->known[JM_ATTR_OwnerDN];
+    check.is_8 = jdl->version.major ? jdl->version.major == 8 : jm_jdl_is_from_8(jdl);
     check.rules = jm_grid_rules(grid, grid->vo);
     jdl->literal = false;
     for (size_t i = 0; i < jdl->count; i++)

@@ -20,7 +20,8 @@ static void flag_unknown(struct jm_check *check, const struct jm_statement *stat
         struct jm_finding *finding =
             jm_jdl_flag(jdl, JM_RULE_MISSPELT_NAME, statement->name,
                         "DIRAC ignores %s; did you mean %s?", name, nearest);
-        if (!jdl->known[meant]) {
+        if (!jdl->known[meant] && statement->name.n >= JM_SHORTEST_MISSPELT &&
+            strcasecmp(name, nearest) != 0) {
             jm_finding_guess(finding, statement->name, nearest);
             check->hides[meant] = true;
         }
@@ -47,8 +48,6 @@ static void flag_ignored(struct jm_check *check, const struct jm_statement *stat
 static void check_known(struct jm_check *check, const struct jm_statement *statement)
 {
     const struct jm_attribute *attribute = &jm_attributes[statement->id];
-    const struct jm_statement *first =
-        attribute->flags & JM_FALLBACK ? check->jdl->known[statement->id - 1] : NULL;
     struct jm_jdl *jdl = check->jdl;
 
     if (attribute->flags & (JM_IGNORED | JM_RENAMED))
@@ -59,17 +58,16 @@ static void check_known(struct jm_check *check, const struct jm_statement *state
             ->help = "jm-submit sends it without those additions";
     else if (attribute->flags & JM_SET_BY_SERVER && !check->copied)
         jm_jdl_flag(jdl, JM_RULE_SERVER_ATTRIBUTE, statement->name,
-                    "the server sets %s itself, whatever the file says", attribute->name);
+                    "%s is for the server to set, so the file need not", attribute->name);
     else if (attribute->flags & (check->is_8 ? JM_ONLY_9 : JM_ONLY_8))
         jm_jdl_flag(jdl, JM_RULE_OTHER_VERSION, statement->name, "DIRAC %d ignores %s",
                     check->is_8 ? 8 : 9, attribute->name)
             ->help = check->is_8
                          ? "it reads StopSigStartSeconds and StopSigFinishSeconds"
                          : "it reads StopSigStartWork and StopSigFinishWork, in CPUTime's unit";
-    else if (first && (statement->id != JM_ATTR_BannedSite ||
-                       jm_value_as_list(&first->value, check->arena).count))
+    else if (!jm_jdl_is_in_force(jdl, statement->id))
         jm_jdl_flag(jdl, JM_RULE_DUPLICATE, statement->name, "DIRAC ignores %s, since %s is given",
-                    attribute->name, jm_attributes[first->id].name);
+                    attribute->name, jm_attributes[statement->id - 1].name);
 }
 
 void jm_check_names(struct jm_check *check)
@@ -83,7 +81,7 @@ void jm_check_names(struct jm_check *check)
             continue;
         if (statement->id != JM_ATTR_UNKNOWN) {
             check_known(check, statement);
-        } else if (check->copied || jm_attribute_find(statement->name) == JM_ATTR_UNKNOWN) {
+        } else if (!statement->named_twice) {
             if (!unknown++)
                 jm_attribute_names(&names, check->arena);
             names.count = unknown <= NAMES_COMPARED ? names.count : 0;

@@ -57,8 +57,9 @@ static void check_any(struct jm_check *check, const struct jm_value *any, size_t
 
 static void check_sites(struct jm_check *check)
 {
-    enum jm_attribute_id ban_id =
-        jm_check_items(check, JM_ATTR_BannedSites).count ? JM_ATTR_BannedSites : JM_ATTR_BannedSite;
+    enum jm_attribute_id ban_id = jm_jdl_is_in_force(check->jdl, JM_ATTR_BannedSite)
+                                      ? JM_ATTR_BannedSite
+                                      : JM_ATTR_BannedSites;
     struct jm_value sites = jm_check_items(check, JM_ATTR_Site),
                     bans = jm_check_items(check, ban_id);
     const struct jm_value *clash = NULL;
@@ -140,8 +141,15 @@ static void check_choice(struct jm_check *check, const struct choice *choice)
 static void check_storable(struct jm_check *check, enum jm_attribute_id id)
 {
     struct jm_value items = jm_check_items(check, id);
+    size_t first = 0;
 
-    for (size_t i = 0; i < JM_MIN(items.count, ITEMS_COMPARED); i++) {
+    if (jm_attributes[id].flags & JM_MERGED) {
+        struct jm_value parts[] = {jm_check_items(check, id - 1), items};
+        items = jm_value_as_list(&(struct jm_value){JM_BRACED, .items = parts, .count = 2},
+                                 check->arena);
+        first = parts[0].count;
+    }
+    for (size_t i = first; i < JM_MIN(items.count, ITEMS_COMPARED); i++) {
         struct jm_str text = items.items[i].text;
         if (text.n > JM_LONGEST_QUEUE_VALUE && jm_text_width(text) > JM_LONGEST_QUEUE_VALUE)
             jm_jdl_flag(check->jdl, JM_RULE_TOO_LONG, items.items[i].span,

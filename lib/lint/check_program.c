@@ -162,6 +162,11 @@ static void check_environment(struct jm_check *check)
         if (jm_str_chr(name, ' '))
             jm_jdl_flag(check->jdl, JM_RULE_ENVIRONMENT, item->span,
                         "the name of a variable cannot hold a blank");
+        else if (equals && blank && blank < equals)
+            jm_jdl_flag(check->jdl, JM_RULE_ENVIRONMENT, item->span,
+                        "this is one variable, and DIRAC fails on its second =")
+                ->help =
+                "list variables one by one, as {\"A=1\", \"B=2\"}; in a value write %20 and %3D";
         else if (equals)
             flag_unencoded(check, item, equals,
                            check->is_8 ? "DIRAC 8 ends the value at this second ="
@@ -177,10 +182,29 @@ static void check_environment(struct jm_check *check)
     }
 }
 
+static void check_shell_quotes(struct jm_check *check)
+{
+    const struct jm_statement *statement = jm_check_get(check, JM_ATTR_Arguments);
+    const char *open = NULL;
+
+    if (!statement || !check->job.arguments || !strchr(check->job.arguments, '\''))
+        return;
+    for (const char *at = check->job.arguments; *at; at++) {
+        if (*at == '\'')
+            open = open ? NULL : at;
+        else if (*at == '\\' && !open && at[1])
+            at++;
+    }
+    if (open)
+        jm_jdl_flag(check->jdl, JM_RULE_SHELL_QUOTE, statement->value.span,
+                    "a single quote is never closed, so the shell cannot run the job");
+}
+
 void jm_check_program(struct jm_check *check)
 {
     check_executable(check);
     check_variables(check, JM_ATTR_Executable);
     check_variables(check, JM_ATTR_Arguments);
+    check_shell_quotes(check);
     check_environment(check);
 }

@@ -2,7 +2,10 @@
  */
 #include "base/units.h"
 #include "jdl/memory.h"
+#include "jdl/value.h"
 #include "lint/check.h"
+
+enum { LEAST_PLAUSIBLE_NEED_MB = 100 };
 
 static void check_processors(struct jm_check *check)
 {
@@ -29,12 +32,22 @@ static void check_memory(struct jm_check *check)
     const struct jm_statement *max = jm_check_get(check, JM_ATTR_MaxRAM);
     const struct jm_statement *memory = jm_check_get(check, JM_ATTR_Memory);
     struct jm_jdl *jdl = check->jdl;
-    int64_t gb = jm_statement_integer(jdl, max);
+    const struct jm_statement *min = jm_check_get(check, JM_ATTR_MinRAM);
+    int64_t gb = jm_statement_integer(jdl, max), need = jm_statement_integer(jdl, min);
 
     if (memory && jm_job_largest_memory(&check->job) == JM_UNSET)
         jm_jdl_flag(jdl, JM_RULE_IGNORED_NAME, memory->name,
                     "Memory plays no part in matching, so the job asks for none")
             ->help = jm_attributes[JM_ATTR_RAM].advice;
+    if (min && need > 0 && need < LEAST_PLAUSIBLE_NEED_MB &&
+        check->job.memory_bytes == need * JM_MIB) {
+        struct jm_finding *finding =
+            jm_jdl_flag(jdl, JM_RULE_RAM_UNIT, min->value.span,
+                        "MinRAM is in MB, so this asks for only %" PRId64 " MB", need);
+        finding->severity = JM_WARNING;
+        finding->help =
+            jm_arena_printf(jdl->arena, "for %" PRId64 " GB, write %" PRId64, need, need * 1024);
+    }
     if (!max || gb <= 0 || gb > JM_LARGEST_GB_TAG || jdl->known[JM_ATTR_MinRAM] ||
         check->job.memory_bytes != gb * JM_GIB)
         return;
@@ -52,16 +65,6 @@ static void check_memory(struct jm_check *check)
             jdl->arena, "for DIRAC 9 write MinRAM = %" PRId64 "; say which with --dirac",
             gb * 1024);
     }
-}
-
-/* The number that TAG starts with, and in *ENDING what follows it; 0 if there is none. */
-static int64_t counted(const char *tag, const char **ending)
-{
-    size_t digits = strspn(tag, "0123456789");
-    int64_t count = 0;
-
-    *ending = tag + digits;
-    return jm_str_int((struct jm_str){tag, digits}, &count) ? count : 0;
 }
 
 static bool looks_like_memory(const char *tag)
@@ -112,14 +115,12 @@ static void flag_memory_tag(struct jm_check *check, const struct jm_value *tag, 
 static void check_tag(struct jm_check *check, const struct jm_value *tag)
 {
     const struct jm_list *offered = &check->grid->tags;
-    const char *name = jm_arena_copy(check->arena, tag->text), *ending;
-    int64_t count = counted(name, &ending);
+    const char *name = jm_arena_copy(check->arena, tag->text);
+    int64_t count = JM_MAX(jm_tag_count(name, "Processors"), 0), gb = jm_tag_count(name, "GB");
     bool of_cores =
-        count ? strcasecmp(ending, "Processors") == 0
-              : strcasecmp(name, "MultiProcessor") == 0 || strcasecmp(name, "WholeNode") == 0;
-    bool of_memory = (check->jdl->version.memory == 8 || check->is_8) &&
-                     strcasecmp(ending, "GB") == 0 && count >= JM_LEAST_GB_TAG &&
-                     count <= JM_LARGEST_GB_TAG;
+        count || strcasecmp(name, "MultiProcessor") == 0 || strcasecmp(name, "WholeNode") == 0;
+    bool of_memory = (check->jdl->version.memory == 8 || check->is_8) && gb >= JM_LEAST_GB_TAG &&
+                     gb <= JM_LARGEST_GB_TAG;
 
     if (check->copied && (of_cores || of_memory))
         return;

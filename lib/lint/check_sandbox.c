@@ -100,14 +100,15 @@ static bool flag_bare_comma(struct jm_check *check, const struct jm_value *list)
 {
     for (size_t i = 1; i < list->count; i++) {
         const char *comma = jm_str_end(list->items[i - 1].text);
-        if (comma + 1 != list->items[i].text.p ||
-            jm_value_span(list, list->items[i].text).p != comma + 1)
+        const char *next = list->items[i].text.p;
+        if (jm_value_span(list, (struct jm_str){comma, 1}).p != comma || *comma != ',' ||
+            comma + 1 + strspn(comma + 1, "\r\n") != next)
             continue;
         struct jm_str span = {comma, 1};
         jm_finding_fix(jm_jdl_flag(check->jdl, JM_RULE_SANDBOX_COMMA, span,
                                    "DIRAC deletes this comma, and looks for one file"),
-                       span, ", ")
-            ->help = "put a blank after it";
+                       (struct jm_str){next, 0}, " ")
+            ->help = "put a blank before the next name";
         return true;
     }
     return false;

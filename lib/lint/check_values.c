@@ -72,11 +72,11 @@ static void check_job_type(struct jm_check *check)
             check->jdl, JM_RULE_JOB_TYPE, type->span, "DIRAC refuses %s job type '%s'%s",
             glite ? "gLite's" : "the", name, sure ? "" : ", unless your grid adds it");
         finding->severity = sure ? JM_ERROR : JM_WARNING;
-        if (glite)
-            jm_finding_guess(finding, jm_statement_extent(check->jdl, statement), "")->help =
-                "remove the statement, or write User";
-        else
+        finding->help = "remove the statement, or write User";
+        if (!glite)
             jm_check_suggest(check, finding, type, allowed);
+        else if (!check->jdl->known[JM_ATTR_ParameterStep]) /* it tells that the count is gLite's */
+            jm_finding_guess(finding, jm_statement_extent(check->jdl, statement), "");
     }
 }
 

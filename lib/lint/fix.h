@@ -2,15 +2,10 @@
 #ifndef JM_LINT_FIX_H
 #define JM_LINT_FIX_H
 
-#include "base/error.h"
 #include "jdl/document.h"
 
 /* Add JDL's source to TEXT with the safe edits made, and with UNSAFE the others too. A finding
  * whose edits touch another's waits for the next round. Return how many findings were fixed. */
 size_t jm_fix_jdl(const struct jm_jdl *jdl, bool unsafe, struct jm_buf *text);
-
-/* Print a unified diff of the file NAME from OLD to NEW. */
-int jm_print_diff(const char *name, struct jm_str old, struct jm_str new, bool terminal, bool color,
-                  struct jm_error *err);
 
 #endif

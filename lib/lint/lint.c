@@ -6,6 +6,7 @@
 #include "base/out.h"
 #include "jdl/reader.h"
 #include "lint/check.h"
+#include "lint/diff.h"
 #include "lint/filter.h"
 #include "lint/fix.h"
 #include "lint/report.h"
@@ -154,9 +155,10 @@ static void summarise(const struct run *run)
     add_count(&parts, &arena, run->fixed, "", options->mode == JM_LINT_FIX ? " fixed" : " to fix");
     add_count(&parts, &arena, run->fixable, "", " for --fix");
     add_count(&parts, &arena, run->guessable, "", " for --fix --unsafe-fixes");
-    jm_buf_printf(run->report, "%zu file%s, %zu job%s, as DIRAC %d: %s\n", run->files,
+    jm_buf_printf(run->report, "%zu file%s, %zu job%s, as DIRAC %d%s: %s\n", run->files,
                   jm_plural(run->files), run->jobs, jm_plural(run->jobs),
                   options->version.major ? options->version.major : 9,
+                  options->version.memory != options->version.major ? " with the memory of 8" : "",
                   jm_list_join(&parts, &arena, "; "));
     jm_arena_release(&arena);
 }

@@ -1,4 +1,5 @@
 #include "match/dirac.h"
+#include "jdl/value.h"
 
 #include "base/units.h"
 #include "dirac/pilot.h"
