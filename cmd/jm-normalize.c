@@ -90,12 +90,13 @@ int main(int argc, char **argv)
     jm_cli_need_jobs(&options.source);
     struct jm_grid *grid = NULL;
     /* Otherwise a grid could tell only the version, and a configured one may be slow to ask. */
-    if (options.form == TO_REQUIREMENTS || options.grid.path || !options.source.version.major) {
+    if (options.form != TO_JSON || options.grid.path || !options.source.version.major) {
         grid = jm_cli_grid(&options.grid, &options.source.version);
         grid->drafts = options.source.is_new;
     }
     if (options.form == TO_JDL)
-        return jm_cli_exit(jm_jdl_write_files(&options.source, options.directory));
+        return jm_cli_exit(jm_jdl_write_files(&options.source, options.directory,
+                                              jm_requirements_check_work, grid));
     options.source.relay_faults = true;
     return jm_cli_exit(jm_jobs_read(
         &options.source, options.form == TO_JSON ? write_record : write_requirements, grid));

@@ -72,6 +72,8 @@ reads() {
     same "$(reads 'CPUTime = "1h";' .cpu_work --time 1h --power 12.7)" 45720
     run -1 jm-normalize -n --time 2h --to jdl
     has "$output" --power
+    run -1 jm-normalize -n --time 100h --power 20 --dirac 8 --to jdl
+    has "$output" "silently lower"
     run -1 jm-normalize -n --gpus 1 --to jdl
     has "$output" --tag
 }

@@ -70,6 +70,31 @@ static int64_t bounded(struct reading *r, struct number number, struct jm_bounds
     return JM_MAX(bounds.least, JM_MIN(number.value, bounds.most));
 }
 
+/* How DIRAC would lower WORK without a word; NULL if it would not. */
+static const char *lowering(const struct jm_grid *grid, const struct jm_rules *rules, int64_t work,
+                            struct jm_arena *arena)
+{
+    int64_t clamped = JM_MIN(work, rules->cpu_time.most);
+    int64_t granted = JM_MIN(clamped, jm_rules_segment(rules, clamped));
+
+    if (work <= granted || (work > clamped && !jm_grid_is_8(grid))) /* version 9 says so */
+        return NULL;
+    return jm_arena_printf(arena,
+                           "DIRAC would silently lower CPUTime from %" PRId64 " to %" PRId64
+                           ", its %s; ask for no more, or split the job%s",
+                           work, granted, granted < clamped ? "last CPU segment" : "MaxCPUTime",
+                           grid->name ? "" : " (or give --grid, if yours allows more)");
+}
+
+int jm_requirements_check_work(struct jm_job *job, struct jm_arena *arena, void *grid,
+                               struct jm_error *err)
+{
+    const struct jm_rules *rules = jm_grid_rules(grid, jm_submitter_of(grid, job, arena).vo);
+    const char *harm = job->literal ? NULL : lowering(grid, rules, job->cpu_work, arena);
+
+    return harm ? jm_fail(err, JM_NO, "%s", harm) : 0;
+}
+
 static void read_work(struct reading *r)
 {
     const struct jm_rules *rules = r->out->rules;
@@ -78,12 +103,8 @@ static void read_work(struct reading *r)
 
     r->out->work = asked.given ? clamped : rules->default_cpu_time;
     r->out->cpu_time = jm_rules_segment(rules, r->out->work);
-    int64_t granted = JM_MIN(r->out->work, r->out->cpu_time);
-    if (asked.value > granted && !r->job->literal)
-        refuse(r,
-               "DIRAC would silently lower CPUTime from %" PRId64 " to %" PRId64
-               ", its %s; ask for no more, or split the job",
-               asked.value, granted, granted < clamped ? "last CPU segment" : "MaxCPUTime");
+    if (!r->out->refusal && !r->job->literal)
+        r->out->refusal = lowering(r->grid, rules, asked.value, r->arena);
     bounded(r, number_of(r, "Priority", r->job->priority), rules->priority);
 }
 

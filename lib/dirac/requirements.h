@@ -27,6 +27,10 @@ int jm_requirements_of(struct jm_grid *grid, const struct jm_job *job, struct jm
 int jm_requirements_check(struct jm_grid *grid, const struct jm_job *job, struct jm_arena *arena,
                           struct jm_error *err);
 
+/* Fail only if DIRAC would silently lower JOB's CPUTime. It serves as a jm_job_fn. */
+int jm_requirements_check_work(struct jm_job *job, struct jm_arena *arena, void *grid,
+                               struct jm_error *err);
+
 /* Add to KEY all of JOB that its requirements depend on: equal keys have equal requirements. */
 void jm_requirements_key(struct jm_grid *grid, const struct jm_job *job, struct jm_arena *arena,
                          struct jm_buf *key);

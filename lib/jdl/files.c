@@ -10,6 +10,8 @@ enum { LONGEST_NAME = 60 };
 struct files {
     struct jm_dirac version;
     const char *directory;
+    jm_job_fn *check;
+    void *context;
     struct jm_buf text;
     size_t count;
 };
@@ -41,16 +43,18 @@ static int write_job(struct jm_job *job, struct jm_arena *arena, void *context,
         return jm_fail(err, JM_NO, "a record is one job, so its extra cannot hold Parameters");
     if (jm_job_is_copied(job)) /* it is only the server's record of the attributes above */
         jm_pairs_remove(&job->extra, "JobRequirements");
-    if (jm_jdl_write(&files->text, job, files->version, NULL, err) < 0)
+    if (files->check(job, arena, files->context, err) < 0 ||
+        jm_jdl_write(&files->text, job, files->version, NULL, err) < 0)
         return -1;
     if (!files->directory)
         return 0;
     return jm_file_create(path_for(files, job, arena), jm_buf_str(&files->text), 0666, err);
 }
 
-enum jm_status jm_jdl_write_files(const struct jm_job_source *source, const char *directory)
+enum jm_status jm_jdl_write_files(const struct jm_job_source *source, const char *directory,
+                                  jm_job_fn *check, void *context)
 {
-    struct files files = {source->version, directory};
+    struct files files = {source->version, directory, check, context};
     struct jm_error err = {0};
 
     if (directory && jm_make_directories(directory, 0777, &err) < 0)

@@ -4,7 +4,9 @@
 
 #include "jdl/stream.h"
 
-/* Write the jobs of SOURCE. With no DIRECTORY, a second job is bad usage and nothing is written. */
-enum jm_status jm_jdl_write_files(const struct jm_job_source *source, const char *directory);
+/* Write the jobs of SOURCE that CHECK, given CONTEXT, passes. With no DIRECTORY, a second job is
+ * bad usage and nothing is written. */
+enum jm_status jm_jdl_write_files(const struct jm_job_source *source, const char *directory,
+                                  jm_job_fn *check, void *context);
 
 #endif
