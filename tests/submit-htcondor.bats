@@ -25,16 +25,25 @@ setup() {
     cd "$TOP/$BATS_TEST_NUMBER" || return
 }
 
-@test "unlike jobs go as one cluster, with their requests and their text intact" {
+@test "jobs go as one cluster, each with its own amounts and its text intact" {
     enter_hostile_directory
-    hostile_jobs 3 '[{cpus: 3, memory_bytes: (1500 * 1048576 + 1)}, {wall_time_s: 600}, {}][.]' |
+    hostile_jobs 3 '{cpus: (. + 1), memory_bytes: ((1500 + .) * 1048576 + 1), wall_time_s: (600 + .)}' |
         jm-submit -T htcondor --native '+Colour = "red"' >receipts
     check_hostile receipts
     cluster=$(jq -rs '.[0].id' receipts)
-    ads() { condor_history "${cluster%.0}" -af ProcId RequestCpus 'RequestMemory == 1501' JmWallTime Colour | sort; }
+    ads() { condor_history "${cluster%.0}" -af ProcId RequestCpus RequestMemory JmWallTime Colour | sort; }
     all_left() { [ "$(ads | wc -l)" = 3 ]; }
     eventually all_left
-    same "$(ads | paste -sd '|')" "0 3 true undefined red|1 1 false 600 red|2 1 false undefined red"
+    same "$(ads | paste -sd '|')" "0 1 1501 600 red|1 2 1502 601 red|2 3 1503 602 red"
+}
+
+@test "a job does not take over what the one before it asked for" {
+    job '({memory_bytes: 1073741824, wall_time_s: 60}, {})' |
+        jm-submit -T htcondor --native 'hold = true' >receipts
+    run -0 condor_q "$(jq -rs '.[1].id' receipts)" -af:r RequestMemory PeriodicRemove
+    lacks "$output" "1024 "
+    lacks "$output" "> 60"
+    has "$output" MemoryUsage
 }
 
 @test "a job gets only three variables, and is ended at its wall time" {

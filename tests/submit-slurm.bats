@@ -19,7 +19,7 @@ setup() {
 }
 
 shown() { squeue -h -t all -j "$1" -O "$2"; }
-accounted() { [ "$(sacct -n -X -P -j "$1" -o State)" = "$2" ]; }
+accounted() { [[ $(sacct -n -X -P -j "$1" -o State,WorkDir) == "$2|/"* ]]; }
 
 @test "like jobs go as one array, with their request and their text intact" {
     enter_hostile_directory

@@ -43,6 +43,11 @@ static struct jm_list request_of(const struct jm_target *target, const struct jm
     return lines;
 }
 
+static struct jm_str key_of(const char *line)
+{
+    return (struct jm_str){line, strcspn(line, " ")};
+}
+
 static int check_native(const struct jm_target *target, const struct jm_job *job,
                         const char *native, struct jm_error *err)
 {
@@ -61,16 +66,18 @@ static int check_native(const struct jm_target *target, const struct jm_job *job
 static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
                  struct jm_buf *group, struct jm_error *err)
 {
-    struct jm_list features = jm_scheduler_features(target, job, arena);
+    struct jm_list lines = request_of(target, job, arena);
     json_t *native;
     size_t i;
 
-    (void)group;
     if (job->whole_node)
         return jm_fail(err, JM_NO, "HTCondor has no way to ask for a whole node; use --cpus");
-    for (i = 0; i < features.count; i++)
-        if (strpbrk(features.items[i], "\n\r"))
+    /* A job takes over from its cluster's first each line that it lacks, so the keys must agree. */
+    for (i = 0; i < lines.count; i++) {
+        if (strpbrk(lines.items[i], "\n\r"))
             return jm_fail(err, JM_USAGE, "a value of the setting 'platforms' has several lines");
+        jm_buf_add(group, key_of(lines.items[i]));
+    }
     json_array_foreach (json_object_get(target->settings, "native"), i, native)
         if (check_native(target, job, json_string_value(native), err) < 0)
             return -1;
@@ -90,36 +97,32 @@ static size_t most_jobs(struct jm_target *target)
         USUAL_CLUSTER);
 }
 
-/* Jobs with different requests stay one cluster: each distinct request becomes a set of macros,
+/* Jobs with different amounts stay one cluster: each distinct request becomes a set of macros,
  * such as r2_request_cpus, and each job's row names its set. */
 static void add_requests(const struct jm_target *target, const struct jm_send *send,
                          struct jm_buf *file)
 {
     struct jm_arena *arena = send->arena;
     struct jm_buf macros = {0}, rows = {0};
-    struct jm_list keys = {0};
+    struct jm_list lines = {0};
     struct jm_map sets = {0};
-    const char *request = NULL;
 
     for (size_t i = 0; i < send->count; i++) {
-        struct jm_list lines = request_of(target, &send->tasks[i].job, arena);
-        request = jm_list_join(&lines, arena, "\n");
-        void **set = jm_map_slot(&sets, arena, jm_str_of(request));
-        for (size_t n = 0; !*set && n < lines.count; n++) {
-            struct jm_str key = {lines.items[n], strcspn(lines.items[n], " ")};
-            jm_list_add_once(&keys, arena, jm_arena_copy(arena, key));
+        lines = request_of(target, &send->tasks[i].job, arena);
+        void **set = jm_map_slot(&sets, arena, jm_str_of(jm_list_join(&lines, arena, "\n")));
+        for (size_t n = 0; !*set && n < lines.count; n++)
             jm_buf_printf(&macros, "r%zu_%s\n", sets.count, lines.items[n]);
-        }
         *set = *set ? *set : jm_arena_printf(arena, "r%zu\n", sets.count);
         jm_buf_puts(&rows, *set);
     }
     if (sets.count == 1) {
-        jm_buf_printf(file, "%s\nqueue %zu\n", request, send->count);
+        jm_buf_printf(file, "%s\nqueue %zu\n", jm_list_join(&lines, arena, "\n"), send->count);
     } else {
         jm_buf_add(file, jm_buf_str(&macros));
-        for (size_t i = 0; i < keys.count; i++)
-            jm_buf_printf(file, "%s = $($(jm_request)_%s%s)\n", keys.items[i], keys.items[i],
-                          jm_str_starts(jm_str_of(keys.items[i]), "MY.") ? ":undefined" : "");
+        for (size_t i = 0; i < lines.count; i++) {
+            struct jm_str key = key_of(lines.items[i]);
+            jm_buf_printf(file, "%.*s = $($(jm_request)_%.*s)\n", JM_STR_ARG(key), JM_STR_ARG(key));
+        }
         jm_buf_printf(file, "queue jm_request from (\n%s)\n", jm_buf_cstr(&rows));
     }
     jm_buf_release(&macros);

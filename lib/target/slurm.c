@@ -10,7 +10,10 @@
 #include "slurm/state.h"
 #include "target/jobdir.h"
 
-enum { DAY_S = 86400 };
+enum {
+    DAY_S = 86400,
+    ACCOUNTING_LAG_S = 120, /* a job's directory is recorded some seconds after its end */
+};
 
 struct slurm {
     const char *config;         /* what scontrol shows, once it was asked; "" if it failed */
@@ -320,7 +323,7 @@ static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup
         (const char *[]){"sacct", "-n", "-P", "-X", user, since, "-o", "JobID,WorkDir", NULL}, NULL,
         send->arena, err);
     *number = marked_number(send, rows);
-    lookup->archived = rows;
+    lookup->archived = rows && time(NULL) - send->time > ACCOUNTING_LAG_S;
     jm_error_clear(err);
     return 0;
 }
