@@ -8,10 +8,10 @@ teardown() {
 }
 
 @test "condor_submit takes the flags, and condor_q shows their total" {
-    [ -x "$CONDOR_PREFIX/sbin/condor_master" ] || missing HTCondor
+    [ -x "$CONDOR_PREFIX/usr/sbin/condor_master" ] || missing HTCondor
     pool=$(mktemp -d /tmp/jm-condor.XXXXXX)
     chmod 755 "$pool"
-    "$ROOT/tests/servers/condor-sandbox" start "$pool" "$CONDOR_PREFIX" >/dev/null 3>&-
+    "$ROOT/tests/servers/condor-sandbox" start "$pool" "$CONDOR_PREFIX/usr" >/dev/null 3>&-
     # shellcheck disable=SC1091 # the sandbox writes it
     . "$pool/env"
     cd "$pool/work"
