@@ -17,7 +17,9 @@ excerpt() {
 }
 
 @test "reports are found among a job's own output" {
-    mem 0 < <(printf '%s\n' '{"loss":1}' 'JobID ReqMem' 42 TERM_MEMLIMIT; cat "$DATA/lsf/report-two-appended-old-layout.txt")
+    printf '%s\n' '{"loss":1}' 'JobID ReqMem' 42 TERM_MEMLIMIT |
+        cat - "$DATA/lsf/report-two-appended-old-layout.txt" >"$BATS_TEST_TMPDIR/job.out"
+    mem 0 "$BATS_TEST_TMPDIR/job.out"
     same "$(in_mib id state peak_bytes)" '["5006","DONE",1190] ["5007","EXIT",640]'
 }
 
@@ -164,4 +166,31 @@ END
     has "$stderr" 'condor_q -af'
     mem 1 "$DATA/htcondor/q-default.txt"
     has "$stderr" 'show no memory' 'condor_q -af'
+}
+
+@test "lines picked from several job reports stay apart" {
+    mem 0 <<<$'Total Requested Memory : 100 MB\nTotal Requested Memory : 200 MB'
+    same "$(in_mib total_bytes)" '100 200'
+    mem 1 <<<$'Max Memory : -\nTotal Requested Memory : -\nMax Memory : 5 MB\nTotal Requested Memory : 9 MB'
+    same "$(in_mib total_bytes peak_bytes)" '[null,null] [9,5]'
+}
+
+@test "bjobs -l reads the same indented, or with the deeper margin of dates with years" {
+    local site=(--option unit=MB --option reserve=per_task) edit expected
+    expected=$(jm-mem "${site[@]}" "$DATA/lsf/bjobs-l.txt")
+    for edit in 's/^/    /' 's/^ {21}/&     /'; do
+        mem 0 "${site[@]}" < <(sed -E "$edit" "$DATA/lsf/bjobs-l.txt")
+        same "$output" "$expected"
+    done
+    mem 1 "${site[@]}" <<<$'JOBID|SLOTS|EFFECTIVE_RESREQ\n7|1|rusage[mem=15 00.00]'
+    same "$(in_mib total_bytes)" null
+}
+
+@test "a range of tasks in bjobs -l is not taken for its upper end" {
+    mem 0 --option unit=MB --option reserve=per_task <<'END'
+Job <7>, User <u>, Status <RUN>
+Tue Mar  4 09:00:00: Submitted from host <h>, 2-8 Task(s), Requested Resources <rusage[mem=100]>;
+Tue Mar  4 09:00:02: Started 4 Task(s) on Host(s) <4*a>, Allocated 4 Slot(s) on Host(s) <4*a>;
+END
+    same "$(in_mib cpus total_bytes)" '[4,400]'
 }

@@ -2,8 +2,9 @@
 #include "lsf/listing.h"
 #include "lsf/value.h"
 
-/* A long line is broken anywhere, even inside a number, and goes on after this. */
-#define CONTINUATION "                     "
+/* A long line is broken anywhere, even inside a number, and goes on after as many blanks as a date
+ * takes: more where dates have their year. */
+enum { INDENT = 21, INDENT_WITH_YEAR = 26 };
 
 struct reader {
     struct jm_listing *listing;
@@ -57,7 +58,9 @@ static void read_submission(struct reader *reader, struct jm_str text)
     const char *start = end;
     while (start && start > text.p && jm_is_digit(start[-1]))
         start--;
-    keep(reader, JM_LSF_SLOTS_ASKED, end ? jm_str_range(start, end) : jm_str_of("1"));
+    bool is_range = start && start > text.p && start[-1] != ' '; /* bsub -n 2,8 */
+    if (!is_range)
+        keep(reader, JM_LSF_SLOTS_ASKED, end ? jm_str_range(start, end) : jm_str_of("1"));
     struct jm_str asked = jm_lsf_between(text, "Requested Resources <", "]>");
     keep(reader, JM_LSF_COMBINED, (struct jm_str){asked.p, asked.n + strlen("]")});
 }
@@ -120,16 +123,28 @@ static void read_paragraph(struct reader *reader, struct jm_str text)
     }
 }
 
+static size_t indentation(struct jm_str line)
+{
+    size_t blanks = 0;
+
+    while (blanks < line.n && line.p[blanks] == ' ')
+        blanks++;
+    return blanks;
+}
+
 void jm_lsf_read_long_form(struct jm_listing *listing)
 {
     struct reader reader = {.listing = listing};
     struct jm_buf paragraph = {0};
+    size_t margin = indentation(listing->mark); /* of text that was pasted */
 
     for (bool more = true; more;) {
         struct jm_str line = {0};
         more = jm_input_line(listing->in, &line);
-        if (jm_str_starts(line, CONTINUATION) && paragraph.n < JM_MAX_ITEM_BYTES) {
-            jm_buf_add(&paragraph, jm_str_after(line, strlen(CONTINUATION)));
+        size_t blanks = indentation(line);
+        if (blanks >= margin + INDENT && paragraph.n < JM_MAX_ITEM_BYTES) {
+            blanks = margin + (blanks >= margin + INDENT_WITH_YEAR ? INDENT_WITH_YEAR : INDENT);
+            jm_buf_add(&paragraph, jm_str_after(line, blanks));
             continue;
         }
         struct jm_str text = jm_str_trim(jm_buf_str(&paragraph));

@@ -8,7 +8,7 @@ struct progress {
     struct jm_input *in;
     struct jm_lsf_report *report;
     struct jm_lsf_hosts hosts;
-    bool in_hosts, in_script, has_usage;
+    bool in_hosts, in_script, has_peak, has_total;
 };
 
 /* LINE without its indentation, and the marks of a quotation in a mail or a ticket. */
@@ -108,10 +108,15 @@ static void read_script_line(struct progress *at, struct jm_str line)
         at->in_script = !jm_str_starts(line, "--------------------");
 }
 
-static void read_usage(struct progress *at, int64_t *bytes, struct jm_str value)
+static bool has_usage(const struct progress *at)
+{
+    return at->has_peak || at->has_total;
+}
+
+static void read_usage(struct progress *at, int64_t *bytes, bool *seen, struct jm_str value)
 {
     *bytes = jm_lsf_size(value, 0);
-    at->has_usage = true;
+    *seen = true;
     if (!jm_field_is_missing(value) && !jm_lsf_is_size(value))
         jm_input_fault(at->in, at->in->line, 0, "cannot read '%.*s' as a size, such as 128 MB",
                        (int)JM_MIN(value.n, 60), value.p);
@@ -128,9 +133,9 @@ static void read_line(struct progress *at, struct jm_str line)
     else if (jm_str_starts(line, "Subject: Job "))
         read_subject(at, line);
     else if ((value = value_of(line, "Max Memory")).p)
-        read_usage(at, &job->peak_bytes, value);
+        read_usage(at, &job->peak_bytes, &at->has_peak, value);
     else if ((value = value_of(line, "Total Requested Memory")).p)
-        read_usage(at, &job->total_bytes, value);
+        read_usage(at, &job->total_bytes, &at->has_total, value);
     else if (jm_str_starts(line, "TERM_MEMLIMIT"))
         at->report->killed_for_memory = true;
     else if (at->in_script || jm_str_starts(line, "#BSUB") || jm_str_starts(line, "# LSBATCH"))
@@ -146,14 +151,13 @@ static void read_line(struct progress *at, struct jm_str line)
 /* Whether LINE belongs to another report than the one in hand. Excerpts have no closing line. */
 static bool starts_another(const struct progress *at, struct jm_str line)
 {
-    const struct jm_memory *job = &at->report->job;
-
     if (jm_str_starts(line, "Subject: Job "))
-        return at->has_usage || job->id.p;
-    return at->has_usage &&
+        return has_usage(at) || at->report->job.id.p;
+    return has_usage(at) &&
            (jm_str_starts(line, "TERM_") || jm_str_starts(line, "Exited with") ||
             jm_str_starts(line, "Successfully") || jm_str_starts(line, "Resource usage") ||
-            (job->peak_bytes != JM_UNSET && value_of(line, "Max Memory").p));
+            (at->has_peak && value_of(line, "Max Memory").p) ||
+            (at->has_total && value_of(line, "Total Requested Memory").p));
 }
 
 bool jm_lsf_report_next(struct jm_lsf_report *report, struct jm_input *in)
@@ -173,7 +177,7 @@ bool jm_lsf_report_next(struct jm_lsf_report *report, struct jm_input *in)
             jm_buf_add(&report->next_line, line);
             break;
         }
-        if (at.has_usage && jm_str_starts(line, "The output (if any)"))
+        if (has_usage(&at) && jm_str_starts(line, "The output (if any)"))
             break;
         read_line(&at, line);
     }
@@ -181,7 +185,7 @@ bool jm_lsf_report_next(struct jm_lsf_report *report, struct jm_input *in)
     report->job.nodes = at.hosts.hosts ? at.hosts.hosts : JM_UNSET;
     if (!at.hosts.slots && report->flags.tasks)
         report->job.cpus = report->flags.tasks;
-    return at.has_usage || report->job.id.p;
+    return has_usage(&at) || report->job.id.p;
 }
 
 void jm_lsf_report_release(struct jm_lsf_report *report)

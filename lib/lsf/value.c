@@ -22,30 +22,8 @@ bool jm_lsf_is_size(struct jm_str text)
     return parse_size(text, 1, &(int64_t){0});
 }
 
-/* On texts this short, it takes a fraction of memmem()'s time to go by the first character. */
-static const char *find(struct jm_str text, const char *needle)
-{
-    for (const char *at; (at = jm_str_chr(text, needle[0])); text = jm_str_after(text, 1)) {
-        text = jm_str_range(at, jm_str_end(text));
-        if (jm_str_starts(text, needle))
-            return at;
-    }
-    return NULL;
-}
-
-struct jm_str jm_lsf_between(struct jm_str text, const char *open, const char *close)
-{
-    const char *start = find(text, open);
-
-    if (!start)
-        return (struct jm_str){0};
-    text = jm_str_range(start + strlen(open), jm_str_end(text));
-    const char *end = find(text, close);
-    return end ? jm_str_range(text.p, end) : (struct jm_str){0};
-}
-
 /* Take the letters, digits and dots that *REST starts with. */
-static struct jm_str take_token(struct jm_str *rest)
+static inline struct jm_str take_token(struct jm_str *rest)
 {
     struct jm_str token = {rest->p, 0};
 
@@ -57,7 +35,7 @@ static struct jm_str take_token(struct jm_str *rest)
 }
 
 /* Take MARK and the blanks round it, if *REST starts with them. */
-static bool take_mark(struct jm_str *rest, char mark)
+static inline bool take_mark(struct jm_str *rest, char mark)
 {
     struct jm_str text = jm_str_trim(*rest);
 
@@ -84,6 +62,8 @@ struct jm_lsf_rusage jm_lsf_rusage(struct jm_str requirement)
                 rusage.size = take_token(&items);
                 if (take_mark(&items, '/'))
                     rusage.method = take_token(&items);
+                items = jm_str_trim(items); /* anything else may be the rest of a broken number */
+                is_simple &= !items.n || items.p[0] == ',' || items.p[0] == ':';
             }
         }
     }

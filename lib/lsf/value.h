@@ -26,7 +26,27 @@ struct jm_lsf_hosts {
  * together, so a new name is a new host. */
 void jm_lsf_count_hosts(struct jm_str list, struct jm_lsf_hosts *counts);
 
+/* jm_str_find() for short texts, on which memmem() takes several times as long. */
+static inline const char *jm_lsf_find(struct jm_str text, const char *needle)
+{
+    for (const char *at; (at = jm_str_chr(text, needle[0])); text = jm_str_after(text, 1)) {
+        text = jm_str_range(at, jm_str_end(text));
+        if (jm_str_starts(text, needle))
+            return at;
+    }
+    return NULL;
+}
+
 /* What stands in TEXT between the first OPEN and the next CLOSE; {NULL, 0} if either is missing. */
-struct jm_str jm_lsf_between(struct jm_str text, const char *open, const char *close);
+static inline struct jm_str jm_lsf_between(struct jm_str text, const char *open, const char *close)
+{
+    const char *start = jm_lsf_find(text, open);
+
+    if (!start)
+        return (struct jm_str){0};
+    text = jm_str_range(start + strlen(open), jm_str_end(text));
+    const char *end = jm_lsf_find(text, close);
+    return end ? jm_str_range(text.p, end) : (struct jm_str){0};
+}
 
 #endif
