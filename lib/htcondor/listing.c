@@ -43,8 +43,10 @@ static const char *const states[] = {NULL,        "Idle", "Running",      "Remov
 /* The bytes in a number of UNITs; JM_UNSET for an expression. */
 static int64_t bytes_of(struct jm_str number, int64_t unit)
 {
-    int64_t bytes;
+    int64_t bytes = jm_times(jm_field_count(number), unit); /* most are whole */
 
+    if (bytes != JM_UNSET)
+        return bytes;
     if (!number.n || !jm_is_digit(number.p[number.n - 1]) || jm_size_parse(number, unit, &bytes))
         return JM_UNSET;
     return bytes ? bytes : JM_UNSET;

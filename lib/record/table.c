@@ -156,12 +156,12 @@ bool jm_table_shows(const struct jm_table *table, size_t index)
     return false;
 }
 
-/* Copy TEXT to TO if it needs no escape in any form, as is usual. */
+/* Copy TEXT to TO if it plainly needs no escape in any form, as is usual. */
 static inline bool copy_plain(char *to, struct jm_str text)
 {
     for (size_t i = 0; i < text.n; i++) {
         char c = to[i] = text.p[i];
-        if ((unsigned char)(c - ' ') >= 0x7F - ' ' || c == '"' || c == '\\')
+        if (c <= '"' || c >= 0x7F || c == '\\')
             return false;
     }
     return true;
