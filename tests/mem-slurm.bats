@@ -169,3 +169,67 @@ END
 @test "host lists, time limits and sizes are read as Slurm reads them" {
     "$JM_BUILD/tests/unit/slurm_values"
 }
+
+@test "steps are not counted as jobs when sacct shows no id" {
+    local job=billing=1,cpu=1,mem=2G,node=1 step=cpu=1,mem=2G,node=1 column
+    for column in User Partition; do
+        mem 0 <<<"$column|AllocTRES"$'\n'"x|$job"$'\n'"|$step"$'\n'"y|$step"
+        same "$(in_mib total_bytes)" '2048 2048'
+    done
+    mem 0 <<<$'User|JobName|ReqMem\nbob|batch|1G\n|batch|'
+    same "$(in_mib name total_bytes)" '["batch",1024]'
+    mem 1 <<<$'State|AllocTRES\n'"FAILED|$job"$'\n'"FAILED|$step"
+    same "$(in_mib total_bytes)" '2048 null'
+    has "$stderr" 'sacct -X'
+}
+
+@test "a fraction of .50 is exact only until the listing has rounded a size" {
+    mem 1 <<<$'JobID|ReqMem\n1|1.50G\n2|1.95G\n3|1.50G\n4|2G'
+    same "$(in_mib total_bytes low_bytes high_bytes)" \
+        '[1536,null,null] [null,1992,2001] [null,1531,1541] [2048,null,null]'
+    mem 0 <<<$'JobID|ReqMem\n1|1.5 G\n2|2.5GB'
+    same "$(in_mib total_bytes)" '1536 2560'
+}
+
+@test "bounds that would print alike are shown as one figure" {
+    mem 1 --format text -o total_bytes --no-header <<<$'JobID|ReqMem\n1|62.51G'
+    same "$output" 'about 62.5 GiB'
+}
+
+@test "a cut MaxRSS does not leave a smaller step's as the peak" {
+    mem 0 <<<$'JobID|ReqMem|MaxRSS\n1|9G|\n1.batch||4M\n1.0||6756+\n1.1||5M\n2|1G|\n2.0||7M'
+    same "$(in_mib peak_bytes)" 'null 7'
+}
+
+@test "a waiting remainder whose id is cut at its underscore is not summed as one job" {
+    mem 1 --sum-by state <<<$'   JOBID ST TRES_ALLOC\n1234567_ PD mem=1G\n1234567_  R mem=2G'
+    same "$(in_mib state total_bytes)" '["R",2048] ["PD",null]'
+}
+
+@test "scontrol's jobs without their ids, and its steps, are refused" {
+    mem 1 < <(grep -E 'NumNodes=| TRES=' "$DATA/slurm/running/scontrol.txt")
+    same "$output" ''
+    has "$stderr" 'keep their JobId= lines'
+    mem 1 <<<$'StepId=7.0 UserId=0\n   TRES=cpu=1,mem=1G,node=1 Nodes=1'
+    has "$stderr" 'not jobs'
+    mem 0 <<<$'JobId=7 JobName=a\n   TRES=mem=1G\n   SubmitLine=sbatch --wrap "x NodeName=b"'
+    same "$(in_mib total_bytes)" 1024
+}
+
+@test "a row whose values can pass for their neighbours gives no wrong figure" {
+    local listing
+    for listing in \
+        $'JOBID,NAME,TRES_ALLOC,PRIORITY\n7,cpu=1,mem=9G,cpu=2,mem=4G,node=1,billing=2,42' \
+        $'JOBID,NAME,TRES_ALLOC\n7,x,lr=1,mem=9G,cpu=2,mem=4G,node=1' \
+        $'JOBID|FEATURES|MIN_CPUS|CPUS|COMMENT|MIN_MEMORY\n7|a|b|1|12|x|500M' \
+        $'MIN_MEMORY NODELIST MIN_CPUS JOBID CPUS COMMENT\n1.50G  1 7 12 2 4G'; do
+        mem 1 <<<"$listing"
+        same "$output" ''
+        has "$stderr" 'cannot cut'
+    done
+}
+
+@test "where headings touch, values are cut by position" {
+    mem 1 <<<$'JOBID NAME    NODESMIN_MEMORY\n7     run 2       2100G      '
+    same "$(in_mib id name nodes min_memory_bytes)" '["7","run 2",2,102400]'
+}

@@ -54,6 +54,11 @@ struct jm_listing {
     struct jm_memory held; /* a job whose steps may follow */
     bool holding;
     struct jm_arena held_text;
+    struct {
+        bool rounds;      /* a size was rounded, so --units was given */
+        bool bills;       /* a row had billing=, which no step has */
+        bool peak_is_cut; /* in a step of the held job */
+    } sacct;
     struct jm_buf id; /* for one that is put together from several fields */
 };
 

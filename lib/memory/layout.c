@@ -97,6 +97,14 @@ static void describe_place(struct jm_layout *layout, struct jm_place *place, boo
         place->shape = JM_SHAPE_HOSTS;
 }
 
+static bool has_shape(const struct jm_layout *layout, enum jm_shape shape)
+{
+    for (size_t i = 0; i < layout->count; i++)
+        if (layout->places[i].shape == shape)
+            return true;
+    return false;
+}
+
 size_t jm_layout_finish(struct jm_layout *layout, bool may_be_cut)
 {
     size_t best = 0, score;
@@ -118,6 +126,7 @@ size_t jm_layout_finish(struct jm_layout *layout, bool may_be_cut)
         if (i + 1 < layout->count && layout->places[i].separator != layout->separator)
             layout->separator = '\0';
     }
+    layout->slips = has_shape(layout, JM_SHAPE_HOSTS) && has_shape(layout, JM_SHAPE_FREE);
     return known;
 }
 
@@ -203,7 +212,7 @@ bool jm_layout_from_heading(struct jm_layout *layout, struct jm_str line)
         if (name.n ? !jm_layout_add(layout, name, name.n)
                    : !jm_layout_add_literal(layout, rest.p[0] == '"' ? ' ' : rest.p[0]))
             return false;
-        layout->padded |= name.n && rest.n && is_name_character(rest.p[0]);
+        layout->touches |= name.n && rest.n && is_name_character(rest.p[0]);
         rest = jm_str_after(rest, !name.n);
     }
     size_t known = promising ? jm_layout_finish(layout, true) : 0;

@@ -22,9 +22,11 @@ struct jm_layout {
     size_t width;   /* of the heading's line */
     char separator; /* the one that all places have; else 0 */
     bool shows_memory;
-    bool padded; /* the heading has runs of blanks, so rows should line up with it */
-    bool ruled;  /* the columns' exact extents are known */
-    bool sniffs; /* the first row is to tell the separator */
+    bool padded;  /* the heading has runs of blanks, so rows should line up with it */
+    bool touches; /* two headings do, so the columns have fixed widths and no separator */
+    bool ruled;   /* the columns' exact extents are known */
+    bool slips;   /* an empty host list and a blank in a name can cancel out in a count of words */
+    bool sniffs;  /* the first row is to tell the separator */
     struct jm_place places[JM_MAX_PLACES];
 };
 

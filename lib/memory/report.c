@@ -146,6 +146,10 @@ static void set_total(struct jm_memory_report *report, struct jm_cell *cell,
     } else if (job->high_bytes == JM_UNSET) {
         jm_buf_puts(range, "at least ");
         add_size(range, job->low_bytes, report->unit);
+    } else if (report->unit <= 0 && strcmp(jm_size_label(job->low_bytes).text,
+                                           jm_size_label(job->high_bytes).text) == 0) {
+        jm_buf_puts(range, "about ");
+        add_size(range, job->low_bytes, report->unit);
     } else {
         add_size(range, job->low_bytes, report->unit);
         jm_buf_puts(range, " to ");

@@ -64,26 +64,10 @@ static bool is_hosts(struct jm_str cell)
     return !has_blank(cell) && !jm_str_chr(cell, '=') && !jm_str_chr(cell, '|');
 }
 
-/* Whether PAIR has the same key as the first of PAIRS. */
-static bool repeats_first_key(struct jm_str pairs, struct jm_str pair)
-{
-    const char *sign = jm_str_chr(pairs, '=');
-    size_t length = sign ? (size_t)(sign - pairs.p) + 1 : 0;
-
-    return length && pair.n >= length && pair.p[0] == pairs.p[0] &&
-           memcmp(pair.p, pairs.p, length) == 0;
-}
-
-/* Only the last pair may be cut. */
 static bool is_pairs(struct jm_str cell)
 {
-    if (has_blank(cell) || !jm_is_letter(cell.p[0]) ||
-        !(jm_str_chr(cell, '=') || jm_str_ends(cell, "+")))
-        return false;
-    for (struct jm_str rest = cell, pair; jm_str_cut(&rest, ',', &pair) && rest.p;)
-        if (!jm_str_chr(pair, '=') || repeats_first_key(cell, rest))
-            return false;
-    return true;
+    return jm_is_letter(cell.p[0]) && !has_blank(cell) &&
+           (jm_str_chr(cell, '=') || jm_str_ends(cell, "+"));
 }
 
 static bool is_bracketed(struct jm_str cell)
@@ -151,7 +135,8 @@ static void note_solution(struct search *search)
 static size_t most_inside(const struct search *search, enum jm_shape shape, char separator)
 {
     switch (shape) {
-    case JM_SHAPE_UNKNOWN:
+    case JM_SHAPE_UNKNOWN: /* features are written a|b */
+        return search->lenient || separator == '|' ? SIZE_MAX : 0;
     case JM_SHAPE_WORD:
         return search->lenient ? SIZE_MAX : 0;
     case JM_SHAPE_COUNT:
@@ -177,9 +162,33 @@ static bool is_in_brackets(struct jm_str rest)
     return i < rest.n && rest.p[i] == ']';
 }
 
-/* Whether the comma before REST can end CELL, a value of SHAPE. A run of pairs is one value, as far
- * as it goes or until its first key comes again. */
-static bool ends_at_comma(enum jm_shape shape, struct jm_str cell, struct jm_str rest)
+/* Whether PAIR has the same key as the first of PAIRS. */
+static bool repeats_first_key(struct jm_str pairs, struct jm_str pair)
+{
+    const char *sign = jm_str_chr(pairs, '=');
+    size_t length = sign ? (size_t)(sign - pairs.p) + 1 : 0;
+
+    return length && pair.n >= length && pair.p[0] == pairs.p[0] &&
+           memcmp(pair.p, pairs.p, length) == 0;
+}
+
+/* Whether PAIRS hold nothing of their neighbours, such as a name with mem= in it. Only the last
+ * pair may be cut. */
+static bool is_one_run(struct jm_str pairs)
+{
+    int sizes = 0;
+
+    for (struct jm_str rest = pairs, pair; jm_str_cut(&rest, ',', &pair);) {
+        sizes += jm_str_starts(pair, "mem=");
+        if (rest.p && (!jm_str_chr(pair, '=') || repeats_first_key(pairs, rest)))
+            return false;
+    }
+    return sizes <= 1;
+}
+
+/* Whether the comma before REST can end CELL, a value of PLACE. A run of pairs is one value, as far
+ * as it goes, or until its first key comes again and starts the next column's. */
+static bool ends_at_comma(const struct jm_place *place, struct jm_str cell, struct jm_str rest)
 {
     const char *comma = memrchr(cell.p, ',', cell.n);
     bool ends_in_pair = jm_str_chr(comma ? jm_str_range(comma, jm_str_end(cell)) : cell, '=');
@@ -191,10 +200,11 @@ static bool ends_at_comma(enum jm_shape shape, struct jm_str cell, struct jm_str
         return false;
     jm_str_cut(&rest, ',', &next);
     bool pair_follows = jm_str_chr(next, '=') && next.p[0] != '"';
-    if (shape != JM_SHAPE_PAIRS)
-        return !(ends_in_pair && pair_follows) || (shape == JM_SHAPE_FREE && !comma);
+    if (place->shape != JM_SHAPE_PAIRS)
+        return !(ends_in_pair && pair_follows) || (place->shape == JM_SHAPE_FREE && !comma);
     return (ends_in_pair || !comma) &&
-           (!pair_follows || !ends_in_pair || repeats_first_key(cell, next));
+           (!pair_follows || !ends_in_pair ||
+            (place[1].shape == JM_SHAPE_PAIRS && repeats_first_key(cell, next)));
 }
 
 static void match_from(struct search *search, size_t index, const char *at);
@@ -207,8 +217,8 @@ static void try_cell(struct search *search, size_t index, struct jm_str cell, co
 
     search->effort_left -= (int64_t)cell.n + 1;
     if (!jm_shape_fits(place->shape, value) ||
-        (place->separator == ',' &&
-         !ends_at_comma(place->shape, cell, jm_str_range(next, search->end))))
+        (place->shape == JM_SHAPE_PAIRS && !is_one_run(value)) ||
+        (place->separator == ',' && !ends_at_comma(place, cell, jm_str_range(next, search->end))))
         return;
     jm_place_store(place, value, false, search->trial);
     match_from(search, index + 1, next);

@@ -9,7 +9,15 @@ bool jm_shape_check(enum jm_shape shape, struct jm_str cell);
 /* Whether CELL, which is trimmed, could be a value of SHAPE. An empty one could. */
 static inline bool jm_shape_fits(enum jm_shape shape, struct jm_str cell)
 {
-    return shape <= JM_SHAPE_FREE || !cell.n || jm_shape_check(shape, cell);
+    size_t digits = 0;
+
+    if (shape <= JM_SHAPE_FREE)
+        return true;
+    while (digits < cell.n && jm_is_digit(cell.p[digits]))
+        digits++;
+    if (digits == cell.n && (!digits || (shape >= JM_SHAPE_ID && shape <= JM_SHAPE_SIZE)))
+        return true; /* most cells are plain numbers */
+    return jm_shape_check(shape, cell);
 }
 
 /* jm_layout_split() for a row whose values hold separators, as names, TRES and host lists do. It

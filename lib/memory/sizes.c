@@ -3,7 +3,7 @@
 #include "base/out.h"
 #include "base/units.h"
 #include "record/write.h"
-#include "slurm/listing.h"
+#include "slurm/amount.h"
 
 static void print_record(int64_t bytes)
 {

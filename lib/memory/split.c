@@ -76,6 +76,8 @@ static bool split_words(const struct jm_layout *layout, struct jm_str row, struc
 {
     size_t at = 0;
 
+    if (layout->slips && (row.p[0] == ' ' || jm_str_ends(row, " ") || jm_str_find(row, "  ")))
+        return false;
     for (const struct jm_place *p = layout->places; p < layout->places + layout->count; p++) {
         size_t start = at = after_blanks(row, at, row.n);
         while (!is_blank_at(row, at))
@@ -183,6 +185,9 @@ bool jm_layout_split(const struct jm_layout *layout, struct jm_str row, struct j
     if (layout->separator != ' ')
         return (layout->separator && split_delimited(layout, row, fields)) ||
                jm_shape_search(layout, row, fields);
+    if (layout->touches)
+        return split_aligned(layout, row, NO_GAP, fields) ||
+               split_aligned(layout, row, ANY_GAP, fields);
     if (layout->ruled || !layout->padded)
         return (layout->ruled && split_ruled(layout, row, fields)) ||
                split_words(layout, row, fields) || jm_shape_search(layout, row, fields);

@@ -1,6 +1,7 @@
 #include "slurm/listing.h"
 
 #include "base/units.h"
+#include "slurm/amount.h"
 #include "slurm/hostlist.h"
 #include "slurm/value.h"
 
@@ -53,75 +54,6 @@ static const struct jm_heading headings[] = {
     {0},
 };
 
-/* The whole MiBs that a printed size may stand for; JM_UNSET if it tells nothing. */
-struct amount {
-    int64_t low, high;
-};
-
-static const struct amount no_amount = {JM_UNSET, JM_UNSET};
-
-/* By default the only fraction is an exact .50. Any other two decimals come from sacct --units. */
-static bool is_rounded(struct jm_str size)
-{
-    return size.n > 4 && size.p[size.n - 4] == '.' &&
-           (size.p[0] == '0' || size.p[size.n - 3] != '5' || size.p[size.n - 2] != '0');
-}
-
-/* A size that lacks its unit was cut. 0 stands for whole nodes, and one too large for "unknown". */
-static inline struct amount amount_of(struct jm_str size)
-{
-    int64_t bytes, unit = jm_str_ends(size, "M") ? JM_MIB : JM_GIB;
-
-    if ((unit == JM_MIB || jm_str_ends(size, "G")) && /* most are whole MiB or GiB */
-        (bytes = jm_times(jm_field_count((struct jm_str){size.p, size.n - 1}), unit)) > 0)
-        return (struct amount){bytes, bytes};
-    if (jm_size_parse(size, 0, &bytes))
-        return no_amount;
-    if (!is_rounded(size) || (unit = jm_size_unit(jm_str_after(size, size.n - 1))) <= JM_MIB)
-        return bytes ? (struct amount){bytes, bytes} : no_amount;
-    int64_t slack = unit / 200 + 1;
-    if (bytes > INT64_MAX - slack)
-        return no_amount;
-    return (struct amount){jm_ceil_div(JM_MAX(bytes - slack, 1), JM_MIB) * JM_MIB,
-                           (bytes + slack) / JM_MIB * JM_MIB};
-}
-
-/* sacct ends a cut value with a plus. */
-static struct jm_str before_cut(struct jm_str text)
-{
-    text.n -= jm_str_ends(text, "+");
-    return text;
-}
-
-static struct amount tres_amount(struct jm_str tres)
-{
-    struct jm_str size = jm_slurm_tres(before_cut(tres), "mem");
-
-    return size.n ? amount_of(size) : no_amount;
-}
-
-int64_t jm_slurm_tres_bytes(struct jm_str tres)
-{
-    struct amount amount = tres_amount(tres);
-
-    return amount.low == amount.high ? amount.low : JM_UNSET;
-}
-
-/* Before 21.08, ReqMem is for each CPU ("700Mc") or node ("1.50Gn"). */
-static struct amount requested_amount(struct jm_str size, const struct jm_memory *job)
-{
-    bool per_cpu = jm_str_ends(size, "c"), per_node = jm_str_ends(size, "n");
-    struct jm_memory least = *job, most = *job;
-
-    if (!per_cpu && !per_node)
-        return amount_of(size);
-    struct amount each = amount_of((struct jm_str){size.p, size.n - 1});
-    jm_memory_multiply(&least, each.low, per_cpu ? JM_PER_CPU : JM_PER_NODE, JM_REQUESTED);
-    jm_memory_multiply(&most, each.high, per_cpu ? JM_PER_CPU : JM_PER_NODE, JM_REQUESTED);
-    return (struct amount){JM_MAX(least.total_bytes, least.low_bytes),
-                           JM_MAX(most.total_bytes, most.high_bytes)};
-}
-
 static bool state_starts(struct jm_str state, const char *start)
 {
     return state.n >= strlen(start) && jm_lower(state.p[0]) == jm_lower(start[0]) &&
@@ -164,25 +96,28 @@ static void derive(struct jm_memory *job, const struct jm_str *fields, enum jm_p
     jm_memory_multiply(job, job->min_memory_bytes, per, JM_DERIVED);
 }
 
-static bool settle(struct jm_memory *job, struct amount amount, enum jm_basis basis)
+static bool settle(struct jm_memory *job, struct jm_slurm_amount amount, enum jm_basis basis)
 {
     if (amount.low != JM_UNSET)
         jm_memory_between(job, amount.low, amount.high, basis);
     return amount.low != JM_UNSET;
 }
 
-static void find_total(struct jm_memory *job, const struct jm_str *fields, enum jm_per per)
+static void find_total(struct jm_memory *job, const struct jm_str *fields,
+                       struct jm_listing *listing)
 {
+    bool *rounds = &listing->sacct.rounds;
     const struct jm_str *tres = &fields[JM_SLURM_TRES], *alloc = &fields[JM_SLURM_ALLOC_TRES];
     const struct jm_str *req = &fields[JM_SLURM_REQ_TRES], *req_mem = &fields[JM_SLURM_REQ_MEM];
 
-    if ((tres->n && settle(job, tres_amount(*tres), basis_of_tres(fields, job))) ||
-        (alloc->n && !is_waiting(job->state) && settle(job, tres_amount(*alloc), JM_ALLOCATED)) ||
-        (req->n && settle(job, tres_amount(*req), JM_REQUESTED)) ||
-        (req_mem->n && settle(job, requested_amount(*req_mem, job), JM_REQUESTED)))
+    if ((tres->n && settle(job, jm_slurm_tres_amount(*tres, rounds), basis_of_tres(fields, job))) ||
+        (alloc->n && !is_waiting(job->state) &&
+         settle(job, jm_slurm_tres_amount(*alloc, rounds), JM_ALLOCATED)) ||
+        (req->n && settle(job, jm_slurm_tres_amount(*req, rounds), JM_REQUESTED)) ||
+        (req_mem->n && settle(job, jm_slurm_requested_amount(*req_mem, job, rounds), JM_REQUESTED)))
         return;
     if (job->min_memory_bytes != JM_UNSET)
-        derive(job, fields, per);
+        derive(job, fields, listing->per);
 }
 
 static const char *advice_for(const struct jm_str *fields, bool is_sacct)
@@ -222,10 +157,12 @@ static void count_resources(struct jm_memory *job, const struct jm_str *fields)
 }
 
 /* How many tasks a waiting remainder has: 0 if its list is cut, JM_UNSET if it is no remainder. */
-static int64_t count_tasks(struct jm_str id, struct jm_str tasks)
+static int64_t count_tasks(struct jm_str id, struct jm_str tasks, struct jm_str state)
 {
     const char *open = jm_str_chr(id, '[');
 
+    if (jm_str_ends(jm_slurm_before_cut(id), "_") && !tasks.n && (!state.n || is_waiting(state)))
+        return 0;
     if (open && !jm_str_ends(id, "]"))
         return 0;
     if (open)
@@ -247,16 +184,40 @@ void jm_slurm_add_step(struct jm_memory *job, int64_t max_rss, int64_t tasks)
     job->peak_high_bytes = high > job->peak_bytes ? high : JM_UNSET;
 }
 
-/* Where the id is absent, or cut before its dot, a step is known by what only steps have. */
+/* Where the id is absent, or cut before its dot, a step is known by what only jobs or steps have.
+ */
 static bool is_step(struct jm_str id, const struct jm_str *fields)
 {
+    static const int of_jobs[] = {JM_SLURM_USER, JM_SLURM_PARTITION, JM_SLURM_REQ_TRES};
+
     if (jm_str_chr(id, '.'))
         return true;
     if (id.n && !jm_str_ends(id, "+"))
         return false;
+    for (size_t i = 0; i < JM_LENGTH(of_jobs); i++)
+        if (fields[of_jobs[i]].p)
+            return !fields[of_jobs[i]].n;
     return fields[JM_SLURM_MAX_RSS].n || fields[JM_SLURM_STEP_TASKS].n ||
            (fields[JM_SLURM_REQ_MEM].p && !fields[JM_SLURM_REQ_MEM].n) ||
            jm_str_is(fields[JM_SLURM_NAME], "batch") || jm_str_is(fields[JM_SLURM_NAME], "extern");
+}
+
+/* For a row with no id, that is not known to be a step. A job that costs nothing has no billing=
+ * either, so its lack proves nothing. */
+static bool may_be_step(struct jm_listing *listing, const struct jm_str *fields)
+{
+    bool is_billed = jm_str_find(fields[JM_SLURM_ALLOC_TRES], "billing=");
+
+    listing->sacct.bills |= is_billed;
+    return listing->sacct.bills && !is_billed && fields[JM_SLURM_ALLOC_TRES].n &&
+           !fields[JM_SLURM_USER].n && !fields[JM_SLURM_PARTITION].n &&
+           !fields[JM_SLURM_REQ_TRES].n && !fields[JM_SLURM_STEP_TASKS].p;
+}
+
+static void hold(struct jm_listing *listing, const struct jm_memory *job)
+{
+    jm_listing_hold(listing, job);
+    listing->sacct.peak_is_cut = false;
 }
 
 static void fold_step(struct jm_listing *listing, struct jm_str id, const struct jm_str *fields)
@@ -270,9 +231,12 @@ static void fold_step(struct jm_listing *listing, struct jm_str id, const struct
         struct jm_memory job = jm_memory_unknown;
         job.id = id;
         job.advice = "steps are listed without their job's own row; keep that row";
-        jm_listing_hold(listing, &job);
+        hold(listing, &job);
     }
-    if (fields[JM_SLURM_MAX_RSS].n && !jm_size_parse(fields[JM_SLURM_MAX_RSS], 1, &max_rss))
+    listing->sacct.peak_is_cut |= jm_str_ends(fields[JM_SLURM_MAX_RSS], "+");
+    if (listing->sacct.peak_is_cut) /* the longest number is likely the largest */
+        listing->held.peak_bytes = listing->held.peak_high_bytes = JM_UNSET;
+    else if (fields[JM_SLURM_MAX_RSS].n && !jm_size_parse(fields[JM_SLURM_MAX_RSS], 1, &max_rss))
         jm_slurm_add_step(&listing->held, max_rss, jm_field_count(fields[JM_SLURM_STEP_TASKS]));
 }
 
@@ -318,7 +282,8 @@ static int faulty_field(const struct jm_str *fields)
 /* Of two ids, the one that names the array or the heterogeneous job. */
 static struct jm_str fuller_id(struct jm_str id, struct jm_str other)
 {
-    return !id.p || jm_str_chr(other, '_') || jm_str_chr(before_cut(other), '+') ? other : id;
+    return !id.p || jm_str_chr(other, '_') || jm_str_chr(jm_slurm_before_cut(other), '+') ? other
+                                                                                          : id;
 }
 
 static int read_row(struct jm_listing *listing, const struct jm_str *fields)
@@ -341,15 +306,18 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
     job.account = jm_field_text(fields[JM_SLURM_ACCOUNT]);
     job.partition = fields[JM_SLURM_PARTITION];
     job.state = fields[JM_SLURM_STATE];
-    job.tasks = count_tasks(id, fields[JM_SLURM_ARRAY_TASKS]);
+    job.tasks = count_tasks(id, fields[JM_SLURM_ARRAY_TASKS], job.state);
     count_resources(&job, fields);
     for (int field = JM_SLURM_MIN_MEMORY; field <= JM_SLURM_PER_CPU; field++)
         if (fields[field].n)
-            job.min_memory_bytes = amount_of(fields[field]).low;
-    find_total(&job, fields, listing->per);
+            job.min_memory_bytes = jm_slurm_amount(fields[field], &(bool){false}).low;
     job.advice = advice_for(fields, is_sacct);
+    if (is_sacct && !id.n && may_be_step(listing, fields))
+        job.advice = "steps look like jobs in these columns; give sacct -X, or add JobID";
+    else
+        find_total(&job, fields, listing);
     if (is_sacct)
-        jm_listing_hold(listing, &job);
+        hold(listing, &job);
     else
         listing->emit(listing->context, &job);
     return 0;

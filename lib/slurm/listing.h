@@ -37,9 +37,6 @@ extern const struct jm_scheduler jm_slurm_scheduler;
     "JobArrayID:|,UserName:|,Account:|,Partition:|,State:|,NumCPUs:|,NumNodes:|,NodeList:|," \
     "MinMemory:|,mem-per-tres:|,tres-alloc:|,Name:"
 
-/* The whole, exact mem= of TRES, in bytes; else JM_UNSET. */
-int64_t jm_slurm_tres_bytes(struct jm_str tres);
-
 /* Count a step of JOB, the largest of whose TASKS (may be JM_UNSET) peaked at MAX_RSS bytes. */
 void jm_slurm_add_step(struct jm_memory *job, int64_t max_rss, int64_t tasks);
 

@@ -3,7 +3,7 @@
 #include "slurm/scontrol.h"
 
 /* Keys that are no field of a row follow those that are. */
-enum { ARRAY = JM_MAX_FIELDS, LEADER, OFFSET, NODE, PARTITION, SLOTS };
+enum { ARRAY = JM_MAX_FIELDS, LEADER, OFFSET, NO_JOB, SLOTS };
 
 static const struct {
     const char *key;
@@ -28,8 +28,10 @@ static const struct {
     {"ArrayJobId", ARRAY},
     {"HetJobId", LEADER},
     {"HetJobOffset", OFFSET},
-    {"NodeName", NODE},
-    {"PartitionName", PARTITION},
+    {"NodeName", NO_JOB},
+    {"PartitionName", NO_JOB},
+    {"ReservationName", NO_JOB},
+    {"StepId", NO_JOB},
 };
 
 bool jm_slurm_is_job_text(struct jm_str line)
@@ -70,13 +72,19 @@ void jm_slurm_read_job_text(struct jm_listing *listing)
     while (jm_scontrol_next(&reader)) {
         struct jm_str slots[SLOTS] = {0};
         for (size_t i = 0; i < JM_LENGTH(meanings); i++)
-            slots[meanings[i].slot] = reader.values[i];
-        if (slots[NODE].p || slots[PARTITION].p) {
-            jm_input_fault(listing->in, reader.line, 0,
-                           "this lists nodes or partitions, not jobs; use scontrol show job");
+            if (reader.values[i].p)
+                slots[meanings[i].slot] = reader.values[i];
+        if (slots[NO_JOB].p) {
+            jm_input_fault(
+                listing->in, reader.line, 0,
+                "this lists nodes or partitions or the like, not jobs; use scontrol show job");
             break;
         }
-        read_job(listing, slots, reader.line);
+        if (reader.repeats && !slots[JM_SLURM_ID].p)
+            jm_input_fault(listing->in, reader.line, 0,
+                           "several jobs run together here; keep their JobId= lines");
+        else
+            read_job(listing, slots, reader.line);
     }
     jm_scontrol_release(&reader);
 }

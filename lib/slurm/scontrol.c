@@ -2,8 +2,9 @@
 
 /* Slurm escapes nothing, so what users write can look like keys. These values run to the end of
  * their line. With -o, all that jm reads comes before them, but for the name. */
-static const char *const free_text[] = {"JobName", "Command", "WorkDir", "Comment", "AdminComment",
-                                        "StdErr",  "StdIn",   "StdOut",  "Extra",   NULL};
+static const char *const free_text[] = {"JobName",      "Command",    "WorkDir",       "Comment",
+                                        "AdminComment", "StdErr",     "StdIn",         "StdOut",
+                                        "Extra",        "SubmitLine", "SystemComment", NULL};
 
 static uint64_t length_bit(struct jm_str key)
 {
@@ -56,7 +57,9 @@ static bool read_pairs(struct jm_scontrol *reader, struct jm_str line)
             continue;
         struct jm_str value = value_of(key, line);
         size_t place = place_of(reader->keys, key);
-        if (place < reader->key_count && !reader->values[place].p) {
+        if (place < reader->key_count && reader->values[place].p) {
+            reader->repeats = true;
+        } else if (place < reader->key_count) {
             reader->values[place] = (struct jm_str){jm_arena_copy(&reader->arena, value), value.n};
             any = true;
         }
@@ -80,6 +83,7 @@ bool jm_scontrol_next(struct jm_scontrol *reader)
         reader->key_count = note_keys(reader, reader->keys);
     }
     jm_arena_reset(&reader->arena);
+    reader->repeats = false;
     reader->values = jm_arena_array(&reader->arena, reader->key_count, sizeof *reader->values);
     for (struct jm_str line; jm_input_line(reader->in, &line);) {
         if (!any)
