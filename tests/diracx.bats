@@ -139,6 +139,7 @@ END
     same "$(requests /search)" 4 # three pages, and the id that is not in the journal
     same "$(jm-status -g paged -o id --no-header)" "$(<ids)"
     id=$(head -1 ids)
+    same "$(XDG_STATE_HOME=$PWD/empty jm-status "$id" -o job --no-header)" paged-1
     same "$(jm-status --format dirac "$id")" "JobID=$id ApplicationStatus=Unknown; MinorStatus=Job accepted; Status=Received; Site=ANY; "
 }
 

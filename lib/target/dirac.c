@@ -70,7 +70,11 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
     (void)target;
     if (jm_dirac_ask_standings(&ids, &standings, query->arena, err) < 0)
         return -1;
-    jm_gridjob_set_standings(query, &standings);
+    for (size_t i = 0; i < query->count; i++) {
+        const struct jm_standing *found = jm_map_get(&standings, jm_str_of(query->jobs[i]->id));
+        if (found)
+            query->jobs[i]->standing = *found;
+    }
     return 0;
 }
 

@@ -83,24 +83,35 @@ static struct jm_standing standing_in(const json_t *row, struct jm_arena *arena)
     return standing;
 }
 
+static void take_rows(struct jm_query *query, const json_t *rows)
+{
+    struct jm_arena scratch = {0};
+    struct jm_map by_id = {0};
+    json_t *row;
+    size_t i;
+
+    json_array_foreach (rows, i, row)
+        *jm_map_slot(&by_id, &scratch, jm_str_of(jm_diracx_id(row, &scratch))) = row;
+    for (i = 0; i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        if (!(row = jm_map_get(&by_id, jm_str_of(job->id))))
+            continue;
+        job->standing = standing_in(row, query->arena);
+        if (!job->name)
+            job->name = jm_arena_strdup(query->arena, jm_json_get_text(row, "JobName"));
+    }
+    jm_arena_release(&scratch);
+}
+
 static int status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
 {
     for (size_t start = 0; start < query->count; start += IDS_IN_A_SEARCH) {
         struct jm_query some = part_of(query, start, IDS_IN_A_SEARCH);
-        json_t *rows =
-            search_ids(target->state, "Status,MinorStatus,ApplicationStatus,Site", &some, err);
-        struct jm_arena scratch = {0};
-        struct jm_map standings = {0};
+        json_t *rows = search_ids(target->state,
+                                  "JobName,Status,MinorStatus,ApplicationStatus,Site", &some, err);
         if (!rows)
             return -1;
-        for (size_t i = 0; i < json_array_size(rows); i++) {
-            const json_t *row = json_array_get(rows, i);
-            struct jm_standing *standing = jm_arena_alloc(&scratch, sizeof *standing);
-            *standing = standing_in(row, query->arena);
-            *jm_map_slot(&standings, &scratch, jm_str_of(jm_diracx_id(row, &scratch))) = standing;
-        }
-        jm_gridjob_set_standings(&some, &standings);
-        jm_arena_release(&scratch);
+        take_rows(&some, rows);
         json_decref(rows);
     }
     return 0;

@@ -117,12 +117,3 @@ bool jm_gridjob_is_id(const char *id)
 {
     return jm_id_has_form(id, "#");
 }
-
-void jm_gridjob_set_standings(struct jm_query *query, const struct jm_map *standings)
-{
-    for (size_t i = 0; i < query->count; i++) {
-        const struct jm_standing *found = jm_map_get(standings, jm_str_of(query->jobs[i]->id));
-        if (found)
-            query->jobs[i]->standing = *found;
-    }
-}

@@ -36,7 +36,4 @@ int jm_gridjob_absent(struct jm_send *send, struct jm_error *err);
 /* DIRAC's ids are numbers. */
 bool jm_gridjob_is_id(const char *id);
 
-/* Give each job of QUERY what STANDINGS, a map from ids to struct jm_standing, has for it. */
-void jm_gridjob_set_standings(struct jm_query *query, const struct jm_map *standings);
-
 #endif
