@@ -85,12 +85,14 @@ char *jm_list_brief(const struct jm_list *list, struct jm_arena *arena, size_t m
     return jm_arena_printf(arena, "%s and %zu more", text, list->count - most);
 }
 
-/* Insertions, deletions, changes and swaps of neighbours that turn A into B, whatever the case. */
-static size_t edit_distance(struct jm_str a, struct jm_str b)
+/* Insertions, deletions, changes and swaps of neighbours that turn A into B, whatever the case;
+ * TOO_FAR as soon as that many are sure to be needed. */
+static size_t edit_distance(struct jm_str a, struct jm_str b, size_t too_far)
 {
     unsigned char cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1];
 
     for (size_t i = 0; i <= a.n; i++) {
+        size_t least = too_far;
         for (size_t j = 0; j <= b.n; j++) {
             int best = (int)(i + j);
             if (i && j) {
@@ -101,7 +103,10 @@ static size_t edit_distance(struct jm_str a, struct jm_str b)
                 jm_lower(a.p[i - 2]) == jm_lower(b.p[j - 1]))
                 best = JM_MIN(best, cost[i - 2][j - 2] + 1);
             cost[i][j] = (unsigned char)best;
+            least = JM_MIN(least, cost[i][j]);
         }
+        if (least == too_far)
+            return too_far;
     }
     return cost[a.n][b.n];
 }
@@ -117,7 +122,7 @@ const char *jm_list_nearest(const struct jm_list *list, const char *word)
         size_t longer = JM_MAX(item.n, typed.n), shorter = JM_MIN(item.n, typed.n);
         if (longer > LONGEST_COMPARED || longer - shorter >= too_far)
             continue;
-        size_t distance = edit_distance(typed, item);
+        size_t distance = edit_distance(typed, item, too_far);
         if (distance < too_far) {
             too_far = distance;
             nearest = item.p;

@@ -105,8 +105,8 @@ static void repair_name(struct jm_jdl *jdl, struct jm_map *others, struct jm_sta
         jdl, flags & JM_RENAMED ? JM_RULE_OLD_NAME : JM_RULE_NAME_CASE, wrong,
         "DIRAC ignores %.*s: the name is %s", JM_STR_ARG(wrong), jm_attributes[id].name);
     /* With a value that does harm under the right name, the file works better as it is. */
-    jm_finding_fix(finding, wrong, jm_attributes[id].name)->unsafe = !suits(jdl, statement, id);
-    if (found == JM_ATTR_CpuNumber && !statement->superseded && spans_nodes(jdl, statement)) {
+    jm_finding_fix(finding, wrong, jm_attributes[id].name)->unsafe = !suits(jdl, *right, id);
+    if (found == JM_ATTR_CpuNumber && spans_nodes(jdl, *right)) {
         finding->effect = JM_UNREADABLE;
         finding->unsafe = true;
         finding->help =
