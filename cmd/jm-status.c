@@ -47,7 +47,11 @@ int main(int argc, char **argv)
     struct jm_roster roster = {0};
 
     jm_cli_parse(&argp, argc, argv, &options, NULL);
-    options.status.output = &options.jobs.output.output;
+    struct jm_output *output = &options.jobs.output.output;
+    if (options.status.listing && output->terminal && !output->columns &&
+        !jm_output_is_records(output))
+        output->columns = "id,job,target,state,exit_code,reason";
+    options.status.output = output;
     enum jm_status status = jm_select(&roster, &options.jobs.choice);
     status = jm_worse(status, jm_status(&roster, &options.status));
     jm_roster_release(&roster);

@@ -36,6 +36,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         state->child_inputs[1] = &submission->source;
         state->child_inputs[2] = &submission->ignored;
         state->child_inputs[3] = &options->output;
+        state->child_inputs[4] = options;
         return 0;
     case EXEC:
         jm_list_add(&submission->source.command, &jm_cli_arena, arg);
@@ -58,17 +59,33 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     case WAIT:
         submission->wait = true;
         return 0;
-    case RESUME:
-    case RESEND:
-    case ABANDON:
-        /* --resume --resend is --resend. */
-        options->recovery = JM_MAX(options->recovery, (enum jm_recovery)(JM_RESUME + key - RESUME));
-        options->batch = arg ? arg : options->batch;
-        return 0;
     default:
         return ARGP_ERR_UNKNOWN;
     }
 }
+
+static error_t parse_recovery(int key, char *arg, struct argp_state *state)
+{
+    struct options *options = state->input;
+
+    if (key != RESUME && key != RESEND && key != ABANDON)
+        return ARGP_ERR_UNKNOWN;
+    /* --resume --resend is --resend. */
+    options->recovery = JM_MAX(options->recovery, (enum jm_recovery)(JM_RESUME + key - RESUME));
+    options->batch = arg ? arg : options->batch;
+    return 0;
+}
+
+static const struct argp recovery_argp = {
+    .options =
+        (const struct argp_option[]){
+            {"resume", RESUME, "BATCH", OPTION_ARG_OPTIONAL, "Send what is provably unsent"},
+            {"resend", RESEND, "BATCH", OPTION_ARG_OPTIONAL, "Also send what may have arrived"},
+            {"abandon", ABANDON, "BATCH", OPTION_ARG_OPTIONAL, "Send no more of it"},
+            {0},
+        },
+    .parser = parse_recovery,
+};
 
 static const struct argp argp = {
     .options =
@@ -80,10 +97,7 @@ static const struct argp argp = {
             {"id-file", 'f', "FILE", 0, "Also append the ids to FILE"},
             {"dry-run", DRY_RUN, NULL, 0, "Only print what would be sent"},
             {"wait", WAIT, NULL, 0, "Wait for the jobs, and show how they ended"},
-            {NULL, 0, NULL, 0, "Unfinished batches (all, or the one named):", 2},
-            {"resume", RESUME, "BATCH", OPTION_ARG_OPTIONAL, "Send what is provably unsent"},
-            {"resend", RESEND, "BATCH", OPTION_ARG_OPTIONAL, "Also send what may have arrived"},
-            {"abandon", ABANDON, "BATCH", OPTION_ARG_OPTIONAL, "Send no more of it"},
+
             {0},
         },
     .parser = parse_option,
@@ -92,6 +106,8 @@ static const struct argp argp = {
                                             {&jm_jobs_argp, 0, "The jobs:", 1},
                                             {.argp = &jm_ignore_argp},
                                             {&jm_table_argp, 0, "Output:", 3},
+                                            {&recovery_argp, 0,
+                                             "Unfinished batches (all, or the one named):", 2},
                                             {0}},
     .doc = "Check jobs, from JDL or records, and if all are sound send them to a target:\n"
            "local, slurm, slurmrest, lsf, htcondor, diracx, dirac, or a configured one.\v"

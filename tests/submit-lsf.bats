@@ -51,7 +51,7 @@ change() { jobs=$(jq "$1" "$LSF_ENVDIR/jobs.json") && echo "$jobs" >"$LSF_ENVDIR
     same "$(field '[.state, .options]')" \
         '["pending",null] ["held",null] ["failed","--mem 2G"] ["failed","--time 20m"] ["pending",null] ["unknown",null]'
     has "$output" "Not enough job slot"
-    LSF_FAULT=down run -3 --separate-stderr jm-status 7001 -T lsf
+    LSF_FAULT=down run -3 --separate-stderr jm-status 7001
     same "$output" ""
 }
 

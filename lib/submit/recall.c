@@ -3,6 +3,7 @@
 #include "record/read.h"
 #include "submit/journal.h"
 #include "submit/picker.h"
+#include "target/scheduler.h"
 
 static struct jm_target *target_of_batch(struct jm_picker *picker, const struct jm_batch *batch)
 {
@@ -83,7 +84,9 @@ static void recall(struct jm_picker *picker, struct jm_wanted *wanted, const str
             wanted->rival = jm_arena_strdup(picker->arena, name);
         return;
     }
-    if (jm_batch_track(batch, index, job, &sent, picker->arena, &picker->err) < 0)
+    if (strcmp(job->id, batch->entries[index].id) != 0)
+        *job = (struct jm_tracked){job->id};
+    else if (jm_batch_track(batch, index, job, &sent, picker->arena, &picker->err) < 0)
         jm_picker_fault(picker);
     job->standing = jm_standing_of(JM_UNKNOWN);
     job->target = target_of_batch(picker, batch);
@@ -94,12 +97,15 @@ static bool search_batch(struct jm_picker *picker, const struct jm_batch *batch,
 {
     struct search *search = context;
 
-    for (size_t i = 0; i < batch->count; i++)
-        if (batch->entries[i].fate == JM_SENT)
-            for (struct jm_wanted *wanted =
-                     jm_map_get(&search->wanted, jm_str_of(batch->entries[i].id));
-                 wanted; wanted = wanted->same_id)
+    for (size_t i = 0; i < batch->count; i++) {
+        struct jm_str id = jm_str_of(batch->entries[i].id);
+        /* An array's own number is found by its tasks. */
+        struct jm_str names[] = {id, jm_leading_number(id)};
+        for (size_t n = 0; id.n && n < 1U + (names[1].n < id.n); n++)
+            for (struct jm_wanted *wanted = jm_map_get(&search->wanted, names[n]); wanted;
+                 wanted = wanted->same_id)
                 recall(picker, wanted, batch, i, search);
+    }
     return search->left > 0;
 }
 

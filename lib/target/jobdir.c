@@ -112,7 +112,8 @@ static int fill(const struct jm_target *target, const struct jm_task *task, stru
     if (jm_str_starts(jm_str_of(job->executable), "./")) {
         const char *program = jm_arena_printf(arena, "%s/%s", task->dir, job->executable);
         if (stat(program, &info) == 0 && !(info.st_mode & S_IXUSR))
-            chmod(program, info.st_mode | (info.st_mode & (S_IRUSR | S_IRGRP | S_IROTH)) >> 2); /* r gives x */
+            chmod(program, info.st_mode |
+                               (info.st_mode & (S_IRUSR | S_IRGRP | S_IROTH)) >> 2); /* r gives x */
     }
     jm_jobdir_script(target, task, &script);
     int result = jm_file_create(jm_arena_printf(arena, "%s/" JM_SCRIPT, task->dir),
@@ -242,7 +243,8 @@ static int fetch_job(const struct jm_tracked *job, const char *folder, struct jm
     struct jm_map copied = {0};
 
     if (!job->dir)
-        return jm_fail(err, JM_NO, "the journal does not know its directory; pipe its receipt in");
+        return jm_fail(err, JM_NO,
+                       "its directory is not known; name single jobs, or pipe their receipts in");
     if (access(job->dir, X_OK) < 0)
         return jm_fail(err, JM_NO, "its directory '%s' is gone", job->dir);
     if (jm_make_directories(into, ACCESSPERMS, err) < 0)

@@ -120,7 +120,7 @@ void jm_supervise(const struct jm_task *task, const sigset_t *stop, struct jm_ar
         wait4(pid, &status, 0, &usage);
         standing.exit_code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
         standing.peak_bytes = JM_MAX(standing.peak_bytes, usage.ru_maxrss * JM_KIB);
-        standing.elapsed_s = jm_ceil_div(now_ms() - start, 1000);
+        standing.elapsed_s = JM_MAX((now_ms() - start + 500) / 1000, 1);
     }
     jm_jobdir_write_end(task->dir, &standing);
 }
