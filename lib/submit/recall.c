@@ -1,9 +1,9 @@
 /* What the journal knows of jobs that were sent. */
 #include "base/out.h"
+#include "cluster/scheduler.h"
 #include "record/read.h"
 #include "submit/journal.h"
 #include "submit/picker.h"
-#include "target/scheduler.h"
 
 static struct jm_target *target_of_batch(struct jm_picker *picker, const struct jm_batch *batch)
 {

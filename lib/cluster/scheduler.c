@@ -1,5 +1,5 @@
 /* Describing a send to a scheduler, and making it. */
-#include "target/scheduler.h"
+#include "cluster/scheduler.h"
 
 #include <time.h>
 

@@ -1,10 +1,10 @@
 /* Asking slurmrestd about jobs, and killing them. */
 #include <sys/wait.h>
 
+#include "cluster/slurmrest.h"
 #include "record/read.h"
 #include "slurm/state.h"
 #include "slurm/value.h"
-#include "target/slurmrest.h"
 
 enum {
     MOST_SINGLE_QUERIES = 10, /* for more numbers, the list of all jobs is asked for */

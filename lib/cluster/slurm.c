@@ -1,5 +1,5 @@
 /* The target slurm, through sbatch, squeue, sacct and scancel. */
-#include "target/slurm.h"
+#include "cluster/slurm.h"
 
 #include <time.h>
 #include <unistd.h>

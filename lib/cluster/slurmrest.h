@@ -1,9 +1,9 @@
 /* The parts of the target slurmrest: the connection, and the hooks that ask about jobs. */
-#ifndef JM_TARGET_SLURMREST_H
-#define JM_TARGET_SLURMREST_H
+#ifndef JM_CLUSTER_SLURMREST_H
+#define JM_CLUSTER_SLURMREST_H
 
+#include "cluster/slurm.h"
 #include "target/http.h"
-#include "target/slurm.h"
 
 enum { JM_OLDEST_API = 38, JM_NEWEST_API = 46 };
 

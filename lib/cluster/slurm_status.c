@@ -1,9 +1,9 @@
 /* How Slurm's jobs stand, from squeue and then sacct. */
 #include <sys/wait.h>
 
+#include "cluster/slurm.h"
 #include "slurm/state.h"
 #include "slurm/value.h"
-#include "target/slurm.h"
 
 enum { LARGEST_INDEX = 4000001 };
 

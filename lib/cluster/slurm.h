@@ -1,8 +1,8 @@
 /* What the two ways to reach Slurm share. */
-#ifndef JM_TARGET_SLURM_H
-#define JM_TARGET_SLURM_H
+#ifndef JM_CLUSTER_SLURM_H
+#define JM_CLUSTER_SLURM_H
 
-#include "target/scheduler.h"
+#include "cluster/scheduler.h"
 
 enum { JM_SLURM_USUAL_ARRAY = 1000, JM_SLURM_USUAL_TIMEOUT_S = 10, JM_SLURM_USUAL_MEMORY_S = 300 };
 

@@ -3,12 +3,12 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "cluster/scheduler.h"
 #include "htcondor/request.h"
 #include "htcondor/state.h"
 #include "record/read.h"
 #include "record/write.h"
 #include "target/jobdir.h"
-#include "target/scheduler.h"
 
 enum { USUAL_CLUSTER = 20000, PATIENCE_S = 1, CLUSTERS_IN_A_QUERY = 500 };
 

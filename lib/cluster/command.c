@@ -1,7 +1,7 @@
 /* Running a scheduler's commands, and sorting out what they answer. */
 #include <unistd.h>
 
-#include "target/scheduler.h"
+#include "cluster/scheduler.h"
 
 enum {
     DRY_RUN_TIMEOUT_S = 3,

@@ -2,8 +2,8 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "cluster/slurmrest.h"
 #include "record/read.h"
-#include "target/slurmrest.h"
 
 #define NEW_TOKEN "get a new one with 'export $(scontrol token)'"
 

@@ -1,5 +1,5 @@
 /* The target slurmrest: a send as a request to slurmrestd. */
-#include "target/slurmrest.h"
+#include "cluster/slurmrest.h"
 
 #include "record/read.h"
 #include "record/write.h"

@@ -1,11 +1,11 @@
 /* The target lsf, through bsub, bjobs and bkill. */
+#include "cluster/scheduler.h"
 #include "lsf/request.h"
 #include "lsf/state.h"
 #include "lsf/value.h"
 #include "record/read.h"
 #include "record/write.h"
 #include "target/jobdir.h"
-#include "target/scheduler.h"
 
 enum { USUAL_ARRAY = 1000, USUAL_CLEAN_PERIOD_S = 3600, PATIENCE_S = 5 };
 

@@ -1,7 +1,7 @@
 /* What the batch systems share. A send is one job or one array, and so has one number; the id of
  * a task is that number and its place. */
-#ifndef JM_TARGET_SCHEDULER_H
-#define JM_TARGET_SCHEDULER_H
+#ifndef JM_CLUSTER_SCHEDULER_H
+#define JM_CLUSTER_SCHEDULER_H
 
 #include "target/target.h"
 
