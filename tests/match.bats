@@ -155,6 +155,72 @@ grid() {
     same "$(field .resources)" '["own","defect"] ["one"] []'
 }
 
+@test "a grid's sole VO has a say in the look-ups that otherwise take no VO" {
+    local own='Operations: {one: {JobDescription: {MaxCPUTime: 900000},
+        JobScheduling: {taskQueueCPUTimeIntervals: "1000, 700000"}}}'
+    grid 9 '{q: {}}' '{}' "{$own, Registry: {Groups: {g: {VO: \"one\"}}}}"
+    run -1 jm-match --grid g.json -n --set CPUTime=600000
+    grid 9 '{q: {}}' '{}' "{$own, DIRAC: {VirtualOrganization: \"one\"}}"
+    run -0 jm-match --grid g.json -F -n --set CPUTime=600000
+    same "$(field '.explanation[].checks[].need_work | values')" 700000
+}
+
+@test "a running limit of 0 closes a value, breaks the site, or is ignored, by its attribute" {
+    while IFS='|' read -r limits wanted; do
+        grid 9 '{q: {}}' '{}' "{Operations: {Defaults: {JobScheduling: {RunningLimit: {A: $limits}}}}}"
+        run jm-match --grid g.json --group g -n --set JobType=User --platform EL9
+        same "$limits $(field '.blockers[0].check // .verdict')" "$limits \"$wanted\""
+    done <<'EOF'
+{JobType: {User: 0}}|running_limit
+{JobType: {User: 0}, JobGroup: {x: 0}}|running_limit
+{JobType: {User: 0}, OwnerGroup: {other: 0}}|fits
+{OwnerGroup: {g: 0}}|running_limit
+{OwnerGroup: {g: 0, other: 0}}|fits
+{JobGroup: {x: 0}}|state
+{Jobtype: {User: 0}}|fits
+{Platform: {EL9: 0}}|fits
+EOF
+}
+
+@test "an empty Platform is a name in version 8, but with CheckPlatform it is none" {
+    grid 8 '{q: {Platform: ""}}'
+    run -1 jm-match --grid g.json -n --platform EL9
+    run -0 jm-match --grid g.json --check-platform -n --platform EL9
+}
+
+@test "a pilot with an owner and no group has all groups of its VO" {
+    grid 9 '{q: {}}' '{}' '{Registry: {Groups: {z: {VO: "v", Properties: "JobSharing"}, a: {VO: "v"}}}}'
+    echo '{"Site":"A","CPUTime":999999,"Owner":"u1","VirtualOrganization":"v","DIRACVersion":"9.1.22"}' >p.json
+    run -1 jm-match --grid g.json --pilot p.json <<<'[Executable=x; Owner=u2; OwnerGroup=z]
+        [Executable=x; Owner=u2; OwnerGroup=a]'
+    same "$(field .verdict)" '"fits" "nowhere"'
+}
+
+@test "version 9's pilots keep five minutes back, and advice for the queue allows for that" {
+    grid 9 '{q: {maxCPUTime: 146}}'
+    run -0 jm-match --grid g.json -n
+    has "$(field .warnings)" "wait for ever" "CPUTime 84600"
+    run -0 jm-match --grid g.json --dirac 8 -n
+    same "$(field .warnings)" null
+    grid 9 '{q: {maxCPUTime: 60}}'
+    run -1 jm-match --grid g.json -n
+    same "$(field '.advice[1].changes[].line')" '"maxCPUTime = 149"'
+}
+
+@test "a report gives the cause of each change that it advises, at the queue that it names" {
+    grid 9 '{far: {MaxRAM: 2000}, near: {MaxRAM: 16000, maxCPUTime: 720}}' '{LocalCEType: "Pool"}'
+    run -1 jm-match --grid g.json --format text -n --mem 16G --set CPUTime=500000
+    has "$output" "the largest queue has 15.6 GiB" "needs CPUTime 518400" "CPUTime = 345600;"
+}
+
+@test "a misspelt CE or tag is named as such" {
+    grid 9 '{q: {Tag: "cvmfs"}}'
+    run -1 jm-match --grid g.json -n --tag cvmsf
+    has "$(field '.blockers[0].message')" "did you mean 'cvmfs'"
+    run -1 jm-match --grid grid.cfg -n --set GridCE=ce.alpa.example.org
+    has "$(field '.blockers[0].message')" "did you mean 'ce.alpha.example.org'"
+}
+
 @test "the VO comes from the job, its group or --vo, and is never guessed" {
     grid 9 '{q: {VO: "one"}}' '{}' '{Registry: {Groups: {g1: {VO: "one"}, g2: {VO: "two"}}}}'
     run -1 --separate-stderr jm-match --grid g.json -n
@@ -183,6 +249,10 @@ grid() {
     run -0 jm-match --grid g.json --by resource -o jobs,oversized --no-header \
         <<<'Executable = "x"; Parameters = 60000; ParameterStep = 1; MinRAM = %s; GridCE = {ce, "c%s"};'
     same "$output" $'10000\t0\n50000\t10000'
+    # Each class twice in a row, so that keeping them pays.
+    seq 30000 | sed 's/.*/[Executable = "x"; MinRAM = &;]/; p' >twice.jdl
+    run -0 jm-match --grid g.json --by resource -o jobs,oversized --no-header twice.jdl
+    same "$output" $'20000\t0\n60000\t20000'
 }
 
 @test "--select passes on what fits, names the rest, and relays a fault" {

@@ -9,7 +9,7 @@ static struct jm_cfg *find(const struct jm_cfg *section, struct jm_str name)
     if (section && section->index)
         return jm_map_get(section->index, name);
     struct jm_cfg *node = jm_cfg_first(section);
-    while (node && !(strncmp(node->name, name.p, name.n) == 0 && !node->name[name.n]))
+    while (node && !jm_str_same((struct jm_str){node->name, node->name_length}, name))
         node = node->next;
     return node;
 }
@@ -18,7 +18,8 @@ static struct jm_cfg *add(struct jm_cfg *section, struct jm_arena *arena, struct
 {
     struct jm_cfg *node = jm_arena_alloc(arena, sizeof *node), *unindexed = node;
 
-    *node = (struct jm_cfg){.name = jm_arena_copy(arena, name), .parent = section};
+    *node = (struct jm_cfg){
+        .name = jm_arena_copy(arena, name), .name_length = name.n, .parent = section};
     *(section->last ? &section->last->next : &section->first) = node;
     section->last = node;
     if (++section->count <= MOST_UNINDEXED)
@@ -92,9 +93,16 @@ const char *jm_cfg_set(struct jm_cfg *section, struct jm_arena *arena, const cha
 
 const char *jm_cfg_path(const struct jm_cfg *node, struct jm_arena *arena)
 {
-    if (!node->parent)
-        return "";
-    return jm_arena_printf(arena, "%s/%s", jm_cfg_path(node->parent, arena), node->name);
+    size_t length = 0;
+
+    for (const struct jm_cfg *at = node; at->parent; at = at->parent)
+        length += 1 + at->name_length;
+    char *start = (char *)jm_arena_array(arena, length + 1, 1) + length;
+    for (; node->parent; node = node->parent) {
+        memcpy(start -= node->name_length, node->name, node->name_length);
+        *--start = '/';
+    }
+    return start;
 }
 
 struct reader {

@@ -14,6 +14,7 @@ struct jm_cfg {
     size_t line; /* 0 in a tree from JSON */
     struct jm_cfg *parent, *first, *next;
 
+    size_t name_length;
     struct jm_cfg *last;
     struct jm_map *index; /* of a section that has many children */
     size_t count, room;   /* a section's children; the length of an option that += extends */

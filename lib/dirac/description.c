@@ -96,48 +96,33 @@ static void check_required_tags(struct jm_description *description, struct jm_ar
     }
 }
 
-/* The attributes that a running limit can close, and where a job has their values. */
-static const struct closable {
-    const char *attribute;
-    size_t offset;
-    bool is_list;
-} closables[] = {
-    {"JobType", offsetof(struct jm_requirements, job_types), true},
-    {"Site", offsetof(struct jm_requirements, sites), true},
-    {"GridCE", offsetof(struct jm_requirements, ces), true},
-    {"Platform", offsetof(struct jm_requirements, platforms), true},
-    {"Tag", offsetof(struct jm_requirements, tags), true},
-    {"OwnerGroup", offsetof(struct jm_requirements, group), false},
-    {"Owner", offsetof(struct jm_requirements, owner), false},
-    {"OwnerDN", offsetof(struct jm_requirements, owner), false},
-};
+/* The columns of DIRAC's table of jobs that a limit might name. It ignores one on anything else. */
+#define COUNTED                                                                                  \
+    "JobID,JobName,JobType,JobGroup,Site,Owner,OwnerGroup,Status,MinorStatus,ApplicationStatus," \
+    "UserPriority,RescheduleCounter,"
+#define COUNTED_IN_8 COUNTED "OwnerDN,DIRACSetup,JobSplitType,MasterJobID,SystemPriority"
+#define COUNTED_IN_9 COUNTED "VO"
 
-static const struct closable *closable(const char *attribute)
+/* What a task queue holds of ATTRIBUTE. */
+static enum jm_limited limited_by(const struct jm_grid *grid, const char *attribute)
 {
-    for (size_t i = 0; i < JM_LENGTH(closables); i++)
-        if (strcmp(closables[i].attribute, attribute) == 0)
-            return &closables[i];
-    return NULL;
-}
+    const char *const names[] = {[JM_LIMITED_TYPE] = "JobType",
+                                 [JM_LIMITED_SITE] = "Site",
+                                 [JM_LIMITED_GROUP] = "OwnerGroup",
+                                 [JM_LIMITED_OWNER] = jm_grid_owner_key(grid)};
+    enum jm_limited field = 0;
 
-static void close_value(struct jm_description *description, const char *attribute,
-                        const char *value, struct jm_arena *arena)
-{
-    struct jm_closure **closure = &description->closures;
-
-    while (*closure && strcmp((*closure)->attribute, attribute) != 0)
-        closure = &(*closure)->next;
-    if (!*closure) {
-        *closure = jm_arena_array(arena, 1, sizeof **closure);
-        (*closure)->attribute = attribute;
-    }
-    jm_list_add_once(&(*closure)->values, arena, value);
+    while (field < JM_LIMITED_OTHER && strcmp(names[field], attribute) != 0)
+        field++;
+    return field;
 }
 
 /* LIMITS are one site's or CE's, in each layer. */
-static void read_closures(struct jm_description *description,
+static void read_closures(struct jm_description *description, const struct jm_grid *grid,
                           struct jm_cfg *const limits[JM_MOST_LAYERS], struct jm_arena *arena)
 {
+    const char *counted = jm_grid_is_8(grid) ? COUNTED_IN_8 : COUNTED_IN_9;
+
     for (size_t layer = 0; layer < JM_MOST_LAYERS; layer++)
         JM_EACH_SECTION (attribute, limits[layer])
             JM_EACH_OPTION (option, attribute) {
@@ -145,8 +130,12 @@ static void read_closures(struct jm_description *description,
                 int64_t limit;
                 for (size_t i = 0; !winner; i++)
                     winner = jm_cfg_get(jm_cfg_section(limits[i], attribute->name), option->name);
-                if (jm_jdl_integer(jm_str_of(winner), &limit) && limit <= 0)
-                    close_value(description, attribute->name, option->name, arena);
+                if (!jm_jdl_integer(jm_str_of(winner), &limit) || limit > 0 ||
+                    !jm_cfg_list_has(counted, attribute->name))
+                    continue;
+                enum jm_limited field = limited_by(grid, attribute->name);
+                jm_list_add_once(&description->closed[field], arena,
+                                 field == JM_LIMITED_OTHER ? attribute->name : option->name);
             }
 }
 
@@ -155,8 +144,8 @@ static void read_running_limits(struct jm_description *description, struct jm_gr
 {
     const char *checked = jm_grid_operation(grid, vo, "JobScheduling", "CheckJobLimits");
     const char *ce = description->ces.count ? description->ces.items[0] : NULL;
+    const struct jm_list *others = &description->closed[JM_LIMITED_OTHER];
     struct jm_cfg *of_site[JM_MOST_LAYERS], *of_ce[JM_MOST_LAYERS];
-    bool known = false;
 
     if (!description->sites.count || (checked && !jm_jdl_is_yes(jm_str_of(checked))))
         return;
@@ -166,14 +155,13 @@ static void read_running_limits(struct jm_description *description, struct jm_gr
                                     description->sites.items[0]);
         of_ce[i] = jm_cfg_section(jm_cfg_section(of_site[i], "CEs"), ce);
     }
-    read_closures(description, of_site, arena);
-    read_closures(description, of_ce, arena);
-    for (const struct jm_closure *closure = description->closures; closure; closure = closure->next)
-        known |= closable(closure->attribute) != NULL;
-    if (description->closures && !known && !description->fault)
-        description->fault =
-            jm_arena_printf(arena, "a running limit of 0 on %s breaks every request of its site",
-                            description->closures->attribute);
+    read_closures(description, grid, of_site, arena);
+    read_closures(description, grid, of_ce, arena);
+    for (enum jm_limited field = 0; field < JM_LIMITED_OTHER; field++)
+        description->is_limited |= description->closed[field].count > 0;
+    if (others->count && !description->is_limited && !description->fault)
+        description->fault = jm_arena_printf(
+            arena, "a running limit of 0 on %s breaks every request of its site", others->items[0]);
 }
 
 void jm_description_finish(struct jm_description *description, struct jm_grid *grid, const char *vo,
@@ -204,29 +192,27 @@ const char *jm_description_fault(const struct jm_description *description,
     return NULL;
 }
 
-static bool hits(const struct jm_closure *closure, const struct jm_requirements *job)
+static bool hits_any(const struct jm_list *closed, const struct jm_list *values)
 {
-    const struct closable *where = closable(closure->attribute);
-
-    if (!where)
-        return true;
-    const void *field = (const char *)job + where->offset;
-    if (!where->is_list) { /* DIRAC asks that it equal each closed value */
-        const char *value = *(const char *const *)field;
-        return value && closure->values.count == 1 && jm_list_has_nocase(&closure->values, value);
-    }
-    for (size_t i = 0; i < closure->values.count; i++)
-        if (jm_list_has_nocase(field, closure->values.items[i]))
+    for (size_t i = 0; i < closed->count; i++)
+        if (jm_list_has_nocase(values, closed->items[i]))
             return true;
-    return false;
+    return !closed->count;
+}
+
+/* DIRAC asks that a job's one VALUE equal each that is closed. */
+static bool hits_each(const struct jm_list *closed, const char *value)
+{
+    return !closed->count || (value && closed->count == 1 && jm_list_has_nocase(closed, value));
 }
 
 bool jm_description_is_closed(const struct jm_description *description,
                               const struct jm_requirements *job)
 {
-    const struct jm_closure *closure = description->closures;
+    const struct jm_list *closed = description->closed;
 
-    while (closure && hits(closure, job))
-        closure = closure->next;
-    return description->closures && !closure;
+    return description->is_limited && hits_any(&closed[JM_LIMITED_TYPE], &job->job_types) &&
+           hits_any(&closed[JM_LIMITED_SITE], &job->sites) &&
+           hits_each(&closed[JM_LIMITED_GROUP], job->group) &&
+           hits_each(&closed[JM_LIMITED_OWNER], job->owner);
 }

@@ -17,11 +17,13 @@ struct jm_stopper {
     const struct jm_stopper *next;
 };
 
-/* Values of one attribute whose running limit is 0. */
-struct jm_closure {
-    const char *attribute;
-    struct jm_list values;
-    struct jm_closure *next;
+/* What a running limit can be about. A task queue holds all but the last. */
+enum jm_limited {
+    JM_LIMITED_TYPE,
+    JM_LIMITED_SITE,
+    JM_LIMITED_GROUP,
+    JM_LIMITED_OWNER,
+    JM_LIMITED_OTHER,
 };
 
 struct jm_description {
@@ -35,8 +37,12 @@ struct jm_description {
     struct jm_list tags, required_tags; /* as listed, not those made of the figures below */
     bool any_tag;
     int64_t cpu_time, max_ram, processors; /* JM_UNSET if not stated; max_ram is in MB */
+    int64_t margin;                        /* of a queue: the work that its pilots keep back */
     double power;                          /* 0 if not known */
-    struct jm_closure *closures;
+
+    /* The values whose running limit is 0; the last list has the names of the other attributes. */
+    struct jm_list closed[JM_LIMITED_OTHER + 1];
+    bool is_limited; /* one of those that a task queue holds is closed */
 };
 
 /* One that states nothing. */

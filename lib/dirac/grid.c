@@ -75,13 +75,6 @@ static void list_platforms(struct jm_grid *grid)
         jm_list_add_once(&grid->platforms, &grid->arena, ANY_PLATFORM);
 }
 
-static const char *sole_vo(const struct jm_grid *grid)
-{
-    const char *vo = jm_cfg_get(jm_cfg_section(grid->root, "DIRAC"), "VirtualOrganization");
-
-    return vo && *vo ? vo : NULL;
-}
-
 struct jm_cfg *jm_grid_group(const struct jm_grid *grid, const char *group)
 {
     return group ? jm_map_get(&grid->group_sections, jm_str_of(group)) : NULL;
@@ -95,7 +88,18 @@ const char *jm_grid_group_vo(const struct jm_grid *grid, const char *group)
         return NULL;
     const struct jm_cfg *owner = section->parent->parent;
     const char *vo = owner->parent == grid->root ? jm_cfg_get(section, "VO") : owner->name;
-    return vo && *vo && !(jm_grid_is_8(grid) && sole_vo(grid)) ? vo : sole_vo(grid);
+    return vo && *vo && !(jm_grid_is_8(grid) && grid->sole_vo) ? vo : grid->sole_vo;
+}
+
+struct jm_list jm_grid_groups_of(const struct jm_grid *grid, const char *vo,
+                                 const struct jm_list *groups, struct jm_arena *arena)
+{
+    struct jm_list own = {0};
+
+    for (size_t i = 0; vo && i < groups->count; i++)
+        if (jm_str_is(jm_str_of(jm_grid_group_vo(grid, groups->items[i])), vo))
+            jm_list_add(&own, arena, groups->items[i]);
+    return own;
 }
 
 static void list_groups(struct jm_grid *grid, struct jm_map *vos, const struct jm_cfg *owner)
@@ -116,8 +120,8 @@ static void list_vos(struct jm_grid *grid)
     const struct jm_cfg *registry = jm_cfg_section(grid->root, "Registry");
     struct jm_map vos = {0};
 
-    if (sole_vo(grid))
-        note(grid, &grid->vos, &vos, sole_vo(grid));
+    if (grid->sole_vo)
+        note(grid, &grid->vos, &vos, grid->sole_vo);
     list_groups(grid, &vos, registry);
     JM_EACH_SECTION (vo, registry) /* where DiracX keeps them */
         list_groups(grid, &vos, vo);
@@ -148,6 +152,8 @@ struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_dirac version)
         jm_dirac_parse(jm_cfg_get(dirac, "Setup") && !jm_cfg_get(dirac, "NoSetup") ? "8" : "9",
                        &grid->version);
     grid->setup = jm_grid_is_8(grid) ? jm_cfg_get(dirac, "Setup") : NULL;
+    const char *vo = jm_cfg_get(dirac, "VirtualOrganization");
+    grid->sole_vo = vo && *vo ? vo : NULL;
     list_vos(grid);
     list_sites(grid);
     list_platforms(grid);

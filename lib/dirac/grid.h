@@ -11,6 +11,7 @@ struct jm_grid {
     struct jm_cfg *root;
     struct jm_dirac version; /* not known only with no file; it is then judged as 9 */
     const char *setup;       /* version 8's */
+    const char *sole_vo;     /* /DIRAC/VirtualOrganization, or NULL */
     const char *vo, *group;  /* for jobs that name none; either may be NULL */
     bool drafts;             /* jobs are only described, and need no executable */
 
@@ -58,7 +59,8 @@ int jm_grid_choose(struct jm_grid *grid, const char *vo, const char *group, stru
 /* The limits for VO, which may be NULL. They last as long as GRID. */
 const struct jm_rules *jm_grid_rules(struct jm_grid *grid, const char *vo);
 
-/* The sections of /Operations that hold for VO (or NULL), the one that wins first. */
+/* The sections of /Operations that hold for VO (or NULL), the one that wins first. A sole VO
+ * stands in for any other, and for none. */
 enum { JM_MOST_LAYERS = 4 };
 void jm_grid_layers(const struct jm_grid *grid, const char *vo,
                     struct jm_cfg *layers[JM_MOST_LAYERS]);
@@ -86,6 +88,10 @@ const char *jm_grid_alias(const struct jm_grid *grid, const char *platform);
 struct jm_cfg *jm_grid_group(const struct jm_grid *grid, const char *group);
 const char *jm_grid_group_vo(const struct jm_grid *grid, const char *group);
 
+/* Those of GROUPS that belong to VO, which may be NULL. */
+struct jm_list jm_grid_groups_of(const struct jm_grid *grid, const char *vo,
+                                 const struct jm_list *groups, struct jm_arena *arena);
+
 /* Whether GROUP has PROPERTY ("NormalUser"). */
 static inline bool jm_grid_group_is(const struct jm_grid *grid, const char *group,
                                     const char *property)
@@ -96,6 +102,12 @@ static inline bool jm_grid_group_is(const struct jm_grid *grid, const char *grou
 static inline bool jm_grid_is_8(const struct jm_grid *grid)
 {
     return grid->version.major == 8;
+}
+
+/* What a task queue and a resource call the owner. */
+static inline const char *jm_grid_owner_key(const struct jm_grid *grid)
+{
+    return jm_grid_is_8(grid) ? "OwnerDN" : "Owner";
 }
 
 #endif

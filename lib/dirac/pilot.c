@@ -117,6 +117,16 @@ static const char *request_fault(const struct reading *r, const char *vo)
     return version_fault(r, vo);
 }
 
+/* A pilot that names no group has all of its VO's. Which they are matters only beside an owner. */
+static void serve_whole_vo(const struct reading *r, const char *vo)
+{
+    jm_list_add(&r->out->vos, r->arena, vo);
+    if (r->out->owners.count) {
+        r->out->groups = jm_grid_groups_of(r->grid, vo, &r->grid->groups, r->arena);
+        jm_list_sort(&r->out->groups);
+    }
+}
+
 void jm_pilot_describe(struct jm_description *description, json_t *pilot, struct jm_grid *grid,
                        const struct jm_list *banned, struct jm_arena *arena)
 {
@@ -129,7 +139,7 @@ void jm_pilot_describe(struct jm_description *description, json_t *pilot, struct
     read_names(&r, &description->platforms, "Platform");
     read_names(&r, &description->job_types, "JobType");
     read_names(&r, &description->groups, "OwnerGroup");
-    read_names(&r, &description->owners, jm_grid_is_8(grid) ? "OwnerDN" : "Owner");
+    read_names(&r, &description->owners, jm_grid_owner_key(grid));
     read_names(&r, &description->setups, "Setup");
     read_names(&r, &description->job_ids, "JobID");
     read_tags(&r, &description->tags, "Tag");
@@ -144,8 +154,8 @@ void jm_pilot_describe(struct jm_description *description, json_t *pilot, struct
 
     if (!vo && description->groups.count)
         vo = jm_grid_group_vo(grid, description->groups.items[0]);
-    else if (vo && *vo && !description->groups.count) /* it then has all groups of its VO */
-        jm_list_add(&description->vos, arena, vo);
+    else if (vo && *vo && !description->groups.count)
+        serve_whole_vo(&r, vo);
     for (size_t i = 0; i < description->platforms.count; i++)
         description->platforms.items[i] = jm_grid_alias(grid, description->platforms.items[i]);
     vo = vo ? vo : grid->vo;

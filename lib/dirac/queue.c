@@ -7,7 +7,7 @@
 #define CE_TYPES "AREX,Cloud,HTCondorCE,InProcess,Local,Pool,SSH,SSHBatch,Singularity"
 #define OLD_CE_TYPES "ARC,ARC6,BOINC,CREAM"
 
-enum { SI00_IN_DB12 = 250 };
+enum { SI00_IN_DB12 = 250, SHIPPED_MARGIN_S = 300 };
 
 /* Where a queue's options come from, the one that wins first. */
 enum { QUEUE, CE, CES, TYPE, DEFAULTS, LAYERS };
@@ -212,6 +212,7 @@ static void widen_platform(struct reading *r, const char *own)
 {
     const struct jm_list *hosts = jm_grid_hosts(r->grid, own);
 
+    jm_list_add(&r->queue->promise.platforms, r->arena, own);
     for (size_t i = 0; hosts && i < hosts->count; i++)
         JM_EACH_OPTION (key, jm_cfg_at(r->grid->root, "Resources/Computing/OSCompatibility"))
             if (jm_list_has(jm_grid_hosts(r->grid, key->name), hosts->items[i]))
@@ -224,9 +225,9 @@ static void read_platform(struct reading *r, bool check_platform)
     const char *stated = value_in(r, QUEUE, DEFAULTS, "Platform");
     const char *own = stated ? stated : platform_of_os(r);
 
-    jm_description_add(&queue->promise, &queue->promise.platforms, check_platform ? own : stated,
-                       r->arena);
-    if (own && check_platform)
+    if (!check_platform)
+        jm_description_add(&queue->promise, &queue->promise.platforms, stated, r->arena);
+    else if (own && *own)
         widen_platform(r, own);
     if (own && (stated || jm_grid_hosts(r->grid, own)))
         jm_description_add(&queue->pilot, &queue->pilot.platforms, jm_grid_alias(r->grid, own),
@@ -264,6 +265,17 @@ static int64_t first_figure(const char *const *values, size_t count, int64_t oth
     return otherwise;
 }
 
+/* The work that a pilot of version 9 keeps back, to upload the output in. */
+static int64_t stop_margin(const struct reading *r)
+{
+    const struct jm_cfg *wrapper =
+        jm_cfg_at(r->grid->root, "Systems/WorkloadManagement/JobWrapper");
+    int64_t seconds = integer_of(jm_cfg_get(wrapper, "StopMargin"));
+    double work = r->queue->promise.power * (double)(seconds < 0 ? SHIPPED_MARGIN_S : seconds);
+
+    return jm_grid_is_8(r->grid) ? 0 : (int64_t)fmin(work, INT32_MAX);
+}
+
 static void describe_pilot(struct reading *r)
 {
     struct jm_queue *queue = r->queue;
@@ -291,7 +303,9 @@ static void describe_pilot(struct reading *r)
         pilot->processors = 1;
     }
     pilot->vos = queue->promise.vos;
-    pilot->cpu_time = queue->promise.cpu_time;
+    queue->promise.margin = stop_margin(r);
+    pilot->cpu_time =
+        JM_MAX(queue->promise.cpu_time, queue->promise.margin) - queue->promise.margin;
     pilot->power = queue->promise.power;
 }
 

@@ -19,7 +19,7 @@ void jm_grid_layers(const struct jm_grid *grid, const char *vo,
                     struct jm_cfg *layers[JM_MOST_LAYERS])
 {
     const struct jm_cfg *operations = jm_cfg_section(grid->root, "Operations");
-    struct jm_cfg *own = jm_cfg_section(operations, vo);
+    struct jm_cfg *own = jm_cfg_section(operations, grid->sole_vo ? grid->sole_vo : vo);
 
     layers[0] = jm_cfg_section(own, grid->setup);
     layers[1] = jm_grid_is_8(grid) ? jm_cfg_section(own, "Defaults") : own;
@@ -135,15 +135,6 @@ static void read_counts(struct jm_grid *grid, const char *vo, struct jm_rules *r
                                             manager ? UNCONFIGURED_SET : SHIPPED_SET);
 }
 
-static void list_user_groups(struct jm_grid *grid, const char *vo, struct jm_list *groups)
-{
-    for (size_t i = 0; vo && i < grid->user_groups.count; i++) {
-        const char *group = grid->user_groups.items[i], *own = jm_grid_group_vo(grid, group);
-        if (own && strcmp(own, vo) == 0)
-            jm_list_add(groups, &grid->arena, group);
-    }
-}
-
 const struct jm_rules *jm_grid_rules(struct jm_grid *grid, const char *vo)
 {
     if (!grid->vos.count && !jm_cfg_section(jm_cfg_section(grid->root, "Operations"), vo))
@@ -161,7 +152,7 @@ const struct jm_rules *jm_grid_rules(struct jm_grid *grid, const char *vo)
     rules->job_types = job_types(grid, vo);
     read_segments(grid, rules);
     read_counts(grid, vo, rules);
-    list_user_groups(grid, vo, &rules->user_groups);
+    rules->user_groups = jm_grid_groups_of(grid, vo, &grid->user_groups, &grid->arena);
     return rules;
 }
 

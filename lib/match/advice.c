@@ -2,7 +2,7 @@
 
 #include "base/term.h"
 #include "match/words.h"
-#include "record/write.h"
+#include "record/items.h"
 
 enum { MOST_JOB_ADVICE = 2, MOST_ATTEMPTS = 40 };
 
@@ -46,7 +46,7 @@ static double distance(const struct search *s, size_t at, const unsigned *pilot_
         int64_t needed = JM_MAX(s->need->of[check].amount, 1);
         int64_t has = JM_MIN(offer->of[check].amount, needed);
         sum += 1.25 - (double)has / (double)needed;
-        idle_pilots |= pilot->of[check].amount < has;
+        idle_pilots |= check != JM_CHECK_TIME && pilot->of[check].amount < has;
     }
     JM_EACH_CHECK (check, s->failures[at] & ~JM_AMOUNT_CHECKS)
         sum += mild >> check & 1 ? 0.75 : grave >> check & 1 ? 2 : 1.25;
@@ -77,7 +77,7 @@ static struct jm_advice *start(const struct search *s, const struct jm_offer *of
 {
     struct jm_advice *advice = jm_arena_alloc(s->arena, sizeof *advice);
 
-    *advice = (struct jm_advice){s->arena, to_job, jm_pool_owner(s->pool, offer)->name};
+    *advice = (struct jm_advice){s->arena, to_job, jm_pool_owner(s->pool, offer)->name, offer};
     return advice;
 }
 
@@ -198,25 +198,30 @@ void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const c
     }
 }
 
-static json_t *change_json(const struct jm_change *change)
+static void write_changes(struct jm_buf *buf, const struct jm_advice *advice)
 {
-    return json_pack("{so*sososo}", "where", change->where ? jm_json_text(change->where) : NULL,
-                     "name", jm_json_text(change->name), "value", jm_json_text(change->value),
-                     "line", jm_json_text(change->line));
+    jm_items_begin(buf, "changes");
+    for (size_t i = 0; i < advice->count; i++) {
+        const struct jm_change *c = &advice->changes[i];
+        jm_item_begin(buf, "name", c->name);
+        jm_record_text(buf, "value", c->value);
+        jm_record_nested(buf, "value", c->value ? NULL : json_null());
+        jm_record_text(buf, "line", c->line);
+        jm_record_text(buf, "where", c->where);
+        jm_buf_putc(buf, '}');
+    }
+    jm_buf_putc(buf, ']');
 }
 
-json_t *jm_advice_json(const struct jm_advice *advice)
+void jm_advice_write_key(struct jm_buf *buf, const struct jm_advice *advice)
 {
-    json_t *all = json_array();
-
+    jm_items_begin(buf, "advice");
     for (; advice; advice = advice->next) {
-        json_t *changes = json_array();
-        for (size_t i = 0; i < advice->count; i++)
-            json_array_append_new(changes, change_json(&advice->changes[i]));
-        json_array_append_new(
-            all, json_pack("{sssososo*}", "to", advice->to_job ? "job" : "resource", "resource",
-                           jm_json_text(advice->resource), "changes", changes, "remark",
-                           advice->remark ? jm_json_text(advice->remark) : NULL));
+        jm_item_begin(buf, "to", advice->to_job ? "job" : "resource");
+        jm_record_text(buf, "resource", advice->resource);
+        write_changes(buf, advice);
+        jm_record_text(buf, "remark", advice->remark);
+        jm_buf_putc(buf, '}');
     }
-    return all;
+    jm_buf_putc(buf, ']');
 }

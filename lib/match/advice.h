@@ -2,8 +2,6 @@
 #ifndef JM_MATCH_ADVICE_H
 #define JM_MATCH_ADVICE_H
 
-#include <jansson.h>
-
 #include "match/pool.h"
 
 struct jm_change {
@@ -17,8 +15,9 @@ struct jm_change {
 struct jm_advice {
     struct jm_arena *arena;
     bool to_job;
-    const char *resource; /* where the job then fits */
-    const char *remark;   /* a sentence to add, or to say in place of changes; or NULL */
+    const char *resource;         /* where the job then fits */
+    const struct jm_offer *offer; /* the one that a job missed there; NULL for a load's remedy */
+    const char *remark;           /* a sentence to add, or to say in place of changes; or NULL */
     struct jm_change *changes;
     size_t count;
     struct jm_advice *next;
@@ -37,7 +36,7 @@ void jm_advice_add(struct jm_advice *advice, struct jm_change change);
 void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const char *lead,
                      bool color);
 
-/* A new reference to ADVICE and all that follows it, as an array. */
-json_t *jm_advice_json(const struct jm_advice *advice);
+/* Add ADVICE and all that follows it to the record in BUF. */
+void jm_advice_write_key(struct jm_buf *buf, const struct jm_advice *advice);
 
 #endif

@@ -71,6 +71,19 @@ static void add_amounts(struct jm_buf *text, const struct jm_fate *fate,
                       JM_MOST_TAGGED, memory ? "GB" : "cores", noun);
 }
 
+/* DIRAC takes a job with a CE or tag that the grid has never heard of, and lets it wait. */
+static void add_slips(struct jm_buf *text, const struct jm_list *names, const struct jm_list *known)
+{
+    for (size_t i = 0; i < JM_MIN(names->count, JM_NAMES_SHOWN); i++) {
+        const char *name = names->items[i];
+        const char *meant = jm_list_has_nocase(known, name) ? NULL : jm_list_nearest(known, name);
+        if (meant) {
+            jm_buf_printf(text, ". The grid has no '%s'; did you mean '%s'?", name, meant);
+            return;
+        }
+    }
+}
+
 static struct jm_blocker describe(const struct jm_fate *fate, enum jm_check check,
                                   const struct tally *tally, bool stops_all)
 {
@@ -94,6 +107,9 @@ static struct jm_blocker describe(const struct jm_fate *fate, enum jm_check chec
         add_amounts(&text, fate, &blocker, stops_all);
     else if (info->offered)
         jm_buf_printf(&text, "; %s%s", info->offered, blocker.offered);
+    if (check == JM_CHECK_CE || check == JM_CHECK_TAGS)
+        add_slips(&text, &fate->need.of[check].names,
+                  check == JM_CHECK_CE ? &fate->pool->grid->ces : &fate->pool->grid->tags);
     blocker.text = jm_arena_copy(fate->arena, jm_buf_str(&text));
     jm_buf_release(&text);
     return blocker;
@@ -123,6 +139,16 @@ static void count(struct tally *tally, const struct jm_offer *offer, enum jm_che
         tally->best_open = offer;
 }
 
+/* The first offer that the advice aims at and that fails CHECK, or NULL. A report must give the
+ * cause of each change that it proposes. */
+static const struct jm_offer *advised_despite(const struct jm_fate *fate, enum jm_check check)
+{
+    for (const struct jm_advice *advice = fate->advice; advice; advice = advice->next)
+        if (fate->failures[advice->offer - fate->pool->index.offers] >> check & 1)
+            return advice->offer;
+    return NULL;
+}
+
 void jm_fate_find_blockers(struct jm_fate *fate)
 {
     struct tally tallies[JM_CHECKS] = {0};
@@ -138,12 +164,14 @@ void jm_fate_find_blockers(struct jm_fate *fate)
         fewest = JM_MIN(fewest, missed);
     }
     JM_EACH_CHECK (check, JM_ALL_CHECKS) {
-        const struct tally *tally = &tallies[check];
+        struct tally *tally = &tallies[check];
         if (!tally->stops)
             continue;
+        const struct jm_offer *advised = advised_despite(fate, check);
+        tally->nearest = advised ? advised : tally->nearest;
         struct jm_blocker *blocker = &fate->blockers[fate->blocker_count++];
         *blocker = describe(fate, check, tally, open && tally->open_stops == open);
-        blocker->decisive = tally->fewest == fewest;
+        blocker->decisive = advised || tally->fewest == fewest;
     }
     qsort(fate->blockers, fate->blocker_count, sizeof *fate->blockers, widest_first);
 }

@@ -1,9 +1,9 @@
 #include "match/dirac.h"
-#include "jdl/value.h"
 
 #include "base/units.h"
 #include "dirac/pilot.h"
 #include "jdl/copied.h"
+#include "jdl/value.h"
 #include "job/request.h"
 #include "record/read.h"
 
@@ -40,9 +40,10 @@ struct jm_offer jm_dirac_offer(const struct jm_description *description, struct 
                                  [JM_CHECK_JOB_ID].names = description->job_ids,
                              }};
 
-    for (const struct jm_closure *closed = description->closures; closed; closed = closed->next)
-        for (size_t i = 0; i < closed->values.count; i++)
-            jm_list_add(&offer.of[JM_CHECK_RUNNING_LIMIT].names, arena, closed->values.items[i]);
+    for (const struct jm_list *closed = description->closed;
+         closed < description->closed + JM_LIMITED_OTHER; closed++)
+        for (size_t i = 0; i < closed->count; i++)
+            jm_list_add(&offer.of[JM_CHECK_RUNNING_LIMIT].names, arena, closed->items[i]);
     JM_EACH_CHECK (check, ~JM_AMOUNT_CHECKS & JM_ALL_CHECKS & ~JM_CHECK_BIT(TAGS))
         offer.takes_any |= (unsigned)!offer.of[check].names.count << check;
     if (description->fault || description->stoppers || description->only_if_named)

@@ -81,7 +81,7 @@ static void bend_time(struct bending *b)
     const struct jm_rules *rules = b->asked->rules;
 
     for (size_t i = rules->segment_count; i--;)
-        if (rules->segments[i] <= b->offer->cpu_time) {
+        if (rules->segments[i] <= b->offer->cpu_time - b->offer->margin) {
             b->job->wall_time_s = JM_UNSET;
             write_number(b, "CPUTime",
                          b->job->cpu_work = JM_MIN(rules->segments[i], rules->cpu_time.most));
@@ -135,7 +135,7 @@ static void bend_job_type(struct bending *b)
 {
     struct jm_list type = {0};
 
-    for (size_t i = 0; i < b->offer->job_types.count && !type.count && !b->offer->closures; i++)
+    for (size_t i = 0; i < b->offer->job_types.count && !type.count && !b->offer->is_limited; i++)
         if (jm_list_has(&b->asked->rules->job_types, b->offer->job_types.items[i]))
             jm_list_add(&type, b->arena, b->offer->job_types.items[i]);
     b->job->job_type = type.count ? type.items[0] : NULL;

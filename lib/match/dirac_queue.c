@@ -52,7 +52,8 @@ static void bend_cores(struct bending *b)
 
 static void bend_time(struct bending *b)
 {
-    int64_t work = b->need->of[JM_CHECK_TIME].amount, low = 0, high = JM_MOST_QUEUE_MINUTES;
+    int64_t work = b->need->of[JM_CHECK_TIME].amount + b->queue->promise.margin, low = 0,
+            high = JM_MOST_QUEUE_MINUTES;
     double si00;
 
     if (!jm_cfg_get(b->queue->section, "maxCPUTime") ||

@@ -50,8 +50,8 @@ void jm_fate_explain(struct jm_fate *fate, const struct jm_job *job)
         return;
     if (fate->verdict == JM_NOWHERE) {
         jm_fate_weigh(fate);
-        jm_fate_find_blockers(fate);
         fate->advice = jm_advise(fate->pool, job, &fate->need, fate->failures, fate->arena);
+        jm_fate_find_blockers(fate);
     }
     jm_fate_find_warnings(fate);
 }

@@ -12,7 +12,7 @@ extern const char *const jm_verdict_names[JM_VERDICTS];
 struct jm_blocker {
     enum jm_check check;
     size_t stops;                /* resources */
-    bool decisive;               /* it stops one of those that the job misses least */
+    bool decisive;               /* it stops one that the job misses least, or that is advised */
     const struct jm_offer *best; /* of those that it stops */
     const char *offered;         /* the best amount, or the names, in words */
     const char *text;            /* a sentence */
@@ -47,7 +47,7 @@ void jm_fate_weigh(struct jm_fate *fate);
 /* Add the warnings and, if JOB fits nowhere, the blockers and advice. */
 void jm_fate_explain(struct jm_fate *fate, const struct jm_job *job);
 
-/* The parts of that. */
+/* The parts of that; the blockers need the advice. */
 void jm_fate_find_blockers(struct jm_fate *fate);
 void jm_fate_find_warnings(struct jm_fate *fate);
 

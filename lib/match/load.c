@@ -9,6 +9,9 @@
 enum { RESOURCE, JOBS, OVERSIZED, LOAD, COLUMNS };
 enum { BAR_WIDTH = 12 };
 
+/* If a trial of so many jobs finds few that are alike, the next are not sorted into classes. */
+enum { TRIAL = 1024, FEW = TRIAL / 16, UNSORTED = 15 * TRIAL };
+
 const struct jm_column jm_load_columns[] = {
     [RESOURCE] = {"resource", "RESOURCE", JM_TEXT, JM_COLUMN_USUAL,
                   "The queue, pilot or partition"},
@@ -24,53 +27,75 @@ struct run {
     struct jm_pool *pool;
     struct jm_load *loads;
     struct jm_classes classes; /* each with the set that it fits, and its tags */
+    size_t step, alike;        /* in this round of a trial and unsorted jobs */
     jm_bits *chosen;
     int64_t verdicts[JM_VERDICTS];
 };
 
-/* Jobs are counted by class, and the classes are spread over the resources only here. */
-static void spread(struct run *run)
+/* FITS is NULL for jobs that are refused. */
+static void count(struct run *run, const jm_bits *fits, const struct jm_list *tags, int64_t jobs)
 {
-    for (const struct jm_class *class = run->classes.first; class; class = class->next) {
-        run->verdicts[class->verdict] += class->jobs;
-        if (class->verdict == JM_FITS)
-            jm_loads_add(run->loads, run->pool, (const jm_bits *)class->data.p, class->more,
-                         class->jobs);
-    }
+    jm_bits any = 0;
+
+    for (size_t w = 0; fits && w < run->pool->index.words; w++)
+        any |= fits[w] & run->chosen[w];
+    run->verdicts[!fits ? JM_REFUSED : any ? JM_FITS : JM_NOWHERE] += jobs;
+    if (any)
+        jm_loads_add(run->loads, run->pool, fits, tags, jobs);
+}
+
+static void count_classes(struct run *run)
+{
+    for (const struct jm_class *class = run->classes.first; class; class = class->next)
+        count(run, class->data.n ? (const jm_bits *)class->data.p : NULL, class->more, class->jobs);
     jm_classes_empty(&run->classes);
 }
 
-static struct jm_class *add_class(struct run *run, const struct jm_need *need,
-                                  struct jm_arena *arena)
+static void add_class(struct run *run, const jm_bits *fits, const struct jm_list *tags)
 {
-    struct jm_index *index = &run->pool->index;
-    const jm_bits *fits = need->refusal ? NULL : jm_index_fits(index, need, arena);
-    jm_bits any = 0;
+    struct jm_str set = {(const char *)fits, fits ? run->pool->index.words * sizeof *fits : 0};
 
-    for (size_t w = 0; fits && w < index->words; w++)
-        any |= fits[w] & run->chosen[w];
     if (jm_classes_are_full(&run->classes))
-        spread(run);
-    struct jm_class *class = jm_classes_add(
-        &run->classes, (struct jm_str){(const char *)fits, any ? index->words * sizeof *fits : 0});
-    class->verdict = !fits ? JM_REFUSED : any ? JM_FITS : JM_NOWHERE;
-    struct jm_list *tags = class->more = jm_arena_alloc(&run->classes.arena, sizeof *tags);
-    *tags = jm_list_copy(&need->dirac.tags, &run->classes.arena);
-    return class;
+        count_classes(run);
+    struct jm_class *class = jm_classes_add(&run->classes, set);
+    struct jm_list *kept = class->more = jm_arena_alloc(&run->classes.arena, sizeof *kept);
+    *kept = jm_list_copy(tags, &run->classes.arena);
+    class->jobs = 1;
+}
+
+/* Whether the next job is worth looking for among the classes. */
+static bool sorting_pays(struct run *run)
+{
+    if (++run->step == TRIAL + UNSORTED)
+        run->step = run->alike = 0;
+    return run->step < TRIAL || run->alike > FEW;
 }
 
 static int count_job(struct jm_job *job, struct jm_arena *arena, void *context,
                      struct jm_error *err)
 {
     struct run *run = context;
+    struct jm_pool *pool = run->pool;
+    bool sorts = sorting_pays(run);
     struct jm_need need;
 
-    run->classes.key.n = 0;
-    run->pool->type->key(run->pool, job, arena, &run->classes.key);
-    struct jm_class *class = jm_classes_find(&run->classes);
-    if (!class && run->pool->type->need_of(run->pool, job, arena, &need, err) < 0)
+    if (sorts) {
+        run->classes.key.n = 0;
+        pool->type->key(pool, job, arena, &run->classes.key);
+        struct jm_class *class = jm_classes_find(&run->classes);
+        if (class) {
+            class->jobs++;
+            run->alike++;
+            return 0;
+        }
+    }
+    if (pool->type->need_of(pool, job, arena, &need, err) < 0)
         return -1;
-    (class ? class : add_class(run, &need, arena))->jobs++;
+    const jm_bits *fits = need.refusal ? NULL : jm_index_fits(&pool->index, &need, arena);
+    if (sorts)
+        add_class(run, fits, &need.dirac.tags);
+    else
+        count(run, fits, &need.dirac.tags, 1);
     return 0;
 }
 
@@ -112,7 +137,7 @@ static void print_advice(const struct run *run, const struct jm_output *output)
         if (advice && jm_output_is_records(output)) {
             jm_record_begin(&jm_out, "remedy");
             jm_record_text(&jm_out, "resource", advice->resource);
-            jm_record_nested(&jm_out, "advice", jm_advice_json(advice));
+            jm_advice_write_key(&jm_out, advice);
             jm_record_end(&jm_out);
         } else if (advice) {
             jm_buf_putc(&jm_out, '\n');
@@ -143,7 +168,7 @@ enum jm_status jm_match_load(const struct jm_match *match)
         if (jm_pool_owner(pool, &pool->index.offers[i])->chosen)
             jm_bits_add(run.chosen, i);
     enum jm_status status = jm_jobs_read(&match->source, count_job, &run);
-    spread(&run);
+    count_classes(&run);
     jm_classes_release(&run.classes);
     if (status && !all_jobs(&run)) { /* no load is known, which is not a load of 0 */
         jm_table_close(table);

@@ -117,7 +117,7 @@ struct jm_advice *jm_load_advice(const struct jm_load *loads, struct jm_pool *po
     if (!best)
         return NULL;
     struct jm_advice *advice = jm_arena_alloc(arena, sizeof *advice);
-    *advice = (struct jm_advice){arena, false, queue->name, effect(load, best, arena)};
+    *advice = (struct jm_advice){arena, false, queue->name, .remark = effect(load, best, arena)};
     /* A pilot with no Tag drops its RequiredTag, and would take the small jobs all the same. */
     if (!jm_list_has(&queue->pilot.tags, best->tag))
         jm_dirac_extend_option(advice, queue->section, "Tag", best->tag);

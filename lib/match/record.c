@@ -1,74 +1,65 @@
 /* The keys of a match record. */
 #include "match/report.h"
 #include "match/words.h"
-#include "record/write.h"
+#include "record/items.h"
 
 /* An amount's keys end in its unit. */
-static void add_amounts(json_t *object, const struct jm_fate *fate, const struct jm_offer *offer,
-                        enum jm_check check)
+static void write_amounts(struct jm_buf *buf, const struct jm_fate *fate,
+                          const struct jm_offer *offer, enum jm_check check)
 {
-    const char *unit = check == JM_CHECK_MEMORY ? "bytes"
-                       : check != JM_CHECK_TIME ? "count"
-                       : fate->pool->grid       ? "work"
-                                                : "s";
-    const char *const sides[] = {"need", "offer"};
+    static const char *const keys[][2] = {{"need_bytes", "offer_bytes"},
+                                          {"need_count", "offer_count"},
+                                          {"need_work", "offer_work"},
+                                          {"need_s", "offer_s"}};
+    int unit = check == JM_CHECK_MEMORY ? 0 : check != JM_CHECK_TIME ? 1 : fate->pool->grid ? 2 : 3;
     const int64_t amounts[] = {fate->need.of[check].amount, offer->of[check].amount};
 
-    for (size_t i = 0; jm_checks[check].kind == JM_ENOUGH && i < JM_LENGTH(sides); i++)
-        if (amounts[i] && amounts[i] != JM_UNBOUNDED)
-            json_object_set_new(object, jm_arena_printf(fate->arena, "%s_%s", sides[i], unit),
-                                json_integer(amounts[i]));
+    for (size_t side = 0; side < JM_LENGTH(amounts); side++)
+        if (amounts[side] && amounts[side] != JM_UNBOUNDED)
+            jm_record_int(buf, keys[unit][side], amounts[side]);
 }
 
-static json_t *check_json(const struct jm_fate *fate, const struct jm_offer *offer,
-                          enum jm_check check, const char *offered)
+static void begin_check(struct jm_buf *buf, const struct jm_fate *fate,
+                        const struct jm_offer *offer, enum jm_check check, const char *offered)
 {
-    json_t *object =
-        json_pack("{sssoso}", "check", jm_checks[check].name, "need",
-                  jm_json_text(jm_words_of_need(fate->pool, &fate->need, check, fate->arena)),
-                  "offer", jm_json_text(offered));
-
-    add_amounts(object, fate, offer, check);
-    return object;
+    jm_item_begin(buf, "check", jm_checks[check].name);
+    jm_record_text(buf, "need", jm_words_of_need(fate->pool, &fate->need, check, fate->arena));
+    jm_record_text(buf, "offer", offered);
+    write_amounts(buf, fate, offer, check);
 }
 
-static json_t *blockers_json(const struct jm_fate *fate)
+static void write_blockers(struct jm_buf *buf, const struct jm_fate *fate)
 {
-    json_t *all = json_array();
-
+    jm_items_begin(buf, "blockers");
     for (size_t i = 0; i < fate->blocker_count; i++) {
         const struct jm_blocker *blocker = &fate->blockers[i];
-        json_t *object = check_json(fate, blocker->best, blocker->check, blocker->offered);
-        json_object_set_new(object, "stops", json_integer((json_int_t)blocker->stops));
-        json_object_set_new(object, "message", jm_json_text(blocker->text));
-        json_array_append_new(all, object);
+        begin_check(buf, fate, blocker->best, blocker->check, blocker->offered);
+        jm_record_int(buf, "stops", (int64_t)blocker->stops);
+        jm_record_text(buf, "message", blocker->text);
+        jm_buf_putc(buf, '}');
     }
-    return all;
+    jm_buf_putc(buf, ']');
 }
 
-/* One resource at a time, since a large grid makes megabytes of this. */
 static void write_explanation(struct jm_buf *buf, struct jm_fate *fate)
 {
     const struct jm_pool *pool = fate->pool;
 
     jm_fate_weigh(fate);
-    jm_record_key(buf, "explanation");
+    jm_items_begin(buf, "explanation");
     for (size_t r = 0; r < pool->count; r++) {
         const struct jm_offer *offer = &pool->index.offers[fate->nearest[r]];
         unsigned failures = fate->failures[fate->nearest[r]];
-        json_t *checks = json_array();
+        jm_item_begin(buf, "resource", pool->resources[r].name);
+        jm_record_bool(buf, "fits", !failures);
+        jm_items_begin(buf, "checks");
         JM_EACH_CHECK (check, pool->type->checks) {
-            json_t *object =
-                check_json(fate, offer, check,
-                           jm_words_of_offer(pool, offer, &fate->need, check, fate->arena));
-            json_object_set_new(object, "ok", json_boolean(!(failures >> check & 1)));
-            json_array_append_new(checks, object);
+            begin_check(buf, fate, offer, check,
+                        jm_words_of_offer(pool, offer, &fate->need, check, fate->arena));
+            jm_record_bool(buf, "ok", !(failures >> check & 1));
+            jm_buf_putc(buf, '}');
         }
-        json_t *entry = json_pack("{sosbso}", "resource", jm_json_text(pool->resources[r].name),
-                                  "fits", !failures, "checks", checks);
-        jm_buf_putc(buf, r ? ',' : '[');
-        jm_json_value(buf, entry);
-        json_decref(entry);
+        jm_buf_puts(buf, "]}");
     }
     jm_buf_putc(buf, ']');
 }
@@ -82,8 +73,8 @@ void jm_fate_write_keys(struct jm_buf *buf, struct jm_fate *fate, bool explain)
     jm_record_int(buf, "dirac", grid && grid->version.major ? grid->version.major : JM_UNSET);
     jm_record_text(buf, "reason", fate->need.refusal);
     if (fate->verdict == JM_NOWHERE) {
-        jm_record_nested(buf, "blockers", blockers_json(fate));
-        jm_record_nested(buf, "advice", jm_advice_json(fate->advice));
+        write_blockers(buf, fate);
+        jm_advice_write_key(buf, fate->advice);
     }
     if (fate->warnings.count)
         jm_record_list(buf, "warnings", &fate->warnings);
