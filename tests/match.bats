@@ -45,6 +45,21 @@ grid() {
         '[["time"],["memory"],[],["platform"],[]]'
 }
 
+@test "the table of --explain keeps within the terminal, and loses no figure" {
+    grid 9 '{"nordugrid-Condor-medium": {MaxRAM: 4000, SI00: 7000, maxCPUTime: 2500, Tag: "HighIO", RequiredTag: "HighIO"}}'
+    for width in 120 100 80; do
+        COLUMNS=$width run -1 jm-match --grid g.json -F --format text -n --mem 16G --cpus 4 --platform EL9 --tag apptainer
+        has "$output" "min of 41.7 h" "x no apptainer" "x requires HighIO" nordugrid-Condor-medium
+        same "$(awk -v most=$width 'length > most' <<<"$output")" ""
+    done
+}
+
+@test "advice to take another group does not speak of the JDL" {
+    grid 8 '{q: {}}' '{}' '{Registry: {Groups: {ops: {VO: "v"}, user: {VO: "v", Properties: "NormalUser"}}}}'
+    run -1 jm-match --grid g.json --format text -n --group ops
+    has "$output" "To fit A/ce/q:" "dirac-proxy-init -g user"
+}
+
 @test "colour adds nothing that the text lacks" {
     run -1 on_terminal 'jm-match --grid grid.cfg -F --mem 100G reco.jdl'
     has "$output" $'\e[1;31mx 7.8 GiB'
@@ -319,8 +334,11 @@ EOF
         run -1 jm-match --pilot $file reco.jdl
         has "$output" "$file:" cut
     done
-    run -1 jm-match --pilot reco.jdl reco.jdl
-    has "$output" VERBOSE
+    for file in reco.jdl grid.cfg; do
+        run -1 jm-match --pilot $file reco.jdl
+        has "$output" VERBOSE
+        same "${#lines[@]}" 1
+    done
 }
 
 @test "unknown names and options that clash are bad usage" {

@@ -39,12 +39,14 @@ static json_t *logged_value(struct jm_arena *arena, const char *key, struct jm_s
     return jm_json_text(jm_arena_copy(arena, text));
 }
 
-/* Read the "Key: value" lines that follow the Matcher's {. */
-static void read_logged(struct reader *reader)
+/* Read the "Key: value" lines that follow the Matcher's {. Other text has such braces too, but is
+ * not MARKED, and starts with no such line. */
+static void read_logged(struct reader *reader, bool marked)
 {
     size_t start = reader->in->line;
     json_t *pilot = json_pack("{s[]}", "Tag"); /* the log drops it when only made tags are left */
     struct jm_str line = {0}, key;
+    bool has_keys = false;
 
     while (jm_input_line(reader->in, &line) && !jm_str_is(line = jm_str_trim(line), "}")) {
         if (!line.n)
@@ -55,12 +57,13 @@ static void read_logged(struct reader *reader)
         const char *name = jm_arena_copy(&reader->arena, key);
         json_object_set_new(pilot, name, logged_value(&reader->arena, name, jm_str_trim(line)));
         line.n = 0;
+        has_keys = true;
     }
-    if (jm_str_is(line, "}")) {
-        keep(reader, pilot, start);
-        return;
-    }
-    jm_input_fault(reader->in, start, 0, "this description is cut: it has no closing }");
+    bool foreign = !marked && !has_keys && reader->in->line > start;
+    if (!foreign && jm_str_is(line, "}"))
+        keep(reader, json_incref(pilot), start);
+    else if (!foreign)
+        jm_input_fault(reader->in, start, 0, "this description is cut: it has no closing }");
     json_decref(pilot);
 }
 
@@ -80,7 +83,7 @@ static void read_log(struct reader *reader)
                                "this description is cut or malformed; copy its whole line");
         } else if (jm_str_is(line, "{") ||
                    (jm_str_ends(line, "{") && jm_str_find(line, MATCHER_MARK))) {
-            read_logged(reader);
+            read_logged(reader, line.n > 1);
         }
     }
 }

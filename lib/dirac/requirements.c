@@ -340,16 +340,6 @@ int jm_requirements_of(struct jm_grid *grid, const struct jm_job *job, struct jm
     return 0;
 }
 
-int jm_requirements_check(struct jm_grid *grid, const struct jm_job *job, struct jm_arena *arena,
-                          struct jm_error *err)
-{
-    struct jm_requirements requirements = {0};
-
-    if (jm_requirements_of(grid, job, arena, &requirements, err) < 0)
-        return -1;
-    return requirements.refusal ? jm_fail(err, JM_NO, "%s", requirements.refusal) : 0;
-}
-
 static void key_text(struct jm_buf *key, const char *text)
 {
     jm_buf_putc(key, text ? '=' : '-');

@@ -23,10 +23,6 @@ struct jm_requirements {
 int jm_requirements_of(struct jm_grid *grid, const struct jm_job *job, struct jm_arena *arena,
                        struct jm_requirements *requirements, struct jm_error *err);
 
-/* The same for a job that is about to be sent: a refusal fails too. */
-int jm_requirements_check(struct jm_grid *grid, const struct jm_job *job, struct jm_arena *arena,
-                          struct jm_error *err);
-
 /* Fail only if DIRAC would silently lower JOB's CPUTime. It serves as a jm_job_fn. */
 int jm_requirements_check_work(struct jm_job *job, struct jm_arena *arena, void *grid,
                                struct jm_error *err);

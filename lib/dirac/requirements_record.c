@@ -19,7 +19,7 @@ void jm_requirements_write(struct jm_buf *buf, const struct jm_grid *grid, const
         jm_record_key(buf, "requirements");
         jm_buf_puts(buf, "{\"CPUTime\":");
         jm_buf_int(buf, requirements->cpu_time);
-        jm_record_text(buf, jm_grid_is_8(grid) ? "OwnerDN" : "Owner", requirements->owner);
+        jm_record_text(buf, jm_grid_owner_key(grid), requirements->owner);
         jm_record_text(buf, "OwnerGroup", requirements->group);
         jm_record_text(buf, "Setup", grid->setup);
         write_list(buf, "Sites", &requirements->sites);

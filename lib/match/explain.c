@@ -7,7 +7,7 @@
 #define COLUMN_CHECKS (JM_AMOUNT_CHECKS | JM_CHECK_BIT(PLATFORM) | JM_CHECK_BIT(TAGS))
 
 enum { NAME, VERDICT, FIRST_CHECK, OTHER = FIRST_CHECK + JM_CHECKS, COLUMNS };
-enum { WIDEST_NAME = 26, WIDEST_CELL = 16 };
+enum { WIDEST_NAME = 26, WIDEST_VALUE = 16, INDENT = 2, HEAD_ROWS = 2 };
 
 struct cell {
     const char *text;
@@ -20,26 +20,33 @@ struct row {
     struct cell cells[COLUMNS];
 };
 
-/* Platforms differ at their end. A failed check has a mark, so that colour is never alone. */
+/* A failed check has a mark, so that colour is never alone. */
 static struct cell cell_of(const char *text, bool fails, struct jm_arena *arena)
 {
-    size_t length = strlen(text);
-    bool cut = length > WIDEST_CELL;
-
-    text += cut ? length - WIDEST_CELL + 2 : 0;
-    return (struct cell){
-        jm_arena_printf(arena, "%s %s%s", fails ? "x" : " ", cut ? ".." : "", text),
-        fails ? JM_RED : JM_PLAIN};
+    return (struct cell){jm_arena_printf(arena, "%s %s", fails ? "x" : " ", text),
+                         fails ? JM_RED : JM_PLAIN};
 }
 
-/* Without the word that the column's heading has. */
-static const char *figure(const struct jm_fate *fate, enum jm_check check, int64_t amount,
-                          const char *words)
+/* The first of NAMES, and how many follow. A long one keeps its end, where platforms differ. */
+static const char *first_of(const struct jm_list *names, struct jm_arena *arena)
 {
-    bool bare = check != JM_CHECK_MEMORY && jm_checks[check].kind == JM_ENOUGH &&
-                (check != JM_CHECK_TIME || fate->pool->grid) && amount != JM_UNBOUNDED;
+    size_t length = strlen(names->items[0]);
+    size_t cut = length > WIDEST_VALUE ? length - WIDEST_VALUE + 2 : 0;
 
-    return bare ? jm_arena_printf(fate->arena, "%" PRId64, amount) : words;
+    return jm_arena_printf(arena, "%s%s%s", cut ? ".." : "", names->items[0] + cut,
+                           names->count > 1 ? jm_arena_printf(arena, " +%zu", names->count - 1)
+                                            : "");
+}
+
+/* TERMS in short: WORDS, but without the one that the column's heading has. */
+static const char *figure(const struct jm_fate *fate, enum jm_check check,
+                          const struct jm_terms *terms, const char *words)
+{
+    if (jm_checks[check].kind != JM_ENOUGH)
+        return strlen(words) > WIDEST_VALUE ? first_of(&terms->names, fate->arena) : words;
+    bool bare = check != JM_CHECK_MEMORY && (check != JM_CHECK_TIME || fate->pool->grid) &&
+                terms->amount != JM_UNBOUNDED;
+    return bare ? jm_arena_printf(fate->arena, "%" PRId64, terms->amount) : words;
 }
 
 static const char *offer_text(const struct jm_fate *fate, const struct jm_offer *offer,
@@ -49,13 +56,15 @@ static const char *offer_text(const struct jm_fate *fate, const struct jm_offer 
 
     if (check == JM_CHECK_TAGS) {
         struct jm_list lacking = jm_tags_lacking(offer, &fate->need, fate->arena);
-        return lacking.count ? jm_arena_printf(fate->arena, "no %s", lacking.items[0]) : "yes";
+        return lacking.count
+                   ? jm_arena_printf(fate->arena, "no %s", first_of(&lacking, fate->arena))
+                   : "yes";
     }
     if (check == JM_CHECK_TIME && jm_words_of_work(offer, amount, fate->arena))
         return jm_arena_printf(fate->arena, "%s of %s",
                                jm_words_of_work(offer, fate->need.of[check].amount, fate->arena),
                                jm_words_of_work(offer, amount, fate->arena));
-    return figure(fate, check, amount,
+    return figure(fate, check, &offer->of[check],
                   jm_words_of_offer(fate->pool, offer, &fate->need, check, fate->arena));
 }
 
@@ -114,13 +123,52 @@ static void fill_head(const struct jm_fate *fate, unsigned columns, struct row *
         names->cells[FIRST_CHECK + check] = cell_of(jm_checks[check].name, false, fate->arena);
         names->cells[FIRST_CHECK + check].color = JM_BOLD;
         needs->cells[FIRST_CHECK + check] =
-            cell_of(figure(fate, check, fate->need.of[check].amount, words), false, fate->arena);
+            cell_of(figure(fate, check, &fate->need.of[check], words), false, fate->arena);
+    }
+}
+
+/* Fill in the WIDTHS of the columns, each with the gap after it, and return that of the table. */
+static size_t measure(const struct row *rows, size_t count, size_t *widths)
+{
+    size_t total = INDENT;
+
+    for (size_t c = 0; c < COLUMNS; c++) {
+        widths[c] = 0;
+        for (size_t i = 0; i < count; i++)
+            if (rows[i].cells[c].text)
+                widths[c] = JM_MAX(widths[c], jm_text_width(jm_str_of(rows[i].cells[c].text)) + 1 +
+                                                  (c == NAME));
+        total += widths[c];
+    }
+    return total - 1;
+}
+
+/* For a narrow terminal: the last column goes below each row. */
+static void lower_others(struct row *rows, size_t count, struct jm_arena *arena)
+{
+    for (struct row *row = rows + HEAD_ROWS; row < rows + count; row++) {
+        const char *other = row->cells[OTHER].text;
+        row->remark =
+            other && row->remark ? jm_arena_printf(arena, "%s: %s", other, row->remark) : other;
+        row->cells[OTHER].text = NULL;
+    }
+}
+
+/* For a narrower one: each name goes above its row. */
+static void raise_names(struct row *rows, const struct jm_pool *pool)
+{
+    rows[0].cells[NAME].text = NULL;
+    rows[1].cells[NAME].text = NULL;
+    rows[1].cells[VERDICT].text = "job";
+    for (size_t i = 0; i < pool->count; i++) {
+        rows[HEAD_ROWS + i].heading = pool->resources[i].name;
+        rows[HEAD_ROWS + i].cells[NAME].text = "";
     }
 }
 
 static void write_row(struct jm_buf *buf, const struct row *row, const size_t *widths, bool color)
 {
-    size_t at = 0, start = 2;
+    size_t at = 0, start = INDENT;
 
     if (row->heading) {
         jm_buf_puts(buf, "  ");
@@ -134,7 +182,7 @@ static void write_row(struct jm_buf *buf, const struct row *row, const size_t *w
             jm_buf_colored(buf, cell->text, cell->color, color);
             at = start + jm_text_width(jm_str_of(cell->text));
         }
-        start += widths[c] ? widths[c] + (c == NAME ? 2 : 1) : 0;
+        start += widths[c];
     }
     jm_buf_putc(buf, '\n');
     if (row->remark) {
@@ -145,7 +193,7 @@ static void write_row(struct jm_buf *buf, const struct row *row, const size_t *w
 
 void jm_fate_write_table(struct jm_buf *buf, struct jm_fate *fate, bool color)
 {
-    size_t count = 2 + fate->pool->count, widths[COLUMNS] = {0};
+    size_t count = HEAD_ROWS + fate->pool->count, widths[COLUMNS];
     struct row *rows = jm_arena_array(fate->arena, count, sizeof *rows);
     unsigned columns = 0;
 
@@ -153,11 +201,13 @@ void jm_fate_write_table(struct jm_buf *buf, struct jm_fate *fate, bool color)
     JM_EACH_CHECK (check, COLUMN_CHECKS & ~JM_CHECK_BIT(DEFAULT_MEMORY))
         columns |= (unsigned)jm_need_asks(&fate->need, check) << check;
     fill_head(fate, columns, &rows[0], &rows[1]);
-    for (size_t i = 2; i < count; i++)
-        fill_row(fate, i - 2, columns, &rows[i]);
-    for (size_t i = 0; i < count; i++)
-        for (size_t c = 0; c < COLUMNS; c++)
-            widths[c] = JM_MAX(widths[c], jm_text_width(jm_str_of(rows[i].cells[c].text)));
+    for (size_t i = HEAD_ROWS; i < count; i++)
+        fill_row(fate, i - HEAD_ROWS, columns, &rows[i]);
+    if (measure(rows, count, widths) > jm_term_width())
+        lower_others(rows, count, fate->arena);
+    if (measure(rows, count, widths) > jm_term_width())
+        raise_names(rows, fate->pool);
+    measure(rows, count, widths);
     if (widths[OTHER])
         rows[0].cells[OTHER] = (struct cell){"  other", JM_BOLD};
     jm_buf_putc(buf, '\n');

@@ -99,12 +99,16 @@ static void write_advice(struct jm_buf *buf, const struct jm_fate *fate, bool co
 {
     for (const struct jm_advice *advice = fate->advice; advice; advice = advice->next) {
         bool first = advice == fate->advice;
+        bool in_jdl =
+            fate->pool->grid && advice->count && strcmp(advice->changes[0].name, "OwnerGroup") != 0;
         const char *lead =
-            advice->to_job
-                ? jm_arena_printf(fate->arena, "%s fit %s, %s:", first ? "To" : "Or, to",
-                                  advice->resource, fate->pool->grid ? "change the JDL" : "give")
-            : first ? "Ask the administrator to set:"
-                    : "Or ask the administrator to set:";
+            advice->to_job ? jm_arena_printf(fate->arena, "%s fit %s%s:", first ? "To" : "Or, to",
+                                             advice->resource,
+                                             in_jdl             ? ", change the JDL"
+                                             : fate->pool->grid ? ""
+                                                                : ", give")
+            : first        ? "Ask the administrator to set:"
+                           : "Or ask the administrator to set:";
         jm_advice_write(buf, advice, lead, color);
     }
 }
