@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets stderr
 # What holds for every tool: input, output, exit status, limits and the configuration.
 load common
 
@@ -39,9 +40,9 @@ JOB='Executable = "/bin/true";'
 }
 
 @test "records may be lines, indented objects or one array, with CRLF or a byte-order mark" {
-    printf '%s\n' '{"kind":"job","name":"a}"}' '{"kind":"job","name":"b"}' >jobs
-    for form in 'sed "s/}$/,\"cpus\":4.0}/" jobs' 'jq . jobs' 'jq -s . jobs' 'jq -cs . jobs' 'sed "s/$/\r/" jobs' \
-        'printf "\357\273\277\n"; cat jobs'; do
+    printf '%s\n' '{"kind":"job","name":"a}"}' '{"kind":"job","name":"b"}' >records
+    for form in 'sed "s/}$/,\"cpus\":4.0}/" records' 'jq . records' 'jq -s . records' 'jq -cs . records' 'sed "s/$/\r/" records' \
+        'printf "\357\273\277\n"; cat records'; do
         run -0 sh -c "{ $form; } | jm-normalize"
         same "$(field .name)" '"a}" "b"'
     done

@@ -1,4 +1,5 @@
 #!/usr/bin/env bats
+# shellcheck disable=SC2154 # bats sets stderr
 load common
 
 # reads JDL FILTER [OPTION...]: what FILTER gives for the jobs of JDL.
