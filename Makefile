@@ -143,7 +143,7 @@ dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/jm-$(VERSION).tar.gz --transform 's,^,jm-$(VERSION)/,' --sort=name \
 		--owner=0 --group=0 --exclude=__pycache__ --exclude=jm-jobs \
-		.ci .clang-format .clang-tidy .gitignore CHANGELOG.md Makefile README.md \
+		.ci .clang-format .clang-tidy .gitignore .ruff.toml CHANGELOG.md Makefile README.md \
 		cmd completions lib man tests
 
 deb: all
