@@ -104,6 +104,9 @@ const char *jm_dirac_unreachable(struct jm_str output)
 
 enum jm_status jm_dirac_weigh_error(const char *message)
 {
+    /* Over HTTPS the client tries each of the server's addresses, and reports on only one. */
+    if (strstr(message, "HTTPSConnectionPool"))
+        return JM_OK;
     for (size_t i = 0; i < JM_LENGTH(refusals); i++)
         if (strstr(message, refusals[i]))
             return JM_NO;
