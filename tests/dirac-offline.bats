@@ -8,22 +8,28 @@ load servers/grid
 
 unpack() { "$JM_BUILD/tests/unit/unpack" "$(pwd -P)/out"; }
 
-# archive NAME TYPE LINK: a tar.bz2 of one member, of one of tarfile's types.
+# archive NAME TYPE LINK...: a tar.bz2 of these members, each of one of tarfile's types.
 archive() {
     python3 -c 'import sys, tarfile
-member = tarfile.TarInfo(sys.argv[1])
-member.type, member.linkname = getattr(tarfile, sys.argv[2]), sys.argv[3]
 with tarfile.open(fileobj=sys.stdout.buffer, mode="w|bz2") as tar:
-    tar.addfile(member)' "$@"
+    for name, kind, link in zip(*[iter(sys.argv[1:])] * 3):
+        member = tarfile.TarInfo(name)
+        member.type, member.linkname = getattr(tarfile, kind), link
+        tar.addfile(member)' "$@"
 }
 
-# A client whose server has one VO and takes sets of three. Its submit command is the script on standard input.
+proxy_of() { stand_in dirac-proxy-info <<<"echo 'DIRAC group  : $2'; echo 'username     : $1'"; }
+
+# A client whose server has one VO and takes sets of three and sandboxes of 1 MiB.
+# Its submit command is the script on standard input.
 client() {
     stand_in dirac-wms-job-submit
     stand_in dirac-version <<<'echo 9.1.22'
+    proxy_of alice user
     stand_in dirac-configuration-dump-local-cache <<'END'
-echo '{"Registry": {"Groups": {"user": {"VO": "demo"}}},
-       "Systems": {"WorkloadManagement": {"Services": {"JobManager": {"MaxParametricJobs": 3}}}}}'
+echo '{"Registry": {"Groups": {"user": {"VO": "demo"}}}, "DIRAC": {"Configuration": {"Name": "'"${GRID:-Main}"'"}},
+       "Systems": {"WorkloadManagement": {"Services": {"JobManager": {"MaxParametricJobs": 3},
+                                                       "SandboxStore": {"MaxSandboxSizeMiB": 1}}}}}'
 END
 }
 
@@ -33,6 +39,7 @@ END
 
 @test "a sandbox is unpacked with its folders, links and modes" {
     mkdir -p in/deep && echo 1 >in/deep/a && chmod 4755 in/deep/a && ln in/deep/a in/b && ln -s deep/a in/c
+    ln -s ../b in/deep/d
     tar -C in -c . | python3 -m gzip >gzipped
     tar -C in -c . | python3 -c 'import bz2, sys; sys.stdout.buffer.write(bz2.compress(sys.stdin.buffer.read()))' >packed
     umask 022
@@ -60,16 +67,71 @@ a/../../escaped REGTYPE
 $PWD/escaped REGTYPE
 link SYMTYPE ..
 link SYMTYPE $PWD
+a/link SYMTYPE ../..
+./a//./link SYMTYPE ../..
+link/. SYMTYPE ..
+a/link SYMTYPE b/../..
 link LNKTYPE ../escaped
 pipe FIFOTYPE
 END
     same "$(find .)" $'.\n./out'
+    run -1 unpack < <(archive a/up SYMTYPE .. twin LNKTYPE a/up)
+    has "$output" "'twin' in its sandbox"
+    run -1 unpack < <(archive a/up SYMTYPE .. a/up/link SYMTYPE ../..)
+    same "$(find out | sort | xargs)" 'out out/a out/a/up'
 }
 
 @test "an input sandbox above DiracX's limit is refused before anything is sent" {
     head -c 101M /dev/urandom >large
     DIRACX_URL='' run -1 jm-submit -T diracx --dry-run < <(jobs_named 1 large 'input_sandbox: ["large"]')
     has "$output" 'above 100 MiB'
+}
+
+@test "an input sandbox that packs to more than DIRAC's limit stops the whole batch" {
+    client <<<'touch sent'
+    mkdir linked && head -c 1100K /dev/urandom >large && truncate -s 2M zeros && ln -s ../large linked/large
+    for item in large linked/large; do
+        run -1 jm-submit -T dirac < <(jobs_named 1 small && jobs_named 1 large "input_sandbox: [\"$item\"]")
+        has "$output" 'above 1 MiB' 'no job was sent'
+    done
+    [ ! -e sent ]
+    jm-submit -T dirac --dry-run < <(jobs_named 1 fits 'input_sandbox: ["zeros", "linked"]')
+}
+
+@test "a shipped executable runs under the name that it has in the sandbox" {
+    client </dev/null
+    mkdir a && touch a/run.sh %s.txt
+    for pair in 'a/run.sh a/run.sh' './a/run.sh a/run.sh' 'a/run.sh ./a/run.sh' "$PWD/a/run.sh $PWD/a/run.sh"; do
+        run -0 jm-submit -T dirac --dry-run < <(jobs_named 1 job "executable: \"${pair% *}\", input_sandbox: [\"${pair#* }\"]")
+        has "$output" 'Executable = "run.sh";'
+    done
+    has "$(jm-submit -T dirac --dry-run < <(jobs_named 1 job 'input_sandbox: ["%s.txt"]'))" '"./%s.txt"'
+}
+
+@test "the client is asked for its version, the limits and the proxy at the same time" {
+    client <<<'echo JobID = 1'
+    for command in dirac-version dirac-proxy-info dirac-configuration-dump-local-cache; do
+        sed -i "2a touch asked-$command; until [ \$(ls asked-* | wc -l) = 3 ]; do sleep 0.01; done" "$(command -v "$command")"
+    done
+    JM_TIMEOUT=20 jm-submit -T dirac --exec /bin/true
+}
+
+@test "--resume sends nothing as another user, in another group or to another installation" {
+    client <<<'exit 1'
+    run -3 jm-submit -T dirac < <(jobs_named 1 job)
+    stand_in dirac-wms-select-jobs <<<'echo No jobs were selected'
+    stand_in dirac-wms-job-submit <<<'touch sent; echo JobID = 1'
+    for other in bob@user alice@admin; do
+        proxy_of "${other%@*}" "${other#*@}"
+        run -3 jm-submit --resume
+        has "$output" "owner is alice@user, not $other"
+    done
+    proxy_of alice user
+    GRID=Trial run -3 jm-submit --resume
+    has "$output" 'installation is Main, not Trial'
+    [ ! -e sent ]
+    run -0 jm-submit --resume
+    [ -e sent ]
 }
 
 @test "with no client, a dry run works and a submission says what is missing" {
@@ -97,7 +159,7 @@ END
 
 @test "on a grid with several VOs, the proxy's group chooses the limits" {
     client </dev/null
-    stand_in dirac-proxy-info <<<"echo 'DIRAC group  : b_user'"
+    proxy_of alice b_user
     stand_in dirac-configuration-dump-local-cache <<'END'
 echo '{"Registry": {"Groups": {"a_user": {"VO": "a"}, "b_user": {"VO": "b"}}}}'
 END
@@ -118,7 +180,8 @@ END
 
 @test "a reply that proves nothing leaves the jobs in doubt" {
     for script in 'exit 0' 'echo "JobID = [4]"' 'echo Traceback >&2; exit 1' 'sleep 60' \
-        'echo "ERROR $*: Peer closed connection"; exit 2'; do
+        'echo "ERROR $*: Peer closed connection"; exit 2' \
+        'echo "ERROR $*: HTTPSConnectionPool(): Max retries exceeded (Connection refused)"; exit 2'; do
         client <<<"$script"
         JM_TIMEOUT=2 run -3 jm-submit -T dirac < <(jobs_named 2 job)
         has "$output" 'unknown whether sent: 2 jobs'

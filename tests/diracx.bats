@@ -159,6 +159,16 @@ END
     same "$(jm-status "$second" -o native_state --no-header)" Killed
 }
 
+@test "a kill leaves alone a job that only awaits its uploads" {
+    id=$(send_one completed)
+    python3 -c 'import sqlite3, sys
+with sqlite3.connect(sys.argv[1]) as db:
+    db.execute("UPDATE Jobs SET Status = ? WHERE JobID = ?", ["Completed", sys.argv[2]])' "$SERVER/JobDB.db" "$id"
+    run -1 jm-kill "$id"
+    has "$output" 'only awaits its uploads'
+    same "$(jm-status "$id" -o reason --no-header)" 'Job accepted'
+}
+
 @test "output is fetched whole or not at all" {
     good=$(send_one good) none=$(send_one none) linked=$(send_one linked)
     echo 42 >résultat && ln -s ../outside link
@@ -168,6 +178,9 @@ END
     fault '/api/jobs/sandbox?' corrupt
     run -1 jm-output -D out "$good"
     has "$output" 'does not match its checksum'
+    fault '/api/jobs/sandbox?' 422
+    run -1 jm-output -D out "$good" "$none"
+    has "$output" 'does not hold its sandbox' 'has no output'
     LC_ALL=C run -1 jm-output -D out "$good" "$none" "$linked"
     has "$output" 'has no output' "'link' in its sandbox leads outside"
     same "$(find out -mindepth 1 | sort)" "out/$good"$'\n'"out/$good/résultat"
@@ -203,12 +216,23 @@ END
     run -3 jm-submit batch.jsonl
     server login --user bob
     run -3 jm-submit --resume
-    has "$output" 'sent by alice'
+    has "$output" 'owner is alice@'
     cp "$RELAY/login.json" "$DIRACX_CREDENTIALS_PATH"
     XDG_STATE_HOME=$PWD/elsewhere jm-submit batch.jsonl >/dev/null
     run -3 jm-submit --resume
     has "$output" "may be another send's" --resend
     same "$(stored twin | wc -l)" 4
+}
+
+@test "--resume does not send the rest of a batch as another user" {
+    fault /api/jobs/jdl none 403
+    run -3 jm-submit < <(jobs_named 21 owned)
+    server login --user bob
+    run -3 jm-submit --resume
+    has "$output" 'owner is alice@' 'not bob@' 'not sent: 1 job'
+    cp "$RELAY/login.json" "$DIRACX_CREDENTIALS_PATH"
+    run -0 jm-submit --resume
+    each_once 21 owned
 }
 
 @test "a request that the server is still working on is waited for" {
@@ -268,13 +292,15 @@ END
 }
 
 @test "a refresh that may have arrived is never repeated" {
-    server login --expired
-    fault /api/auth/token lose
-    run -3 jm-status 1
-    has "$output" 'cannot renew the login' 'dirac login'
-    run -3 jm-status 1
-    has "$output" 'login has expired'
-    same "$(requests /token)" 1
+    for kind in lose 503; do
+        server login --expired
+        fault /api/auth/token "$kind"
+        run -3 jm-status 1
+        has "$output" 'cannot renew the login' 'dirac login'
+        run -3 jm-status 1
+        has "$output" 'login has expired'
+    done
+    same "$(requests /token)" 2
 }
 
 @test "a refresh that cannot have arrived leaves the login as it was" {
@@ -302,7 +328,7 @@ END
 @test "a token goes only to its issuer, over verified TLS" {
     DIRACX_CA_PATH='' run -3 jm-status 1
     has "$output" certificate DIRACX_CA_PATH
-    DIRACX_URL=http://diracx.invalid run -2 jm-status 1
+    DIRACX_URL=http://0.0.0.0:${DIRACX_URL##*:} run -2 jm-status 1
     has "$output" 'must start with https://'
     DIRACX_URL='' run -2 jm-status 1
     has "$output" DIRACX_URL
@@ -313,10 +339,10 @@ END
     same "$(<"$RELAY/requests")" 'POST /api/jobs/search'
 
     : >"$RELAY/requests"
-    claims=$(printf '{"iss":"https://other.invalid","exp":4000000000}' | base64 -w0)
+    claims=$(printf '{"iss":"%s/other","exp":4000000000}' "$DIRACX_URL" | base64 -w0)
     echo "{\"access_token\": \"e30.$claims.x\"}" >"$DIRACX_CREDENTIALS_PATH"
     run -3 jm-status 1
-    has "$output" 'logged in to https://other.invalid, not to'
+    has "$output" "logged in to $DIRACX_URL/other, not to"
     same "$(<"$RELAY/requests")" 'GET /.well-known/openid-configuration'
 }
 

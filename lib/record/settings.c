@@ -34,6 +34,8 @@ static const struct setting {
     {"max_array", BATCH, COUNT},
     {"check_partition", "slurm", CHOICE, "yes,no"},
     {"url", "slurmrest,diracx", TEXT},
+    {"owner", "diracx,dirac", TEXT},
+    {"installation", "dirac", TEXT},
     {"user", "slurmrest", TEXT},
     {"ca_path", "slurmrest", TEXT},
     {"plain_http", "slurmrest", CHOICE, "yes,no"},

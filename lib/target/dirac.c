@@ -2,23 +2,46 @@
 #include <unistd.h>
 
 #include "dirac/replies.h"
+#include "jdl/value.h"
 #include "jdl/write.h"
 #include "target/dirac_client.h"
 #include "target/dirac_send.h"
+#include "target/dirac_setup.h"
 #include "target/gridjob.h"
-#include "target/http.h"
 
 enum { JOBS_IN_A_CALL = 200, KILLS_AT_ONCE = 200, FETCHES_PER_TIMEOUT = 5 };
 
+enum { USUAL_SANDBOX_MIB = 10, UNLIMITED_MIB = 1 << 30 };
+
+/* The largest sandbox, in MiB, that a store in or below SECTION takes; 0 if none has a limit set.
+ * Version 8 has a store for each of its instances. */
+static int64_t largest_mib(const struct jm_cfg *section)
+{
+    const char *text = jm_cfg_get(jm_cfg_at(section, "Services/SandboxStore"), "MaxSandboxSizeMiB");
+    int64_t mib = 0;
+
+    if (text && jm_jdl_integer(jm_str_of(text), &mib))
+        return mib > 0 && mib < UNLIMITED_MIB ? mib : UNLIMITED_MIB;
+    JM_EACH_SECTION (instance, section) {
+        int64_t own = largest_mib(instance);
+        mib = JM_MAX(mib, own);
+    }
+    return mib;
+}
+
 static int open_dirac(struct jm_target *target, struct jm_error *err)
 {
-    target->state = jm_arena_array(&target->arena, 1, sizeof(struct jm_dirac_sender));
-    if (target->purpose == JM_TO_ASK || target->version.major ||
-        jm_dirac_ask_version(&target->version, &target->arena, err) == 0)
+    struct jm_dirac_sender *dirac = target->state =
+        jm_arena_array(&target->arena, 1, sizeof *dirac);
+
+    if (target->purpose == JM_TO_ASK)
         return 0;
-    if (target->purpose == JM_TO_SEND)
+    if (!(dirac->grid = jm_dirac_set_up(target, err)))
         return -1;
-    jm_error_clear(err); /* a dry run asks for --dirac if a job needs the version */
+    int64_t mib = dirac->grid->name
+                      ? largest_mib(jm_cfg_at(dirac->grid->root, "Systems/WorkloadManagement"))
+                      : UNLIMITED_MIB;
+    dirac->store = (struct jm_store){(mib ? mib : USUAL_SANDBOX_MIB) << 20, .keeps_links = true};
     return 0;
 }
 
@@ -32,10 +55,8 @@ static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *
 {
     struct jm_dirac_sender *dirac = target->state;
 
-    if (!dirac->grid && !(dirac->grid = jm_dirac_ask_grid(target->version, arena, err)) &&
-        !(dirac->grid = jm_gridjob_shipped_limits(target, err)))
-        return -1;
-    if (jm_gridjob_admit(target, dirac->grid, job, arena, err) < 0)
+    if (jm_gridjob_admit(target, dirac->grid, job, arena, err) < 0 ||
+        jm_gridjob_check_upload(target, &dirac->uploads, dirac->store, job, arena, err) < 0)
         return -1;
     int result = jm_jdl_write(group, job, target->version, &target->ignored, err);
     group->n = 0; /* that was only a trial: any jobs can share a call */

@@ -5,9 +5,6 @@
 #include "dirac/replies.h"
 #include "record/python.h"
 #include "record/read.h"
-#include "target/http.h"
-
-#define STATUS "dirac-wms-job-status"
 
 enum { STATUSES_AT_ONCE = 2000, JDLS_AT_ONCE = 50 };
 
@@ -49,65 +46,12 @@ int jm_dirac_failure(const struct jm_dirac_reply *reply, struct jm_error *err)
                    line.n ? ": " : "", JM_STR_ARG(line));
 }
 
-/* Run a command that must succeed. */
-static int ask(const char *const *argv, struct jm_dirac_reply *reply, struct jm_arena *arena,
-               struct jm_error *err)
+int jm_dirac_ask(const char *const *argv, struct jm_dirac_reply *reply, struct jm_arena *arena,
+                 struct jm_error *err)
 {
     if (jm_dirac_run((struct jm_command){argv}, NULL, reply, arena, err) < 0)
         return -1;
     return reply->code ? jm_dirac_failure(reply, err) : 0;
-}
-
-int jm_dirac_ask_version(struct jm_dirac *version, struct jm_arena *arena, struct jm_error *err)
-{
-    struct jm_dirac_reply reply;
-    struct jm_str line;
-
-    if (ask((const char *[]){"dirac-version", NULL}, &reply, arena, err) < 0)
-        return -1;
-    for (struct jm_str rest = reply.out; jm_str_cut(&rest, '\n', &line);)
-        if (jm_dirac_parse(jm_arena_copy(arena, jm_str_trim(line)), version))
-            return 0;
-    return jm_fail(err, JM_IO, "dirac-version names neither DIRAC 8 nor 9; give --dirac 8 or 9");
-}
-
-static int choose_group(struct jm_grid *grid, struct jm_error *err)
-{
-    struct jm_dirac_reply reply;
-    struct jm_str line, label;
-
-    if (ask((const char *[]){"dirac-proxy-info", NULL}, &reply, &grid->arena, err) < 0)
-        return -1;
-    if (!jm_dirac_next_line(&reply.out, "DIRAC group", &line) || !jm_str_cut(&line, ':', &label))
-        return jm_fail(err, JM_IO, "the proxy has no DIRAC group; run dirac-proxy-init -g GROUP");
-    return jm_grid_choose(grid, NULL, jm_arena_copy(&grid->arena, jm_str_trim(line)), err);
-}
-
-struct jm_grid *jm_dirac_ask_grid(struct jm_dirac version, struct jm_arena *arena,
-                                  struct jm_error *err)
-{
-    const char *const dump[] = {"dirac-configuration-dump-local-cache", NULL};
-    struct jm_dirac_reply reply;
-    struct jm_input in;
-    int result = 0;
-
-    if (ask(dump, &reply, arena, err) < 0)
-        return NULL;
-    jm_input_open_text(&in, *dump, reply.out);
-    struct jm_grid *grid = jm_grid_read(&in, version);
-    jm_input_close(&in);
-    if (!grid || !grid->groups.count) {
-        /* Without the server it gives the local settings in silence; this command says why. */
-        result = ask((const char *[]){STATUS, "1", NULL}, &reply, arena, err);
-        if (result == 0)
-            result = jm_fail(err, JM_IO, "%s did not give the server's settings; try again", *dump);
-    } else if (grid->vos.count > 1) {
-        result = choose_group(grid, err);
-    }
-    if (result == 0)
-        return grid;
-    jm_grid_free(grid);
-    return NULL;
 }
 
 const char *const *jm_dirac_next_call(const char *command, const struct jm_list *ids, size_t *done,
@@ -129,8 +73,8 @@ int jm_dirac_ask_standings(const struct jm_list *ids, struct jm_map *standings,
     size_t done = 0;
 
     for (const char *const *argv;
-         (argv = jm_dirac_next_call(STATUS, ids, &done, STATUSES_AT_ONCE, arena));) {
-        if (ask(argv, &reply, arena, err) < 0)
+         (argv = jm_dirac_next_call(JM_DIRAC_STATUS, ids, &done, STATUSES_AT_ONCE, arena));) {
+        if (jm_dirac_ask(argv, &reply, arena, err) < 0)
             return -1;
         for (const char *id; (id = jm_dirac_next_status(&reply.out, &standing, arena));) {
             struct jm_standing *kept = jm_arena_alloc(arena, sizeof *kept);
@@ -151,7 +95,7 @@ static int select_since(const char *group, time_t since, struct jm_list *ids,
     struct jm_str line;
 
     strftime(date, sizeof date, "--Date=%F %T", gmtime_r(&since, &(struct tm){0}));
-    if (ask(argv, &reply, arena, err) < 0)
+    if (jm_dirac_ask(argv, &reply, arena, err) < 0)
         return -1;
     struct jm_str rest = reply.out;
     if (jm_dirac_next_line(&rest, "==> Selected", &line) && jm_str_cut(&rest, '\n', &line))
@@ -165,7 +109,8 @@ static int select_since(const char *group, time_t since, struct jm_list *ids,
 int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
                        struct jm_arena *arena, struct jm_error *err)
 {
-    const char *const argv[] = {STATUS, jm_arena_printf(arena, "--JobGroup=%s", group), NULL};
+    const char *const argv[] = {JM_DIRAC_STATUS, jm_arena_printf(arena, "--JobGroup=%s", group),
+                                NULL};
     struct jm_dirac_reply reply;
     struct jm_standing standing;
 
@@ -201,7 +146,7 @@ int jm_dirac_ask_attribute(const char *attribute, const struct jm_list *ids, str
 
     for (const char *const *argv;
          (argv = jm_dirac_next_call("dirac-wms-job-get-jdl", ids, &done, JDLS_AT_ONCE, arena));) {
-        if (ask(argv, &reply, arena, err) < 0)
+        if (jm_dirac_ask(argv, &reply, arena, err) < 0)
             return -1;
         for (const char *const *id = argv + 1; *id; id++) {
             json_t *jdl = next_dictionary(&reply.out);

@@ -2,8 +2,9 @@
 #ifndef JM_TARGET_DIRAC_CLIENT_H
 #define JM_TARGET_DIRAC_CLIENT_H
 
-#include "dirac/grid.h"
 #include "target/target.h"
+
+#define JM_DIRAC_STATUS "dirac-wms-job-status"
 
 /* What a command printed, in the arena that was given for it. */
 struct jm_dirac_reply {
@@ -21,12 +22,9 @@ int jm_dirac_run(struct jm_command command, struct jm_send *send, struct jm_dira
 /* Set ERR to why the command of REPLY failed, and return -1. */
 int jm_dirac_failure(const struct jm_dirac_reply *reply, struct jm_error *err);
 
-/* The client's version. */
-int jm_dirac_ask_version(struct jm_dirac *version, struct jm_arena *arena, struct jm_error *err);
-
-/* The server's installation, with the user's VO chosen, for jm_grid_free(); NULL on failure. */
-struct jm_grid *jm_dirac_ask_grid(struct jm_dirac version, struct jm_arena *arena,
-                                  struct jm_error *err);
+/* Run a command that must succeed. */
+int jm_dirac_ask(const char *const *argv, struct jm_dirac_reply *reply, struct jm_arena *arena,
+                 struct jm_error *err);
 
 /* Map each of IDS that the server knows to its struct jm_standing. */
 int jm_dirac_ask_standings(const struct jm_list *ids, struct jm_map *standings,

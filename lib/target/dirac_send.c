@@ -11,7 +11,6 @@
 #include "record/read.h"
 #include "target/dirac_client.h"
 #include "target/gridjob.h"
-#include "target/http.h"
 
 #define SUBMIT "dirac-wms-job-submit"
 #define MARK "JmMark"

@@ -5,11 +5,14 @@
 
 #include "dirac/fold.h"
 #include "dirac/grid.h"
+#include "target/sandbox.h"
 #include "target/target.h"
 
 /* The target's state. */
 struct jm_dirac_sender {
-    struct jm_grid *grid;  /* from the first job that is admitted on */
+    struct jm_grid *grid;
+    struct jm_store store;
+    struct jm_map uploads; /* see jm_gridjob_upload() */
     struct jm_fold *files; /* of the send that was prepared */
     int64_t last_id;       /* from the last send; a later one gets higher ones */
 };

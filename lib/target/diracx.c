@@ -17,6 +17,7 @@ static int open_diracx(struct jm_target *target, struct jm_error *err)
     const char *url = jm_target_setting(target, "url"), *authority = getenv("DIRACX_CA_PATH");
     struct jm_str address = jm_str_trim(jm_str_of(url ? url : getenv("DIRACX_URL")));
 
+    diracx->target = target;
     diracx->jdls = json_array();
     diracx->http.ca_path = authority && *authority ? authority : NULL;
     if (target->version.major != 9) /* a configured 8 is some other installation's */
@@ -46,6 +47,7 @@ static void close_diracx(struct jm_target *target)
     jm_grid_free(diracx->grid);
     jm_arena_release(&diracx->login.arena);
     jm_http_close(&diracx->http);
+    jm_http_close(&diracx->store);
 }
 
 static size_t most_jobs(struct jm_target *target)
@@ -227,27 +229,33 @@ static json_t *times_after_changes(struct jm_diracx *diracx, const struct jm_que
     return times;
 }
 
-static void keep_survivors(struct jm_query *query)
+/* DiracX cannot kill a Completed job, but would overwrite its MinorStatus. */
+static void keep_killable(struct jm_query *query)
 {
     size_t kept = 0;
 
-    for (size_t i = 0; i < query->count; i++)
-        if (!query->jobs[i]->fault && !jm_has_ended(query->jobs[i]->standing.state))
-            query->jobs[kept++] = query->jobs[i];
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        if (jm_str_is(jm_str_of(job->standing.native_state), "Completed"))
+            job->fault = "it has run, and only awaits its uploads";
+        if (!job->fault && !jm_has_ended(job->standing.state))
+            query->jobs[kept++] = job;
+    }
     query->count = kept;
 }
 
 /* A change that is dated before the job's last one is dropped, so a clock that lags is enough. */
 static int kill_some(struct jm_target *target, struct jm_query *alive, struct jm_error *err)
 {
+    keep_killable(alive);
     for (int turn = 0; turn < KILL_TRIES && alive->count; turn++) {
         json_t *times = turn ? times_after_changes(target->state, alive, err) : json_object();
         int result = times ? set_killed(target->state, alive, times, err) : -1;
         json_decref(times);
-        keep_survivors(alive);
+        keep_killable(alive);
         if (result < 0 || status(target, alive, err) < 0)
             return -1;
-        keep_survivors(alive);
+        keep_killable(alive);
     }
     for (size_t i = 0; i < alive->count; i++)
         alive->jobs[i]->fault = "DiracX did not kill it; it may be about to end";

@@ -5,7 +5,7 @@
 
 #include "record/read.h"
 #include "record/write.h"
-#include "target/sandbox.h"
+#include "target/gridjob.h"
 
 #define CHECKSUM_PREFIX "/sha256:"
 
@@ -36,14 +36,24 @@ static int explain(const char *url, const struct jm_http_reply *reply, struct jm
                                         : "");
 }
 
-static int request(struct jm_diracx *diracx, const struct jm_http_request *what,
+static int request(struct jm_http *http, const struct jm_http_request *what,
                    struct jm_http_reply *reply, struct jm_error *err)
 {
-    if (jm_http_do(&diracx->http, what, reply, err) == 0)
+    if (jm_http_do(http, what, reply, err) == 0)
         return 0;
     return jm_fail(err, JM_IO, "%s; %s", err->message,
                    strstr(err->message, "certificate") ? "name its authority in DIRACX_CA_PATH"
                                                        : "try again later");
+}
+
+int jm_diracx_log_in(struct jm_diracx *diracx, bool rejected, struct jm_error *err)
+{
+    struct jm_login *login = &diracx->login;
+
+    if (jm_login_ensure(login, &diracx->http, diracx->url, rejected, err) < 0)
+        return -1;
+    return jm_gridjob_keep(diracx->target, "owner", login->owner,
+                           "log in as that user, in that group", err);
 }
 
 json_t *jm_diracx_call(struct jm_diracx *diracx, struct jm_diracx_call *call, struct jm_error *err)
@@ -55,13 +65,13 @@ json_t *jm_diracx_call(struct jm_diracx *diracx, struct jm_diracx_call *call, st
     json_t *answer = NULL;
 
     for (int rejections = 0; !answer; jm_http_reply_release(&reply)) {
-        if (jm_login_ensure(login, &diracx->http, diracx->url, reply.code == 401, err) < 0)
+        if (jm_diracx_log_in(diracx, reply.code == 401, err) < 0)
             break;
         const char *url = jm_arena_printf(&arena, "%s%s", login->issuer, call->path);
         const char *headers[] = {
             jm_arena_printf(&arena, "Authorization: Bearer %s", login->access_token), NULL};
         struct jm_http_request what = {call->method, url, headers, call->body, .once = call->once};
-        if (request(diracx, &what, &reply, err) < 0) {
+        if (request(&diracx->http, &what, &reply, err) < 0) {
             call->uncertain = reply.may_have_arrived;
             break;
         }
@@ -70,8 +80,8 @@ json_t *jm_diracx_call(struct jm_diracx *diracx, struct jm_diracx_call *call, st
             continue;
         call->code = reply.code;
         if (reply.code / 100 != 2 || !(answer = json_incref(reply.json))) {
-            bool was_busy = reply.code == 503 && json_object_get(reply.json, "detail");
-            call->uncertain = reply.code / 100 == 2 || (reply.code >= 500 && !was_busy);
+            call->uncertain =
+                reply.code / 100 == 2 || (reply.code >= 500 && !jm_diracx_is_busy(&reply));
             explain(url, &reply, err);
             break;
         }
@@ -90,13 +100,12 @@ json_t *jm_diracx_condition(const char *column, const char *test, json_t *value)
 
 json_t *jm_diracx_own_jobs(struct jm_diracx *diracx, struct jm_error *err)
 {
-    if (jm_login_ensure(&diracx->login, &diracx->http, diracx->url, false, err) < 0)
+    if (jm_diracx_log_in(diracx, false, err) < 0)
         return NULL;
     return jm_diracx_condition("Owner", "eq", json_string(diracx->login.user));
 }
 
-/* Each page is asked for as the first above the last id: numbered pages shift as jobs come and go.
- */
+/* Each page is the first above the last id: numbered pages shift as jobs come and go. */
 json_t *jm_diracx_search(struct jm_diracx *diracx, const char *columns, json_t *conditions,
                          struct jm_error *err)
 {
@@ -173,7 +182,14 @@ static int ask_store(struct jm_diracx *diracx, const struct jm_http_request *wha
 {
     if (!what->url)
         return jm_fail(err, JM_IO, "DiracX gave no address for the sandbox");
-    if (request(diracx, what, reply, err) < 0)
+    /* It is often a public service, though the grid's own authorities vouch for DiracX. */
+    int result = request(&diracx->store, what, reply, err);
+    if (result < 0 && diracx->http.ca_path && !reply->may_have_arrived) {
+        jm_error_clear(err);
+        jm_http_reply_release(reply);
+        result = request(&diracx->http, what, reply, err);
+    }
+    if (result < 0)
         return -1;
     return reply->code / 100 == 2 ? 0 : explain(what->url, reply, err);
 }
@@ -218,6 +234,8 @@ int jm_diracx_download(struct jm_diracx *diracx, const char *name, const char *f
 
     if (call.code == 403 || reply.code == 404)
         result = jm_fail(err, JM_NO, "its sandbox is another user's, or is gone");
+    else if (call.code == 400 || call.code == 404 || call.code == 422)
+        result = jm_fail(err, JM_NO, "DiracX does not hold its sandbox; try the target dirac");
     else if (result == 0 && !strstr(name, jm_arena_printf(arena, CHECKSUM_PREFIX "%s.",
                                                           jm_sandbox_checksum(archive).hex)))
         result = jm_fail(err, JM_NO, "its sandbox does not match its checksum; try again");

@@ -10,13 +10,15 @@ enum { JM_MICROSECONDS = 1000000 };
 
 /* The target's state. */
 struct jm_diracx {
+    struct jm_target *target;
     const char *url; /* NULL only in a dry run */
     struct jm_http http;
+    struct jm_http store; /* trusts the system's authorities */
     struct jm_login login;
-    int64_t clock_ahead_s;   /* the server's, of this machine's */
-    struct jm_grid *grid;    /* from the first job that is admitted on */
-    struct jm_map sandboxes; /* the name on the server, or "" before the upload, of each list */
-    json_t *jdls;            /* of the send that was prepared */
+    int64_t clock_ahead_s; /* the server's, of this machine's */
+    struct jm_grid *grid;  /* from the first job that is admitted on */
+    struct jm_map uploads; /* see jm_gridjob_upload() */
+    json_t *jdls;          /* of the send that was prepared */
 };
 
 struct jm_diracx_call {
@@ -27,6 +29,10 @@ struct jm_diracx_call {
     long code;      /* of the reply; 0 if there was none */
     bool uncertain; /* it failed, but may have been carried out */
 };
+
+/* As jm_login_ensure(); it also fails if jobs are being sent, and the login is not their owner's.
+ */
+int jm_diracx_log_in(struct jm_diracx *diracx, bool rejected, struct jm_error *err);
 
 /* A new reference to the JSON of a successful reply to CALL; else NULL, with JM_IO. */
 json_t *jm_diracx_call(struct jm_diracx *diracx, struct jm_diracx_call *call, struct jm_error *err);

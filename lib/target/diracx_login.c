@@ -39,12 +39,17 @@ struct store {
     struct token access, refresh;
 };
 
+bool jm_diracx_is_busy(const struct jm_http_reply *reply)
+{
+    return reply->code == 503 && json_object_get(reply->json, "detail");
+}
+
 bool jm_diracx_wait_if_busy(const struct jm_http_reply *reply, int64_t *waited_ms)
 {
     int64_t step = JM_MAX(*waited_ms, FIRST_WAIT_MS);
 
     *waited_ms += step;
-    return reply->code == 503 && json_object_get(reply->json, "detail") &&
+    return jm_diracx_is_busy(reply) &&
            *waited_ms <= JM_MIN(LONGEST_WAIT_MS, jm_timeout_s() * 1000) && jm_pause(step);
 }
 
@@ -180,7 +185,7 @@ static int refresh(struct store *store, struct jm_login *login, struct jm_http *
     } else {
         if (result == 0)
             result = jm_fail(err, JM_IO, "%s answered %ld", request.url, reply.code);
-        bool intact = lasts || !reply.may_have_arrived || reply.code == 503;
+        bool intact = lasts || !reply.may_have_arrived || jm_diracx_is_busy(&reply);
         jm_fail(err, JM_IO, "cannot renew the login: %s; %s", err->message,
                 intact ? "try again later" : LOG_IN);
         if (intact)
@@ -229,6 +234,11 @@ static bool is_alive(const struct token *token)
     return token->text && token->left_s > LAST_USE_S;
 }
 
+static const char *claim(const struct token *token, const char *name, struct jm_arena *arena)
+{
+    return jm_arena_strdup(arena, jm_json_get_text(token->claims, name));
+}
+
 static int use_store(struct store *store, struct jm_login *login, struct jm_http *http,
                      const char *url, const char *rejected, struct jm_error *err)
 {
@@ -246,10 +256,13 @@ static int use_store(struct store *store, struct jm_login *login, struct jm_http
     }
     login->access_token = access->text;
     login->expires = time(NULL) + access->left_s;
-    login->user =
-        jm_arena_strdup(&login->arena, jm_json_get_text(access->claims, "preferred_username"));
-    login->vo = jm_arena_strdup(&login->arena, jm_json_get_text(access->claims, "vo"));
-    return login->user && login->vo ? 0 : jm_fail(err, JM_IO, "the login names no user; " LOG_IN);
+    login->user = claim(access, "preferred_username", &login->arena);
+    const char *group = claim(access, "dirac_group", &login->arena);
+    login->vo = claim(access, "vo", &login->arena);
+    if (!login->user || !group || !login->vo)
+        return jm_fail(err, JM_IO, "the login names no user, group or VO; " LOG_IN);
+    login->owner = jm_arena_printf(&login->arena, "%s@%s", login->user, group);
+    return 0;
 }
 
 static const char *variable_or(const char *name, const char *otherwise)

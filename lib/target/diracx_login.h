@@ -9,7 +9,8 @@
 struct jm_login {
     const char *issuer; /* where calls go; no final slash */
     const char *access_token, *user, *vo;
-    int64_t expires; /* in Unix seconds */
+    const char *owner; /* user@group */
+    int64_t expires;   /* in Unix seconds */
     struct jm_arena arena;
 };
 
@@ -18,8 +19,10 @@ struct jm_login {
 int jm_login_ensure(struct jm_login *login, struct jm_http *http, const char *url, bool rejected,
                     struct jm_error *err);
 
-/* Whether REPLY is DiracX's own "not yet", which it gives before it has done anything. If so, wait
- * for another try, unless the *WAITED_MS (start with 0) are enough. */
+/* Whether REPLY is DiracX's own "not yet", which it gives before it has done anything. */
+bool jm_diracx_is_busy(const struct jm_http_reply *reply);
+
+/* If so, wait for another try and return true, unless the *WAITED_MS (start with 0) are enough. */
 bool jm_diracx_wait_if_busy(const struct jm_http_reply *reply, int64_t *waited_ms);
 
 #endif

@@ -13,6 +13,8 @@
 #define SUBMIT_PATH "/api/jobs/jdl"
 #define NOT_UPLOADED "SB:..."
 
+static const struct jm_store store = {100 << 20};
+
 /* The installation in DiracX's configuration, put as DIRAC 9 would have it for the user's VO. */
 static struct jm_grid *ask_grid(struct jm_target *target, struct jm_error *err)
 {
@@ -43,26 +45,6 @@ static struct jm_grid *ask_grid(struct jm_target *target, struct jm_error *err)
     if (!grid)
         jm_fail(err, JM_IO, "DiracX's configuration cannot be read; tell its administrators");
     return grid;
-}
-
-/* JOB's local sandbox files, sorted so that the same ones make the same archive. */
-static struct jm_list local_files(const struct jm_job *job, struct jm_arena *arena)
-{
-    struct jm_list files = {0};
-
-    for (size_t i = 0; i < job->input_sandbox.count; i++)
-        if (!jm_jdl_is_remote(jm_str_of(job->input_sandbox.items[i])))
-            jm_list_add(&files, arena, job->input_sandbox.items[i]);
-    jm_list_sort(&files);
-    return files;
-}
-
-static const char **upload_of(struct jm_target *target, const struct jm_list *files,
-                              struct jm_arena *arena)
-{
-    return (const char **)jm_map_slot(&((struct jm_diracx *)target->state)->sandboxes,
-                                      &target->arena,
-                                      jm_str_of(jm_list_join(files, arena, "/\n/")));
 }
 
 /* Add the JDL of JOB, in the job GROUP and with the sandbox UPLOAD (or NULL), to TEXT. */
@@ -102,24 +84,20 @@ int jm_diracx_admit(struct jm_target *target, struct jm_job *job, struct jm_aren
         return -1;
     group->n = 0; /* that was only a trial */
     jm_buf_add(group, jm_str_of(job->job_group));
-
-    struct jm_list files = local_files(job, arena);
-    const char **upload = upload_of(target, &files, arena);
-    if (!*upload && jm_sandbox_check(&files, err) < 0)
-        return -1;
-    *upload = "";
-    return 0;
+    return jm_gridjob_check_upload(target, &diracx->uploads, store, job, arena, err);
 }
 
 int jm_diracx_show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
                    struct jm_error *err)
 {
-    const char *url = ((struct jm_diracx *)target->state)->url;
+    struct jm_diracx *diracx = target->state;
+    struct jm_list files;
 
-    jm_buf_printf(text, "# POST %s" SUBMIT_PATH ", with these JDLs:\n", url ? url : "");
+    jm_buf_printf(text, "# POST %s" SUBMIT_PATH ", with these JDLs:\n",
+                  diracx->url ? diracx->url : "");
     for (size_t i = 0; i < send->count; i++) {
         const struct jm_job *job = &send->tasks[i].job;
-        struct jm_list files = local_files(job, send->arena);
+        jm_gridjob_upload(target, &diracx->uploads, job, &files, send->arena);
         if (files.count) {
             jm_buf_puts(text, "# " NOT_UPLOADED " stands for an upload of ");
             jm_json_strings(text, &files);
@@ -136,13 +114,14 @@ int jm_diracx_show(struct jm_target *target, struct jm_send *send, struct jm_buf
 static int upload(struct jm_target *target, const struct jm_job *job, const char **name,
                   struct jm_arena *arena, struct jm_error *err)
 {
-    struct jm_list files = local_files(job, arena);
-    const char **known = upload_of(target, &files, arena);
+    struct jm_diracx *diracx = target->state;
+    struct jm_list files;
+    const char **known = jm_gridjob_upload(target, &diracx->uploads, job, &files, arena);
     struct jm_buf archive = {0};
 
     *name = *known && **known ? *known : NULL;
-    if (files.count && !*name && jm_sandbox_pack(&files, &archive, err) == 0)
-        *name = *known = jm_diracx_upload(target->state, jm_buf_str(&archive), &target->arena, err);
+    if (files.count && !*name && jm_sandbox_pack(&files, store, &archive, err) == 0)
+        *name = *known = jm_diracx_upload(diracx, jm_buf_str(&archive), &target->arena, err);
     jm_buf_release(&archive);
     return files.count && !*name ? -1 : 0;
 }
@@ -184,11 +163,11 @@ int jm_diracx_prepare(struct jm_target *target, struct jm_send *send, struct jm_
         json_array_append_new(diracx->jdls, jm_json_text(jm_buf_cstr(&text)));
     }
     jm_buf_release(&text);
-    if (result < 0 || jm_login_ensure(&diracx->login, &diracx->http, diracx->url, false, err) < 0)
+    if (result < 0 || jm_diracx_log_in(diracx, false, err) < 0)
         return -1;
     /* Twice the time that a reply is waited for is taken to be enough for any request. */
-    send->note = json_pack("{s:s,s:i,s:I}", "owner", diracx->login.user, "patience_s",
-                           2 * jm_timeout_s(), "clock_ahead_s", (json_int_t)diracx->clock_ahead_s);
+    send->note = json_pack("{s:i,s:I}", "patience_s", 2 * jm_timeout_s(), "clock_ahead_s",
+                           (json_int_t)diracx->clock_ahead_s);
     return send->tasks->job.job_group ? note_start(diracx, send, err) : 0;
 }
 
@@ -240,8 +219,7 @@ static bool may_be(const json_t *row, const struct jm_task *task)
            jm_str_is(jm_str_of(jm_json_get_text(row, "JobName")), task->job.name);
 }
 
-/* A new reference to the jobs that came after SEND began, and have its group and one of its names.
- */
+/* A new reference to the jobs since SEND began that have its group and one of its names. */
 static json_t *search_for(struct jm_diracx *diracx, const struct jm_send *send,
                           struct jm_error *err)
 {
@@ -285,15 +263,12 @@ int jm_diracx_find(struct jm_target *target, struct jm_send *send, struct jm_err
 {
     int64_t until = send->time + json_integer_value(json_object_get(send->note, "patience_s"));
     int64_t ahead = json_integer_value(json_object_get(send->note, "clock_ahead_s"));
-    const char *owner = jm_json_get_text(send->note, "owner");
     struct jm_diracx *diracx = target->state;
     json_t *rows = NULL;
     int result = 0;
 
-    if (jm_login_ensure(&diracx->login, &diracx->http, diracx->url, false, err) < 0)
+    if (jm_diracx_log_in(diracx, false, err) < 0)
         return -1;
-    if (owner && strcmp(owner, diracx->login.user) != 0) /* who may not see those jobs */
-        return jm_fail(err, JM_IO, "the jobs were sent by %s; log in as that user", owner);
     do {
         json_decref(rows);
         if (!(rows = search_for(diracx, send, err)))

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "dirac/requirements.h"
 #include "jdl/value.h"
+#include "record/write.h"
 #include "target/jobdir.h"
 
 enum { PURGE_DAYS = 7, DAY_S = 86400, LOOK_AGAIN_MS = 2000 };
@@ -16,7 +17,8 @@ enum { PURGE_DAYS = 7, DAY_S = 86400, LOOK_AGAIN_MS = 2000 };
 /* Sandbox items arrive under their base names, and nothing else is shipped. */
 static void place_files(struct jm_target *target, struct jm_job *job, struct jm_arena *arena)
 {
-    const char *program = job->executable, *base = jm_base_name(program);
+    const char *program = job->executable, *path = jm_without_dot(program),
+               *base = jm_base_name(path);
     bool shipped = false;
 
     for (size_t i = 0; i < job->input_sandbox.count; i++) {
@@ -24,10 +26,12 @@ static void place_files(struct jm_target *target, struct jm_job *job, struct jm_
         struct jm_str name = jm_sandbox_name(*item);
         if (*jm_str_end(name)) /* DIRAC would scatter the files of "dir/" */
             *item = jm_arena_copy(arena, jm_str_range(*item, jm_str_end(name)));
-        if (*program != '/' && strcmp(*item, program) == 0 && program + strlen("./") != base)
+        if (strcmp(jm_without_dot(*item), path) == 0 && path != base)
             job->executable = base;
-        shipped |= jm_str_is(name, base) ||
-                   jm_str_same(name, (struct jm_str){program, strcspn(program, "/")});
+        if (**item == '%') /* the client would take "%s..." for a placeholder, and not ship it */
+            *item = jm_arena_printf(arena, "./%s", *item);
+        shipped |=
+            jm_str_is(name, base) || jm_str_same(name, (struct jm_str){path, strcspn(path, "/")});
     }
     if (!shipped && *program != '/' && access(program, F_OK) == 0)
         jm_target_note(target, "DIRAC ships only the InputSandbox, and '%s' is not in it", program);
@@ -67,6 +71,45 @@ int jm_gridjob_admit(struct jm_target *target, struct jm_grid *grid, struct jm_j
                        "%s has a ceiling but asks for no memory, and DIRAC 9 ignores a ceiling; "
                        "ask with --mem %s, or MinRAM",
                        jm_job_label(job), jm_size_option(job->memory_limit_bytes).text);
+    return 0;
+}
+
+const char **jm_gridjob_upload(struct jm_target *target, struct jm_map *uploads,
+                               const struct jm_job *job, struct jm_list *files,
+                               struct jm_arena *arena)
+{
+    *files = (struct jm_list){0};
+    for (size_t i = 0; i < job->input_sandbox.count; i++)
+        if (!jm_jdl_is_remote(jm_str_of(job->input_sandbox.items[i])))
+            jm_list_add(files, arena, job->input_sandbox.items[i]);
+    jm_list_sort(files);
+    return (const char **)jm_map_slot(uploads, &target->arena,
+                                      jm_str_of(jm_list_join(files, arena, "/\n/")));
+}
+
+int jm_gridjob_check_upload(struct jm_target *target, struct jm_map *uploads, struct jm_store store,
+                            const struct jm_job *job, struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_list files;
+    const char **upload = jm_gridjob_upload(target, uploads, job, &files, arena);
+
+    if (!*upload && jm_sandbox_check(&files, store, err) < 0)
+        return -1;
+    *upload = "";
+    return 0;
+}
+
+int jm_gridjob_keep(struct jm_target *target, const char *key, const char *value,
+                    const char *advice, struct jm_error *err)
+{
+    const char *kept = jm_target_setting(target, key);
+
+    if (target->purpose != JM_TO_SEND)
+        return 0;
+    if (!kept)
+        json_object_set_new(target->settings, key, jm_json_text(value));
+    else if (strcmp(kept, value) != 0)
+        return jm_fail(err, JM_IO, "the jobs' %s is %s, not %s; %s", key, kept, value, advice);
     return 0;
 }
 

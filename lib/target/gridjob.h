@@ -4,6 +4,7 @@
 #define JM_TARGET_GRIDJOB_H
 
 #include "dirac/grid.h"
+#include "target/sandbox.h"
 #include "target/target.h"
 
 /* Check JOB against GRID's limits and its files against the disk, and have its standard output and
@@ -11,6 +12,21 @@
  * answer a dry run, so its limits only give a note. */
 int jm_gridjob_admit(struct jm_target *target, struct jm_grid *grid, struct jm_job *job,
                      struct jm_arena *arena, struct jm_error *err);
+
+/* Set FILES to JOB's local sandbox files, sorted so that the same ones make the same archive.
+ * Return their place in UPLOADS: NULL until they are checked, then "" or the upload's name. */
+const char **jm_gridjob_upload(struct jm_target *target, struct jm_map *uploads,
+                               const struct jm_job *job, struct jm_list *files,
+                               struct jm_arena *arena);
+
+/* Fail with JM_NO unless those files can be packed, and fit STORE. */
+int jm_gridjob_check_upload(struct jm_target *target, struct jm_map *uploads, struct jm_store store,
+                            const struct jm_job *job, struct jm_arena *arena, struct jm_error *err);
+
+/* A batch is sent by one owner to one installation: elsewhere its jobs would seem unsent. Make
+ * VALUE TARGET's setting KEY or, if that is already another, fail with JM_IO and the ADVICE. */
+int jm_gridjob_keep(struct jm_target *target, const char *key, const char *value,
+                    const char *advice, struct jm_error *err);
 
 /* After ERR, a failure to get the server's limits: for a dry run, say so and return the shipped
  * ones. Else NULL. */

@@ -20,6 +20,7 @@ enum {
 
 /* With no writer, a walk only measures. */
 struct packing {
+    struct jm_store store;
     struct archive *writer;
     struct jm_buf *archive;
     int64_t bytes;
@@ -44,7 +45,7 @@ static int add_content(struct packing *packing, const FTSENT *file)
             failure = got ? errno : ENODATA;
         else if (archive_write_data(packing->writer, block, (size_t)got) != got)
             failure = EAGAIN; /* it grew */
-        else if (packing->archive->n > JM_LARGEST_SANDBOX)
+        else if ((int64_t)packing->archive->n > packing->store.largest)
             break;
         left -= got;
     }
@@ -57,6 +58,8 @@ static int add_member(struct packing *packing, const FTSENT *file, const char *n
 {
     bool is_directory = file->fts_info == FTS_D;
 
+    if (packing->store.keeps_links && (file->fts_info == FTS_SL || file->fts_info == FTS_DEFAULT))
+        return 0; /* it would be a mere header */
     if (file->fts_info == FTS_DC || file->fts_info == FTS_SLNONE)
         return file->fts_info == FTS_DC ? ELOOP : ENOENT;
     if (!is_directory && file->fts_info != FTS_F)
@@ -85,21 +88,22 @@ static int by_name(const FTSENT **a, const FTSENT **b)
 
 static int check_size(const struct packing *packing, struct jm_error *err)
 {
-    if (!packing->archive || packing->archive->n <= JM_LARGEST_SANDBOX)
+    if (!packing->archive || (int64_t)packing->archive->n <= packing->store.largest)
         return 0;
     return jm_fail(err, JM_NO,
                    "the input sandbox is above %s when packed; put large files on grid storage, "
                    "and name them as LFN:/...",
-                   jm_size_label(JM_LARGEST_SANDBOX).text);
+                   jm_size_label(packing->store.largest).text);
 }
 
 static int walk(struct packing *packing, const struct jm_list *paths, struct jm_error *err)
 {
+    int links = packing->store.keeps_links ? FTS_PHYSICAL | FTS_COMFOLLOW : FTS_LOGICAL;
     int result = 0;
 
     for (size_t i = 0; result == 0 && i < paths->count; i++) {
         char *top = (char *)paths->items[i];
-        FTS *tree = fts_open((char *[]){top, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+        FTS *tree = fts_open((char *[]){top, NULL}, links | FTS_NOCHDIR, by_name);
         if (!tree)
             return jm_fail_errno(err, "cannot pack '%s'", top);
         for (const FTSENT *file; result == 0 && (file = fts_read(tree));) {
@@ -114,9 +118,10 @@ static int walk(struct packing *packing, const struct jm_list *paths, struct jm_
     return result;
 }
 
-int jm_sandbox_pack(const struct jm_list *paths, struct jm_buf *archive, struct jm_error *err)
+int jm_sandbox_pack(const struct jm_list *paths, struct jm_store store, struct jm_buf *archive,
+                    struct jm_error *err)
 {
-    struct packing packing = {jm_must(archive_write_new()), archive};
+    struct packing packing = {store, jm_must(archive_write_new()), archive};
     struct archive *writer = packing.writer;
 
     /* GNU's format takes a name's bytes as they are, whatever the locale. */
@@ -133,26 +138,34 @@ int jm_sandbox_pack(const struct jm_list *paths, struct jm_buf *archive, struct 
     return result < 0 ? -1 : check_size(&packing, err);
 }
 
-int jm_sandbox_check(const struct jm_list *paths, struct jm_error *err)
+int jm_sandbox_check(const struct jm_list *paths, struct jm_store store, struct jm_error *err)
 {
-    struct packing measure = {0};
+    struct packing measure = {store};
     struct jm_buf archive = {0};
     int result = walk(&measure, paths, err);
 
     /* bzip2 adds at most a hundredth. */
-    if (result == 0 && measure.bytes + measure.bytes / 50 > JM_LARGEST_SANDBOX)
-        result = jm_sandbox_pack(paths, &archive, err);
+    if (result == 0 && measure.bytes + measure.bytes / 50 > store.largest)
+        result = jm_sandbox_pack(paths, store, &archive, err);
     jm_buf_release(&archive);
     return result;
 }
 
-static bool stays_inside(const char *path)
+/* Whether PATH, which may be NULL, stays inside from the directory of the member FROM. It may climb
+ * only at its start, since any later step could be a link. */
+static bool stays_inside(const char *path, const char *from)
 {
-    struct jm_str rest = jm_str_of(path), step;
+    struct jm_str rest = jm_str_of(from), step;
+    int depth = -1; /* its own name is no directory */
 
     while (jm_str_cut(&rest, '/', &step))
-        if (jm_str_is(step, ".."))
+        depth += step.n && !jm_str_is(step, ".");
+    for (rest = jm_str_of(path); jm_str_cut(&rest, '/', &step);) {
+        if (!jm_str_is(step, ".."))
+            depth = 0;
+        else if (--depth < 0)
             return false;
+    }
     return !path || *path != '/';
 }
 
@@ -163,15 +176,19 @@ static int unpack_member(struct archive *reader, struct archive_entry *entry, co
     const char *name = jm_arena_strdup(arena, archive_entry_pathname(entry));
     const char *twin = archive_entry_hardlink(entry);
     mode_t type = archive_entry_filetype(entry);
+    struct stat info;
 
-    if (!name || !stays_inside(name) || !stays_inside(twin) ||
-        !stays_inside(archive_entry_symlink(entry)))
+    if (!name || !stays_inside(name, "") || !stays_inside(twin, "") ||
+        !stays_inside(archive_entry_symlink(entry), name))
         return jm_fail(err, JM_NO, "'%s' in its sandbox leads outside", name ? name : "");
-    if (!twin && type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK)
+    twin = twin ? jm_arena_printf(arena, "%s/%s", folder, twin) : NULL;
+    /* A second name for a link would lead somewhere else than the first. */
+    if (twin ? lstat(twin, &info) < 0 || !S_ISREG(info.st_mode)
+             : type != AE_IFREG && type != AE_IFDIR && type != AE_IFLNK)
         return jm_fail(err, JM_NO, "'%s' in its sandbox is not a file", name);
     archive_entry_set_pathname(entry, jm_arena_printf(arena, "%s/%s", folder, name));
     if (twin)
-        archive_entry_set_hardlink(entry, jm_arena_printf(arena, "%s/%s", folder, twin));
+        archive_entry_set_hardlink(entry, twin);
     archive_entry_set_perm(entry, archive_entry_perm(entry) | (type == AE_IFDIR ? S_IRWXU : 0));
     if (archive_read_extract(reader, entry, safely) == ARCHIVE_OK)
         return 0;
