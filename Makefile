@@ -110,7 +110,7 @@ check-format:
 tidy: $(C_SOURCES:%.c=$(BUILD)/tidy/%)
 
 $(BUILD)/tidy/%: %.c $(BUILD)/obj/%.o .clang-tidy
-	clang-tidy --quiet $< -- $(JM_CPPFLAGS)
+	clang-tidy --quiet $< -- $(JM_CPPFLAGS) -fno-caret-diagnostics
 	@mkdir -p $(@D) && touch $@
 
 # All that is installed, as SOURCE:DESTINATION. One script completes every tool in each shell.

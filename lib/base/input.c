@@ -72,7 +72,7 @@ void jm_input_open(struct jm_input *in, const char *path, jm_fault_fn *relay)
     if (in->fd < 0)
         jm_input_fault(in, 0, 0, "cannot open: %s", strerror(errno));
     else if (fstat(in->fd, &about) == 0 && S_ISDIR(about.st_mode))
-        jm_input_fault(in, 0, 0, "is a directory; name the files in it");
+        jm_input_fault(in, 0, 0, "is a directory; name a file in it");
     if (in->faults)
         jm_input_abandon(in);
 }
