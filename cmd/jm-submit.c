@@ -70,6 +70,8 @@ static error_t parse_recovery(int key, char *arg, struct argp_state *state)
 
     if (key != RESUME && key != RESEND && key != ABANDON)
         return ARGP_ERR_UNKNOWN;
+    if (options->recovery && (options->recovery == JM_ABANDON) != (key == ABANDON))
+        jm_cli_usage("--abandon drops what --resume or --resend would send; give one of them");
     /* --resume --resend is --resend. */
     options->recovery = JM_MAX(options->recovery, (enum jm_recovery)(JM_RESUME + key - RESUME));
     options->batch = arg ? arg : options->batch;

@@ -27,7 +27,9 @@ change() { jobs=$(jq "$1" "$LSF_ENVDIR/jobs.json") && echo "$jobs" >"$LSF_ENVDIR
     jm-submit -T lsf --option reserve=per_task --option platforms=EL9=el9 -q normal --native '-P physics' \
         --cpus 4 --mem 2000M --time 2h30m20s --gpus 1 --platform EL9 --exec true
     has "$(stored '.[0].words | join("|")')" \
-        '-J|true|-n|4|-R|span[hosts=1] rusage[mem=500MB]|-hl|-M|2000MB|-W|151|-gpu|num=1|-R|select[(el9)]|-q|normal|-P|physics'
+        '|-n|4|-R|span[hosts=1] rusage[mem=500MB]|-hl|-M|2000MB|-W|151|-gpu|num=1/host|-R|select[(el9)]|-q|normal|-P|physics'
+    run -1 jm-submit -T lsf --native -P --exec true
+    has "$output" "requires an argument"
     run -0 jm-submit -T lsf --cpus 4 --mem 2000M --exec true
     has "$output" "jm-mem --learn"
     for flag in '-M 5' -n4 '-R rusage[mem=5]' '-R "span[ptile=1]"' -K; do
@@ -51,6 +53,8 @@ change() { jobs=$(jq "$1" "$LSF_ENVDIR/jobs.json") && echo "$jobs" >"$LSF_ENVDIR
     same "$(field '[.state, .options]')" \
         '["pending",null] ["held",null] ["failed","--mem 2G"] ["failed","--time 20m"] ["pending",null] ["unknown",null]'
     has "$output" "Not enough job slot"
+    LSB_BJOBS_DISPLAY_ENH=Y run -0 jm-status '7001[2]'
+    same "$(field .state)" '"held"'
     LSF_FAULT=down run -3 --separate-stderr jm-status 7001
     same "$output" ""
 }

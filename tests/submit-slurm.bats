@@ -84,7 +84,7 @@ accounted() { [[ $(sacct -n -X -P -j "$1" -o State,WorkDir) == "$2|/"* ]]; }
     run -2 jm-submit -T slurm --dry-run --native script.sh --exec true
     printf '#!/bin/sh\n#SBATCH --mem=1G\n' >run.sh
     run -0 jm-submit -T slurm --dry-run --native '--nice 5' --native=--mem-bind=local --exec ./run.sh
-    has "$output" "--nice 5 --mem-bind=local" "#SBATCH lines in './run.sh' are not read"
+    has "$output" "--nice=5 --mem-bind=local" "#SBATCH lines in './run.sh' are not read"
 }
 
 @test "a job that has left the queue is found in the accounting, else by its traces" {

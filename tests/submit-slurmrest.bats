@@ -22,7 +22,7 @@ teardown() { kill "$server"; }
 
 @test "a newer version gets its own forms, and its warnings are shown" {
     run -0 --separate-stderr jm-submit --mem 6G --cpus 4 --time 90m --gpus 1 --exec true
-    has "$stderr" "Ignoring unknown field"
+    has "$stderr" "Ignoring unknown field" "the site's own word"
     same "$(jq -c '.job | [.memory_per_node.number, .time_limit.number, .maximum_nodes, .tres_per_node,
         (.environment | type)]' submitted)" '[6144,90,1,"gres/gpu:1","array"]'
 }
@@ -55,6 +55,8 @@ teardown() { kill "$server"; }
     has "$output" certificate "no job was sent"
     run -2 jm-submit --option url="http://0.0.0.0:$(<port)" --exec true # the stand-in, by no loopback name
     has "$output" "in the clear"
+    run -2 jm-submit --option url="${URL/\/\////me:sesame@}" --exec true
+    lacks "$output" sesame
     [ ! -e submitted ]
 }
 

@@ -31,6 +31,20 @@ has_state() { [ "$(jm-status -o state --no-header "$1" 2>/dev/null)" = "$2" ]; }
     same "$(cat 2/std.out)" '$HOME a\nb %j --help'
 }
 
+@test "an executable's name is text, whatever the arguments" {
+    printf '#!/bin/sh\necho "$#"\n' | tee 100%job.sh a=b >./-x
+    job '{executable: ("100%job.sh", "a=b", "-x"), arguments: ("a  b", "\"a  b\"")}' | jm-submit -T local
+    jm-output 1 2 3 4 5 6
+    same "$(cat {1..6}/std.out | xargs)" "2 1 2 1 2 1"
+}
+
+@test "Slurm's flags keep their values, and its jobs stay on the cluster that is asked" {
+    run -0 --separate-stderr jm-submit -T slurm --dry-run --native '--nice 5' --native -A --exec true
+    has "$output" " --nice=5 -A <<"
+    SBATCH_CLUSTERS=other run -2 jm-submit -T slurm --dry-run --exec true
+    has "$output" SLURM_CLUSTERS
+}
+
 @test "an executable is shipped, by its path or from a directory; --exec's bare name is not" {
     mkdir -p tools/bin
     printf '#!/bin/sh\necho shipped\n' | tee tools/bin/tool >./basename
@@ -151,6 +165,7 @@ END
     has_state 1 cancelled
     run -1 jm-submit -T local <jobs.jsonl
     has "$output" unfinished --resume
+    run -2 jm-submit --resume --abandon
     (cd / && jm-submit --resume) || same $? 1 # the first job was cancelled
     same "$(wc -l <ran) $(unfinished)" "1 "
 }

@@ -1,6 +1,8 @@
 /* Running a scheduler's commands, and sorting out what they answer. */
 #include <unistd.h>
 
+#include "base/input.h"
+#include "base/out.h"
 #include "cluster/scheduler.h"
 
 enum {
@@ -26,8 +28,10 @@ static const char *const *environment(bool for_jobs, struct jm_arena *arena)
         if (!*start)
             jm_list_add(&kept, arena, *variable);
     }
-    if (!for_jobs || !kept.count)
-        jm_list_add(&kept, arena, "SLURM_BITSTR_LEN=0"); /* or an array's ranges are cut */
+    if (!for_jobs || !kept.count) {
+        jm_list_add(&kept, arena, "SLURM_BITSTR_LEN=0");    /* or an array's ranges are cut */
+        jm_list_add(&kept, arena, "LSB_HMS_TIME_FORMAT=N"); /* whatever lsf.conf says */
+    }
     return kept.items;
 }
 
@@ -87,11 +91,12 @@ int jm_scheduler_failed(struct jm_send *send, const char *command, const struct 
 
 void jm_scheduler_relay(struct jm_target *target, struct jm_str text)
 {
-    struct jm_arena arena = {0};
+    struct jm_map *said = &target->relayed;
 
-    if (jm_str_trim(text).n)
-        jm_target_note(target, "%s says: %s", target->name, one_line(text, &arena));
-    jm_arena_release(&arena);
+    if (!jm_str_trim(text).n || said->count >= JM_MAX_MESSAGES || jm_map_get(said, text))
+        return;
+    *jm_map_slot(said, &target->arena, text) = target;
+    jm_say("note: %s says: %s", target->name, one_line(text, &target->arena));
 }
 
 static int run_query(const struct jm_target *target, const char *const *argv,

@@ -60,7 +60,8 @@ static int add_native(const struct jm_target *target, const struct jm_job *job, 
     return jm_scheduler_check_native(target, job, native, name, clashes, err);
 }
 
-/* Add the flags that all jobs of a send must share. */
+/* Add the flags that all jobs of a send must share. They end the command, or a native one that
+ * lacks its value would take the next flag for that, and the word after it for the job. */
 static int add_request(struct jm_target *target, const struct jm_job *job, struct jm_list *words,
                        struct jm_arena *arena, struct jm_error *err)
 {
@@ -114,11 +115,9 @@ static const char *const *command_for(struct jm_target *target, const struct jm_
     jm_list_add(&argv, arena, "bsub");
     add_flag(&argv, arena, "-J",
              send->count > 1 ? jm_arena_printf(arena, "%s[1-%zu]", name, send->count) : name);
-    if (add_request(target, &send->tasks->job, &argv, arena, err) < 0)
-        return NULL;
     add_flag(&argv, arena, "-Jd", send->mark);
     add_flag(&argv, arena, "-o", send->count > 1 ? JM_LOG ".%I" : JM_LOG);
-    return argv.items;
+    return add_request(target, &send->tasks->job, &argv, arena, err) < 0 ? NULL : argv.items;
 }
 
 static const char *script_of(const struct jm_send *send)
@@ -250,12 +249,14 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
         json_t *record;
         size_t i;
         json_array_foreach (records, i, record) {
-            const char *id = jm_json_get_text(record, "JOBID");
+            /* With LSB_BJOBS_DISPLAY_ENH, the id holds the index too. */
+            struct jm_str id = jm_leading_number(jm_str_of(jm_json_get_text(record, "JOBID")));
             const char *index = jm_json_get_text(record, "JOBINDEX");
             struct jm_standing standing = jm_lsf_standing(record, query->arena);
-            if (id && index && *index > '0' && *index <= '9')
-                id = jm_arena_printf(&answers.arena, "%s[%s]", id, index);
-            jm_answers_add(&answers, jm_str_of(id ? id : ""), &standing);
+            if (id.n && index && *index > '0' && *index <= '9')
+                id = jm_str_of(jm_arena_printf(&answers.arena, "%.*s[%s]", JM_STR_ARG(id), index));
+            if (id.n)
+                jm_answers_add(&answers, id, &standing);
         }
         answered = records;
         json_decref(records);

@@ -136,9 +136,15 @@ int jm_scheduler_native_words(const char *native, struct jm_list *words, struct 
         jm_list_add(words, arena, native);
         return 0;
     }
-    jm_list_add(words, arena, jm_arena_copy(arena, flag));
     if (value.n > 1 && strchr("'\"", *value.p) && value.p[value.n - 1] == *value.p)
         value = (struct jm_str){value.p + 1, value.n - 2};
+    /* Where a value is optional, as in "--nice 5", a word of its own would name the script. */
+    if (value.n && native[1] == '-') {
+        jm_list_add(words, arena,
+                    jm_arena_printf(arena, "%.*s=%.*s", JM_STR_ARG(flag), JM_STR_ARG(value)));
+        return 0;
+    }
+    jm_list_add(words, arena, jm_arena_copy(arena, flag));
     if (value.n)
         jm_list_add(words, arena, jm_arena_copy(arena, value));
     return 0;

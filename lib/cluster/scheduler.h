@@ -67,7 +67,7 @@ int jm_scheduler_submit(struct jm_send *send, const char *const *argv, const cha
 int jm_scheduler_failed(struct jm_send *send, const char *command, const struct jm_outcome *outcome,
                         bool refused, struct jm_error *err);
 
-/* Pass on, once, what a submit command that succeeded said in TEXT. */
+/* Pass on what a submit command that succeeded said in TEXT, unless an earlier one said it. */
 void jm_scheduler_relay(struct jm_target *target, struct jm_str text);
 
 /* What the query ARGV prints, in ARENA. It fails with JM_IO if the command does, unless its words

@@ -79,8 +79,12 @@ bool jm_slurm_is_marked(const struct jm_send *send, struct jm_str text)
 
 static int open_slurm(struct jm_target *target, struct jm_error *err)
 {
-    (void)err;
     target->state = jm_arena_array(&target->arena, 1, sizeof(struct slurm));
+    /* Its ids would be taken for those of this cluster's jobs, by jm-kill too. */
+    if (target->purpose != JM_TO_ASK && jm_str_of(getenv("SBATCH_CLUSTERS")).n)
+        return jm_fail(err, JM_USAGE,
+                       "SBATCH_CLUSTERS would send the jobs where squeue does not look; "
+                       "set SLURM_CLUSTERS instead");
     return 0;
 }
 
@@ -140,7 +144,8 @@ static int add_native(const struct jm_target *target, const struct jm_job *job, 
     return 0;
 }
 
-/* Add the flags that all jobs of a send must share. */
+/* Add the flags that all jobs of a send must share. They end the command, or a native one that
+ * lacks its value would take the next flag for that. */
 static int add_request(const struct jm_target *target, const struct jm_job *job,
                        struct jm_list *flags, struct jm_arena *arena, struct jm_error *err)
 {
@@ -221,13 +226,11 @@ static const char *const *command_for(const struct jm_target *target, const stru
     add_flag(&argv, arena, "job-name", jm_scheduler_job_name(send, NULL));
     if (send->count > 1)
         add_flag(&argv, arena, "array", jm_arena_printf(arena, "0-%zu", send->count - 1));
-    if (add_request(target, &send->tasks->job, &argv, arena, err) < 0)
-        return NULL;
     add_flag(&argv, arena, "export", "ALL");
     add_flag(&argv, arena, "comment", send->mark);
     add_flag(&argv, arena, "chdir", send->dir);
     add_flag(&argv, arena, "output", jm_slurm_log_pattern(send));
-    return argv.items;
+    return add_request(target, &send->tasks->job, &argv, arena, err) < 0 ? NULL : argv.items;
 }
 
 static int show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,

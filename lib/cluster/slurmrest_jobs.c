@@ -8,7 +8,8 @@
 
 enum {
     MOST_SINGLE_QUERIES = 10, /* for more numbers, the list of all jobs is asked for */
-    UNKNOWN_JOB = 2017,
+    UNKNOWN_JOB = 2017,       /* to the controller */
+    NOTHING_FOUND = 9003,     /* in the accounting */
 };
 
 /* A new reference to the jobs that PATH lists; none if Slurm does not know the one it names. */
@@ -20,7 +21,7 @@ static json_t *get_jobs(struct jm_target *target, const char *path, struct jm_er
 
     if (jm_rest_connect(target, err) == 0 &&
         jm_rest_call(target, rest->api, (struct jm_http_request){.url = path}, &reply, err) == 0) {
-        if (jm_rest_error(&reply) == UNKNOWN_JOB)
+        if (jm_rest_error(&reply) == UNKNOWN_JOB || jm_rest_error(&reply) == NOTHING_FOUND)
             jobs = jm_must(json_array());
         else if (jm_rest_is_sound(&reply) && json_is_array(json_object_get(reply.json, "jobs")))
             jobs = json_incref(json_object_get(reply.json, "jobs"));

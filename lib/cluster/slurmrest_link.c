@@ -21,6 +21,9 @@ int jm_rest_open(struct jm_target *target, struct jm_error *err)
     while (jm_str_ends(url, "/"))
         url.n--;
     rest->url = jm_arena_copy(&target->arena, url);
+    if (strpbrk(rest->url, "@?")) /* receipts, messages and the journal show the address */
+        return jm_fail(err, JM_USAGE,
+                       "the setting 'url' may hold no login or query; the token goes in SLURM_JWT");
     if (!jm_http_is_private(rest->url) &&
         !(jm_str_starts(url, "http://") &&
           jm_str_is(jm_str_of(jm_target_setting(target, "plain_http")), "yes")))

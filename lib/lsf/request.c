@@ -53,16 +53,20 @@ struct jm_request jm_lsf_request(const struct jm_job *job, const json_t *setting
                                  struct jm_arena *arena)
 {
     struct jm_request request = {.reserved_bytes = JM_UNSET, .limit_bytes = JM_UNSET};
+    struct jm_lsf_site site = jm_lsf_site(settings);
+    /* A site that reserves for each task counts a bare number of GPUs for each task too. */
+    const char *gpus_per = jm_job_cpus(job) > 1 && site.reserve != JM_LSF_PER_HOST ? "/host" : "";
 
     add_flag(&request, arena, "-n", jm_arena_printf(arena, "%" PRId64, jm_job_cpus(job)));
     if (jm_job_largest_memory(job) == JM_UNSET)
         add_flag(&request, arena, "-R", "span[hosts=1]");
     else
-        add_memory(&request, job, jm_lsf_site(settings), arena);
+        add_memory(&request, job, site, arena);
     if (job->wall_time_s != JM_UNSET)
         add_flag(&request, arena, "-W",
                  jm_arena_printf(arena, "%" PRId64, jm_request_units(job->wall_time_s, 60)));
     if (job->gpus > 0)
-        add_flag(&request, arena, "-gpu", jm_arena_printf(arena, "num=%" PRId64, job->gpus));
+        add_flag(&request, arena, "-gpu",
+                 jm_arena_printf(arena, "num=%" PRId64 "%s", job->gpus, gpus_per));
     return request;
 }

@@ -132,6 +132,8 @@ static void set_connection(const struct jm_http *http, const struct jm_http_requ
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, timeout_s);
     curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, (long)request->once);
+    curl_easy_setopt(curl, CURLOPT_SUPPRESS_CONNECT_HEADERS,
+                     1L); /* a proxy's are not the reply's */
     if (is_plain_loopback(request->url))
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
     if (http->ca_path) {
@@ -141,16 +143,15 @@ static void set_connection(const struct jm_http *http, const struct jm_http_requ
     }
 }
 
-static bool may_have_arrived(CURL *curl, CURLcode result)
+/* libcurl's own count of what it sent holds only after a success: 8.7 gives 0 for a lost reply. */
+static int watch(CURL *curl, curl_infotype type, char *bytes, size_t size, void *context)
 {
-    long sent = 0, tunnel = 0;
+    struct jm_http_reply *reply = context;
 
-    curl_easy_getinfo(curl, CURLINFO_REQUEST_SIZE, &sent);
-    curl_easy_getinfo(curl, CURLINFO_HTTP_CONNECTCODE, &tunnel);
-    /* What was sent to a proxy to ask for a tunnel counts in the size too. */
-    return result == CURLE_OK ||
-           (sent > 0 && tunnel < 300 && result != CURLE_PEER_FAILED_VERIFICATION &&
-            result != CURLE_SSL_CONNECT_ERROR);
+    (void)curl;
+    if (type == CURLINFO_HEADER_OUT && !jm_str_starts((struct jm_str){bytes, size}, "CONNECT "))
+        reply->may_have_arrived = true;
+    return 0;
 }
 
 int jm_http_do(struct jm_http *http, const struct jm_http_request *request,
@@ -173,9 +174,12 @@ int jm_http_do(struct jm_http *http, const struct jm_http_request *request,
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, &reply->head);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
+    curl_easy_setopt(curl, CURLOPT_DEBUGFUNCTION, watch);
+    curl_easy_setopt(curl, CURLOPT_DEBUGDATA, reply);
+    curl_easy_setopt(curl, CURLOPT_VERBOSE, 1L); /* only to watch() */
 
     CURLcode result = curl_easy_perform(curl);
-    reply->may_have_arrived = may_have_arrived(curl, result);
+    reply->may_have_arrived |= result == CURLE_OK;
     curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply->code);
     curl_easy_reset(curl);
     curl_slist_free_all(transfer.headers);

@@ -42,25 +42,36 @@ static void add_redirection(struct jm_buf *text, const char *operator, const cha
     jm_buf_putc(text, '\n');
 }
 
-/* The arguments are shell text. A shell of their own keeps them away from the script's. */
+/* Whether the shell would only split TEXT into words. */
+static bool is_plain(const char *text)
+{
+    while (jm_is_letter(*text) || jm_is_digit(*text) || (*text && strchr(" _-+./:=@,", *text)))
+        text++;
+    return !*text;
+}
+
+/* Add the words that start JOB, for exec. Arguments that are more than words get a shell of their
+ * own, which keeps them away from the script's. */
 static void add_command(struct jm_buf *text, const struct jm_job *job)
 {
-    struct jm_buf command = {0};
+    const char *program = job->executable, *arguments = job->arguments ? job->arguments : "";
+    struct jm_buf start = {0};
 
-    /* A bare name is a program on PATH, never the shell's own echo or time. */
-    if (!strpbrk(job->executable, "/="))
-        jm_buf_puts(&command, "/usr/bin/env -- ");
-    if (strchr(job->executable, '=') && !strchr(job->executable, '/'))
-        jm_buf_puts(&command, "command ");
-    jm_buf_shell_word(&command, job->executable);
-    if (job->arguments) {
-        jm_buf_putc(&command, ' ');
-        jm_buf_puts(&command, job->arguments);
+    if (*program != '-' && is_plain(arguments)) {
+        jm_buf_shell_word(text, program);
+        jm_buf_puts(text, *arguments ? " " : "");
+        jm_buf_puts(text, arguments);
+        return;
     }
+    /* A bare name is a program on PATH, never the shell's own echo or time. */
+    if (!strchr(program, '/'))
+        jm_buf_puts(&start, strchr(program, '=') ? "command " : "/usr/bin/env -- ");
+    jm_buf_shell_word(&start, program);
+    jm_buf_putc(&start, ' ');
     jm_buf_puts(text, "/bin/sh -c -- ");
-    add_word(text, jm_buf_str(&command));
-    jm_buf_putc(text, '\n');
-    jm_buf_release(&command);
+    jm_buf_shell_word(text, jm_buf_cstr(&start));
+    add_word(text, jm_str_of(arguments));
+    jm_buf_release(&start);
 }
 
 void jm_jobdir_script(const struct jm_target *target, const struct jm_task *task,
@@ -87,12 +98,13 @@ void jm_jobdir_script(const struct jm_target *target, const struct jm_task *task
     if (target->type->signals_one_process) {
         jm_buf_puts(text, "\nexec ");
         add_command(text, job);
+        jm_buf_putc(text, '\n');
         return;
     }
     /* The trap runs only when the command has ended, which so keeps its time to clean up. */
-    jm_buf_puts(text, "\ntrap exit INT TERM USR2\n");
+    jm_buf_puts(text, "\ntrap exit INT TERM USR2\n(exec ");
     add_command(text, job);
-    jm_buf_puts(text, "code=$?\necho \"ended $code\" >" JM_TRACE_END "\nexit $code\n");
+    jm_buf_puts(text, ")\ncode=$?\necho \"ended $code\" >" JM_TRACE_END "\nexit $code\n");
 }
 
 static int fill(const struct jm_target *target, const struct jm_task *task, struct jm_arena *arena,

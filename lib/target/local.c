@@ -116,11 +116,12 @@ static size_t await(struct jm_target *target)
 }
 
 /* Count on from the last id that any jm-submit of this user gave. */
-static int take_id(struct jm_send *send, struct jm_error *err)
+static int take_id(struct jm_target *target, struct jm_send *send, struct jm_error *err)
 {
     const char *state = jm_state_directory(send->arena, err);
     int64_t last = 0;
 
+    (void)target;
     if (!state || jm_make_directories(state, S_IRWXU, err) < 0)
         return -1;
     const char *path = jm_arena_printf(send->arena, "%s/last-local-id", state);
@@ -138,15 +139,16 @@ static int take_id(struct jm_send *send, struct jm_error *err)
     return taken ? 0 : -1;
 }
 
-static int prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+/* False after an interrupt. Waiting this late lets a job's directory and intent be written while
+ * the jobs before it run. */
+static bool await_room(struct jm_target *target, struct share share)
 {
-    struct local *local = target->state;
-    struct share share = share_of(local, &send->tasks->job);
+    const struct local *local = target->state;
 
     while (local->used.cpus + share.cpus > local->machine.cpus ||
            local->used.memory_bytes + share.memory_bytes > local->machine.memory_bytes)
         await(target);
-    return jm_interrupted() ? 0 : take_id(send, err);
+    return !jm_interrupted();
 }
 
 /* Both processes write the same line, so it is there whichever of them is asked or is killed. */
@@ -176,9 +178,13 @@ static int send_job(struct jm_target *target, struct jm_send *send, struct jm_er
     struct local *local = target->state;
     struct share share = share_of(local, &send->tasks->job);
     sigset_t stop = jm_interrupt_signals(), blocked, before;
+
+    if (!await_room(target, share)) {
+        jm_send_unsent(send);
+        return 0;
+    }
     int fd = open(jm_arena_printf(send->arena, "%s/" PID_FILE, send->dir),
                   O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
-
     sigaddset(&stop, SIGTERM);
     blocked = stop;
     sigaddset(&blocked, SIGCHLD);
@@ -266,7 +272,7 @@ const struct jm_target_type jm_local_target = {
     .admit = admit,
     .most_jobs = most_jobs,
     .show = show,
-    .prepare = prepare,
+    .prepare = take_id,
     .send = send_job,
     .find = find,
     .await = await,

@@ -35,7 +35,7 @@ struct jm_target {
     const struct jm_target_type *type;
     void *state;           /* the type's own */
     struct jm_arena arena; /* lasts until the target is closed */
-    struct jm_map notes, files;
+    struct jm_map notes, files, relayed;
 };
 
 enum jm_fate {
@@ -113,7 +113,7 @@ struct jm_target_type {
     int (*prepare)(struct jm_target *target, struct jm_send *send, struct jm_error *err);
 
     /* Send. Each task comes as JM_DOUBTFUL; settle those that the reply settles, also when failing.
-     * Return 0 only if all were sent. A failure stops the batch. */
+     * Return 0 only if all were sent, or after an interrupt. A failure stops the batch. */
     int (*send)(struct jm_target *target, struct jm_send *send, struct jm_error *err);
 
     /* Look up what became of the tasks that are JM_DOUBTFUL, and settle what can be proved. No
