@@ -1,4 +1,5 @@
 #include "base/interrupt.h"
+#include "base/out.h"
 #include "cli/cli.h"
 #include "cli/jobs.h"
 #include "cli/output.h"
@@ -140,6 +141,29 @@ static enum jm_status recover(const struct options *options)
     return jm_recover(options->recovery, options->batch, &options->output.output);
 }
 
+/* Options that follow --exec are the program's, so the job would go without that request. */
+static void note_late_options(const struct jm_submission *submission)
+{
+    const struct jm_job_source *source = &submission->source;
+    const struct {
+        const char *name;
+        bool given;
+    } options[] = {
+        {"--mem", source->overrides.memory_bytes}, {"--cpus", source->overrides.cpus},
+        {"--time", source->overrides.wall_time_s}, {"--gpus", source->overrides.has_gpus},
+        {"--dry-run", submission->dry_run},        {"--wait", submission->wait},
+    };
+
+    for (size_t word = 1; word < source->command.count; word++) {
+        const char *text = source->command.items[word];
+        for (size_t i = 0; i < JM_LENGTH(options); i++)
+            if (!options[i].given &&
+                jm_str_is((struct jm_str){text, strcspn(text, "=")}, options[i].name))
+                jm_say("note: %s goes to the program; jm's own options come before --exec",
+                       options[i].name);
+    }
+}
+
 static enum jm_status submit(struct options *options)
 {
     struct jm_submission *submission = &options->submission;
@@ -159,6 +183,7 @@ static enum jm_status submit(struct options *options)
     if (!submission->settings)
         exit(jm_cli_fail(&err));
     jm_cli_need_jobs(&submission->source);
+    note_late_options(submission);
     enum jm_status status = jm_submit(submission);
     json_decref(submission->settings);
     return status;

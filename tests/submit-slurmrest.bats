@@ -38,6 +38,11 @@ teardown() { kill "$server"; }
     same "$(field '[.state, .exit_code, .options]')" '["failed",3,null] ["pending",null,null] ["failed",null,"--time 1h"]'
 }
 
+@test "a job that the accounting lacks does not hide the next" {
+    run -1 jm-status 76 77
+    same "$(field .state)" '"unknown" "done"'
+}
+
 @test "a request that may have arrived is not repeated, but looked up" {
     for fault in "hang up" stall 502; do
         echo "$fault" >fault

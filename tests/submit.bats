@@ -50,7 +50,8 @@ has_state() { [ "$(jm-status -o state --no-header "$1" 2>/dev/null)" = "$2" ]; }
     printf '#!/bin/sh\necho shipped\n' | tee tools/bin/tool >./basename
     job '({executable: "tools/bin/tool"}, {executable: "tools/bin/tool", input_sandbox: ["tools/"]},
         {executable: "basename"})' | jm-submit -T local
-    jm-submit -T local --exec basename /a/b
+    run -0 jm-submit -T local --exec basename /a/b
+    has "$output" "write ./basename"
     jm-output 1 2 3 4
     same "$(cat {1,2,3,4}/std.out | xargs)" "shipped shipped shipped b"
 }
@@ -81,6 +82,7 @@ has_state() { [ "$(jm-status -o state --no-header "$1" 2>/dev/null)" = "$2" ]; }
 {executable: null}|no Executable
 {executable: "bin/absent"}|neither here
 {executable: "/bin/echo hi"}|belong in Arguments
+{executable: "echo hi"}|no program's name
 {executable: "dos.sh"}|dos2unix
 {environment: {"A B": "x"}}|cannot name a variable
 {arguments: ("x" * 200000)}|limit
@@ -101,6 +103,11 @@ END
     has "$stderr" "Site, Priority" "CPUTime counts as seconds"
     [ ! -e jm-jobs ]
     [ ! -e "$XDG_STATE_HOME" ]
+}
+
+@test "a request that follows --exec is said to be the program's" {
+    run -0 --separate-stderr jm-submit -T local --dry-run --cpus 1 --exec true --mem=4G --cpus 1
+    same "$stderr" "jm-submit: note: --mem goes to the program; jm's own options come before --exec"
 }
 
 @test "there is no default target but the configuration's" {
@@ -207,6 +214,8 @@ END
     jm-submit -T local --exec true
     run -2 jm-status 1 99
     has "$output" '"state":"done"' "name its target with -T"
+    run -2 jm-status receipts.jsonl
+    has "$output" "no job id" -f
     run -1 jm-status -T local 99
     same "$(field .state)" '"unknown"'
     run -1 jm-kill -T local -- 0 00 -1 ../x

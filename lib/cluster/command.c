@@ -68,25 +68,48 @@ static int fail_in_its_words(const char *command, const struct jm_outcome *outco
     return -1;
 }
 
-int jm_scheduler_submit(struct jm_send *send, const char *const *argv, const char *input,
-                        struct jm_outcome *outcome, struct jm_error *err)
-{
-    return jm_send_run(send,
-                       (struct jm_command){argv, environment(true, send->arena), send->dir,
-                                           jm_str_of(input), SUBMIT_PATIENCE * jm_timeout_s()},
-                       outcome, err);
-}
-
-int jm_scheduler_failed(struct jm_send *send, const char *command, const struct jm_outcome *outcome,
-                        bool refused, struct jm_error *err)
+/* Settle SEND after a submit command that gave no number, and fail in the command's own words. */
+static int fail_send(const struct jm_scheduler *scheduler, struct jm_send *send,
+                     const char *command, struct jm_outcome *outcome, struct jm_error *err)
 {
     enum { SIGNALLED = 128, GAVE_UP = 255 };
+    bool refused = scheduler->is_refusal(outcome) && !outcome->timed_out && outcome->code &&
+                   (outcome->code < SIGNALLED || outcome->code == GAVE_UP);
+    enum jm_status status = refused ? JM_NO : JM_IO;
 
-    refused = refused && !outcome->timed_out && outcome->code &&
-              (outcome->code < SIGNALLED || outcome->code == GAVE_UP);
     if (refused)
         jm_send_unsent(send);
-    return fail_in_its_words(command, outcome, refused ? JM_NO : JM_IO, err);
+    for (const char *const *sign = scheduler->unreachable; *sign; sign++)
+        if (jm_str_find(jm_buf_str(&outcome->err), *sign))
+            status = JM_IO;
+    return fail_in_its_words(command, outcome, status, err);
+}
+
+int jm_scheduler_send(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    const struct jm_scheduler *scheduler = target->type->scheduler;
+    struct jm_command command = {.environment = environment(true, send->arena),
+                                 .directory = send->dir,
+                                 .timeout_s = SUBMIT_PATIENCE * jm_timeout_s()};
+    struct jm_outcome outcome;
+
+    if (scheduler->describe(target, send, &command, err) < 0) {
+        jm_send_unsent(send);
+        return -1;
+    }
+    int result = jm_send_run(send, command, &outcome, err);
+    struct jm_str rest = jm_buf_str(&outcome.out), line, number = {0};
+    /* A site's wrapper may print more. */
+    while (!number.n && jm_str_cut(&rest, '\n', &line))
+        number = scheduler->number_in(line);
+    if (number.n) {
+        jm_scheduler_sent(send, number, scheduler->ids);
+        jm_scheduler_relay(target, jm_buf_str(&outcome.err));
+    } else if (result == 0) {
+        result = fail_send(scheduler, send, command.argv[0], &outcome, err);
+    }
+    jm_outcome_release(&outcome);
+    return result;
 }
 
 void jm_scheduler_relay(struct jm_target *target, struct jm_str text)
@@ -246,7 +269,7 @@ static int excuse(struct jm_target *target, struct jm_query *query, struct jm_er
 
 int jm_scheduler_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err)
 {
-    const char *command = target->type->kill_command;
+    const char *command = target->type->scheduler->kill_command;
     int result = 0;
 
     for (size_t at = 0; result == 0 && at < query->count; at += IDS_IN_A_COMMAND) {

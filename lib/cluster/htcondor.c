@@ -7,7 +7,6 @@
 #include "htcondor/request.h"
 #include "htcondor/state.h"
 #include "record/read.h"
-#include "record/write.h"
 #include "target/jobdir.h"
 
 enum { USUAL_CLUSTER = 20000, PATIENCE_S = 1, CLUSTERS_IN_A_QUERY = 500 };
@@ -129,14 +128,17 @@ static void add_requests(const struct jm_target *target, const struct jm_send *s
     jm_buf_release(&rows);
 }
 
-static void write_submit_file(const struct jm_target *target, const struct jm_send *send,
-                              struct jm_buf *file)
+static int describe(struct jm_target *target, const struct jm_send *send,
+                    struct jm_command *command, struct jm_error *err)
 {
+    static const char *const argv[] = {"condor_submit", "-terse", "-", NULL};
     bool is_array = send->count > 1;
+    struct jm_buf file = {0};
     json_t *native;
     size_t i;
 
-    jm_buf_printf(file,
+    (void)err;
+    jm_buf_printf(&file,
                   "batch_name = %s\n"
                   "executable = /bin/sh\n"
                   "arguments = \"" JM_SCRIPT " $(Cluster).$(Process)\"\n"
@@ -149,73 +151,36 @@ static void write_submit_file(const struct jm_target *target, const struct jm_se
                   jm_scheduler_job_name(send, "._-+:/@ "),
                   is_array ? "initialdir = $(Process)\n" : "", is_array ? "../" : "", send->mark);
     json_array_foreach (json_object_get(target->settings, "native"), i, native)
-        jm_buf_printf(file, "%s\n", json_string_value(native));
-    add_requests(target, send, file);
-}
-
-static const char *const submit_command[] = {"condor_submit", "-terse", "-", NULL};
-
-static int show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
-                struct jm_error *err)
-{
-    struct jm_buf file = {0};
-
-    (void)err;
-    write_submit_file(target, send, &file);
-    jm_scheduler_show(text, send->dir, submit_command, jm_buf_cstr(&file));
+        jm_buf_printf(&file, "%s\n", json_string_value(native));
+    add_requests(target, send, &file);
+    command->argv = argv;
+    command->input = jm_str_of(jm_arena_copy(send->arena, jm_buf_str(&file)));
     jm_buf_release(&file);
     return 0;
 }
 
 /* Each submit host has a queue of its own. */
-static const char *queue_name(struct jm_arena *arena)
+static const char *queue_name(struct jm_target *target)
 {
     struct utsname system;
 
     uname(&system);
-    return jm_arena_printf(arena, "the queue on %s", system.nodename);
+    return jm_arena_printf(&target->arena, "the queue on %s", system.nodename);
 }
 
-static int prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+/* "10.0 - 10.2" */
+static struct jm_str number_in(struct jm_str line)
 {
-    (void)target, (void)err;
-    send->note = jm_json_text(queue_name(send->arena));
-    return 0;
+    return jm_str_find(line, ".0 - ") ? jm_leading_number(line) : (struct jm_str){0};
 }
 
 /* A failure before the commit leaves nothing in the queue, and so does a commit that is refused
  * with a reason. One with none may only have lost the reply. */
-static bool is_refusal(const char *words)
+static bool is_refusal(struct jm_outcome *outcome)
 {
-    const char *commit = strstr(words, "Failed to commit");
+    const char *words = jm_buf_cstr(&outcome->err), *commit = strstr(words, "Failed to commit");
 
-    return strstr(words, "ERROR") && (!commit || strstr(commit, "ERROR"));
-}
-
-static int send_jobs(struct jm_target *target, struct jm_send *send, struct jm_error *err)
-{
-    struct jm_buf file = {0};
-    struct jm_outcome outcome;
-    struct jm_str line, number = {0};
-
-    write_submit_file(target, send, &file);
-    int result = jm_scheduler_submit(send, submit_command, jm_buf_cstr(&file), &outcome, err);
-    struct jm_str rest = jm_buf_str(&outcome.out);
-    while (!number.n && jm_str_cut(&rest, '\n', &line))
-        if (jm_str_find(line, ".0 - "))
-            number = jm_leading_number(line);
-    const char *words = jm_buf_cstr(&outcome.err);
-    if (number.n) {
-        jm_scheduler_sent(send, number, &ids);
-        jm_scheduler_relay(target, jm_str_of(words));
-    } else if (result == 0) {
-        result = jm_scheduler_failed(send, "condor_submit", &outcome, is_refusal(words), err);
-        if (strstr(words, "Failed to connect") || strstr(words, "Can't find address"))
-            err->status = JM_IO;
-    }
-    jm_outcome_release(&outcome);
-    jm_buf_release(&file);
-    return result;
+    return strstr(commit ? commit : words, "ERROR");
 }
 
 static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
@@ -240,8 +205,7 @@ static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup
 
 static int find(struct jm_target *target, struct jm_send *send, struct jm_error *err)
 {
-    return jm_scheduler_find(
-        target, send, (struct jm_lookup){look, &ids, queue_name(send->arena), PATIENCE_S}, err);
+    return jm_scheduler_find(target, send, (struct jm_lookup){look, &ids, PATIENCE_S}, err);
 }
 
 static bool is_id(const char *id)
@@ -344,18 +308,24 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
     return 0;
 }
 
+static const struct jm_scheduler scheduler = {
+    .kill_command = "condor_rm",
+    .unreachable = {"Failed to connect", "Can't find address"},
+    .ids = &ids,
+    .place = queue_name,
+    .describe = describe,
+    .number_in = number_in,
+    .is_refusal = is_refusal,
+};
+
 const struct jm_target_type jm_htcondor_target = {
     .name = "htcondor",
-    .has_directories = true,
-    .signals_one_process = true,
-    .kill_command = "condor_rm",
+    .scheduler = &scheduler,
+    JM_SCHEDULER_HOOKS,
     .admit = admit,
     .most_jobs = most_jobs,
-    .show = show,
-    .prepare = prepare,
-    .send = send_jobs,
     .find = find,
+    .signals_one_process = true,
     .is_id = is_id,
     .status = status,
-    .kill = jm_scheduler_kill,
 };

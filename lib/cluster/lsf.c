@@ -4,7 +4,6 @@
 #include "lsf/state.h"
 #include "lsf/value.h"
 #include "record/read.h"
-#include "record/write.h"
 #include "target/jobdir.h"
 
 enum { USUAL_ARRAY = 1000, USUAL_CLEAN_PERIOD_S = 3600, PATIENCE_S = 5 };
@@ -105,8 +104,8 @@ static size_t most_jobs(struct jm_target *target)
 }
 
 /* bsub runs in the send's directory, so that no flag holds a path: LSF hands some to a shell. */
-static const char *const *command_for(struct jm_target *target, const struct jm_send *send,
-                                      struct jm_error *err)
+static int describe(struct jm_target *target, const struct jm_send *send,
+                    struct jm_command *command, struct jm_error *err)
 {
     const char *name = jm_scheduler_job_name(send, "._-");
     struct jm_arena *arena = send->arena;
@@ -117,65 +116,35 @@ static const char *const *command_for(struct jm_target *target, const struct jm_
              send->count > 1 ? jm_arena_printf(arena, "%s[1-%zu]", name, send->count) : name);
     add_flag(&argv, arena, "-Jd", send->mark);
     add_flag(&argv, arena, "-o", send->count > 1 ? JM_LOG ".%I" : JM_LOG);
-    return add_request(target, &send->tasks->job, &argv, arena, err) < 0 ? NULL : argv.items;
+    int result = add_request(target, &send->tasks->job, &argv, arena, err);
+    command->argv = argv.items;
+    command->input = jm_str_of(jm_scheduler_script(send, "\"$LSB_JOBID\"", "$((LSB_JOBINDEX - 1))",
+                                                   "\"${LSB_JOBID}[$LSB_JOBINDEX]\""));
+    return result;
 }
 
-static const char *script_of(const struct jm_send *send)
-{
-    return jm_scheduler_script(send, "\"$LSB_JOBID\"", "$((LSB_JOBINDEX - 1))",
-                               "\"${LSB_JOBID}[$LSB_JOBINDEX]\"");
-}
-
-static int show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
-                struct jm_error *err)
-{
-    const char *const *argv = command_for(target, send, err);
-
-    if (argv)
-        jm_scheduler_show(text, send->dir, argv, script_of(send));
-    return argv ? 0 : -1;
-}
-
-static const char *cluster_name(struct jm_arena *arena)
+static const char *cluster_name(struct jm_target *target)
 {
     const char *folder = getenv("LSF_ENVDIR");
 
-    return jm_arena_printf(arena, "the LSF of %s", folder ? folder : "/etc");
+    return jm_arena_printf(&target->arena, "the LSF of %s", folder ? folder : "/etc");
 }
 
-static int prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+static struct jm_str number_in(struct jm_str line)
 {
-    (void)target, (void)err;
-    send->note = jm_json_text(cluster_name(send->arena));
-    return 0;
+    return jm_str_find(line, "> is submitted")
+               ? jm_leading_number(jm_lsf_between(line, "Job <", ">"))
+               : (struct jm_str){0};
 }
 
-static int send_jobs(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+/* bsub ends with "Job not submitted" also when it has only lost the reply. */
+static bool is_refusal(struct jm_outcome *outcome)
 {
-    const char *const *argv = command_for(target, send, err);
-    struct jm_outcome outcome = {0};
-    int result = argv ? jm_scheduler_submit(send, argv, script_of(send), &outcome, err) : -1;
-    struct jm_str rest = jm_buf_str(&outcome.out), line, number = {0};
-
-    while (!number.n && jm_str_cut(&rest, '\n', &line))
-        if (jm_str_find(line, "> is submitted"))
-            number = jm_leading_number(jm_lsf_between(line, "Job <", ">"));
-    if (number.n) {
-        jm_scheduler_sent(send, number, &ids);
-        jm_scheduler_relay(target, jm_buf_str(&outcome.err));
-    } else if (result == 0) {
-        /* bsub ends with "Job not submitted" also when it has only lost the reply. */
-        jm_buf_add(&outcome.err, jm_buf_str(&outcome.out));
-        const char *words = jm_buf_cstr(&outcome.err);
-        result =
-            jm_scheduler_failed(send, "bsub", &outcome,
-                                (strstr(words, "not submitted") || strstr(words, "Usage")) &&
-                                    !strstr(words, "LSF library call") &&
-                                    !strcasestr(words, "timeout") && !strstr(words, "timed out"),
-                                err);
-    }
-    jm_outcome_release(&outcome);
-    return result;
+    jm_buf_add(&outcome->err, jm_buf_str(&outcome->out)); /* a site's esub may use either */
+    const char *words = jm_buf_cstr(&outcome->err);
+    return (strstr(words, "not submitted") || strstr(words, "Usage")) &&
+           !strstr(words, "LSF library call") && !strcasestr(words, "timeout") &&
+           !strstr(words, "timed out");
 }
 
 /* A new reference to the records of bjobs with FIELDS, of the NUMBERS or else of all the user's. */
@@ -225,10 +194,8 @@ static int find(struct jm_target *target, struct jm_send *send, struct jm_error 
     int64_t memory_s =
         jm_scheduler_number(site_parameters(target), "CLEAN_PERIOD", USUAL_CLEAN_PERIOD_S);
 
-    return jm_scheduler_find(
-        target, send,
-        (struct jm_lookup){look, &ids, cluster_name(send->arena), PATIENCE_S, JM_MAX(memory_s, 1)},
-        err);
+    return jm_scheduler_find(target, send,
+                             (struct jm_lookup){look, &ids, PATIENCE_S, JM_MAX(memory_s, 1)}, err);
 }
 
 static bool is_id(const char *id)
@@ -265,18 +232,23 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
     return answered ? 0 : -1;
 }
 
+static const struct jm_scheduler scheduler = {
+    .kill_command = "bkill",
+    .ids = &ids,
+    .place = cluster_name,
+    .describe = describe,
+    .number_in = number_in,
+    .is_refusal = is_refusal,
+};
+
 const struct jm_target_type jm_lsf_target = {
     .name = "lsf",
-    .has_directories = true,
-    .directive = "#BSUB",
-    .kill_command = "bkill",
+    .scheduler = &scheduler,
+    JM_SCHEDULER_HOOKS,
     .admit = admit,
     .most_jobs = most_jobs,
-    .show = show,
-    .prepare = prepare,
-    .send = send_jobs,
     .find = find,
+    .directive = "#BSUB",
     .is_id = is_id,
     .status = status,
-    .kill = jm_scheduler_kill,
 };

@@ -6,6 +6,7 @@
 #include "base/interrupt.h"
 #include "base/units.h"
 #include "record/read.h"
+#include "record/write.h"
 #include "target/jobdir.h"
 
 enum { LONGEST_NAME = 200, SECOND_LOOK_MS = 1000 };
@@ -165,17 +166,29 @@ const char *jm_scheduler_script(const struct jm_send *send, const char *id, cons
     return script;
 }
 
-void jm_scheduler_show(struct jm_buf *text, const char *dir, const char *const *argv,
-                       const char *input)
+int jm_scheduler_show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
+                      struct jm_error *err)
 {
+    struct jm_command command = {0};
+
+    if (target->type->scheduler->describe(target, send, &command, err) < 0)
+        return -1;
     jm_buf_puts(text, "cd ");
-    jm_buf_shell_word(text, dir);
+    jm_buf_shell_word(text, send->dir);
     jm_buf_putc(text, '\n');
-    for (; *argv; argv++) {
-        jm_buf_shell_word(text, *argv);
+    for (const char *const *word = command.argv; *word; word++) {
+        jm_buf_shell_word(text, *word);
         jm_buf_putc(text, ' ');
     }
-    jm_buf_printf(text, "<<'END'\n%sEND\n", input);
+    jm_buf_printf(text, "<<'END'\n%.*sEND\n", JM_STR_ARG(command.input));
+    return 0;
+}
+
+int jm_scheduler_prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    (void)err;
+    send->note = jm_json_text(target->type->scheduler->place(target));
+    return 0;
 }
 
 /* A job that has started wrote its id. */
@@ -193,11 +206,12 @@ int jm_scheduler_find(struct jm_target *target, struct jm_send *send, struct jm_
                       struct jm_error *err)
 {
     const char *place = json_string_value(send->note);
+    const char *here = target->type->scheduler ? target->type->scheduler->place(target) : NULL;
     struct jm_str number = traced_number(send);
 
-    if (!number.n && place && *place && lookup.place && strcmp(place, lookup.place) != 0)
+    if (!number.n && place && *place && here && strcmp(place, here) != 0)
         return jm_fail(err, JM_IO, "the jobs were sent to %s, and this is %s; resume there", place,
-                       lookup.place);
+                       here);
     if (!number.n && lookup.look(target, send, &lookup, &number, err) < 0)
         return -1;
     if (!number.n) {

@@ -54,18 +54,35 @@ int jm_scheduler_native_words(const char *native, struct jm_list *words, struct 
 const char *jm_scheduler_script(const struct jm_send *send, const char *id, const char *place,
                                 const char *task_id);
 
-/* Add to TEXT what jm_scheduler_submit() would run, as a shell would take it. */
-void jm_scheduler_show(struct jm_buf *text, const char *dir, const char *const *argv,
-                       const char *input);
+/* A scheduler that is reached by its commands. Its type takes JM_SCHEDULER_HOOKS. */
+struct jm_scheduler {
+    const char *kill_command;   /* takes ids */
+    const char *unreachable[3]; /* words of a refusal that is the server's fault, not the job's */
+    const struct jm_id_form *ids;
 
-/* Run the submit command ARGV in SEND's directory; see jm_send_run(). */
-int jm_scheduler_submit(struct jm_send *send, const char *const *argv, const char *input,
-                        struct jm_outcome *outcome, struct jm_error *err);
+    /* Set the argv and input of COMMAND, which submits SEND from SEND's directory. */
+    int (*describe)(struct jm_target *target, const struct jm_send *send,
+                    struct jm_command *command, struct jm_error *err);
 
-/* Settle SEND after a submit command that gave no id. If it ended by itself and REFUSED, all is
- * unsent. Always fails, with the command's own words. */
-int jm_scheduler_failed(struct jm_send *send, const char *command, const struct jm_outcome *outcome,
-                        bool refused, struct jm_error *err);
+    /* Names the scheduler that is reached from here; may give NULL. */
+    const char *(*place)(struct jm_target *target);
+
+    /* The send's number, if this LINE of the command's output has it. */
+    struct jm_str (*number_in)(struct jm_str line);
+
+    /* Whether a command that failed with this OUTCOME, and gave no number, made no job. */
+    bool (*is_refusal)(struct jm_outcome *outcome);
+};
+
+int jm_scheduler_show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
+                      struct jm_error *err);
+int jm_scheduler_prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err);
+int jm_scheduler_send(struct jm_target *target, struct jm_send *send, struct jm_error *err);
+int jm_scheduler_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err);
+
+#define JM_SCHEDULER_HOOKS                                                               \
+    .has_directories = true, .show = jm_scheduler_show, .prepare = jm_scheduler_prepare, \
+    .send = jm_scheduler_send, .kill = jm_scheduler_kill
 
 /* Pass on what a submit command that succeeded said in TEXT, unless an earlier one said it. */
 void jm_scheduler_relay(struct jm_target *target, struct jm_str text);
@@ -87,7 +104,6 @@ struct jm_lookup {
     int (*look)(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
                 struct jm_str *number, struct jm_error *err);
     const struct jm_id_form *form;
-    const char *place;  /* names the scheduler that is reached from here, as SEND's note did */
     int64_t patience_s; /* how long a request may wait for its turn */
     int64_t memory_s;   /* how long it knows a job that has ended; 0 for ever */
     bool archived;      /* set by look: records that reach further back were searched too */
@@ -115,8 +131,5 @@ struct jm_list jm_scheduler_numbers(const struct jm_query *query, struct jm_aren
 
 /* The part of LIST from AT on that fits one command line; its count is 0 at the end. */
 struct jm_list jm_scheduler_part(const struct jm_list *list, size_t at);
-
-/* A type's kill, by its kill_command, which takes ids. */
-int jm_scheduler_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err);
 
 #endif

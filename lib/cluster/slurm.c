@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include "match/slurm.h"
-#include "record/write.h"
 #include "slurm/request.h"
 #include "slurm/state.h"
 #include "target/jobdir.h"
@@ -215,8 +214,8 @@ static size_t most_jobs(struct jm_target *target)
     return jm_scheduler_most_jobs(target, most, JM_SLURM_USUAL_ARRAY);
 }
 
-static const char *const *command_for(const struct jm_target *target, const struct jm_send *send,
-                                      struct jm_error *err)
+static int describe(struct jm_target *target, const struct jm_send *send,
+                    struct jm_command *command, struct jm_error *err)
 {
     struct jm_arena *arena = send->arena;
     struct jm_list argv = {0};
@@ -230,59 +229,24 @@ static const char *const *command_for(const struct jm_target *target, const stru
     add_flag(&argv, arena, "comment", send->mark);
     add_flag(&argv, arena, "chdir", send->dir);
     add_flag(&argv, arena, "output", jm_slurm_log_pattern(send));
-    return add_request(target, &send->tasks->job, &argv, arena, err) < 0 ? NULL : argv.items;
-}
-
-static int show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
-                struct jm_error *err)
-{
-    const char *const *argv = command_for(target, send, err);
-
-    if (argv)
-        jm_scheduler_show(text, send->dir, argv, jm_slurm_script(send));
-    return argv ? 0 : -1;
-}
-
-static int prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err)
-{
-    (void)err;
-    send->note = jm_json_text(cluster_name(target));
-    return 0;
-}
-
-/* "7" or "7;cluster", on a line of its own: a site's wrapper may print more. */
-static struct jm_str number_in(struct jm_str reply)
-{
-    struct jm_str line;
-
-    while (jm_str_cut(&reply, '\n', &line)) {
-        if (jm_str_starts(line, "Submitted batch job "))
-            line = jm_str_after(line, strlen("Submitted batch job "));
-        struct jm_str number = jm_leading_number(line);
-        if (number.n && (number.n == line.n || line.p[number.n] == ';'))
-            return number;
-    }
-    return (struct jm_str){0};
-}
-
-static int send_jobs(struct jm_target *target, struct jm_send *send, struct jm_error *err)
-{
-    const char *const *argv = command_for(target, send, err);
-    struct jm_outcome outcome = {0};
-    int result = argv ? jm_scheduler_submit(send, argv, jm_slurm_script(send), &outcome, err) : -1;
-    struct jm_str number = number_in(jm_buf_str(&outcome.out)), words = jm_buf_str(&outcome.err);
-
-    if (number.n) {
-        jm_scheduler_sent(send, number, &jm_slurm_ids);
-        jm_scheduler_relay(target, words);
-    } else if (result == 0) {
-        result = jm_scheduler_failed(send, "sbatch", &outcome,
-                                     words.n && !jm_slurm_may_have_taken(words), err);
-        if (jm_str_find(words, "Unable to contact") || jm_str_find(words, "fatal:"))
-            err->status = JM_IO;
-    }
-    jm_outcome_release(&outcome);
+    int result = add_request(target, &send->tasks->job, &argv, arena, err);
+    command->argv = argv.items;
+    command->input = jm_str_of(jm_slurm_script(send));
     return result;
+}
+
+/* "7" or "7;cluster", on a line of its own. */
+static struct jm_str number_in(struct jm_str line)
+{
+    if (jm_str_starts(line, "Submitted batch job "))
+        line = jm_str_after(line, strlen("Submitted batch job "));
+    struct jm_str number = jm_leading_number(line);
+    return number.n == line.n || line.p[number.n] == ';' ? number : (struct jm_str){0};
+}
+
+static bool is_refusal(struct jm_outcome *outcome)
+{
+    return outcome->err.n && !jm_slurm_may_have_taken(jm_buf_str(&outcome->err));
 }
 
 static bool has_accounting(struct jm_target *target)
@@ -335,27 +299,33 @@ static int find(struct jm_target *target, struct jm_send *send, struct jm_error 
 {
     const char *config = site_config(target);
     struct jm_lookup lookup = {
-        look, &jm_slurm_ids, cluster_name(target),
+        look, &jm_slurm_ids,
         jm_scheduler_number(config, "MessageTimeout", JM_SLURM_USUAL_TIMEOUT_S),
         jm_scheduler_number(config, "MinJobAge", JM_SLURM_USUAL_MEMORY_S)};
 
     return jm_scheduler_find(target, send, lookup, err);
 }
 
+static const struct jm_scheduler scheduler = {
+    .kill_command = "scancel",
+    .unreachable = {"Unable to contact", "fatal:"},
+    .ids = &jm_slurm_ids,
+    .place = cluster_name,
+    .describe = describe,
+    .number_in = number_in,
+    .is_refusal = is_refusal,
+};
+
 const struct jm_target_type jm_slurm_target = {
     .name = "slurm",
-    .has_directories = true,
+    .scheduler = &scheduler,
+    JM_SCHEDULER_HOOKS,
+    .admit = admit,
+    .most_jobs = most_jobs,
+    .find = find,
     .directive = "#SBATCH",
     .open = open_slurm,
     .close = close_slurm,
-    .kill_command = "scancel",
-    .admit = admit,
-    .most_jobs = most_jobs,
-    .show = show,
-    .prepare = prepare,
-    .send = send_jobs,
-    .find = find,
     .is_id = jm_slurm_is_id,
     .status = jm_slurm_status,
-    .kill = jm_scheduler_kill,
 };

@@ -67,10 +67,10 @@ static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup
 
 int jm_rest_find(struct jm_target *target, struct jm_send *send, struct jm_error *err)
 {
-    return jm_scheduler_find(target, send,
-                             (struct jm_lookup){look, &jm_slurm_ids, NULL, JM_SLURM_USUAL_TIMEOUT_S,
-                                                JM_SLURM_USUAL_MEMORY_S},
-                             err);
+    return jm_scheduler_find(
+        target, send,
+        (struct jm_lookup){look, &jm_slurm_ids, JM_SLURM_USUAL_TIMEOUT_S, JM_SLURM_USUAL_MEMORY_S},
+        err);
 }
 
 static struct jm_standing standing_of(const json_t *job, struct jm_arena *arena)

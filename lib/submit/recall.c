@@ -134,6 +134,9 @@ void jm_recall_wanted(struct jm_picker *picker)
         if (said++ < JM_MAX_MESSAGES && job->target)
             jm_say("both %s and %s have a job %s; choose with -T", job->target->name, wanted->rival,
                    job->id);
+        else if (said <= JM_MAX_MESSAGES && !jm_is_digit(*job->id))
+            jm_say("'%s' is no job id; jm-status --recent lists ids, and -f reads a file of them",
+                   job->id);
         else if (said <= JM_MAX_MESSAGES)
             jm_say("the journal has no job %s; name its target with -T", job->id);
         job->target = NULL;

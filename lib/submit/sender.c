@@ -14,8 +14,6 @@
 #include "submit/status.h"
 #include "target/jobdir.h"
 
-#define DRY_MARK "jmxxxxxxxxxx"
-
 enum { MOST_NAMED = 3 };
 
 int jm_sender_admit(struct jm_sender *sender, struct jm_job *job, size_t index,
@@ -44,7 +42,7 @@ int jm_sender_admit(struct jm_sender *sender, struct jm_job *job, size_t index,
 static const char *new_mark(struct jm_arena *arena)
 {
     static const char letters[] = "0123456789abcdefghjkmnpqrstvwxyz";
-    char *mark = jm_arena_strdup(arena, DRY_MARK), *random = strchr(mark, 'x');
+    char *mark = jm_arena_strdup(arena, JM_BLANK_MARK), *random = strchr(mark, 'x');
     size_t length = strlen(random);
 
     if (getentropy(random, length) < 0)
@@ -54,9 +52,8 @@ static const char *new_mark(struct jm_arena *arena)
     return mark;
 }
 
-/* Fill SEND with the COUNT JOBS, which ends the last send. A MARK of NULL asks for a new one. */
-static int load(struct jm_sender *sender, struct jm_send *send, const char *mark,
-                const size_t *jobs, size_t count, struct jm_error *err)
+int jm_sender_load(struct jm_sender *sender, struct jm_send *send, const char *mark,
+                   const size_t *jobs, size_t count, struct jm_error *err)
 {
     const struct jm_batch *batch = &sender->batch;
     struct jm_arena *arena = &sender->arena;
@@ -78,10 +75,7 @@ static int load(struct jm_sender *sender, struct jm_send *send, const char *mark
     return 0;
 }
 
-typedef int send_fn(struct jm_sender *sender, const size_t *jobs, size_t count, void *context,
-                    struct jm_error *err);
-
-static int each_send(struct jm_sender *sender, send_fn *each, void *context, struct jm_error *err)
+int jm_sender_each(struct jm_sender *sender, jm_send_fn *each, void *context, struct jm_error *err)
 {
     for (const struct jm_group *group = sender->first; group; group = group->next) {
         size_t most = group->count > 1 ? sender->target.type->most_jobs(&sender->target) : 1;
@@ -90,66 +84,6 @@ static int each_send(struct jm_sender *sender, send_fn *each, void *context, str
                 return -1;
     }
     return 0;
-}
-
-/* Print TEXT exactly, but on a terminal with its control characters made visible. */
-static int print_text(const struct jm_sender *sender, struct jm_buf *text)
-{
-    struct jm_str rest = jm_buf_str(text), line;
-
-    if (!sender->output.terminal)
-        jm_buf_add(&jm_out, rest);
-    while (sender->output.terminal && jm_str_cut(&rest, '\n', &line) && rest.p) {
-        jm_buf_visible(&jm_out, line);
-        jm_buf_putc(&jm_out, '\n');
-    }
-    text->n = 0;
-    return jm_out_step();
-}
-
-static void show_task(const struct jm_target *target, const struct jm_task *task,
-                      struct jm_buf *text)
-{
-    jm_buf_puts(text, "\n# ");
-    jm_buf_visible(text, jm_str_of(jm_job_label(&task->job)));
-    for (size_t i = 0; i < task->job.input_sandbox.count; i++) {
-        jm_buf_puts(text, i ? ", " : ", with a copy of ");
-        jm_buf_visible(text, jm_str_of(task->job.input_sandbox.items[i]));
-    }
-    jm_buf_puts(text, "; its " JM_SCRIPT " is:\n");
-    jm_jobdir_script(target, task, text);
-}
-
-static int show_one(struct jm_sender *sender, const size_t *jobs, size_t count, void *context,
-                    struct jm_error *err)
-{
-    struct jm_target *target = &sender->target;
-    struct jm_buf *text = context;
-    struct jm_send send;
-
-    if (load(sender, &send, DRY_MARK, jobs, count, err) < 0)
-        return -1;
-    jm_buf_printf(text, "%s# %zu job%s to ", jobs[0] ? "\n" : "", count, jm_plural(count));
-    jm_buf_visible(text, jm_str_of(target->name));
-    jm_buf_puts(text, ":\n");
-    int result = target->type->show(target, &send, text, err);
-    json_decref(send.note);
-    for (size_t i = 0; result == 0 && target->type->has_directories && i < count; i++) {
-        print_text(sender, text);
-        show_task(target, &send.tasks[i], text);
-    }
-    if (result == 0 && print_text(sender, text))
-        return jm_fail(err, JM_IO, "the dry run was cut short");
-    return result;
-}
-
-int jm_sender_show(struct jm_sender *sender, struct jm_error *err)
-{
-    struct jm_buf text = {0};
-    int result = each_send(sender, show_one, &text, err);
-
-    jm_buf_release(&text);
-    return result;
 }
 
 static bool is_all_unsent(const struct jm_send *send)
@@ -189,7 +123,7 @@ int jm_sender_find(struct jm_sender *sender, const struct jm_intent *intent, str
                     entries[intent->jobs[i]].fate == JM_DOUBTFUL;
     if (!in_doubt)
         return 0;
-    if (load(sender, &send, intent->mark, intent->jobs, intent->count, err) < 0)
+    if (jm_sender_load(sender, &send, intent->mark, intent->jobs, intent->count, err) < 0)
         return -1;
     for (size_t i = 0; i < intent->count; i++) {
         const struct jm_entry *entry = &entries[intent->jobs[i]];
@@ -238,7 +172,7 @@ static int send_one(struct jm_sender *sender, const size_t *jobs, size_t count, 
     struct jm_send send;
 
     jm_progress(run->sent, sender->batch.count, target->type->await ? "started" : "sent");
-    if (load(sender, &send, NULL, jobs, count, err) < 0)
+    if (jm_sender_load(sender, &send, NULL, jobs, count, err) < 0)
         return -1;
     int result = announce(sender, &send, jobs, err);
     if (result > 0)
@@ -346,7 +280,7 @@ enum jm_status jm_sender_run(struct jm_sender *sender)
     bool told =
         jm_receipts_open(&run.receipts, &sender->batch, has_receipts ? output : NULL, &err) == 0;
     if (told)
-        each_send(sender, send_one, &run, &err);
+        jm_sender_each(sender, send_one, &run, &err);
     struct jm_error late = {0};
     told = told && jm_receipts_print(&run.receipts, true, &late) == 0;
     jm_receipts_release(&run.receipts);

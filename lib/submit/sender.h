@@ -6,6 +6,8 @@
 #include "record/table.h"
 #include "submit/batch.h"
 
+#define JM_BLANK_MARK "jmxxxxxxxxxx"
+
 /* Jobs that may share a send, as places in the batch. */
 struct jm_group {
     size_t *jobs, count;
@@ -30,6 +32,15 @@ struct jm_sender {
 /* Check JOB, whose place in the batch is INDEX, and have it sent by jm_sender_run(). */
 int jm_sender_admit(struct jm_sender *sender, struct jm_job *job, size_t index,
                     struct jm_arena *arena, struct jm_error *err);
+
+/* Call EACH for the JOBS of every send, until it fails or an interrupt comes. */
+typedef int jm_send_fn(struct jm_sender *sender, const size_t *jobs, size_t count, void *context,
+                       struct jm_error *err);
+int jm_sender_each(struct jm_sender *sender, jm_send_fn *each, void *context, struct jm_error *err);
+
+/* Fill SEND with the COUNT JOBS, which ends the last send. A MARK of NULL asks for a new one. */
+int jm_sender_load(struct jm_sender *sender, struct jm_send *send, const char *mark,
+                   const size_t *jobs, size_t count, struct jm_error *err);
 
 /* Ask the target about the jobs of INTENT that are in doubt, and journal what it proves. */
 int jm_sender_find(struct jm_sender *sender, const struct jm_intent *intent, struct jm_error *err);

@@ -121,13 +121,20 @@ static int place_executable(struct jm_target *target, struct jm_job *job, bool s
     const char *there = job->executable, *here = find_in_sandbox(job, &there, arena);
     struct stat info;
 
-    if (!here && *there != '/' && (ship || strchr(there, '/'))) {
-        if (stat(there, &info) == 0 && S_ISREG(info.st_mode)) {
+    if (!here && *there != '/') {
+        bool is_here = stat(there, &info) == 0 && S_ISREG(info.st_mode);
+        if (is_here && !ship && !strchr(there, '/')) {
+            jm_target_note(target, "'%s' is looked up on PATH; for the file here, write ./%s",
+                           there, there);
+        } else if (is_here) {
             jm_list_add(&job->input_sandbox, arena, there);
             here = find_in_sandbox(job, &there, arena);
         } else if (strchr(there, '/')) {
             return jm_fail(err, JM_NO, "the executable '%s' is neither here nor in the sandbox",
                            there);
+        } else if (strchr(there, ' ')) {
+            return jm_fail(err, JM_NO,
+                           "'%s' is no program's name; give its arguments apart from it", there);
         }
     }
     job->executable = there;

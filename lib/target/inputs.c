@@ -25,7 +25,8 @@ const char *jm_without_dot(const char *path)
     return path;
 }
 
-int jm_target_check_file(struct jm_target *target, const char *path, struct jm_error *err)
+/* Answers are remembered, since the jobs of a set share their files. */
+static int check_file(struct jm_target *target, const char *path, struct jm_error *err)
 {
     struct stat info;
 
@@ -56,7 +57,7 @@ int jm_target_check_sandbox(struct jm_target *target, struct jm_job *job, struct
             jm_list_add(&kept, arena, item);
             continue;
         }
-        if (jm_target_check_file(target, item, err) < 0)
+        if (check_file(target, item, err) < 0)
             return -1;
         if (!name.n || jm_str_is(name, ".") || jm_str_is(name, ".."))
             return jm_fail(err, JM_NO, "the sandbox item '%s' has no name; list its files", item);

@@ -88,7 +88,7 @@ struct jm_target_type {
     bool has_directories;
     bool signals_one_process; /* to end a job, it signals only the process that it started */
     const char *directive;    /* how its own lines in a script begin: "#SBATCH" */
-    const char *kill_command; /* for jm_scheduler_kill() */
+    const struct jm_scheduler *scheduler; /* if it is reached by commands: cluster/scheduler.h */
 
     /* Optional. Called before any job is read, so it may settle TARGET's version. It may add to
      * the settings what a later command must know, such as an address from the environment.
@@ -158,12 +158,9 @@ const char *jm_target_setting(const struct jm_target *target, const char *key);
 /* Say something once, however many jobs give cause: later notes with this FORMAT are dropped. */
 void jm_target_note(struct jm_target *target, const char *format, ...) JM_PRINTF(2, 3);
 
-/* Fail with JM_NO unless the sandbox item PATH is a file or directory that can be read. Answers
- * are remembered, since the jobs of a set share their files. */
-int jm_target_check_file(struct jm_target *target, const char *path, struct jm_error *err);
-
-/* Check JOB's input sandbox so, and that no two items have the same name there; take out what it
- * lists twice. Items on the grid are left as they are. */
+/* Fail with JM_NO unless each item of JOB's input sandbox is a file or directory that can be read,
+ * with a name of its own there; take out what it lists twice. Items on the grid stay as they are.
+ */
 int jm_target_check_sandbox(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
                             struct jm_error *err);
 
