@@ -11,8 +11,8 @@ struct jm_target_options {
     struct jm_list assignments; /* for jm_config_target() */
 };
 
-/* --option alone, and --option with -T. The input of both is a struct jm_target_options. */
-extern const struct argp jm_settings_argp, jm_target_argp;
+/* -T and --option. Its input is a struct jm_target_options. */
+extern const struct argp jm_target_argp;
 
 /* Add the names that --target takes to NAMES, for completion. */
 void jm_cli_target_names(struct jm_list *names, struct jm_arena *arena);

@@ -41,7 +41,6 @@ static void supersede(struct jm_jdl *jdl, struct jm_statement *earlier, struct j
     struct jm_finding *finding =
         jm_jdl_flag(jdl, JM_RULE_DUPLICATE, later->name, "%s is given twice%s", name,
                     same ? "" : ", and only this value counts");
-    finding->severity = same ? JM_NOTE : JM_WARNING;
     jm_finding_guess(finding, jm_statement_extent(jdl, earlier), "");
 }
 
