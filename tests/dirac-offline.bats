@@ -18,7 +18,7 @@ with tarfile.open(fileobj=sys.stdout.buffer, mode="w|bz2") as tar:
         tar.addfile(member)' "$@"
 }
 
-proxy_of() { stand_in dirac-proxy-info <<<"echo 'DIRAC group  : $2'; echo 'username     : $1'"; }
+proxy_of() { stand_in dirac-proxy-info <<<"echo 'identity     : $1'; echo '${2:+DIRAC group  : $2}'"; }
 
 # A client whose server has one VO and takes sets of three and sandboxes of 1 MiB.
 # Its submit command is the script on standard input.
@@ -110,6 +110,7 @@ END
 
 @test "the client is asked for its version, the limits and the proxy at the same time" {
     client <<<'echo JobID = 1'
+    proxy_of alice # one VO needs no group
     for command in dirac-version dirac-proxy-info dirac-configuration-dump-local-cache; do
         sed -i "2a touch asked-$command; until [ \$(ls asked-* | wc -l) = 3 ]; do sleep 0.01; done" "$(command -v "$command")"
     done
@@ -165,6 +166,9 @@ echo '{"Registry": {"Groups": {"a_user": {"VO": "a"}, "b_user": {"VO": "b"}}}}'
 END
     run -1 jm-submit -T dirac < <(jobs_named 1 data 'input_data: ["/a/file"]')
     has "$output" 'must start with /b/'
+    proxy_of alice
+    run -3 jm-submit -T dirac --exec /bin/true
+    has "$output" 'no DIRAC group'
 }
 
 @test "ids reach the right jobs when a file between them is refused" {

@@ -84,18 +84,17 @@ static const char *labelled(struct jm_str text, const char *label, struct jm_are
 static int read_owner(const struct question *proxy, struct jm_target *target, struct jm_grid *grid,
                       struct jm_error *err)
 {
-    const char *user = labelled(proxy->reply.out, "username", &grid->arena);
+    const char *user = labelled(proxy->reply.out, "identity", &grid->arena);
     const char *group = labelled(proxy->reply.out, "DIRAC group", &grid->arena);
 
     if (check_answered(proxy, err) < 0)
         return -1;
-    if (!user || !group)
-        return jm_fail(err, JM_IO,
-                       "the proxy has no DIRAC user or group; run dirac-proxy-init -g GROUP");
+    if (!user || (!group && grid->vos.count > 1))
+        return jm_fail(err, JM_IO, "the proxy has no DIRAC group; run dirac-proxy-init -g GROUP");
     if (grid->vos.count > 1 && jm_grid_choose(grid, NULL, group, err) < 0)
         return -1;
-    return jm_gridjob_keep(target, "owner", jm_arena_printf(&grid->arena, "%s@%s", user, group),
-                           "make a proxy as that user, in that group", err);
+    const char *owner = group ? jm_arena_printf(&grid->arena, "%s@%s", user, group) : user;
+    return jm_gridjob_keep(target, "owner", owner, "make a proxy as that user, in that group", err);
 }
 
 /* Another installation may know the same user, but would know nothing of the jobs. */
