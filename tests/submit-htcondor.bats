@@ -66,7 +66,7 @@ setup() {
 }
 
 @test "what HTCondor cannot take is refused" {
-    for line in 'Request_Memory = 5' '+RequestCpus = 2' 'queue 5'; do
+    for line in 'Request_Memory = 5' '+RequestCpus = 2' 'queue 5' 'max_idle = 1'; do
         run -1 jm-submit -T htcondor --mem 1G --native "$line" --exec true
         has "$output" "would override"
     done

@@ -20,8 +20,9 @@ static const struct jm_clash clashes[] = {
     {"request_gpus requestgpus", JM_IF_GPUS, "--gpus"},
     {"requirements", JM_IF_PLATFORM, "the setting 'platforms'"},
     {"executable cmd arguments args initialdir initial_dir iwd log userlog output error input "
-     "getenv "
-     "queue include should_transfer_files transfer_executable jmmark jm_request"},
+     "getenv queue include should_transfer_files transfer_executable jmmark jm_request"},
+    /* Jobs that are not made yet are in no listing, so they could not be awaited or killed. */
+    {"max_idle max_materialize materialize_max_idle"},
     {0},
 };
 

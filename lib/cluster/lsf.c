@@ -17,7 +17,8 @@ static const struct jm_clash clashes[] = {
     {"-W", JM_IF_TIME, "--time"},
     {"-gpu", JM_IF_GPUS, "--gpus"},
     {"-q", JM_ALWAYS, "-q"},
-    {"-J -Jd -o -oo -e -eo -i -is -cwd -env -K -I -Ip -Is -pack -json -yaml -h -V"},
+    {"-J -Jd -o -oo -e -eo -i -is -cwd -env -K -I -Ip -Is -IS -ISp -ISs -IX -pack -json -yaml -h "
+     "-V"},
     {0},
 };
 
