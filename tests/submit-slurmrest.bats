@@ -44,10 +44,10 @@ teardown() { kill "$server"; }
 }
 
 @test "a request that may have arrived is not repeated, but looked up" {
-    for fault in "hang up" stall 502; do
-        echo "$fault" >fault
+    for case in "hang up:60" stall:4 502:60; do
+        echo "${case%:*}" >fault
         : >submitted
-        JM_TIMEOUT=1 run -3 jm-submit --exec true
+        JM_TIMEOUT=${case#*:} run -3 jm-submit --exec true
         has "$output" "unknown whether sent"
         jq '[{job_id: 8, comment: .job.comment}]' submitted >jobs.json
         run -0 jm-submit --resume

@@ -128,7 +128,11 @@ END
 }
 
 @test "the peak is that of all the job's processes together" {
-    hold='import time; kept = b"x" * (60 << 20); time.sleep(2)'
+    hold='import os, time
+kept = b"x" * (60 << 20)
+os.mkdir(f"held{os.getpid()}")
+while sum(name.startswith("held") for name in os.listdir()) < 2: time.sleep(0.05)
+time.sleep(2)'
     run -0 jm-submit -T local -o peak_bytes --no-header \
         --exec sh -c "python3 -c '$hold' & python3 -c '$hold'; wait"
     ((output > 120 << 20 && output < 240 << 20))
