@@ -210,6 +210,17 @@ with sqlite3.connect(sys.argv[1]) as db:
     same "${output//$'\t'/ } $(stored again | wc -l)" "$(stored again | tail -3) 9"
 }
 
+@test "a later batch of the same group and names does not pass for a send that never arrived" {
+    jobs_named 2 alike 'job_group: "alike"' >batch.jsonl
+    fault /api/jobs/jdl drop
+    run -3 jm-submit batch.jsonl
+    jm-submit --set Arguments=other batch.jsonl >/dev/null
+    run -3 jm-submit --resume
+    has "$output" "another batch's"
+    run -0 jm-submit --resend
+    same "$(stored alike | wc -l)" 4
+}
+
 @test "under another login, or where two sends cannot be told apart, --resume does not guess" {
     jobs_named 2 twin 'job_group: "twins"' >batch.jsonl
     fault /api/jobs/jdl lose

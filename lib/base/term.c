@@ -53,12 +53,11 @@ void jm_buf_colored(struct jm_buf *buf, const char *text, enum jm_color color, b
     jm_buf_puts(buf, jm_color_code(JM_PLAIN, enabled));
 }
 
-void jm_buf_folded(struct jm_buf *buf, const char *text, size_t filled, size_t indent)
+void jm_buf_filled(struct jm_buf *buf, const char *text, size_t filled, size_t indent, size_t width)
 {
-    size_t width = jm_term_width(), column = filled;
+    size_t column = filled;
     struct jm_str rest = jm_str_of(text), word;
 
-    width = JM_MIN(width, WIDEST_PROSE);
     for (bool first = true; jm_str_cut(&rest, ' ', &word); first = false) {
         if (!first && column + 1 + jm_text_width(word) > width) {
             jm_buf_putc(buf, '\n');
@@ -70,6 +69,11 @@ void jm_buf_folded(struct jm_buf *buf, const char *text, size_t filled, size_t i
         jm_buf_visible(buf, word);
         column += jm_text_width(word);
     }
+}
+
+void jm_buf_folded(struct jm_buf *buf, const char *text, size_t filled, size_t indent)
+{
+    jm_buf_filled(buf, text, filled, indent, JM_MIN(jm_term_width(), WIDEST_PROSE));
     jm_buf_putc(buf, '\n');
 }
 

@@ -19,7 +19,11 @@ void jm_buf_colored(struct jm_buf *buf, const char *text, enum jm_color color, b
  * line follows the columns that the caller has FILLED; the others follow INDENT blanks. */
 void jm_buf_folded(struct jm_buf *buf, const char *text, size_t filled, size_t indent);
 
-/* The same, with all lines starting in one column. */
+/* The same for a column of WIDTH, with no line feed at the end. */
+void jm_buf_filled(struct jm_buf *buf, const char *text, size_t filled, size_t indent,
+                   size_t width);
+
+/* The same as jm_buf_folded(), with all lines starting in one column. */
 static inline void jm_buf_wrapped(struct jm_buf *buf, const char *text, size_t indent)
 {
     jm_buf_folded(buf, text, indent, indent);

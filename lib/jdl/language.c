@@ -23,7 +23,7 @@ static const struct {
       "*\"LF:*", "SplitArguments[ =]*"}},
     {"a JHipster model", 1, {"entity [a-z]*[!;]", "application {*", "relationship *{*"}},
     {"a batch script", 1, {"#SBATCH *", "#BSUB *", "#PBS *"}},
-    {"a script", 1, {"#!/*"}},
+    {"a script (jm-submit runs one with --exec)", 1, {"#!/*"}},
     {"an ARC xRSL file", 1, {"&*(*=*)*", "(executable*=*)*"}},
     {"JSON with other text before it", 1, {"{\"kind\":*"}},
     {"XML or HTML", 1, {"<[?]xml*", "<!doctype*", "<html*"}},

@@ -10,6 +10,9 @@
 /* A longer table is lined up page by page, so that memory stays flat. */
 enum { PAGE_ROWS = 2000 };
 
+#define GAP "  "
+enum { NARROWEST_FOLD = 16 };
+
 /* Keys are copied at one fixed size, which needs no call. No column's name is nearly as long. */
 enum { KEY_ROOM = 32 };
 
@@ -92,6 +95,48 @@ static int choose(struct jm_table *table, const struct jm_column *columns, struc
     return table->count ? 0 : jm_fail(err, JM_USAGE, "-o names no column");
 }
 
+static bool is_hidden(const struct jm_table *table, const struct shown *shown)
+{
+    return !table->chosen && shown->column->flags & JM_COLUMN_IF_ANY && !shown->has_cells;
+}
+
+/* The greatest width for the columns that shrink at which the table fits the terminal. */
+static size_t fold_width(const struct jm_table *table)
+{
+    size_t width = jm_term_width();
+
+    for (; width > NARROWEST_FOLD; width--) {
+        size_t total = 0;
+        for (const struct shown *shown = table->shown; shown < table->shown + table->count; shown++)
+            if (!is_hidden(table, shown))
+                total += strlen(GAP) + (shown->column->flags & JM_COLUMN_SHRINKS
+                                            ? JM_MIN(shown->width, width)
+                                            : shown->width);
+        if (total - strlen(GAP) <= jm_term_width())
+            break;
+    }
+    return width;
+}
+
+/* libsmartcols would fold inside words, so it is given cells that are folded already. */
+static void fold_column(struct jm_table *table, size_t index, size_t width)
+{
+    struct libscols_column *column = scols_table_get_column(table->page, index);
+    struct libscols_iter *rows = jm_must(scols_new_iter(SCOLS_ITER_FORWARD));
+    struct libscols_line *line;
+
+    while (scols_table_next_line(table->page, rows, &line) == 0) {
+        table->text.n = 0;
+        jm_buf_filled(&table->text, scols_cell_get_data(scols_line_get_cell(line, index)), 0, 0,
+                      width);
+        scols_line_set_data(line, index, jm_buf_cstr(&table->text));
+    }
+    scols_free_iter(rows);
+    scols_column_set_flags(column, SCOLS_FL_WRAP);
+    scols_column_set_wrapfunc(column, scols_wrapnl_chunksize, scols_wrapnl_nextchunk, NULL);
+    scols_column_set_safechars(column, "\n");
+}
+
 static void print_page(void *holder)
 {
     struct jm_table *table = holder;
@@ -99,12 +144,15 @@ static void print_page(void *holder)
 
     if (!table->page)
         return;
+    size_t widest = table->output.terminal ? fold_width(table) : SIZE_MAX;
     for (size_t i = 0; i < table->count; i++) {
         const struct shown *shown = &table->shown[i];
         struct libscols_column *column = scols_table_get_column(table->page, i);
-        if (!table->chosen && shown->column->flags & JM_COLUMN_IF_ANY && !shown->has_cells)
+        if (is_hidden(table, shown))
             scols_column_set_flags(column, SCOLS_FL_HIDDEN);
-        else if (!(shown->column->flags & JM_COLUMN_SHRINKS))
+        else if (shown->column->flags & JM_COLUMN_SHRINKS && shown->width > widest)
+            fold_column(table, i, widest);
+        else
             scols_column_set_whint(column, (double)shown->width); /* as wide as on earlier pages */
     }
     scols_table_enable_noheadings(table->page, table->output.no_header || table->headed);
@@ -236,14 +284,11 @@ static void start_page(struct jm_table *table)
     table->page = jm_must(scols_new_table());
     scols_table_enable_colors(table->page, table->output.color);
     scols_table_enable_noencoding(table->page, true); /* add_cell() has made the text visible */
-    scols_table_set_column_separator(table->page, "  ");
-    scols_table_set_termforce(table->page, table->output.terminal ? SCOLS_TERMFORCE_ALWAYS
-                                                                  : SCOLS_TERMFORCE_NEVER);
-    scols_table_set_termwidth(table->page, jm_term_width());
+    scols_table_set_column_separator(table->page, GAP);
+    scols_table_set_termforce(table->page, SCOLS_TERMFORCE_NEVER);
     for (size_t i = 0; i < table->count; i++) {
         const struct jm_column *column = table->shown[i].column;
-        int flags = (column->type == JM_TEXT ? 0 : SCOLS_FL_RIGHT) |
-                    (column->flags & JM_COLUMN_SHRINKS ? SCOLS_FL_WRAP : 0);
+        int flags = column->type == JM_TEXT ? 0 : SCOLS_FL_RIGHT;
         jm_must(scols_table_new_column(table->page, column->heading, 0, flags));
     }
 }

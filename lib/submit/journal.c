@@ -281,3 +281,24 @@ int jm_journal_open(struct jm_batch *batch, const char *path, bool lock, struct 
     fclose(text);
     return result;
 }
+
+bool jm_journal_holds(const json_t *settings, const char *id, struct jm_arena *arena)
+{
+    struct jm_error ignored = {0}; /* a batch that cannot be read holds nothing */
+    struct jm_list paths = {0};
+    struct jm_batch batch;
+    bool held = false;
+
+    jm_journal_recent(JM_JOURNAL_DAYS, &paths, arena, &ignored);
+    for (size_t i = 0; i < paths.count && !held; i++) {
+        bool same_server =
+            jm_journal_open(&batch, paths.items[i], false, &ignored) > 0 &&
+            json_equal(json_object_get(json_object_get(batch.head, "settings"), "url"),
+                       json_object_get(settings, "url"));
+        for (size_t job = 0; same_server && job < batch.count; job++)
+            held |= batch.entries[job].id && strcmp(batch.entries[job].id, id) == 0;
+        jm_batch_release(&batch);
+    }
+    jm_error_clear(&ignored);
+    return held;
+}

@@ -29,6 +29,9 @@ int jm_journal_recent(int days, struct jm_list *paths, struct jm_arena *arena,
                       struct jm_error *err);
 enum { JM_JOURNAL_DAYS = 31 };
 
+/* Whether any batch that went to the server of SETTINGS (borrowed) has a job with that ID. */
+bool jm_journal_holds(const json_t *settings, const char *id, struct jm_arena *arena);
+
 /* Read the batch at PATH; with LOCK, first wait a while for whoever is sending it. Return 1, or 0
  * if it is no longer there. If it is there but damaged, BATCH has its path. */
 int jm_journal_open(struct jm_batch *batch, const char *path, bool lock, struct jm_error *err);

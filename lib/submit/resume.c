@@ -8,6 +8,7 @@
 #include "submit/receipts.h"
 #include "submit/sender.h"
 #include "submit/submit.h"
+#include "submit/targets.h"
 
 /* Open the target as the first run had it, in the directory of that run. */
 static int reopen(struct jm_sender *sender, struct jm_error *err)

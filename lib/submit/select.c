@@ -8,6 +8,7 @@
 #include "record/write.h"
 #include "submit/journal.h"
 #include "submit/picker.h"
+#include "submit/targets.h"
 
 enum { RECENT_DAYS = 7 };
 

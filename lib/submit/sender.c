@@ -112,6 +112,23 @@ static int settle(struct jm_sender *sender, const struct jm_send *send, int resu
     return result;
 }
 
+/* Ask TARGET about SEND, but do not believe in jobs that the journal has from another send. */
+static int find(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    int result = target->type->find(target, send, err);
+    const char *id = send->tasks->id;
+
+    if (result < 0 || !target->type->finds_by_name || send->tasks->fate != JM_SENT ||
+        !jm_journal_holds(target->settings, id, send->arena))
+        return result;
+    for (size_t i = 0; i < send->count; i++) {
+        send->tasks[i].fate = JM_DOUBTFUL;
+        send->tasks[i].id = NULL;
+    }
+    return jm_fail(err, JM_IO,
+                   "the jobs of this group and these names, from %s on, are another batch's", id);
+}
+
 int jm_sender_find(struct jm_sender *sender, const struct jm_intent *intent, struct jm_error *err)
 {
     const struct jm_entry *entries = sender->batch.entries;
@@ -133,7 +150,7 @@ int jm_sender_find(struct jm_sender *sender, const struct jm_intent *intent, str
     send.time = intent->time;
     send.note = intent->note ? json_loads(intent->note, JSON_DECODE_ANY, NULL) : NULL;
     send.lock = sender->batch.fd;
-    int result = settle(sender, &send, sender->target.type->find(&sender->target, &send, err), err);
+    int result = settle(sender, &send, find(&sender->target, &send, err), err);
     json_decref(send.note);
     return result;
 }

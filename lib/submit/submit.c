@@ -13,6 +13,7 @@
 #include "submit/journal.h"
 #include "submit/sender.h"
 #include "submit/status.h"
+#include "submit/targets.h"
 
 #define REPLACEMENT_CHARACTER "\xEF\xBF\xBD"
 

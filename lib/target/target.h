@@ -1,5 +1,5 @@
 /* What a kind of target must do. A new one is a struct jm_target_type in a file of its own, a row
- * in target.c, and its settings in record/settings.c.
+ * in submit/targets.c, and its settings in record/settings.c.
  *
  * The caller does all that targets share. It checks every job (admit), cuts jobs of one group
  * into sends, and for each send calls prepare, journals the intent, calls send, journals the
@@ -87,6 +87,7 @@ struct jm_target_type {
      * running off DIRAC, fetch, and the state of jobs that the scheduler has forgotten. */
     bool has_directories;
     bool signals_one_process; /* to end a job, it signals only the process that it started */
+    bool finds_by_name;       /* find may take the jobs of another send for its own */
     const char *directive;    /* how its own lines in a script begin: "#SBATCH" */
     const struct jm_scheduler *scheduler; /* if it is reached by commands: cluster/scheduler.h */
 
@@ -145,11 +146,6 @@ struct jm_target_type {
     int (*kill)(struct jm_target *target, struct jm_query *query, struct jm_error *err);
 };
 
-extern const struct jm_target_type jm_local_target, jm_slurm_target, jm_slurmrest_target,
-    jm_lsf_target, jm_htcondor_target, jm_diracx_target, jm_dirac_target;
-
-/* Close TARGET afterwards, even if this fails. */
-int jm_target_open(struct jm_target *target, struct jm_error *err);
 void jm_target_close(struct jm_target *target);
 
 /* The setting KEY if it is a string, else NULL. */

@@ -2,7 +2,7 @@
 #include "dirac/replies.h"
 
 #include "fuzz.h"
-#include "target/diracx_api.h"
+#include "grid/diracx_api.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

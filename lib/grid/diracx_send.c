@@ -1,14 +1,14 @@
-#include "target/diracx_send.h"
+#include "grid/diracx_send.h"
 
 #include "base/file.h"
+#include "grid/diracx_api.h"
+#include "grid/gridjob.h"
+#include "grid/sandbox.h"
 #include "jdl/garble.h"
 #include "jdl/value.h"
 #include "jdl/write.h"
 #include "record/read.h"
 #include "record/write.h"
-#include "target/diracx_api.h"
-#include "target/gridjob.h"
-#include "target/sandbox.h"
 
 #define SUBMIT_PATH "/api/jobs/jdl"
 #define NOT_UPLOADED "SB:..."

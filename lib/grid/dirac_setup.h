@@ -1,6 +1,6 @@
 /* What the target dirac learns from the client before it reads a job. */
-#ifndef JM_TARGET_DIRAC_SETUP_H
-#define JM_TARGET_DIRAC_SETUP_H
+#ifndef JM_GRID_DIRAC_SETUP_H
+#define JM_GRID_DIRAC_SETUP_H
 
 #include "dirac/grid.h"
 #include "target/target.h"

@@ -1,6 +1,6 @@
 /* Running the installed DIRAC client. Every failure is JM_IO, and says its real cause. */
-#ifndef JM_TARGET_DIRAC_CLIENT_H
-#define JM_TARGET_DIRAC_CLIENT_H
+#ifndef JM_GRID_DIRAC_CLIENT_H
+#define JM_GRID_DIRAC_CLIENT_H
 
 #include "target/target.h"
 

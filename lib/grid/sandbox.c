@@ -1,4 +1,4 @@
-#include "target/sandbox.h"
+#include "grid/sandbox.h"
 
 #include <archive.h>
 #include <archive_entry.h>

@@ -1,6 +1,6 @@
 /* Sandboxes as DIRAC's stores hold them: compressed tar files, named after their SHA-256. */
-#ifndef JM_TARGET_SANDBOX_H
-#define JM_TARGET_SANDBOX_H
+#ifndef JM_GRID_SANDBOX_H
+#define JM_GRID_SANDBOX_H
 
 #include "base/error.h"
 #include "base/list.h"

@@ -1,11 +1,11 @@
 /* How the target dirac sends: one call of dirac-wms-job-submit, with a file for each set of like
  * jobs. Each job carries the send's mark and its place in the send as the attribute JmMark. */
-#ifndef JM_TARGET_DIRAC_SEND_H
-#define JM_TARGET_DIRAC_SEND_H
+#ifndef JM_GRID_DIRAC_SEND_H
+#define JM_GRID_DIRAC_SEND_H
 
 #include "dirac/fold.h"
 #include "dirac/grid.h"
-#include "target/sandbox.h"
+#include "grid/sandbox.h"
 #include "target/target.h"
 
 /* The target's state. */

@@ -1,6 +1,6 @@
 /* How the target diracx sends: jobs of one job group, in one request that makes all or none. */
-#ifndef JM_TARGET_DIRACX_SEND_H
-#define JM_TARGET_DIRACX_SEND_H
+#ifndef JM_GRID_DIRACX_SEND_H
+#define JM_GRID_DIRACX_SEND_H
 
 #include "target/target.h"
 

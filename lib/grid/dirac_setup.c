@@ -1,10 +1,10 @@
-#include "target/dirac_setup.h"
+#include "grid/dirac_setup.h"
 
 #include <pthread.h>
 
 #include "dirac/replies.h"
-#include "target/dirac_client.h"
-#include "target/gridjob.h"
+#include "grid/dirac_client.h"
+#include "grid/gridjob.h"
 
 /* Each command spends its time on starting Python, so they all run at once. */
 struct question {

@@ -2,12 +2,12 @@
 #include <unistd.h>
 
 #include "dirac/replies.h"
+#include "grid/dirac_client.h"
+#include "grid/dirac_send.h"
+#include "grid/dirac_setup.h"
+#include "grid/gridjob.h"
 #include "jdl/value.h"
 #include "jdl/write.h"
-#include "target/dirac_client.h"
-#include "target/dirac_send.h"
-#include "target/dirac_setup.h"
-#include "target/gridjob.h"
 
 enum { JOBS_IN_A_CALL = 200, KILLS_AT_ONCE = 200, FETCHES_PER_TIMEOUT = 5 };
 

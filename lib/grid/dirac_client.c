@@ -1,4 +1,4 @@
-#include "target/dirac_client.h"
+#include "grid/dirac_client.h"
 
 #include <time.h>
 

@@ -1,10 +1,10 @@
 /* What the targets dirac and diracx share: the checks of a job, and the rules of searching for a
  * send whose reply was lost. */
-#ifndef JM_TARGET_GRIDJOB_H
-#define JM_TARGET_GRIDJOB_H
+#ifndef JM_GRID_GRIDJOB_H
+#define JM_GRID_GRIDJOB_H
 
 #include "dirac/grid.h"
-#include "target/sandbox.h"
+#include "grid/sandbox.h"
 #include "target/target.h"
 
 /* Check JOB against GRID's limits and its files against the disk, and have its standard output and

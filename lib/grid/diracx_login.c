@@ -1,4 +1,4 @@
-#include "target/diracx_login.h"
+#include "grid/diracx_login.h"
 
 #include <errno.h>
 #include <fcntl.h>

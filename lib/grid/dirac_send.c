@@ -1,4 +1,4 @@
-#include "target/dirac_send.h"
+#include "grid/dirac_send.h"
 
 #include <sys/stat.h>
 #include <time.h>
@@ -7,10 +7,10 @@
 #include "base/tree.h"
 #include "dirac/replies.h"
 #include "dirac/state.h"
+#include "grid/dirac_client.h"
+#include "grid/gridjob.h"
 #include "jdl/write.h"
 #include "record/read.h"
-#include "target/dirac_client.h"
-#include "target/gridjob.h"
 
 #define SUBMIT "dirac-wms-job-submit"
 #define MARK "JmMark"

@@ -1,7 +1,7 @@
 /* The user's DiracX login: the tokens that `dirac login` left, else those in a grid proxy.
  * A token goes only to the server that it names as its issuer, and into no message. */
-#ifndef JM_TARGET_DIRACX_LOGIN_H
-#define JM_TARGET_DIRACX_LOGIN_H
+#ifndef JM_GRID_DIRACX_LOGIN_H
+#define JM_GRID_DIRACX_LOGIN_H
 
 #include "target/http.h"
 

@@ -1,9 +1,9 @@
 /* Calls to DiracX's REST interface, as the logged-in user. */
-#ifndef JM_TARGET_DIRACX_API_H
-#define JM_TARGET_DIRACX_API_H
+#ifndef JM_GRID_DIRACX_API_H
+#define JM_GRID_DIRACX_API_H
 
 #include "dirac/grid.h"
-#include "target/diracx_login.h"
+#include "grid/diracx_login.h"
 #include "target/target.h"
 
 enum { JM_MICROSECONDS = 1000000 };

@@ -1,11 +1,11 @@
-#include "target/diracx_api.h"
+#include "grid/diracx_api.h"
 
 #include <curl/curl.h>
 #include <time.h>
 
+#include "grid/gridjob.h"
 #include "record/read.h"
 #include "record/write.h"
-#include "target/gridjob.h"
 
 #define CHECKSUM_PREFIX "/sha256:"
 

@@ -3,11 +3,11 @@
 
 #include "base/file.h"
 #include "dirac/state.h"
+#include "grid/diracx_api.h"
+#include "grid/diracx_send.h"
+#include "grid/gridjob.h"
 #include "record/read.h"
 #include "record/write.h"
-#include "target/diracx_api.h"
-#include "target/diracx_send.h"
-#include "target/gridjob.h"
 
 enum { JOBS_IN_A_REQUEST = 20, IDS_IN_A_SEARCH = 5000, KILLS_AT_ONCE = 500, KILL_TRIES = 3 };
 
@@ -277,6 +277,7 @@ static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm
 
 const struct jm_target_type jm_diracx_target = {
     .name = "diracx",
+    .finds_by_name = true,
     .open = open_diracx,
     .close = close_diracx,
     .admit = jm_diracx_admit,

@@ -1,4 +1,4 @@
-#include "target/gridjob.h"
+#include "grid/gridjob.h"
 
 #include <time.h>
 #include <unistd.h>
