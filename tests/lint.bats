@@ -243,3 +243,17 @@ JobName = "run%s";'
     same "$(finds $'\nArguments = "in.txt -n 5"\n#SBATCH -n 1\nBeam = 1;')" \
         "error:missing-semicolon note:unknown-name"
 }
+
+@test "a long file is fixed whole, and findings keep their lines" {
+    { yes '[ executable = "/x"; # c'$'\n]' | head -n 20000 && echo '[ JobName = a; ]'; } >many.jdl
+    run -1 jm-jdl-lint --fix --format gcc many.jdl
+    same "$(cut -d ' ' -f 1,2 <<<"$output" | paste -sd ' ')" "many.jdl:4:1: warning: many.jdl:30001:1: error:"
+    same "$(grep -c '^\[ Executable = "/x";$' many.jdl)" 10000
+}
+
+@test "a file that turns out not to be text is left as it is" {
+    { yes '[ executable = "/x"; ]' | head -n 20000 && printf '\0'; } >many.jdl
+    cp many.jdl original
+    run -1 jm-jdl-lint --fix many.jdl
+    cmp many.jdl original
+}

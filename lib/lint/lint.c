@@ -12,13 +12,19 @@
 #include "lint/report.h"
 
 /* One fix can uncover or block another, so they go in rounds; this is far more than any needs. */
-enum { MOST_ROUNDS = 100 };
+enum { MOST_ROUNDS = 100, PIECE_BYTES = 1 << 16 };
 
 struct run {
     const struct jm_lint_options *options;
     struct jm_buf *report; /* standard error's, if standard output gets a file */
     size_t files, jobs, fixed, fixable, guessable, hidden;
     size_t findings[JM_SEVERITY_COUNT];
+};
+
+/* How far into a file the linter is. A file that is being fixed comes in pieces. */
+struct progress {
+    size_t line, parsed, jdls;
+    size_t shown[JM_SEVERITY_COUNT]; /* apart, so that notes cannot crowd out an error */
 };
 
 /* One pass over an input. */
@@ -29,9 +35,12 @@ struct pass {
     size_t jdls, jobs;
 };
 
-static struct pass start_pass(const struct jm_lint_options *options, struct jm_input *in)
+static struct pass start_pass(const struct jm_lint_options *options, struct jm_input *in,
+                              const struct progress *before)
 {
-    return (struct pass){options, {in, options->version}};
+    in->line = before->line;
+    return (struct pass){
+        options, {in, options->version, .count = before->parsed}, .jdls = before->jdls};
 }
 
 /* The next JDL with the findings that count; NULL, having released PASS, at the end. */
@@ -53,14 +62,15 @@ static struct jm_jdl *next_linted(struct pass *pass)
     return jdl;
 }
 
-size_t jm_lint_fix(const struct jm_lint_options *options, const char *name, struct jm_buf *text)
+static size_t fix_piece(const struct jm_lint_options *options, const char *name,
+                        const struct progress *before, struct jm_buf *text)
 {
     size_t total = 0, fixed = 1;
 
     for (int round = 0; fixed && round < MOST_ROUNDS; round++, total += fixed) {
         struct jm_input in;
         jm_input_open_text(&in, name, jm_buf_str(text));
-        struct pass pass = start_pass(options, &in);
+        struct pass pass = start_pass(options, &in, before);
         text->n = fixed = 0;
         for (struct jm_jdl *jdl; (jdl = next_linted(&pass));)
             fixed += jm_fix_jdl(jdl, options->unsafe_fixes, text);
@@ -69,10 +79,14 @@ size_t jm_lint_fix(const struct jm_lint_options *options, const char *name, stru
     return total;
 }
 
-static void report(struct run *run, struct jm_input *in)
+size_t jm_lint_fix(const struct jm_lint_options *options, const char *name, struct jm_buf *text)
 {
-    struct pass pass = start_pass(run->options, in);
-    size_t shown[JM_SEVERITY_COUNT] = {0}; /* apart, so that notes cannot crowd out an error */
+    return fix_piece(options, name, &(struct progress){0}, text);
+}
+
+static void report(struct run *run, struct jm_input *in, struct progress *progress)
+{
+    struct pass pass = start_pass(run->options, in, progress);
 
     for (struct jm_jdl *jdl; (jdl = next_linted(&pass)); jm_out_step()) {
         for (size_t i = 0; i < jdl->finding_count; i++) {
@@ -80,40 +94,68 @@ static void report(struct run *run, struct jm_input *in)
             run->findings[finding->severity]++;
             run->fixable += finding->edit_count && !finding->unsafe;
             run->guessable += finding->edit_count && finding->unsafe;
-            if (shown[finding->severity]++ < JM_MAX_MESSAGES)
+            if (progress->shown[finding->severity]++ < JM_MAX_MESSAGES)
                 jm_report_finding(run->report, &run->options->output, in->name, jdl, finding);
             else
                 run->hidden++;
         }
     }
     run->jobs += pass.jobs;
+    progress->line = in->line;
+    progress->parsed = pass.reader.count;
+    progress->jdls = pass.jdls;
+}
+
+/* Add the fixed text of IN to NEW, and report on it; add what was read to OLD, unless that is NULL.
+ * Return how many findings were fixed. */
+static size_t fix_input(struct run *run, struct jm_input *in, struct jm_buf *old,
+                        struct jm_buf *new)
+{
+    struct progress progress = {0};
+    struct pass pass = start_pass(run->options, in, &progress);
+    struct jm_buf piece = {0};
+    size_t total = 0, fixed = 0;
+
+    for (bool more = true; more;) {
+        struct jm_jdl *jdl = next_linted(&pass);
+        struct jm_input result;
+        if (jdl && old)
+            jm_buf_add(old, jdl->source);
+        if (jdl)
+            fixed += jm_fix_jdl(jdl, run->options->unsafe_fixes, &piece);
+        more = jdl != NULL;
+        if (more ? piece.n < PIECE_BYTES : in->broken)
+            continue;
+        total += fixed ? fixed + fix_piece(run->options, in->name, &progress, &piece) : 0;
+        jm_buf_add(new, jm_buf_str(&piece));
+        jm_input_open_text(&result, in->name, jm_buf_str(&piece));
+        report(run, &result, &progress);
+        in->status = jm_worse(in->status, jm_input_close(&result));
+        piece.n = fixed = 0;
+    }
+    jm_buf_release(&piece);
+    return total;
 }
 
 /* Fix or compare the file PATH, which IN reads. */
 static enum jm_status rewrite(struct run *run, const char *path, struct jm_input *in)
 {
     const struct jm_lint_options *options = run->options;
+    bool compares = options->mode == JM_LINT_DIFF, streams = !compares && strcmp(path, "-") == 0;
+    struct jm_buf old = {0}, new = {0};
     struct jm_error err = {0};
-    struct jm_buf text = {0};
-    struct jm_input fixed;
+    size_t count = fix_input(run, in, compares ? &old : NULL, streams ? &jm_out : &new);
 
-    if (!jm_input_all(in))
-        return JM_NO;
-    struct jm_str old = jm_input_pending(in);
-    jm_buf_add(&text, old);
-    size_t count = jm_lint_fix(options, in->name, &text);
-    struct jm_str new = jm_buf_str(&text);
-    if (options->mode == JM_LINT_DIFF && count)
-        jm_print_diff(in->name, old, new, options->output.terminal, options->output.color, &err);
-    else if (options->mode == JM_LINT_FIX && strcmp(path, "-") == 0)
-        jm_buf_add(&jm_out, new);
-    else if (count && jm_file_replace(path, new, &err) < 0)
-        new = old;
+    count = in->broken ? 0 : count;
+    if (count && compares)
+        jm_print_diff(in->name, jm_buf_str(&old), jm_buf_str(&new), options->output.terminal,
+                      options->output.color, &err);
+    else if (count && !streams)
+        jm_file_replace(path, jm_buf_str(&new), &err);
     run->fixed += err.status ? 0 : count;
-    jm_input_open_text(&fixed, in->name, new);
-    report(run, &fixed);
-    jm_buf_release(&text);
-    return jm_worse(jm_input_close(&fixed), err.status ? jm_say_error(&err) : JM_OK);
+    jm_buf_release(&old);
+    jm_buf_release(&new);
+    return err.status ? jm_say_error(&err) : JM_OK;
 }
 
 static enum jm_status lint_file(struct run *run, const char *path)
@@ -125,7 +167,7 @@ static enum jm_status lint_file(struct run *run, const char *path)
     if (strcmp(path, "-") == 0 && run->options->stdin_name)
         in.name = run->options->stdin_name;
     if (run->options->mode == JM_LINT_REPORT)
-        report(run, &in);
+        report(run, &in, &(struct progress){0});
     else
         status = rewrite(run, path, &in);
     run->files += !in.broken;
