@@ -178,13 +178,10 @@ static void require(struct jm_error *err, enum jm_status status)
 /* The settings are those of -T, else of the configuration's target if that is a Slurm. */
 static void open_partitions(const struct options *options, struct jm_error *err)
 {
-    const char *usual = jm_json_get_text(jm_cli_config(), "target"), *name = options->target.name;
-    json_t *targets = json_object_get(jm_cli_config(), "targets");
-    const char *type = usual ? jm_json_get_text(json_object_get(targets, usual), "type") : NULL;
+    const char *name =
+        options->target.name ? options->target.name : jm_config_usual_of(jm_cli_config(), "slurm");
     struct jm_input in;
 
-    if (!name)
-        name = type && jm_str_starts(jm_str_of(type), "slurm") ? usual : "slurm";
     held.settings = jm_config_target(jm_cli_config(), name, &options->target.assignments, err);
     require(err, JM_OK);
     if (strcmp(options->partitions, "live") == 0) {

@@ -1,3 +1,4 @@
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "base/out.h"
@@ -34,7 +35,7 @@ struct options {
     struct jm_memory_reader reader;
     struct jm_layout layout;
     struct jm_job job;
-    const char *columns;
+    const char *columns, *flags_for;
     int sum_by;
     int mode; /* SQUEUE, LEARN, FLAGS_FOR or 0 */
 };
@@ -50,7 +51,7 @@ static const struct argp_option option_list[] = {
      "Add up by user, account, partition, state, name, basis or job"},
     {.doc = "Requests:"},
     {"flags-for", FLAGS_FOR, "TARGET", 0, "Print the flags that reserve SIZE on one host"},
-    {"cpus", CPUS, "N", 0, "With this many CPUs"},
+    {"cpus", CPUS, "N", 0, "With this many cores"},
     {"gpus", GPUS, "N", 0, "With this many GPUs"},
     {"time", TIME, "DURATION", 0, "For this long"},
     {"learn", LEARN, NULL, 0, "Find an LSF site's settings in a job report"},
@@ -101,7 +102,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         options->sum_by = jm_cli_choice("--sum-by", arg, JM_SUM_KEYS);
         return 0;
     case FLAGS_FOR:
-        options->target.name = arg;
+        options->flags_for = arg;
         set_mode(options, key);
         return 0;
     case SQUEUE:
@@ -147,18 +148,20 @@ static const struct jm_completion completions[] = {
     {0},
 };
 
-/* A new reference to the settings of the target that was named. Otherwise they are for reading
- * bjobs: the usual target's, if that is an LSF site, else those under the name lsf. */
+/* Unless a target was named, settings are for reading LSF's output. */
+static const char *name_of(const struct jm_target_options *target)
+{
+    return target->name ? target->name : jm_config_usual_of(jm_cli_config(), "lsf");
+}
+
+/* A new reference. */
 static json_t *settings_of(const struct jm_target_options *target)
 {
-    json_t *config = jm_cli_config(), *settings;
-    const char *name = target->name, *usual = jm_json_get_text(config, "target");
-    const json_t *configured = json_object_get(json_object_get(config, "targets"), usual);
     struct jm_error err = {0};
+    json_t *settings =
+        jm_config_target(jm_cli_config(), name_of(target), &target->assignments, &err);
 
-    if (!name)
-        name = jm_str_is(jm_str_of(jm_json_get_text(configured, "type")), "lsf") ? usual : "lsf";
-    if (!(settings = jm_config_target(config, name, &target->assignments, &err)))
+    if (!settings)
         exit(jm_cli_fail(&err));
     return settings;
 }
@@ -169,6 +172,9 @@ static enum jm_status print_flags(struct options *options)
 
     if (options->operands.count != 1)
         jm_cli_usage("--flags-for takes one size, as in: --flags-for slurm --cpus 4 16G");
+    if (options->target.name)
+        jm_cli_usage("--flags-for names the target itself; leave out -T");
+    options->target.name = options->flags_for;
     const char *size = options->operands.items[0];
     const char *fault =
         jm_size_parse(jm_str_of(size), options->reader.sizes.bare_unit, &options->job.memory_bytes);
@@ -176,6 +182,11 @@ static enum jm_status print_flags(struct options *options)
         jm_say("'%s' %s", size, fault ? fault : "reserves nothing; give the size that is needed");
         return JM_NO;
     }
+    for (size_t i = 0; i < options->target.assignments.count; i++)
+        if (fnmatch("@(queue|account|qos|native)=*", options->target.assignments.items[i],
+                    FNM_EXTMATCH) == 0)
+            jm_cli_usage("--flags-for gives only the flags for resources; add '%s' yourself",
+                         options->target.assignments.items[i]);
     json_t *settings = settings_of(&options->target);
     jm_flags_print(&options->job, settings, options->table.output.format == JM_FORMAT_JSON, &err);
     json_decref(settings);
@@ -199,7 +210,8 @@ static enum jm_status learn(const struct options *options)
                     word);
     }
     default_to_stdin(&files, "name a job report, the file that bsub -o wrote");
-    return jm_flags_learn(&files, jm_list_join(&flags, &jm_cli_arena, " "),
+    return jm_flags_learn(name_of(&options->target), &files,
+                          jm_list_join(&flags, &jm_cli_arena, " "),
                           options->table.output.format == JM_FORMAT_JSON);
 }
 

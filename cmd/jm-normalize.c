@@ -46,7 +46,7 @@ static const struct argp argp = {
         (const struct argp_option[]){
             {NULL, 0, NULL, 0, "Output:", 1},
             {"to", TO, "FORM", 0, "Write json (the default), jdl or requirements"},
-            {"dir", 'D', "DIR", 0, "Write each JDL to a file of its own in DIR"},
+            {"directory", 'D', "DIR", 0, "Write each JDL to a file of its own in DIR"},
             {0},
         },
     .parser = parse_option,

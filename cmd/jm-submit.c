@@ -1,12 +1,14 @@
 #include "base/interrupt.h"
 #include "base/out.h"
 #include "cli/cli.h"
+#include "cli/grid.h"
 #include "cli/jobs.h"
 #include "cli/output.h"
 #include "cli/rules.h"
 #include "cli/target.h"
 #include "record/config.h"
 #include "record/read.h"
+#include "submit/receipts.h"
 #include "submit/status.h"
 #include "submit/submit.h"
 
@@ -59,6 +61,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         return 0;
     case WAIT:
         submission->wait = true;
+        options->output.columns = jm_status_columns;
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -100,13 +103,12 @@ static const struct argp argp = {
             {"id-file", 'f', "FILE", 0, "Also append the ids to FILE"},
             {"dry-run", DRY_RUN, NULL, 0, "Only print what would be sent"},
             {"wait", WAIT, NULL, 0, "Wait for the jobs, and show how they ended"},
-
             {0},
         },
     .parser = parse_option,
     .args_doc = "[FILE...]",
     .children = (const struct argp_child[]){{.argp = &jm_target_argp},
-                                            {&jm_jobs_argp, 0, "The jobs:", 1},
+                                            {&jm_jobs_argp, 0, "Jobs:", 1},
                                             {.argp = &jm_ignore_argp},
                                             {&jm_table_argp, 0, "Output:", 3},
                                             {&recovery_argp, 0,
@@ -135,7 +137,8 @@ static enum jm_status recover(const struct options *options)
 
     if (options->target.name || options->target.assignments.count || source->files.count ||
         source->command.count || source->is_new || submission->dry_run || submission->wait ||
-        submission->id_file || submission->workdir || has_overrides(&source->overrides))
+        submission->id_file || submission->workdir || has_overrides(&source->overrides) ||
+        source->literal || submission->ignored.count)
         jm_cli_usage("an unfinished batch goes on as it was: give no target, jobs or other option, "
                      "and name a batch as --resume=BATCH");
     return jm_recover(options->recovery, options->batch, &options->output.output);
@@ -164,6 +167,16 @@ static void note_late_options(const struct jm_submission *submission)
     }
 }
 
+/* Every tool reads a JDL's memory by the same version, which the configured grid file may tell. */
+static void learn_version(struct jm_submission *submission)
+{
+    const char *grid = jm_json_get_text(jm_cli_config(), "grid");
+
+    if (!submission->source.version.major && grid && strcmp(grid, "live") != 0 &&
+        strcmp(jm_json_get_text(submission->settings, "type"), "diracx") != 0)
+        jm_cli_grid(&(struct jm_grid_options){0}, &submission->source.version);
+}
+
 static enum jm_status submit(struct options *options)
 {
     struct jm_submission *submission = &options->submission;
@@ -183,6 +196,7 @@ static enum jm_status submit(struct options *options)
     if (!submission->settings)
         exit(jm_cli_fail(&err));
     jm_cli_need_jobs(&submission->source);
+    learn_version(submission);
     note_late_options(submission);
     enum jm_status status = jm_submit(submission);
     json_decref(submission->settings);
@@ -191,7 +205,7 @@ static enum jm_status submit(struct options *options)
 
 int main(int argc, char **argv)
 {
-    struct options options = {.output = {"text,json,dirac", jm_status_columns}};
+    struct options options = {.output = {"text,json,dirac", jm_receipt_columns}};
 
     jm_cli_parse(&argp, argc, argv, &options, NULL);
     int code = jm_cli_exit(options.recovery ? recover(&options) : submit(&options));

@@ -166,3 +166,27 @@ END
         has "$output" "${case#*|}"
     done
 }
+
+@test "the configured grid file tells every tool the version" {
+    echo "{\"grid\":\"$EXAMPLES/small.cfg\"}" >"$JM_CONFIG"
+    echo "$JOB MaxRAM = 512;" >job.jdl
+    run -0 jm-normalize job.jdl
+    same "$(field .memory_bytes)" $((512 << 30))
+    run -0 jm-submit -T slurm --dry-run job.jdl
+    has "$output" --mem=524288M
+}
+
+@test "an option that would have no effect is refused" {
+    for command in 'jm-mem --flags-for slurm -T lsf 4G' 'jm-mem --flags-for slurm --option queue=a 4G' \
+        'jm-mem --flags-for htcondor --time 0s 4G' \
+        'jm-submit --resume --literal'; do
+        # shellcheck disable=SC2086 # the tool and its options
+        run -2 $command
+    done
+}
+
+@test "--learn names the target that is in use" {
+    echo '{"target":"hpc","targets":{"hpc":{"type":"lsf"}}}' >"$JM_CONFIG"
+    run --separate-stderr jm-mem --learn "$EXAMPLES/lsf-report.txt"
+    has "$output" '{"targets":{"hpc":{"type":"lsf"'
+}

@@ -293,8 +293,8 @@ EOF
         '{LocalCEType: "Pool", maxCPUTime: 60}'
     run -1 jm-match --grid g.json --audit
     same "$(jq -r '(.path | sub(".*/ce/(Queues/)?"; "")) + ":" + .rule' <<<"$output" | xargs)" \
-        "maxCPUTime:ignored-option a/MaxRAM:ram-unit b/Tags:ignored-option b/maxram:ignored-option c:no-max-ram \
-d/MaxRAM:no-jobs e/Platform:unknown-platform f:pilot-differs g:missed-segment h/NumberOfProcessors:too-large"
+        "maxCPUTime:ignored-option a/MaxRAM:max-ram-unit b/Tags:ignored-option b/maxram:ignored-option c:no-max-ram \
+d/MaxRAM:no-jobs e/Platform:unlisted-platform f:pilot-differs g:missed-segment h/NumberOfProcessors:too-large"
 }
 
 @test "a grid file as editors save it gives the same answer" {

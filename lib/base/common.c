@@ -1,6 +1,7 @@
 #include "base/common.h"
 
 #include <err.h>
+#include <time.h>
 
 #include "base/error.h"
 
@@ -22,4 +23,19 @@ void *jm_grow(void *array, size_t count, size_t *room, size_t size)
         return array;
     *room = JM_MAX(16, count * 2);
     return jm_must(reallocarray(array, *room, size));
+}
+
+const char *jm_getenv(const char *name, const char *otherwise)
+{
+    const char *value = getenv(name);
+
+    return value && *value ? value : otherwise;
+}
+
+int64_t jm_now_ms(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }

@@ -41,6 +41,14 @@ void *jm_alloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *jm_grow(void *array, size_t count, size_t *room, size_t size)
     __attribute__((returns_nonnull));
 
+/* The environment's NAME, or OTHERWISE if that is unset or empty. */
+const char *jm_getenv(const char *name, const char *otherwise);
+
+/* A clock that only goes forward. */
+int64_t jm_now_ms(void);
+
+enum { JM_DAY_S = 86400 };
+
 /* AMOUNT (not negative) in whole UNITs, rounded up. */
 static inline int64_t jm_ceil_div(int64_t amount, int64_t unit)
 {

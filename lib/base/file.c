@@ -80,3 +80,20 @@ int jm_file_replace(const char *path, struct jm_str text, struct jm_error *err)
     free(real);
     return result;
 }
+
+struct jm_str jm_file_head(const char *path, char *bytes, size_t room)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    ssize_t got = fd < 0 ? 0 : read(fd, bytes, room);
+
+    if (fd >= 0)
+        close(fd);
+    return (struct jm_str){bytes, (size_t)JM_MAX(got, 0)};
+}
+
+bool jm_is_crlf_script(struct jm_str head)
+{
+    struct jm_str line;
+
+    return jm_str_starts(head, "#!") && jm_str_cut(&head, '\n', &line) && jm_str_ends(line, "\r");
+}

@@ -1,4 +1,4 @@
-/* Writing files. */
+/* Writing files, and looking into scripts. */
 #ifndef JM_BASE_FILE_H
 #define JM_BASE_FILE_H
 
@@ -19,6 +19,12 @@ int jm_file_create(const char *path, struct jm_str text, mode_t mode, struct jm_
 /* Give the file that PATH leads to the content TEXT, all at once or not at all. Its mode stays,
  * and its owner where that is allowed. */
 int jm_file_replace(const char *path, struct jm_str text, struct jm_error *err);
+
+/* The first bytes of the file PATH, at most ROOM, read into BYTES; none if it cannot be read. */
+struct jm_str jm_file_head(const char *path, char *bytes, size_t room);
+
+/* Whether HEAD begins a script whose Windows line end would spoil its interpreter's name. */
+bool jm_is_crlf_script(struct jm_str head);
 
 /* What follows the last slash of PATH. */
 static inline const char *jm_base_name(const char *path)

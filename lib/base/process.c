@@ -7,7 +7,6 @@
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -58,23 +57,15 @@ int jm_wait(pid_t pid)
     return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
-static int64_t now_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /* Read both pipes to their ends; false if TIMEOUT_S passes first. */
 static bool collect(int out, int err, int timeout_s, struct jm_outcome *outcome)
 {
     struct pollfd pipes[] = {{.fd = out, .events = POLLIN}, {.fd = err, .events = POLLIN}};
     struct jm_buf *texts[] = {&outcome->out, &outcome->err};
-    int64_t deadline = now_ms() + timeout_s * 1000;
+    int64_t deadline = jm_now_ms() + timeout_s * 1000;
 
     while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
-        int64_t left = deadline - now_ms();
+        int64_t left = deadline - jm_now_ms();
         if (timeout_s && left <= 0)
             return false;
         if (poll(pipes, JM_LENGTH(pipes), timeout_s ? (int)left : -1) <= 0)

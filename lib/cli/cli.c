@@ -110,8 +110,8 @@ int64_t jm_cli_duration(const char *option, const char *arg)
     int64_t seconds = 0;
     const char *fault = jm_duration_parse(jm_str_of(arg), &seconds);
 
-    if (fault)
-        jm_cli_usage("%s: '%s' %s", option, arg, fault);
+    if (fault || !seconds)
+        jm_cli_usage("%s: '%s' %s", option, arg, fault ? fault : "must be above 0");
     return seconds;
 }
 

@@ -46,8 +46,7 @@ static error_t parse_override(int key, const char *arg, struct jm_overrides *ove
         overrides->has_gpus = true;
         return 0;
     case TIME:
-        if (!(overrides->wall_time_s = jm_cli_duration("--time", arg)))
-            jm_cli_usage("--time: the duration must be above 0");
+        overrides->wall_time_s = jm_cli_duration("--time", arg);
         return 0;
     case POWER:
         if (!jm_str_double(jm_str_of(arg), &overrides->power) || overrides->power <= 0)

@@ -98,6 +98,11 @@ static error_t parse_table(int key, char *arg, struct argp_state *state)
         options->output.no_header = true;
         return 0;
     case LIST_COLUMNS:
+        options->lists_columns = true;
+        return 0;
+    case ARGP_KEY_END: /* other options may choose the table */
+        if (!options->lists_columns)
+            return 0;
         for (const struct jm_column *column = options->columns; column->name; column++)
             jm_buf_printf(&jm_out, "%-18s %s\n", column->name, column->help);
         exit(jm_cli_exit(JM_OK));

@@ -11,6 +11,7 @@ struct jm_output_options {
     const struct jm_column *columns; /* set by the tool, for --list-columns */
     struct jm_output output;
     int color_choice;
+    bool lists_columns;
 };
 
 /* --json, --format and --color. Its input is a struct jm_output_options. */

@@ -10,7 +10,6 @@
 #include "target/jobdir.h"
 
 enum {
-    DAY_S = 86400,
     ACCOUNTING_LAG_S = 120, /* a job's directory is recorded some seconds after its end */
 };
 
@@ -282,7 +281,7 @@ static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup
         time(NULL) - send->time < lookup->memory_s / 2)
         return rows ? 0 : -1;
     /* Accounting seldom keeps comments, but always the directory. */
-    if (!localtime_r(&(time_t){send->time - DAY_S}, &parts) ||
+    if (!localtime_r(&(time_t){send->time - JM_DAY_S}, &parts) ||
         !strftime(since, sizeof since, "--starttime=%Y-%m-%dT%H:%M:%S", &parts))
         return 0;
     rows = jm_scheduler_ask(

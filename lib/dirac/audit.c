@@ -175,10 +175,10 @@ static void audit_size(struct jm_audit *audit, const struct jm_queue *queue)
             queue->section->name,
             queue->pilot.max_ram == JM_OF_THE_MACHINE ? ", yet its pilots take such jobs" : "");
     else if (mb < SMALLEST_MB)
-        flag(audit, "ram-unit", true, option,
+        flag(audit, "max-ram-unit", true, option,
              "MaxRAM is in MB; if %" PRId64 " GB is meant, write MaxRAM = %" PRId64, mb, mb * 1024);
     else if (mb / JM_MAX(promise->processors, 1) > MOST_MB_FOR_A_CORE)
-        flag(audit, "ram-unit", true, option,
+        flag(audit, "max-ram-unit", true, option,
              "MaxRAM is in MB, so this is over 1 TiB for each core; if kB are meant, write MaxRAM "
              "= %" PRId64,
              mb / 1024);
@@ -205,7 +205,7 @@ static void audit_platform(struct jm_audit *audit, const struct jm_queue *queue)
     if (!platforms->count)
         return;
     const struct jm_list *hosts = jm_grid_hosts(audit->grid, platforms->items[0]);
-    flag(audit, "unknown-platform", true, place_of(audit, queue, "Platform"),
+    flag(audit, "unlisted-platform", true, place_of(audit, queue, "Platform"),
          "'%s' is no key of OSCompatibility, so no job that names a platform fits; %s%s",
          platforms->items[0], hosts ? "write Platform = " : "add it there",
          hosts ? hosts->items[0] : "");

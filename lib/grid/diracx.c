@@ -162,14 +162,10 @@ static int fetch_job(struct jm_diracx *diracx, const char *id, const char *folde
 static int fetch(struct jm_target *target, struct jm_query *query, const char *folder,
                  struct jm_error *err)
 {
-    for (size_t i = 0; i < query->count; i++) {
-        if (fetch_job(target->state, query->jobs[i]->id, folder, query->arena, err) == 0)
-            continue;
-        if (err->status != JM_NO)
+    for (size_t i = 0; i < query->count; i++)
+        if (fetch_job(target->state, query->jobs[i]->id, folder, query->arena, err) < 0 &&
+            jm_tracked_fault(query->jobs[i], query->arena, err) < 0)
             return -1;
-        query->jobs[i]->fault = jm_arena_strdup(query->arena, err->message);
-        jm_error_clear(err);
-    }
     return 0;
 }
 

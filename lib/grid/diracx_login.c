@@ -265,13 +265,6 @@ static int use_store(struct store *store, struct jm_login *login, struct jm_http
     return 0;
 }
 
-static const char *variable_or(const char *name, const char *otherwise)
-{
-    const char *value = getenv(name);
-
-    return value && *value ? value : otherwise;
-}
-
 int jm_login_ensure(struct jm_login *login, struct jm_http *http, const char *url, bool rejected,
                     struct jm_error *err)
 {
@@ -282,11 +275,11 @@ int jm_login_ensure(struct jm_login *login, struct jm_http *http, const char *ur
     if (login->access_token && !rejected && login->expires - time(NULL) > LAST_USE_S)
         return 0;
     const char *file =
-        jm_arena_printf(arena, "%s/.cache/diracx/credentials.json", variable_or("HOME", ""));
+        jm_arena_printf(arena, "%s/.cache/diracx/credentials.json", jm_getenv("HOME", ""));
     const char *proxy = jm_arena_printf(arena, "/tmp/x509up_u%u", getuid());
     struct store stores[] = {
-        {variable_or("DIRACX_CREDENTIALS_PATH", file)},
-        {variable_or("GRID_PROXY_FILE", variable_or("X509_USER_PROXY", proxy)), true},
+        {jm_getenv("DIRACX_CREDENTIALS_PATH", file)},
+        {jm_getenv("GRID_PROXY_FILE", jm_getenv("X509_USER_PROXY", proxy)), true},
     };
     login->access_token = NULL;
     for (struct store *store = stores; store < stores + JM_LENGTH(stores); store++) {

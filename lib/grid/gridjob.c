@@ -12,7 +12,7 @@
 #include "record/write.h"
 #include "target/jobdir.h"
 
-enum { PURGE_DAYS = 7, DAY_S = 86400, LOOK_AGAIN_MS = 2000 };
+enum { PURGE_DAYS = 7, LOOK_AGAIN_MS = 2000 };
 
 /* Sandbox items arrive under their base names, and nothing else is shipped. */
 static void place_files(struct jm_target *target, struct jm_job *job, struct jm_arena *arena)
@@ -149,7 +149,7 @@ int jm_gridjob_absent(struct jm_send *send, struct jm_error *err)
         any |= send->tasks[i].fate == JM_DOUBTFUL;
     if (any && jm_interrupted())
         return jm_fail(err, JM_IO, "interrupted");
-    if (any && time(NULL) - send->time >= PURGE_DAYS * DAY_S)
+    if (any && time(NULL) - send->time >= PURGE_DAYS * JM_DAY_S)
         return jm_fail(err, JM_IO, "the jobs are not there, but DIRAC forgets jobs after %d days",
                        PURGE_DAYS);
     jm_send_unsent(send);

@@ -1,8 +1,6 @@
 /* The executable, its arguments and its environment. */
-#include <fcntl.h>
 #include <fnmatch.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "jdl/value.h"
@@ -43,15 +41,9 @@ static void flag_words(struct jm_check *check, const struct jm_value *value)
 
 static bool has_crlf(const char *path)
 {
-    char start[256] = "";
-    int fd = is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    char bytes[256];
 
-    if (fd < 0)
-        return false;
-    bool crlf = read(fd, start, sizeof start - 1) > 2 && strncmp(start, "#!", 2) == 0 &&
-                start[strcspn(start, "\r\n")] == '\r';
-    close(fd);
-    return crlf;
+    return is_file(path) && jm_is_crlf_script(jm_file_head(path, bytes, sizeof bytes));
 }
 
 /* The item of FILES that arrives as NAME; else one that may hold it, such as an archive. */

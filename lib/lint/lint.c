@@ -79,11 +79,6 @@ static size_t fix_piece(const struct jm_lint_options *options, const char *name,
     return total;
 }
 
-size_t jm_lint_fix(const struct jm_lint_options *options, const char *name, struct jm_buf *text)
-{
-    return fix_piece(options, name, &(struct progress){0}, text);
-}
-
 static void report(struct run *run, struct jm_input *in, struct progress *progress)
 {
     struct pass pass = start_pass(run->options, in, progress);
@@ -135,6 +130,19 @@ static size_t fix_input(struct run *run, struct jm_input *in, struct jm_buf *old
     }
     jm_buf_release(&piece);
     return total;
+}
+
+size_t jm_lint_fix(const struct jm_lint_options *options, const char *name, struct jm_buf *text)
+{
+    struct jm_buf unread = {0};
+    struct jm_input in;
+
+    jm_input_open_text(&in, name, jm_buf_str(text));
+    text->n = 0;
+    size_t count = fix_input(&(struct run){options, &unread}, &in, NULL, text);
+    jm_input_close(&in);
+    jm_buf_release(&unread);
+    return count;
 }
 
 /* Fix or compare the file PATH, which IN reads. */

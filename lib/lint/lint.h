@@ -22,7 +22,7 @@ struct jm_lint_options {
 /* Lint FILES, or with none standard input, and print the findings and a summary. */
 enum jm_status jm_lint_files(const struct jm_lint_options *options, const struct jm_list *files);
 
-/* Apply fixes to TEXT, of the file NAME, until none is left. Return how many there were. */
+/* Fix TEXT as the file NAME would be, but print no finding. Return how many fixes there were. */
 size_t jm_lint_fix(const struct jm_lint_options *options, const char *name, struct jm_buf *text);
 
 #endif

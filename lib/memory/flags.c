@@ -75,7 +75,8 @@ static enum jm_status learn_from(const char *path, const char *bsub_flags,
     return jm_input_close(&in);
 }
 
-static void print_lesson(const struct jm_lsf_lesson *lesson, bool is_complete, bool as_record)
+static void print_lesson(const char *name, const struct jm_lsf_lesson *lesson, bool is_complete,
+                         bool as_record)
 {
     json_t *settings = jm_must(json_pack("{ssss*ss*ss*}", "type", "lsf", "reserve", lesson->reserve,
                                          "enforce", lesson->enforce, "unit", lesson->unit));
@@ -92,7 +93,9 @@ static void print_lesson(const struct jm_lsf_lesson *lesson, bool is_complete, b
         jm_say("%s", lesson->findings.items[i]);
     if (json_object_size(settings) > 1) {
         jm_say("put this in ~/.config/jm/config.json:");
-        jm_buf_puts(&jm_out, "{\"targets\":{\"lsf\":");
+        jm_buf_puts(&jm_out, "{\"targets\":{");
+        jm_json_string(&jm_out, jm_str_of(name));
+        jm_buf_putc(&jm_out, ':');
         jm_json_value(&jm_out, settings);
         jm_buf_puts(&jm_out, "}}\n");
     }
@@ -103,7 +106,8 @@ static void print_lesson(const struct jm_lsf_lesson *lesson, bool is_complete, b
     json_decref(settings);
 }
 
-enum jm_status jm_flags_learn(const struct jm_list *files, const char *bsub_flags, bool as_record)
+enum jm_status jm_flags_learn(const char *name, const struct jm_list *files, const char *bsub_flags,
+                              bool as_record)
 {
     struct jm_lsf_lesson lesson = {0};
     struct jm_arena arena = {0};
@@ -113,7 +117,7 @@ enum jm_status jm_flags_learn(const struct jm_list *files, const char *bsub_flag
         status = jm_worse(status, learn_from(files->items[i], bsub_flags, &lesson, &arena));
     bool is_complete = lesson.reserve && lesson.enforce;
     if (lesson.findings.count)
-        print_lesson(&lesson, is_complete, as_record);
+        print_lesson(name, &lesson, is_complete, as_record);
     jm_arena_release(&arena);
     return jm_worse(status, is_complete ? JM_OK : JM_NO);
 }

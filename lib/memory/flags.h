@@ -9,8 +9,10 @@
 int jm_flags_print(const struct jm_job *job, const json_t *settings, bool as_record,
                    struct jm_error *err);
 
-/* Print the settings that the LSF job reports in FILES tell, as a configuration or AS_RECORD.
+/* Print the settings that the LSF job reports in FILES tell, as the configuration of the target
+ * NAME, or AS_RECORD.
  * BSUB_FLAGS override those in the reports. JM_NO, with a probe job, if a setting stays open. */
-enum jm_status jm_flags_learn(const struct jm_list *files, const char *bsub_flags, bool as_record);
+enum jm_status jm_flags_learn(const char *name, const struct jm_list *files, const char *bsub_flags,
+                              bool as_record);
 
 #endif

@@ -63,17 +63,10 @@ static int overlay(json_t *config, const char *path, struct jm_arena *arena, str
     return result < 0 ? jm_fail_within(err, "%s", path) : 0;
 }
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-
-    return value && *value ? value : NULL;
-}
-
 json_t *jm_config_load(struct jm_error *err)
 {
-    const char *only = variable("JM_CONFIG"), *xdg = variable("XDG_CONFIG_HOME");
-    const char *home = xdg ? xdg : variable("HOME");
+    const char *only = jm_getenv("JM_CONFIG", NULL), *xdg = jm_getenv("XDG_CONFIG_HOME", NULL);
+    const char *home = xdg ? xdg : jm_getenv("HOME", NULL);
     json_t *config = jm_must(json_object());
     struct jm_arena arena = {0};
     const char *paths[] = {only ? only : SYSTEM_CONFIG, NULL};
@@ -98,6 +91,14 @@ void jm_config_target_names(json_t *config, struct jm_list *names, struct jm_are
     jm_target_types(names, arena);
     json_object_foreach (json_object_get(config, "targets"), name, settings)
         jm_list_add_once(names, arena, jm_arena_strdup(arena, name));
+}
+
+const char *jm_config_usual_of(json_t *config, const char *type)
+{
+    const char *usual = jm_json_get_text(config, "target");
+    const json_t *settings = json_object_get(json_object_get(config, "targets"), usual);
+
+    return jm_str_starts(jm_str_of(jm_json_get_text(settings, "type")), type) ? usual : type;
 }
 
 json_t *jm_config_target(json_t *config, const char *name, const struct jm_list *assignments,

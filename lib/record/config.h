@@ -14,6 +14,9 @@ json_t *jm_config_load(struct jm_error *err);
 /* Add the configured targets and the kinds of target to NAMES. */
 void jm_config_target_names(json_t *config, struct jm_list *names, struct jm_arena *arena);
 
+/* The name of the usual target if its type starts with TYPE; else TYPE. */
+const char *jm_config_usual_of(json_t *config, const char *type);
+
 /* A new reference to the checked settings of the target NAME, which is configured or a kind of
  * target, with the ASSIGNMENTS of --option applied. They always have a "type". */
 json_t *jm_config_target(json_t *config, const char *name, const struct jm_list *assignments,

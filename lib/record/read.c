@@ -50,13 +50,6 @@ static enum extent measure(const char *text, const char **end)
     }
 }
 
-static void take_until(struct jm_input *in, const char *end)
-{
-    struct jm_str taken = jm_str_range(jm_input_pending(in).p, end);
-
-    jm_input_take(in, taken.n, jm_str_lines(taken));
-}
-
 /* After a fault: go on at the next line that starts an object. */
 static void recover(struct jm_input *in)
 {
@@ -79,7 +72,7 @@ static bool find_object(struct jm_records *records)
         struct jm_str start = jm_input_peek(in, 1);
         if (!start.n)
             break;
-        take_until(in, start.p);
+        jm_input_take_until(in, start.p);
         char c = start.p[0];
         if (c == '{')
             return true;
@@ -125,7 +118,7 @@ json_t *jm_records_next(struct jm_records *records)
         records->line = in->line + 1;
         if (extent == WHOLE) {
             object = load(in, jm_str_range(jm_input_pending(in).p, end));
-            take_until(in, end);
+            jm_input_take_until(in, end);
             continue;
         }
         if (extent == TOO_DEEP)
@@ -162,7 +155,7 @@ json_t *jm_json_document(struct jm_input *in)
 {
     if (!jm_input_all(in))
         return NULL;
-    take_until(in, jm_input_peek(in, 1).p);
+    jm_input_take_until(in, jm_input_peek(in, 1).p);
     struct jm_str text = jm_input_pending(in);
     const char *end;
     if (measure(text.p, &end) != TOO_DEEP)

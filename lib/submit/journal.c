@@ -21,13 +21,11 @@
 #define DAY_FOLDER "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
 #define DRAFT "draft-"
 
-enum { DAY_S = 86400, LOCK_POLL_MS = 50, QUIET_WAIT_MS = 1000 };
+enum { LOCK_POLL_MS = 50, QUIET_WAIT_MS = 1000 };
 
 int jm_journal_spool(struct jm_batch *batch, struct jm_error *err)
 {
-    const char *folder = getenv("TMPDIR");
-    char *path =
-        jm_arena_printf(&batch->arena, "%s/jm-XXXXXX", folder && *folder ? folder : "/tmp");
+    char *path = jm_arena_printf(&batch->arena, "%s/jm-XXXXXX", jm_getenv("TMPDIR", "/tmp"));
 
     if ((batch->fd = mkostemp(path, O_CLOEXEC)) < 0)
         return jm_fail_errno(err, "cannot create '%s' (TMPDIR chooses the place)", path);
@@ -160,7 +158,7 @@ static int list(const char *folder, const char *pattern, struct jm_list *paths,
 /* The name of the folder for the day that was DAYS ago. */
 static struct jm_label day_name(int days)
 {
-    time_t then = time(NULL) - (time_t)days * DAY_S;
+    time_t then = time(NULL) - (time_t)days * JM_DAY_S;
     struct jm_label name;
     struct tm parts;
 
@@ -185,7 +183,7 @@ static void prune(const char *state, struct jm_arena *arena)
         const char *path = paths.items[i], *name = jm_base_name(path);
         if (fnmatch(DAY_FOLDER, name, 0) == 0
                 ? strcmp(name, day_name(JM_JOURNAL_DAYS).text) < 0
-                : fnmatch(DRAFT "*", name, 0) == 0 && change_time(path) < time(NULL) - DAY_S)
+                : fnmatch(DRAFT "*", name, 0) == 0 && change_time(path) < time(NULL) - JM_DAY_S)
             jm_tree_remove(path);
     }
     jm_error_clear(&ignored);

@@ -1,8 +1,8 @@
 /* What a job must be like to run in a directory of its own, off DIRAC. */
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/out.h"
 #include "base/units.h"
 #include "jdl/value.h"
@@ -99,12 +99,8 @@ static int read_script(struct jm_target *target, const char *path, struct jm_are
 
     if (jm_map_get(&target->notes, key))
         return 0;
-    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    ssize_t got = fd < 0 ? 0 : read(fd, bytes, sizeof bytes);
-    if (fd >= 0)
-        close(fd);
-    struct jm_str head = {bytes, (size_t)JM_MAX(got, 0)}, rest = head, line;
-    if (jm_str_starts(head, "#!") && jm_str_cut(&rest, '\n', &line) && jm_str_ends(line, "\r"))
+    struct jm_str head = jm_file_head(path, bytes, sizeof bytes);
+    if (jm_is_crlf_script(head))
         return jm_fail(err, JM_NO,
                        "'%s' has Windows line ends and cannot start; run dos2unix on it", path);
     if (directive && jm_str_find(head, jm_arena_printf(arena, "\n%s", directive)))

@@ -271,13 +271,9 @@ int jm_jobdir_fetch(struct jm_target *target, struct jm_query *query, const char
                     struct jm_error *err)
 {
     (void)target;
-    for (size_t i = 0; i < query->count; i++) {
-        if (fetch_job(query->jobs[i], folder, query->arena, err) == 0)
-            continue;
-        if (err->status != JM_NO)
+    for (size_t i = 0; i < query->count; i++)
+        if (fetch_job(query->jobs[i], folder, query->arena, err) < 0 &&
+            jm_tracked_fault(query->jobs[i], query->arena, err) < 0)
             return -1;
-        query->jobs[i]->fault = jm_arena_strdup(query->arena, err->message);
-        jm_error_clear(err);
-    }
     return 0;
 }

@@ -18,14 +18,6 @@ enum {
     NOT_STARTED = 127,
 };
 
-static int64_t now_ms(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /* The memory that the processes of GROUP hold now. The kernel's own peak is of one process. */
 static int64_t resident_bytes(pid_t group)
 {
@@ -70,12 +62,12 @@ static void watch(pid_t pid, int64_t start, sigset_t signals, struct jm_standing
 
     sigaddset(&signals, SIGCHLD);
     while (!has_exited(pid)) {
-        int64_t now = now_ms(),
+        int64_t now = jm_now_ms(),
                 step = JM_MIN(FIRST_SAMPLE_MS + (now - start) / 10, SLOWEST_SAMPLE_MS);
         step = JM_MAX(JM_MIN(step, deadline - now), 0);
         int got =
             sigtimedwait(&signals, NULL, &(struct timespec){step / 1000, step % 1000 * 1000000});
-        bool late = now_ms() >= deadline, asked = got > 0 && got != SIGCHLD;
+        bool late = jm_now_ms() >= deadline, asked = got > 0 && got != SIGCHLD;
         if (got == SIGCHLD)
             continue;
         int64_t resident = resident_bytes(pid);
@@ -89,7 +81,7 @@ static void watch(pid_t pid, int64_t start, sigset_t signals, struct jm_standing
         else
             standing->shortage = JM_OUT_OF_TIME;
         stopping = true;
-        deadline = now_ms() + GRACE_MS;
+        deadline = jm_now_ms() + GRACE_MS;
         kill(-pid, SIGTERM);
     }
 }
@@ -103,7 +95,7 @@ void jm_supervise(const struct jm_task *task, const sigset_t *stop, struct jm_ar
     struct jm_standing standing = jm_standing_of(JM_FAILED);
     struct jm_error err = {0};
     struct rusage usage = {0};
-    int64_t start = now_ms();
+    int64_t start = jm_now_ms();
     int status = 0;
 
     standing.memory_bytes = jm_job_largest_memory(&task->job);
@@ -120,7 +112,7 @@ void jm_supervise(const struct jm_task *task, const sigset_t *stop, struct jm_ar
         wait4(pid, &status, 0, &usage);
         standing.exit_code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
         standing.peak_bytes = JM_MAX(standing.peak_bytes, usage.ru_maxrss * JM_KIB);
-        standing.elapsed_s = JM_MAX((now_ms() - start + 500) / 1000, 1);
+        standing.elapsed_s = JM_MAX((jm_now_ms() - start + 500) / 1000, 1);
     }
     jm_jobdir_write_end(task->dir, &standing);
 }

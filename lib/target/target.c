@@ -3,9 +3,10 @@
 #include <unistd.h>
 
 #include "base/out.h"
+#include "base/units.h"
 #include "record/read.h"
 
-enum { USUAL_TIMEOUT_S = 60, LONGEST_TIMEOUT_S = 86400 };
+#define USUAL_TIMEOUT "60s"
 
 void jm_target_close(struct jm_target *target)
 {
@@ -72,13 +73,26 @@ void jm_send_unsent(struct jm_send *send)
             send->tasks[i].fate = JM_UNSENT;
 }
 
+int jm_tracked_fault(struct jm_tracked *job, struct jm_arena *arena, struct jm_error *err)
+{
+    if (err->status != JM_NO)
+        return -1;
+    job->fault = jm_arena_strdup(arena, err->message);
+    jm_error_clear(err);
+    return 0;
+}
+
 int jm_timeout_s(void)
 {
-    int64_t seconds;
+    static int64_t seconds;
+    struct jm_str text = jm_str_of(jm_getenv("JM_TIMEOUT", USUAL_TIMEOUT));
 
-    if (jm_str_int(jm_str_of(getenv("JM_TIMEOUT")), &seconds) && seconds > 0)
-        return (int)JM_MIN(seconds, LONGEST_TIMEOUT_S);
-    return USUAL_TIMEOUT_S;
+    if (!seconds &&
+        ((!jm_str_int(text, &seconds) && jm_duration_parse(text, &seconds)) || seconds < 1)) {
+        jm_say("JM_TIMEOUT is not a duration such as 90s or 5m; waiting " USUAL_TIMEOUT);
+        jm_duration_parse(jm_str_of(USUAL_TIMEOUT), &seconds);
+    }
+    return (int)JM_MIN(seconds, JM_DAY_S);
 }
 
 const char *jm_state_directory(struct jm_arena *arena, struct jm_error *err)

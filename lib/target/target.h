@@ -172,6 +172,9 @@ bool jm_id_has_form(const char *id, const char *form);
 int jm_send_run(struct jm_send *send, struct jm_command command, struct jm_outcome *outcome,
                 struct jm_error *err);
 
+/* After a failure that concerned JOB alone: a refusal becomes its fault, and 0 is returned. */
+int jm_tracked_fault(struct jm_tracked *job, struct jm_arena *arena, struct jm_error *err);
+
 /* Settle as unsent each task that is doubtful. */
 void jm_send_unsent(struct jm_send *send);
 
