@@ -13,15 +13,13 @@ static inline char *jm_put_int(char *to, int64_t value)
                                 "3233343536373839404142434445464748495051525354555657585960616263"
                                 "6465666768697071727374757677787980818283848586878889909192939495"
                                 "96979899";
-    static const uint64_t powers[] = {1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,
-                                      1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19};
     uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-    /* 1233 / 4096 is log10(2), so this is the number of digits or one less. */
-    size_t length = (size_t)(64 - __builtin_clzll(rest | 1)) * 1233 >> 12;
+    size_t length = 1;
 
     *to = '-';
     to += value < 0;
-    length += (rest | 1) >= powers[length];
+    for (uint64_t bound = 10; bound <= rest; bound *= 10)
+        length++;
     for (char *at = to + length; rest >= 10; rest /= 100) {
         at -= 2;
         memcpy(at, pairs + rest % 100 * 2, 2);
