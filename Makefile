@@ -65,8 +65,9 @@ $(BUILD)/man/%: man/%
 # The list of rules comes from the linter's own catalogue.
 $(BUILD)/man/jm-jdl-lint.1: man/jm-jdl-lint.1 $(BUILD)/bin/jm-jdl-lint
 	@mkdir -p $(@D)
-	@$(BUILD)/bin/jm-jdl-lint --list-rules | sed -E 's/^([^ ]+) +(.)  (.*)/.It Cm \1 Pq \2\n\3./' | \
-		sed -e '/^\.\\" RULES/{r /dev/stdin' -e 'd;}' $< >$@
+	@$(BUILD)/bin/jm-jdl-lint --list-rules >$(BUILD)/rules
+	@sed -i -E 's/^([^ ]+) +(.)  (.*)/.It Cm \1 Pq \2\n\3./' $(BUILD)/rules
+	@sed -e '/^\.\\" RULES/{r $(BUILD)/rules' -e 'd;}' $< >$@
 
 # A fuzz target replays its kept inputs, unless `make fuzz` gives it libFuzzer's main().
 $(FUZZERS): $(if $(findstring fuzzer,$(LDFLAGS)),,$(BUILD)/obj/tests/fuzz/replay.o)
