@@ -65,7 +65,10 @@ each_once() {
     same "$(requests /jdl) $(requests /sandbox)" "3 1"
     run -0 server jdl "$(jq -r .id <<<"${lines[44]}")"
     has "$output" 'MinRAM = 1536;' 'NumberOfProcessors = 4;' 'CPUTime = 36000;' 'JobGroup = "mine";' LFN:/demo/a std.err
-    "$SERVER/venv/bin/python" -c 'import asyncio, sys; from diracx.api.jobs import download_sandbox as get
+    "$SERVER/venv/bin/python" -c 'import asyncio, sys, tarfile; from diracx.api.jobs import download_sandbox as get
+if not hasattr(tarfile, "data_filter"):  # DiracX passes a filter, which the Python of Debian 12 lacks
+    extract = tarfile.TarFile.extractall
+    tarfile.TarFile.extractall = lambda tar, path, filter: extract(tar, path)
 asyncio.run(get(*sys.argv[1:]))' "$(grep -o 'SB:[^", ]*' <<<"$output")" got
     same "$(cat 'got/my data/deep/é.txt' got/run.sh)" $'1\n2'
 }
