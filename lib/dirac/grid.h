@@ -69,6 +69,9 @@ void jm_grid_layers(const struct jm_grid *grid, const char *vo,
 const char *jm_grid_operation(const struct jm_grid *grid, const char *vo, const char *section,
                               const char *name);
 
+/* The most input files that a job of JOB_TYPE, which may be NULL, can have. */
+int64_t jm_rules_input_data(const struct jm_rules *rules, const char *job_type);
+
 /* The task queue's CPUTime for a job's WORK. Above the last segment it is lower than WORK. */
 int64_t jm_rules_segment(const struct jm_rules *rules, int64_t work);
 

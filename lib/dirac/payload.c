@@ -27,9 +27,7 @@ static const char *input_data_refusal(struct jm_grid *grid, const struct jm_job 
                                       struct jm_arena *arena)
 {
     const char *vo = jm_submitter_of(grid, job, arena).vo;
-    const struct jm_rules *rules = jm_grid_rules(grid, vo);
-    bool of_user = !job->job_type || strcasecmp(job->job_type, "User") == 0;
-    int64_t most = of_user ? rules->max_user_input_data : rules->max_input_data;
+    int64_t most = jm_rules_input_data(jm_grid_rules(grid, vo), job->job_type);
 
     if ((int64_t)job->input_data.count > most)
         return jm_arena_printf(

@@ -156,6 +156,13 @@ const struct jm_rules *jm_grid_rules(struct jm_grid *grid, const char *vo)
     return rules;
 }
 
+int64_t jm_rules_input_data(const struct jm_rules *rules, const char *job_type)
+{
+    bool of_user = !job_type || strcasecmp(job_type, "User") == 0;
+
+    return of_user ? rules->max_user_input_data : rules->max_input_data;
+}
+
 int64_t jm_rules_segment(const struct jm_rules *rules, int64_t work)
 {
     size_t i = 0;

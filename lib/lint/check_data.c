@@ -8,9 +8,7 @@
 static void check_input_data(struct jm_check *check)
 {
     struct jm_value files = jm_check_items(check, JM_ATTR_InputData);
-    const char *type = check->job.job_type;
-    int64_t most = !type || strcasecmp(type, "User") == 0 ? check->rules->max_user_input_data
-                                                          : check->rules->max_input_data;
+    int64_t most = jm_rules_input_data(check->rules, check->job.job_type);
 
     if ((int64_t)files.count > most)
         jm_jdl_flag(check->jdl, JM_RULE_INPUT_DATA_COUNT,
