@@ -19,7 +19,7 @@ struct options {
     struct jm_grid_options grid;
     struct jm_target_options target;
     struct jm_output_options output;
-    struct jm_selection selection;
+    struct jm_resource_filter selection;
     struct jm_circumstances circumstances;
     const char *pilots, *partitions, *against;
     enum jm_status (*question)(const struct jm_match *);
@@ -185,7 +185,7 @@ static void open_partitions(const struct options *options, struct jm_error *err)
     held.settings = jm_config_target(jm_cli_config(), name, &options->target.assignments, err);
     require(err, JM_OK);
     if (strcmp(options->partitions, "live") == 0) {
-        held.pool = jm_pool_of_live_slurm(held.settings, &options->selection, err);
+        held.pool = jm_pool_of_live_slurm(held.settings, &options->selection, NULL, err);
         require(err, JM_OK);
         return;
     }

@@ -39,12 +39,12 @@ static const struct argp argp = {
 int main(int argc, char **argv)
 {
     struct options options = {.jobs.output.columns = jm_output_columns};
-    struct jm_roster roster = {0};
+    struct jm_selection selection = {0};
 
     jm_cli_parse(&argp, argc, argv, &options, NULL);
-    enum jm_status status = jm_select(&roster, &options.jobs.choice);
-    status = jm_worse(status, jm_fetch(&roster, options.folder, &options.jobs.output.output));
-    jm_roster_release(&roster);
+    enum jm_status status = jm_select(&selection, &options.jobs.choice);
+    status = jm_worse(status, jm_fetch(&selection, options.folder, &options.jobs.output.output));
+    jm_selection_release(&selection);
     int code = jm_cli_exit(status);
     jm_interrupt_deliver();
     return code;

@@ -44,7 +44,7 @@ static const struct argp argp = {
 int main(int argc, char **argv)
 {
     struct options options = {.jobs.output.columns = jm_status_columns};
-    struct jm_roster roster = {0};
+    struct jm_selection selection = {0};
 
     jm_cli_parse(&argp, argc, argv, &options, NULL);
     struct jm_output *output = &options.jobs.output.output;
@@ -52,8 +52,8 @@ int main(int argc, char **argv)
         !jm_output_is_records(output))
         output->columns = "id,job,target,state,exit_code,reason";
     options.status.output = output;
-    enum jm_status status = jm_select(&roster, &options.jobs.choice);
-    status = jm_worse(status, jm_status(&roster, &options.status));
-    jm_roster_release(&roster);
+    enum jm_status status = jm_select(&selection, &options.jobs.choice);
+    status = jm_worse(status, jm_status(&selection, &options.status));
+    jm_selection_release(&selection);
     return jm_cli_exit(status);
 }

@@ -11,6 +11,7 @@
 #include "submit/receipts.h"
 #include "submit/status.h"
 #include "submit/submit.h"
+#include "submit/targets.h"
 
 enum { EXEC = JM_OPTION_FIRST, NATIVE, WORKDIR, DRY_RUN, WAIT, RESUME, RESEND, ABANDON };
 
@@ -135,13 +136,15 @@ static enum jm_status recover(const struct options *options)
     const struct jm_submission *submission = &options->submission;
     const struct jm_job_source *source = &submission->source;
 
-    if (options->target.name || options->target.assignments.count || source->files.count ||
-        source->command.count || source->is_new || submission->dry_run || submission->wait ||
-        submission->id_file || submission->workdir || has_overrides(&source->overrides) ||
-        source->literal || submission->ignored.count)
-        jm_cli_usage("an unfinished batch goes on as it was: give no target, jobs or other option, "
-                     "and name a batch as --resume=BATCH");
-    return jm_recover(options->recovery, options->batch, &options->output.output);
+    if (options->target.name || source->files.count || source->command.count || source->is_new ||
+        submission->dry_run || submission->wait || submission->id_file || submission->workdir ||
+        has_overrides(&source->overrides) || source->literal || submission->ignored.count)
+        jm_cli_usage("an unfinished batch keeps its jobs and target: give only --option, -q or "
+                     "--native, and name a batch as --resume=BATCH");
+    if (options->recovery == JM_ABANDON && options->target.assignments.count)
+        jm_cli_usage("--abandon sends nothing, so it takes no settings");
+    return jm_recover(&(struct jm_recovery_options){
+        options->recovery, options->batch, options->target.assignments, options->output.output});
 }
 
 /* Options that follow --exec are the program's, so the job would go without that request. */
@@ -195,6 +198,9 @@ static enum jm_status submit(struct options *options)
         jm_config_target(jm_cli_config(), submission->target, &options->target.assignments, &err);
     if (!submission->settings)
         exit(jm_cli_fail(&err));
+    /* So that a slip in -o does not show only when the jobs have run. */
+    if (submission->wait || jm_target_type_of(submission->settings)->await)
+        jm_cli_check_columns(jm_status_columns, &submission->output);
     jm_cli_need_jobs(&submission->source);
     learn_version(submission);
     note_late_options(submission);

@@ -129,7 +129,7 @@ END
     done
     proxy_of alice user
     GRID=Trial run -3 jm-submit --resume
-    has "$output" 'installation is Main, not Trial'
+    has "$output" 'installation is Main, which cannot be reached from Trial'
     [ ! -e sent ]
     run -0 jm-submit --resume
     [ -e sent ]
@@ -245,4 +245,27 @@ echo "JobID=1 Status=Waiting; "
 END
     run -1 jm-kill -T dirac 1 2
     same "$(field .result)" '"failed" "killed"'
+}
+
+@test "a receipt is not used on another installation" {
+    client <<<'echo JobID = 1'
+    jm-submit -T dirac --exec /bin/true >receipt
+    stand_in dirac-wms-job-status <<<'echo "JobID=1 Status=Waiting; "'
+    stand_in dirac-wms-job-kill <<<'touch killed'
+    for words in '-f receipt' 1; do
+        # shellcheck disable=SC2086 # several words
+        GRID=Trial run -1 jm-kill $words
+        has "$output" Main 'no job was killed'
+    done
+    [ ! -e killed ]
+}
+
+@test "a job from the server is sent again with its upload" {
+    touch here.sh
+    run -0 --separate-stderr jm-submit -T dirac --dirac 8 --dry-run <<'END'
+{'Executable': 'dirac-jobexec', 'JobID': '41', 'InputSandbox': ['here.sh', 'gone.sh', 'SB:SE|/a.tar.bz2']}
+END
+    has "$output" '"here.sh"' '"SB:SE|/a.tar.bz2"'
+    lacks "$output" gone.sh
+    has "$stderr" "'gone.sh' is not here"
 }

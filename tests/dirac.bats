@@ -83,7 +83,7 @@ END
 
 @test "like jobs go as sets in one call, and arrive as they were" {
     stand_in dirac-wms-job-submit <<'END'
-echo $# >>calls && exec "$real" "$@"
+echo $# >>"$HOME/calls" && exec "$real" "$@"
 END
     touch run.sh
     # shellcheck disable=SC2016 # jq's
@@ -91,7 +91,7 @@ END
           arguments: "-n \(.)  --tag=\u0027a b\(.)\u0027 $HOME 5%", environment: {SEED: "x \(.)"}'
     { jobs_named 103 like "$keys" && jobs_named 1 other 'arguments: "+%s"'; } >batch.jsonl
     run -0 --separate-stderr jm-submit --mem 2500M batch.jsonl
-    same "$stderr$(<calls)" 3
+    same "$stderr$(<"$HOME/calls")" 3
     ids=$(jq -r .id <<<"$output" | sed -n '1p; 100,101p; 104p' | xargs)
     settle
     same "$(server jobs | grep -c $'Waiting\tlike-')" 103
@@ -132,9 +132,46 @@ END
     mkdir "$good" # which stops DIRAC's own command
     run -1 jm-output -D out "$good" "$bad" "$waiting"
     same "$(field '[.result, .reason[:19]]')" '["fetched",null] ["none","DIRAC has no output"] ["none","it has not ended; j"]'
-    same "$(grep -r '' out)" "out/$good/result:42"
+    same "$(grep -r --exclude='.jm*' '' out)" "out/$good/result:42"
     run -1 jm-status -g nobody
     has "$output" 'no job is in that group'
+}
+
+@test "a group is the user's own jobs, and a listing's count is no id" {
+    for group in shared 2027; do
+        jobs_named 2 "own$group" "job_group: \"$group\"" | jm-submit -f "ids$group"
+        settle
+        { read -r mine && read -r theirs; } <"ids$group"
+        sql "UPDATE Jobs SET Owner = 'bob' WHERE JobID = $theirs"
+        run -0 jm-kill --dry-run -g $group
+        same "$(field '[.id, .job]')" "[\"$mine\",\"own$group-1\"]"
+    done
+    run -0 jm-kill --dry-run < <(dirac-wms-select-jobs --JobGroup=shared)
+    same "$(jq -r .id <<<"$output" | sort -n)" "$(<idsshared)"
+}
+
+@test "the folder of a job's earlier run does not pass for its output" {
+    id=$(jm-submit -o id --no-header --exec /bin/true)
+    echo first >result
+    settle
+    server finish "$id" Failed result
+    jm-output -D out "$id"
+    run -0 jm-output -D out "$id"
+    same "$(field .result)" '"kept"'
+    sql "UPDATE Jobs SET RescheduleCounter = 1 WHERE JobID = $id"
+    run -1 jm-output -D out "$id"
+    has "$output" "earlier run"
+}
+
+@test "the server gets the files as they were at the start, under the user's own paths" {
+    mkdir -p in/deep && echo first | tee in/deep/a top >"$HOME/outside"
+    stand_in dirac-wms-job-submit <<<"rm -r $PWD/in $PWD/top $HOME/outside; exec \$real \"\$@\""
+    id=$(jobs_named 1 kept "input_sandbox: [\"top\", \"in\", \"in/deep/a\", \"$HOME/outside\"]" | jm-submit -o id --no-header)
+    settle
+    dirac-wms-job-get-input "$id"
+    same "$(cd "InputSandbox$id" && cat top in/deep/a a outside | uniq -c | xargs)" "4 first"
+    has "$(dirac-wms-job-get-jdl "$id")" "'top'" "'in'"
+    same "$(find "$XDG_STATE_HOME" -name 'input-*')" ""
 }
 
 @test "a submit command that outlives a killed jm-submit is not doubled by --resume" {

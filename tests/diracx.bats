@@ -74,10 +74,10 @@ asyncio.run(get(*sys.argv[1:]))' "$(grep -o 'SB:[^", ]*' <<<"$output")" got
 }
 
 @test "the same files make the same sandbox, which the store gets once" {
-    echo "$RANDOM $$" >a && echo b >b
+    echo "$RANDOM $$" >a && echo b >b && chmod 644 a b
     uploads=$(grep -c 'POST /sandboxes' "$SERVER/log" || true)
     first=$(send_one same 'input_sandbox: ["a", "b"]')
-    touch -d yesterday a && chmod 600 b
+    touch -d yesterday a && chmod 664 b
     second=$(send_one same 'input_sandbox: ["b", "a"]')
     same "$(server jdl "$first" "$second" | grep -o 'SB:[^", ]*' | uniq -c | awk '{print $1}')" 2
     same "$(grep -c 'POST /sandboxes' "$SERVER/log")" $((uploads + 1))
@@ -102,7 +102,7 @@ wall_time_s: 60|--power
 gpus: 1|--tag GPU
 input_sandbox: ["absent"]|cannot read the sandbox file 'absent'
 input_sandbox: ["x", "other/x"]|one name
-input_sandbox: ["other"]|cannot pack 'other/link'
+input_sandbox: ["other"]|cannot copy 'other/link'
 END
     same "$(requests /jdl)" 0
 }
@@ -186,7 +186,7 @@ with sqlite3.connect(sys.argv[1]) as db:
     has "$output" 'does not hold its sandbox' 'has no output'
     LC_ALL=C run -1 jm-output -D out "$good" "$none" "$linked"
     has "$output" 'has no output' "'link' in its sandbox leads outside"
-    same "$(find out -mindepth 1 | sort)" "out/$good"$'\n'"out/$good/résultat"
+    same "$(find out -mindepth 1 ! -name .jm-output | sort)" "out/$good"$'\n'"out/$good/résultat"
     cmp résultat "out/$good/résultat"
 }
 
@@ -222,6 +222,16 @@ with sqlite3.connect(sys.argv[1]) as db:
     has "$output" "another batch's"
     run -0 jm-submit --resend
     same "$(stored alike | wc -l)" 4
+}
+
+@test "a lone job of the same group and name is never taken for a send" {
+    jobs_named 1 lone 'job_group: "lone"' >batch.jsonl
+    fault /api/jobs/jdl drop
+    run -3 jm-submit batch.jsonl
+    XDG_STATE_HOME=$PWD/elsewhere jm-submit --set Arguments=other batch.jsonl >/dev/null
+    run -3 --separate-stderr jm-submit --resume
+    same "$output" ""
+    has "$stderr" "may be another send's"
 }
 
 @test "under another login, or where two sends cannot be told apart, --resume does not guess" {

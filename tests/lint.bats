@@ -257,3 +257,26 @@ JobName = "run%s";'
     run -1 jm-jdl-lint --fix many.jdl
     cmp many.jdl original
 }
+
+@test "--fix keeps a file's ACL and its hard links" {
+    echo "Executable = '/bin/true';" | tee a.jdl >b.jdl
+    ln b.jdl link.jdl
+    acl() { python3 -c "import os, struct; print(os.$1xattr('a.jdl', 'system.posix_acl_access', $2))"; }
+    acl set 'struct.pack("<I" + "HHi" * 5, 2, 1, 6, -1, 2, 6, 61001, 4, 0, -1, 16, 6, -1, 32, 0, -1)' ||
+        skip "this file system has no ACLs"
+    before=$(acl get)
+    jm-jdl-lint --fix a.jdl b.jdl
+    same "$(acl get) $(cat a.jdl link.jdl | uniq) $(echo .jm-*)" "$before Executable = \"/bin/true\"; .jm-*"
+}
+
+@test "--fix does not overwrite what was saved while it worked" {
+    yes "[ Executable = '/bin/true'; ]" | head -n 100000 >a.jdl
+    jm-jdl-lint --fix a.jdl >/dev/null 2>said 3>&- &
+    until [ -n "$(find "/proc/$!/fd" -lname '*/a.jdl')" ] && grep -qs '^pos:\s[1-9]' /proc/$!/fdinfo/[3-9]; do kill -0 $!; done
+    kill -STOP $!
+    echo '# saved' >>a.jdl
+    kill -CONT $!
+    wait $! || same $? 1
+    same "$(sed -n '1p; $p' a.jdl)" $'[ Executable = \'/bin/true\'; ]\n# saved'
+    has "$(<said)" "changed while it was being fixed"
+}

@@ -77,6 +77,14 @@ totals_are_names() {
         | .low_bytes <= \$asked and \$asked <= .high_bytes")" 'true true true'
 }
 
+@test "--squeue is not misled by what a job's name holds" {
+    name=$'x\r\n7|user|account|batch|RUNNING|64|1|cn01|200G|N/A|cpu=64,mem=200G,node=1|y'
+    id=$(sbatch --parsable -H --mem 1G -o /dev/null -J "$name" --wrap true)
+    run -0 jm-mem --squeue -- -j "$id"
+    scancel "$id"
+    same "$(jq -j '"\(.id) \(.total_bytes) \(.name)"' <<<"$output")" "$id 1073741824 $name"
+}
+
 @test "--squeue runs squeue, whatever the user's own format" {
     SQUEUE_FORMAT=%i mem 0 --squeue
     totals_are_names

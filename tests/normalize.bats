@@ -170,3 +170,11 @@ reads() {
     run -2 jm-normalize -n --set CPUTme=4
     has "$output" "did you mean 'CPUTime'?"
 }
+
+@test "the files of -D are no more open than the file that was read" {
+    umask 022
+    echo 'Executable = "a"; Parameters = 2;' | tee open.jdl >private.jdl
+    chmod 600 private.jdl
+    for name in open private; do jm-normalize --to jdl -D $name $name.jdl; done
+    same "$(stat -c %a open/* private/* | xargs)" "644 644 600 600"
+}

@@ -14,7 +14,7 @@ teardown_file() {
     [ -z "${TOP:-}" ] || { "$ROOT/tests/servers/condor-sandbox" stop "$TOP/pool" && rm -rf "$TOP"; }
 }
 
-# For root the pool runs as nobody, who must be able to use the jobs' directories.
+# For root the pool runs as nobody, and so must jm-submit: only its user can read a job's script.
 setup() {
     isolate
     [ -n "${TOP:-}" ] || missing HTCondor
@@ -23,6 +23,15 @@ setup() {
     umask 0
     mkdir "$TOP/$BATS_TEST_NUMBER"
     cd "$TOP/$BATS_TEST_NUMBER" || return
+    [ "$UID" = 0 ] || return 0
+    export XDG_STATE_HOME=$PWD/state JM_CONFIG=/dev/null FAKES=$PWD/fakes
+    mkdir bin
+    for tool in jm-submit jm-status jm-output jm-kill; do
+        cp "$JM_BUILD/bin/$tool" "bin/$tool.real"
+        printf '#!/bin/sh\nexec setpriv --reuid=nobody --regid=nogroup --clear-groups %s "$@"\n' "$PWD/bin/$tool.real" >bin/$tool
+        chmod +x bin/$tool
+    done
+    PATH=$PWD/bin:$PATH
 }
 
 @test "jobs go as one cluster, each with its own amounts and its text intact" {
@@ -86,4 +95,32 @@ setup() {
         same "$(jq -r .id <<<"$output")" "$(for list in condor_q condor_history; do
             $list -constraint "JobBatchName == \"$name\"" -af ClusterId; done | sort -u).0"
     done
+}
+
+@test "a job's end is read in its event log once the history has forgotten it" {
+    job '({}, {executable: "/bin/false"}, {executable: "/bin/sleep", arguments: "600"})' | jm-submit -T htcondor >receipts
+    head -n 2 receipts | jm-status --wait || same $? 1
+    tail -n 1 receipts | jm-kill
+    eventually sh -c "[ -z \"\$(condor_q $(jq -rs '.[0].id' receipts | cut -d . -f 1) -af ProcId)\" ]"
+    forget_ends
+    rm jm-jobs/*/2/.jm-end
+    fake condor_history true
+    run -1 jm-status <receipts
+    same "$(field '[.state, .exit_code]')" '["done",0] ["failed",1] ["cancelled",null]'
+}
+
+@test "a job is reached on its own schedd, and one with its number on another is left alone" {
+    jm-submit -T htcondor --native 'hold = true' --exec true >receipt
+    has "$(jq -r .place receipt)" node1.sandbox.test
+    run -1 jm-kill < <(jq '.place = "elsewhere.sandbox.test"' receipt)
+    has "$output" "schedd is elsewhere.sandbox.test" "no job was killed"
+    run -1 jm-kill < <(jq '.mark = "jm0000000000"' receipt)
+    has_state held -f receipt
+    # As if the commands led to another schedd unless they are told the name.
+    for command in condor_q condor_history condor_rm; do
+        # shellcheck disable=SC2016 # for the stand-in
+        fake $command '[ "$1" != -name ] || exec "$real" "$@"; echo "-- Schedd: other : <127.0.0.1>"'
+    done
+    run -0 jm-kill <receipt
+    same "$(field '[.result, .state]')" '["killed","cancelled"]'
 }

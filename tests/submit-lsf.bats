@@ -7,7 +7,7 @@ setup() {
     isolate
     export LSF_ENVDIR=$BATS_TEST_TMPDIR/lsf
     mkdir "$LSF_ENVDIR"
-    for name in bsub bjobs bkill bparams; do
+    for name in bsub bjobs bkill bparams lsid; do
         ln -s "$ROOT/tests/servers/lsf-stand-in" "$LSF_ENVDIR/$name"
     done
     PATH=$LSF_ENVDIR:$PATH
@@ -55,7 +55,8 @@ change() { jobs=$(jq "$1" "$LSF_ENVDIR/jobs.json") && echo "$jobs" >"$LSF_ENVDIR
     has "$output" "Not enough job slot"
     LSB_BJOBS_DISPLAY_ENH=Y run -0 jm-status '7001[2]'
     same "$(field .state)" '"held"'
-    LSF_FAULT=down run -3 --separate-stderr jm-status 7001
+    echo down >"$LSF_ENVDIR/fault"
+    run -3 --separate-stderr jm-status 7001
     same "$output" ""
 }
 
@@ -71,9 +72,28 @@ change() { jobs=$(jq "$1" "$LSF_ENVDIR/jobs.json") && echo "$jobs" >"$LSF_ENVDIR
 @test "after a lost reply or request, --resume leaves one job" {
     for fault in reply request; do
         rm -f "$LSF_ENVDIR/jobs.json"
-        LSF_FAULT=$fault run -3 jm-submit -T lsf -q waiting --exec true
+        echo $fault >"$LSF_ENVDIR/fault"
+        run -3 jm-submit -T lsf -q waiting --exec true
+        rm "$LSF_ENVDIR/fault"
         age_journal 10
         run -0 jm-submit --resume
         same "$(field .id) $(stored length)" '"7001" 1'
     done
+}
+
+@test "a job with the same number, here or on another cluster, is left alone" {
+    jm-submit -T lsf -q waiting --exec true >receipt
+    echo other >"$LSF_ENVDIR/cluster"
+    run -1 jm-kill <receipt
+    has "$output" "cluster is main, which cannot be reached from other"
+    rm "$LSF_ENVDIR/cluster"
+    change '.[0].JOB_DESCRIPTION = ""'
+    run -1 jm-kill <receipt
+    has "$output" "gone to another job"
+    same "$(stored '.[].STAT')" PEND
+}
+
+@test "bsub's answer is not hidden by the environment, and too large an array is split" {
+    BSUB_QUIET=y run -0 --separate-stderr jm-submit -T lsf --option max_array=6 <<<'Executable = "/bin/true"; Parameters = 6;'
+    same "$(field .id)" '"7001[1]" "7001[2]" "7001[3]" "7002[1]" "7002[2]" "7002[3]"'
 }

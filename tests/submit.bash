@@ -42,7 +42,7 @@ enter_hostile_directory() {
 
 # fake NAME SCRIPT: put a command first on PATH. It may run the real one as "$real".
 fake() {
-    local folder=$BATS_TEST_TMPDIR/fakes
+    local folder=${FAKES:-$BATS_TEST_TMPDIR/fakes}
     mkdir -p "$folder"
     rm -f "$folder/$1"
     hash -r
@@ -50,7 +50,7 @@ fake() {
     chmod +x "$folder/$1"
     PATH=$folder:$PATH
 }
-unfake() { rm -r "$BATS_TEST_TMPDIR/fakes" && hash -r; }
+unfake() { rm -r "${FAKES:-$BATS_TEST_TMPDIR/fakes}" && hash -r; }
 
 # eventually COMMAND...: wait until it succeeds.
 eventually() {
@@ -70,3 +70,20 @@ age_journal() {
     jq -c "if .kind == \"intent\" then .time -= $1 else . end" "$file" >"$BATS_TEST_TMPDIR/aged"
     cat "$BATS_TEST_TMPDIR/aged" >"$file"
 }
+
+# fake_rows NAME FILE: make squeue or sacct list FILE, whose lines are as for tests/servers/slurm-rows.
+fake_rows() { fake "$1" "exec $ROOT/tests/servers/slurm-rows \"\$@\" <'$(realpath "$2")'"; }
+
+# forget_jobs: Slurm no longer knows any job, as on a cluster with no accounting some minutes later.
+forget_jobs() {
+    fake squeue 'echo "slurm_load_jobs error: Invalid job id specified" >&2; exit 1'
+    fake sacct 'echo "Slurm accounting storage is disabled" >&2; exit 1'
+}
+
+forget_ends() { rm -r "$XDG_STATE_HOME/jm/ends"; }
+
+# has_state STATE WORD...: the jobs that the words select are all in that state.
+has_state() { [ "$(jm-status -o state --no-header "${@:2}" 2>/dev/null | sort -u)" = "$1" ]; }
+
+# is_gone PID
+is_gone() { ! grep -qs '^[0-9]* (.*) [^Z]' "/proc/$1/stat"; }

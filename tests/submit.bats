@@ -5,7 +5,6 @@ load common
 load submit
 
 sleeper() { jm-submit -T local --exec sleep 600 >receipts 2>errors 3>&- & }
-has_state() { [ "$(jm-status -o state --no-header "$1" 2>/dev/null)" = "$2" ]; }
 
 @test "jobs run with their sandbox, and hostile text stays text" {
     enter_hostile_directory
@@ -121,10 +120,12 @@ END
 }
 
 @test "a job is ended at its wall time, with all that it started" {
-    run -1 jm-submit -T local --time 1s --exec sh -c 'sleep 600 & echo $! >../../pid; wait'
+    run -1 jm-submit -T local --time 1s --exec sh -c 'setsid sleep 600 & echo $! >../../pid; wait'
     same "$(field 'select(.kind == "status") | [.state, .reason, .options]')" \
         '["failed","out of time at 1 s","--time 2s"]'
-    eventually sh -c "! grep -qs '(sleep) [^Z]' /proc/$(cat pid)/stat"
+    is_gone "$(cat pid)"
+    jm-submit -T local --exec sh -c '(setsid sleep 600 & echo $! >../../pid)'
+    is_gone "$(cat pid)"
 }
 
 @test "the peak is that of all the job's processes together" {
@@ -146,7 +147,7 @@ time.sleep(2)'
 
 @test "a running job shows as that, has no output yet, and can be killed" {
     sleeper
-    eventually has_state 1 running
+    eventually has_state running 1
     run -1 jm-output 1
     same "$(field .result)" '"none"'
     run -0 jm-kill 1
@@ -160,20 +161,20 @@ time.sleep(2)'
     sleeper
     eventually test -s receipts
     kill -KILL $!
-    has_state 1 running
+    has_state running 1
     jm-kill 1
-    has_state 1 cancelled
+    has_state cancelled 1
 }
 
 @test "an interrupt ends the running jobs, and --resume runs the rest" {
     job '{executable: "sh", whole_node: true} + ({arguments: "-c \"exec sleep 600\""},
         {arguments: "-c \"echo >>../../ran\""})' >jobs.jsonl
     jm-submit -T local jobs.jsonl >receipts 2>errors 3>&- &
-    eventually has_state 1 running
+    eventually has_state running 1
     kill -TERM $!
     wait $! || same $? 143
     has "$(cat errors)" "not sent: 1 job (jobs.jsonl:2)" "--resume"
-    has_state 1 cancelled
+    has_state cancelled 1
     run -1 jm-submit -T local <jobs.jsonl
     has "$output" unfinished --resume
     run -2 jm-submit --resume --abandon
@@ -186,7 +187,7 @@ time.sleep(2)'
         stdout: "logs/all.%j", stderr: "logs/all.%j", output_sandbox: ["*.dat", "d", "logs/*", "absent"]}' |
         jm-submit -T local >receipts
     run -0 --separate-stderr jm-output -D out <receipts
-    same "$(cd out && find . -type f | sort | xargs)" "./1/a.dat ./1/all.1 ./1/b.dat ./1/d/x"
+    same "$(cd out && find . -type f ! -name '.jm*' | sort | xargs)" "./1/a.dat ./1/all.1 ./1/b.dat ./1/d/x"
     has "$stderr" "left no 'absent'"
     echo edited >out/1/all.1
     run -0 jm-output -D out 1
@@ -194,7 +195,7 @@ time.sleep(2)'
 }
 
 @test "a sandbox directory that holds the job's own is refused, not copied for ever" {
-    run -3 jm-submit -T local < <(job "{input_sandbox: [\"$PWD\"]}")
+    run -1 jm-submit -T local < <(job "{input_sandbox: [\"$PWD\"]}")
     has "$output" "cannot copy" "no job was sent"
     same "$(ls jm-jobs)" ""
 }
@@ -218,12 +219,12 @@ time.sleep(2)'
     jm-submit -T local --exec true
     run -2 jm-status 1 99
     has "$output" '"state":"done"' "name its target with -T"
-    run -2 jm-status receipts.jsonl
+    run -1 jm-status receipts.jsonl
     has "$output" "no job id" -f
     run -1 jm-status -T local 99
     same "$(field .state)" '"unknown"'
     run -1 jm-kill -T local -- 0 00 -1 ../x
-    same "$(grep -c 'is not the id of a job' <<<"$output")" 4
+    same "$(grep -c 'is not the id of a job\|is no job id' <<<"$output")" 4
     run -1 jm-status -g nobody
     run -1 jm-status < <(job)
     has "$output" "no receipt"
@@ -231,21 +232,21 @@ time.sleep(2)'
 
 @test "a bare id is the journal's job, and where two targets have it, the configured one's" {
     fake sbatch 'echo 1'
-    fake squeue 'echo "1|RUNNING|0|1:00|0:10|mem=1G|None"'
     echo '{"target":"slurm"}' >usual.json
     jm-submit -T local --exec true
-    JM_CONFIG=usual.json has_state 1 "done"
-    jm-submit -T slurm --exec true
-    JM_CONFIG=usual.json has_state 1 running
+    JM_CONFIG=usual.json has_state "done" 1
+    echo "1 RUNNING Comment=$(jm-submit -T slurm -o mark --no-header --exec true)" >queue
+    fake_rows squeue queue
+    JM_CONFIG=usual.json has_state running 1
     run -2 jm-kill 1
     has "$output" "both slurm and local"
 }
 
-@test "--wait outlasts a scheduler that fails for a while" {
+@test "--wait outlasts a scheduler that fails for a while, also at the first query" {
     # shellcheck disable=SC2016 # for the stand-in
     fake squeue 'echo >>asked
-        case $(wc -l <asked) in 1) state=PENDING ;; 2) exit 1 ;; *) state=COMPLETED ;; esac
-        echo "7|$state|0|1:00|0:10|mem=1G|None"'
+        case $(wc -l <asked) in 1 | 3) exit 1 ;; 2) state=PENDING ;; *) state=COMPLETED ;; esac
+        echo "7 $state" | "$ROOT/tests/servers/slurm-rows" "$@"'
     run -0 --separate-stderr jm-status -T slurm --wait 7
     same "$(field '[.state, .native_state]')" '["done","COMPLETED"]'
     has "$stderr" "trying again"

@@ -50,35 +50,18 @@ int jm_file_create(const char *path, struct jm_str text, mode_t mode, struct jm_
     return -1;
 }
 
-/* Fill the new file FD with TEXT, make it like OLD, and close it. */
-static int fill(int fd, struct jm_str text, const struct stat *old)
+int jm_file_read(const char *path, struct jm_buf *text)
 {
-    bool filled = (fchown(fd, old->st_uid, old->st_gid) == 0 || errno == EPERM) &&
-                  fchmod(fd, old->st_mode & ALLPERMS) == 0 && jm_write_all(fd, text) == 0 &&
-                  fsync(fd) == 0;
+    enum { BLOCK = 1 << 16 };
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t got;
 
-    return close(fd) == 0 && filled ? 0 : -1;
-}
-
-int jm_file_replace(const char *path, struct jm_str text, struct jm_error *err)
-{
-    char *real = realpath(path, NULL);
-    struct jm_buf temporary = {0};
-    struct stat old;
-    int fd = -1, result = 0;
-
-    if (real && stat(real, &old) == 0 && access(real, W_OK) == 0) {
-        jm_buf_printf(&temporary, "%.*s.jm-XXXXXX", (int)(jm_base_name(real) - real), real);
-        fd = mkostemp(jm_buf_cstr(&temporary), O_CLOEXEC);
-    }
-    if (fd < 0 || fill(fd, text, &old) < 0 || rename(temporary.p, real) < 0) {
-        result = jm_fail_errno(err, "cannot rewrite '%s'", path);
-        if (fd >= 0)
-            unlink(temporary.p);
-    }
-    jm_buf_release(&temporary);
-    free(real);
-    return result;
+    if (fd < 0)
+        return -1;
+    while ((got = TEMP_FAILURE_RETRY(read(fd, jm_buf_reserve(text, BLOCK), BLOCK))) > 0)
+        text->n += (size_t)got;
+    close(fd);
+    return (int)got;
 }
 
 struct jm_str jm_file_head(const char *path, char *bytes, size_t room)
@@ -96,4 +79,9 @@ bool jm_is_crlf_script(struct jm_str head)
     struct jm_str line;
 
     return jm_str_starts(head, "#!") && jm_str_cut(&head, '\n', &line) && jm_str_ends(line, "\r");
+}
+
+const char *jm_directory_of(const char *path, struct jm_arena *arena)
+{
+    return jm_arena_copy(arena, jm_str_range(path, strrchr(path, '/')));
 }

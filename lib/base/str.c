@@ -72,3 +72,12 @@ size_t jm_str_lines(struct jm_str s)
         s = jm_str_range(at + 1, jm_str_end(s));
     return count;
 }
+
+struct jm_str jm_leading_number(struct jm_str text)
+{
+    size_t length = 0;
+
+    while (length < text.n && jm_is_digit(text.p[length]))
+        length++;
+    return (struct jm_str){text.p, length};
+}

@@ -119,6 +119,9 @@ static inline bool jm_str_cut(struct jm_str *rest, char separator, struct jm_str
 /* Take the next run of non-blank characters off *REST; false if there is none. */
 bool jm_str_word(struct jm_str *rest, struct jm_str *word);
 
+/* The digits that TEXT starts with. */
+struct jm_str jm_leading_number(struct jm_str text);
+
 /* Whether S is a decimal integer, with an optional sign, that fits *VALUE. */
 bool jm_str_int(struct jm_str s, int64_t *value);
 

@@ -124,3 +124,13 @@ const struct argp jm_table_argp = {
     .parser = parse_table,
     .children = (const struct argp_child[]){{.argp = &jm_format_argp}, {0}},
 };
+
+void jm_cli_check_columns(const struct jm_column *columns, const struct jm_output *output)
+{
+    struct jm_error err = {0};
+    struct jm_table *table = jm_table_open("", columns, output, &err);
+
+    if (!table)
+        exit(jm_cli_fail(&err));
+    jm_table_close(table);
+}

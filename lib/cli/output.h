@@ -20,4 +20,7 @@ extern const struct argp jm_format_argp;
 /* Those, and -o, --no-header and --list-columns. Its input is the same. */
 extern const struct argp jm_table_argp;
 
+/* Exit with a usage error unless OUTPUT asks only for these COLUMNS. */
+void jm_cli_check_columns(const struct jm_column *columns, const struct jm_output *output);
+
 #endif

@@ -12,27 +12,51 @@ enum {
     LONGEST_MESSAGE = 1000,
 };
 
-/* This program's environment, less the token, and less the variables that would hide jobs from a
- * query or change what a submission means. */
-static const char *const *environment(bool for_jobs, struct jm_arena *arena)
+/* TARGET's environment, less the variables that would hide jobs from a query, or change what a
+ * submission means or what it answers. The place is chosen by an option. */
+static const char *const *environment(const struct jm_target *target, bool for_jobs,
+                                      struct jm_arena *arena)
 {
-    static const char *const never[] = {"SBATCH_ARRAY_INX=", "SBATCH_WAIT=", "SLURM_JWT=", NULL};
-    static const char *const not_in_queries[] = {
-        "SQUEUE_", "SACCT_", "SCANCEL_", "SLURM_BITSTR_LEN=", "LSB_HMS_TIME_FORMAT=", NULL};
-    struct jm_list kept = {0};
+    static const char *const not_for_jobs[] = {"SLURM_CLUSTERS=",
+                                               "SBATCH_ARRAY_INX=",
+                                               "SBATCH_WAIT=",
+                                               "BSUB_QUIET",
+                                               "BSUB_STDERR=",
+                                               "BSUB_BLOCK=",
+                                               NULL};
+    static const char *const not_in_queries[] = {"SQUEUE_",
+                                                 "SACCT_",
+                                                 "SLURM_CLUSTERS=",
+                                                 "SCANCEL_",
+                                                 "SLURM_BITSTR_LEN=",
+                                                 "SLURM_TIME_FORMAT=",
+                                                 "LSB_HMS_TIME_FORMAT=",
+                                                 NULL};
+    struct jm_list kept =
+        jm_target_environment(target, for_jobs ? not_for_jobs : not_in_queries, arena);
 
-    for (char **variable = environ; *variable; variable++) {
-        const char *const *start = for_jobs ? never : not_in_queries;
-        while (*start && !jm_str_starts(jm_str_of(*variable), *start))
-            start++;
-        if (!*start)
-            jm_list_add(&kept, arena, *variable);
-    }
-    if (!for_jobs || !kept.count) {
-        jm_list_add(&kept, arena, "SLURM_BITSTR_LEN=0");    /* or an array's ranges are cut */
+    if (!for_jobs) {
+        jm_list_add(&kept, arena, "SLURM_BITSTR_LEN=0"); /* or an array's ranges are cut */
+        jm_list_add(&kept, arena, "SLURM_TIME_FORMAT=%s");
         jm_list_add(&kept, arena, "LSB_HMS_TIME_FORMAT=N"); /* whatever lsf.conf says */
     }
     return kept.items;
+}
+
+const char *const *jm_scheduler_route(const struct jm_target *target, const char *const *argv,
+                                      struct jm_arena *arena)
+{
+    const char *option = target->type->scheduler->place_option;
+    struct jm_list routed = {0};
+
+    if (!option || !target->is_remote)
+        return argv;
+    jm_list_add(&routed, arena, *argv);
+    jm_list_add(&routed, arena, option);
+    jm_list_add(&routed, arena, jm_target_place(target));
+    while (*++argv)
+        jm_list_add(&routed, arena, *argv);
+    return routed.items;
 }
 
 /* The lines of TEXT as one. */
@@ -79,6 +103,7 @@ static int fail_send(const struct jm_scheduler *scheduler, struct jm_send *send,
 
     if (refused)
         jm_send_unsent(send);
+    send->too_large = refused && scheduler->limits_submissions(jm_buf_str(&outcome->err));
     for (const char *const *sign = scheduler->unreachable; *sign; sign++)
         if (jm_str_find(jm_buf_str(&outcome->err), *sign))
             status = JM_IO;
@@ -88,7 +113,7 @@ static int fail_send(const struct jm_scheduler *scheduler, struct jm_send *send,
 int jm_scheduler_send(struct jm_target *target, struct jm_send *send, struct jm_error *err)
 {
     const struct jm_scheduler *scheduler = target->type->scheduler;
-    struct jm_command command = {.environment = environment(true, send->arena),
+    struct jm_command command = {.environment = environment(target, true, send->arena),
                                  .directory = send->dir,
                                  .timeout_s = SUBMIT_PATIENCE * jm_timeout_s()};
     struct jm_outcome outcome;
@@ -97,6 +122,7 @@ int jm_scheduler_send(struct jm_target *target, struct jm_send *send, struct jm_
         jm_send_unsent(send);
         return -1;
     }
+    command.argv = jm_scheduler_route(target, command.argv, send->arena);
     int result = jm_send_run(send, command, &outcome, err);
     struct jm_str rest = jm_buf_str(&outcome.out), line, number = {0};
     /* A site's wrapper may print more. */
@@ -126,7 +152,8 @@ static int run_query(const struct jm_target *target, const char *const *argv,
                      struct jm_outcome *outcome, struct jm_error *err)
 {
     struct jm_arena arena = {0};
-    struct jm_command command = {argv, environment(false, &arena), .own_group = true};
+    struct jm_command command = {jm_scheduler_route(target, argv, &arena),
+                                 environment(target, false, &arena), .own_group = true};
 
     command.timeout_s = target->purpose == JM_TO_SHOW ? DRY_RUN_TIMEOUT_S : jm_timeout_s();
     int result = jm_run(&command, outcome, err);
@@ -173,55 +200,6 @@ int64_t jm_scheduler_number(const char *listing, const char *name, int64_t fallb
     return jm_str_int(jm_scheduler_parameter(listing, name), &number) && number >= 0
                ? JM_MIN(number, INT32_MAX)
                : fallback;
-}
-
-static void keep(struct jm_answers *answers, struct jm_str id, const struct jm_standing *standing)
-{
-    static const int weights[] = {[JM_DONE] = 1, [JM_CANCELLED] = 2, [JM_FAILED] = 3,
-                                  [JM_HELD] = 4, [JM_PENDING] = 5,   [JM_RUNNING] = 6};
-    void **slot = jm_map_slot(&answers->by_id, &answers->arena, id);
-    struct jm_standing *kept = *slot;
-
-    if (!kept)
-        *slot = kept = jm_arena_array(&answers->arena, 1, sizeof *kept);
-    if (weights[standing->state] > weights[kept->state])
-        *kept = *standing;
-}
-
-void jm_answers_add(struct jm_answers *answers, struct jm_str id,
-                    const struct jm_standing *standing)
-{
-    if (standing->state != JM_UNKNOWN) {
-        keep(answers, id, standing);
-        keep(answers, jm_leading_number(id), standing);
-    }
-}
-
-void jm_answers_give(struct jm_answers *answers, struct jm_query *query)
-{
-    for (size_t i = 0; i < query->count; i++) {
-        struct jm_tracked *job = query->jobs[i];
-        const struct jm_standing *standing = jm_map_get(&answers->by_id, jm_str_of(job->id));
-        if (standing && job->standing.state == JM_UNKNOWN)
-            job->standing = *standing;
-    }
-    jm_arena_release(&answers->arena);
-    *answers = (struct jm_answers){0};
-}
-
-struct jm_list jm_scheduler_numbers(const struct jm_query *query, struct jm_arena *arena)
-{
-    struct jm_list numbers = {0};
-    struct jm_map seen = {0};
-
-    for (size_t i = 0; i < query->count; i++) {
-        struct jm_str number = jm_leading_number(jm_str_of(query->jobs[i]->id));
-        if (query->jobs[i]->standing.state != JM_UNKNOWN || jm_map_get(&seen, number))
-            continue;
-        *jm_map_slot(&seen, arena, number) = query->jobs[i];
-        jm_list_add(&numbers, arena, jm_arena_copy(arena, number));
-    }
-    return numbers;
 }
 
 struct jm_list jm_scheduler_part(const struct jm_list *list, size_t at)

@@ -3,6 +3,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/file.h"
+#include "cluster/answers.h"
 #include "cluster/scheduler.h"
 #include "htcondor/request.h"
 #include "htcondor/state.h"
@@ -88,7 +90,9 @@ static size_t most_jobs(struct jm_target *target)
 {
     const char *argv[] = {"condor_config_val", "MAX_JOBS_PER_SUBMISSION", NULL};
     struct jm_error ignored = {0};
-    const char *text = jm_scheduler_ask(target, argv, NULL, &target->arena, &ignored);
+    /* It would ask a remote schedd with other options; a refusal tells that one's limit. */
+    const char *text =
+        target->is_remote ? NULL : jm_scheduler_ask(target, argv, NULL, &target->arena, &ignored);
     int64_t limit;
 
     jm_error_clear(&ignored);
@@ -160,8 +164,26 @@ static int describe(struct jm_target *target, const struct jm_send *send,
     return 0;
 }
 
-/* Each submit host has a queue of its own. */
-static const char *queue_name(struct jm_target *target)
+/* The name in condor_q's heading: "-- Schedd: NAME : <ADDRESS> ...". */
+static const char *ask_schedd(struct jm_target *target, struct jm_error *err)
+{
+    const char *argv[] = {"condor_q", "-totals", NULL};
+    const char *text = jm_scheduler_ask(target, argv, NULL, &target->arena, err);
+    struct jm_str rest = jm_str_of(text ? strstr(text, "-- Schedd: ") : NULL), name = {0};
+
+    for (int word = 0; word < 3 && rest.p; word++)
+        jm_str_word(&rest, &name);
+    if (text && !name.n)
+        jm_fail(err, JM_IO, "condor_q does not show the name of the schedd");
+    return name.n ? jm_arena_copy(&target->arena, name) : NULL;
+}
+
+static int reach(struct jm_target *target, struct jm_error *err)
+{
+    return ask_schedd(target, err) ? 0 : -1;
+}
+
+static const char *version_1_note(struct jm_target *target)
 {
     struct utsname system;
 
@@ -182,6 +204,11 @@ static bool is_refusal(struct jm_outcome *outcome)
     const char *words = jm_buf_cstr(&outcome->err), *commit = strstr(words, "Failed to commit");
 
     return strstr(commit ? commit : words, "ERROR");
+}
+
+static bool limits_submissions(struct jm_str message)
+{
+    return jm_str_find(message, "MAX_JOBS_");
 }
 
 static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
@@ -214,9 +241,10 @@ static bool is_id(const char *id)
     return jm_scheduler_is_id(id, &ids);
 }
 
-/* The processes of one cluster that are asked about. */
+/* What is asked about one cluster: its processes, and its mark if all who ask have that one. */
 struct span {
     int64_t first, last;
+    const char *mark;
 };
 
 static struct jm_map spans_of(const struct jm_query *query, struct jm_arena *arena)
@@ -225,7 +253,7 @@ static struct jm_map spans_of(const struct jm_query *query, struct jm_arena *are
 
     for (size_t i = 0; i < query->count; i++) {
         const char *id = query->jobs[i]->id, *dot = strchr(id, '.');
-        struct span asked = {0, INT32_MAX};
+        struct span asked = {0, INT32_MAX, query->jobs[i]->mark};
         if (query->jobs[i]->standing.state != JM_UNKNOWN)
             continue;
         if (dot && jm_str_int(jm_str_of(dot + 1), &asked.first))
@@ -234,7 +262,10 @@ static struct jm_map spans_of(const struct jm_query *query, struct jm_arena *are
         struct span *span = *slot;
         if (!span)
             *(span = *slot = jm_arena_alloc(arena, sizeof *span)) = asked;
-        *span = (struct span){JM_MIN(span->first, asked.first), JM_MAX(span->last, asked.last)};
+        span->first = JM_MIN(span->first, asked.first);
+        span->last = JM_MAX(span->last, asked.last);
+        if (!jm_str_same(jm_str_of(span->mark), jm_str_of(asked.mark)))
+            span->mark = NULL;
     }
     return spans;
 }
@@ -243,77 +274,118 @@ static int add_ads(const char *text, const char *command, struct jm_answers *ans
                    struct jm_arena *arena, struct jm_error *err)
 {
     const char *start = strchr(text, '['); /* with no job, there is not even that */
-    json_t *ads = start ? json_loads(start, JSON_DISABLE_EOF_CHECK, NULL) : NULL, *ad;
+    json_t *ads = start ? jm_json_of_reply(jm_str_of(start)) : NULL, *ad;
     size_t i;
 
     if (start && !ads)
         return jm_fail(err, JM_IO, "cannot read what %s -json prints", command);
     json_array_foreach (ads, i, ad) {
-        struct jm_standing standing = jm_htcondor_standing(ad, arena);
+        struct jm_row row = {jm_htcondor_standing(ad, arena),
+                             jm_str_of(jm_json_get_text(ad, "JmMark")),
+                             .array_size = jm_json_get_int(ad, "TotalSubmitProcs")};
         const char *id =
             jm_arena_printf(&answers->arena, "%" PRId64 ".%" PRId64,
                             jm_json_get_int(ad, "ClusterId"), jm_json_get_int(ad, "ProcId"));
-        jm_answers_add(answers, jm_str_of(id), &standing);
+        jm_answers_add(answers, jm_str_of(id), jm_answers_keep(answers, &row));
     }
     json_decref(ads);
     return 0;
 }
 
-/* Ask COMMAND about the jobs that are still unknown. The limit ends a search of the history. */
-static int ask(struct jm_target *target, const char *command, struct jm_query *query,
-               struct jm_error *err)
+static const char *condition_of(const char *cluster, const struct span *span,
+                                struct jm_arena *arena)
 {
-    struct jm_answers answers = {0};
-    struct jm_arena *arena = &answers.arena;
-    struct jm_list numbers = jm_scheduler_numbers(query, arena);
-    struct jm_map spans = spans_of(query, arena);
-    int result = 0;
+    const char *mark = span->mark ? jm_arena_printf(arena, " && JmMark == \"%s\"", span->mark) : "";
 
-    for (size_t at = 0; result == 0 && at < numbers.count;) {
+    return jm_arena_printf(arena,
+                           "ClusterId == %s && ProcId >= %" PRId64 " && ProcId <= %" PRId64 "%s",
+                           cluster, span->first, span->last, mark);
+}
+
+/* Ask COMMAND about the jobs that are still unknown. The limit ends a search of the history. */
+static int ask(struct jm_target *target, const char *command, struct jm_answers *answers,
+               struct jm_query *query, struct jm_error *err)
+{
+    static const char attributes[] =
+        "ClusterId,ProcId,JmMark,TotalSubmitProcs," JM_HTCONDOR_STATE_ATTRIBUTES;
+    struct jm_arena *arena = &answers->arena;
+    struct jm_list numbers = jm_unanswered_numbers(query, arena);
+    struct jm_map spans = spans_of(query, arena);
+
+    for (size_t at = 0; at < numbers.count;) {
         struct jm_list terms = {0};
         int64_t limit = 0;
         for (; at < numbers.count && terms.count < CLUSTERS_IN_A_QUERY; at++) {
             const struct span *span = jm_map_get(&spans, jm_str_of(numbers.items[at]));
-            jm_list_add(&terms, arena,
-                        jm_arena_printf(
-                            arena, "ClusterId == %s && ProcId >= %" PRId64 " && ProcId <= %" PRId64,
-                            numbers.items[at], span->first, span->last));
+            jm_list_add(&terms, arena, condition_of(numbers.items[at], span, arena));
             limit = JM_MIN(limit + span->last - span->first + 1, INT32_MAX);
         }
-        const char *attributes = "ClusterId,ProcId," JM_HTCONDOR_STATE_ATTRIBUTES;
-        const char *argv[] = {command,
-                              "-constraint",
-                              jm_list_join(&terms, arena, " || "),
-                              "-limit",
-                              jm_arena_printf(arena, "%" PRId64, limit),
-                              "-json",
-                              "-attributes",
-                              attributes,
-                              NULL};
+        const char *constraint = jm_list_join(&terms, arena, " || ");
+        const char *most = jm_arena_printf(arena, "%" PRId64, limit);
+        const char *argv[] = {command, "-constraint", constraint, "-limit", most,
+                              "-json", "-attributes", attributes, NULL};
         const char *text = jm_scheduler_ask(target, argv, NULL, arena, err);
-        result = text ? add_ads(text, command, &answers, query->arena, err) : -1;
+        if (!text || add_ads(text, command, answers, query->arena, err) < 0)
+            return -1;
     }
-    jm_answers_give(&answers, query);
-    return result;
+    jm_answers_give(answers, query);
+    return 0;
 }
 
 static int status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
 {
+    struct jm_answers answers = {0};
     struct jm_error second = {0};
+    int result = ask(target, "condor_q", &answers, query, err);
 
-    if (ask(target, "condor_q", query, err) < 0)
-        return -1;
-    if (ask(target, "condor_history", query, &second) < 0)
+    if (result == 0 && ask(target, "condor_history", &answers, query, &second) < 0)
         jm_target_note(target, "the history does not answer: %s", second.message);
+    jm_answers_give_arrays(&answers, query, 0);
     jm_error_clear(&second);
-    return 0;
+    jm_arena_release(&answers.arena);
+    return result;
+}
+
+/* The jobs of a cluster share one log, in the directory above theirs. */
+static const char *log_of(const struct jm_tracked *job, struct jm_arena *arena)
+{
+    const char *name = jm_base_name(job->dir);
+    bool is_task = job->mark && strcmp(name, jm_mark_directory(job->mark)) != 0;
+
+    if (is_task)
+        return jm_arena_printf(arena, "%.*s" JM_LOG, (int)(name - job->dir), job->dir);
+    return jm_arena_printf(arena, "%s/" JM_LOG, job->dir);
+}
+
+static void read_logs(struct jm_query *query)
+{
+    struct jm_arena arena = {0};
+    struct jm_map logs = {0};
+    struct jm_buf text = {0};
+
+    for (size_t i = 0; i < query->count; i++, text.n = 0) {
+        struct jm_tracked *job = query->jobs[i];
+        const char *path = log_of(job, &arena);
+        void **events = jm_map_slot(&logs, &arena, jm_str_of(path));
+        if (!*events) {
+            jm_file_read(path, &text);
+            *events = jm_arena_alloc(&arena, sizeof(struct jm_map));
+            *(struct jm_map *)*events = jm_htcondor_read_events(jm_buf_cstr(&text), &arena);
+        }
+        const struct jm_standing *logged = jm_map_get(*events, jm_str_of(job->id));
+        if (logged && jm_has_ended(logged->state))
+            job->standing = *logged;
+    }
+    jm_buf_release(&text);
+    jm_arena_release(&arena);
 }
 
 static const struct jm_scheduler scheduler = {
     .kill_command = "condor_rm",
     .unreachable = {"Failed to connect", "Can't find address"},
     .ids = &ids,
-    .place = queue_name,
+    .place_option = "-name",
+    .limits_submissions = limits_submissions,
     .describe = describe,
     .number_in = number_in,
     .is_refusal = is_refusal,
@@ -326,7 +398,11 @@ const struct jm_target_type jm_htcondor_target = {
     .admit = admit,
     .most_jobs = most_jobs,
     .find = find,
-    .signals_one_process = true,
+    .place_key = "schedd",
+    .here = ask_schedd,
+    .reach = reach,
+    .version_1_note = version_1_note,
+    .read_logs = read_logs,
     .is_id = is_id,
     .status = status,
 };

@@ -1,4 +1,5 @@
 /* The target lsf, through bsub, bjobs and bkill. */
+#include "cluster/answers.h"
 #include "cluster/scheduler.h"
 #include "lsf/request.h"
 #include "lsf/state.h"
@@ -108,6 +109,12 @@ static size_t most_jobs(struct jm_target *target)
 static int describe(struct jm_target *target, const struct jm_send *send,
                     struct jm_command *command, struct jm_error *err)
 {
+    static const struct jm_wrapper_terms terms = {
+        .id = "$LSB_JOBID",
+        .task_id = "\"${LSB_JOBID}[$LSB_JOBINDEX]\"",
+        .task_index = "$((LSB_JOBINDEX - 1))",
+        .fatal_signals = "INT TERM USR2 XCPU",
+    };
     const char *name = jm_scheduler_job_name(send, "._-");
     struct jm_arena *arena = send->arena;
     struct jm_list argv = {0};
@@ -119,12 +126,22 @@ static int describe(struct jm_target *target, const struct jm_send *send,
     add_flag(&argv, arena, "-o", send->count > 1 ? JM_LOG ".%I" : JM_LOG);
     int result = add_request(target, &send->tasks->job, &argv, arena, err);
     command->argv = argv.items;
-    command->input = jm_str_of(jm_scheduler_script(send, "\"$LSB_JOBID\"", "$((LSB_JOBINDEX - 1))",
-                                                   "\"${LSB_JOBID}[$LSB_JOBINDEX]\""));
+    command->input = jm_str_of(jm_jobdir_wrapper(send, &terms));
     return result;
 }
 
-static const char *cluster_name(struct jm_target *target)
+static const char *here(struct jm_target *target, struct jm_error *err)
+{
+    const char *text =
+        jm_scheduler_ask(target, (const char *[]){"lsid", NULL}, NULL, &target->arena, err);
+    struct jm_str name = jm_lsf_between(jm_str_of(text), "My cluster name is ", "\n");
+
+    if (text && !name.n)
+        jm_fail(err, JM_IO, "lsid does not show the name of the cluster");
+    return name.n ? jm_arena_copy(&target->arena, name) : NULL;
+}
+
+static const char *version_1_note(struct jm_target *target)
 {
     const char *folder = getenv("LSF_ENVDIR");
 
@@ -148,6 +165,11 @@ static bool is_refusal(struct jm_outcome *outcome)
            !strstr(words, "timed out");
 }
 
+static bool limits_submissions(struct jm_str message)
+{
+    return jm_str_find(message, "threshold") || jm_str_find(message, "array index too large");
+}
+
 /* A new reference to the records of bjobs with FIELDS, of the NUMBERS or else of all the user's. */
 static json_t *ask(const struct jm_target *target, const char *fields,
                    const struct jm_list *numbers, struct jm_arena *arena, struct jm_error *err)
@@ -163,7 +185,7 @@ static json_t *ask(const struct jm_target *target, const char *fields,
     if (!text)
         return NULL;
     const char *start = strchr(text, '{'); /* notices may come first */
-    json_t *reply = start ? json_loads(start, JSON_DISABLE_EOF_CHECK, NULL) : NULL;
+    json_t *reply = start ? jm_json_of_reply(jm_str_of(start)) : NULL;
     json_t *records = json_incref(json_object_get(reply, "RECORDS"));
     json_decref(reply);
     if (!start && (!*text || strstr(text, " found")))
@@ -207,36 +229,39 @@ static bool is_id(const char *id)
 static int status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
 {
     struct jm_answers answers = {0};
-    struct jm_list numbers = jm_scheduler_numbers(query, &answers.arena), part;
+    struct jm_list numbers = jm_unanswered_numbers(query, &answers.arena), part;
     bool answered = true;
 
     for (size_t at = 0; answered && (part = jm_scheduler_part(&numbers, at)).count;
          at += part.count) {
-        json_t *records =
-            ask(target, "jobid jobindex " JM_LSF_STATE_FIELDS, &part, &answers.arena, err);
+        json_t *records = ask(target, "jobid jobindex job_description " JM_LSF_STATE_FIELDS, &part,
+                              &answers.arena, err);
         json_t *record;
         size_t i;
         json_array_foreach (records, i, record) {
             /* With LSB_BJOBS_DISPLAY_ENH, the id holds the index too. */
             struct jm_str id = jm_leading_number(jm_str_of(jm_json_get_text(record, "JOBID")));
             const char *index = jm_json_get_text(record, "JOBINDEX");
-            struct jm_standing standing = jm_lsf_standing(record, query->arena);
+            struct jm_row row = {jm_lsf_standing(record, query->arena),
+                                 jm_str_of(jm_json_get_text(record, "JOB_DESCRIPTION"))};
             if (id.n && index && *index > '0' && *index <= '9')
                 id = jm_str_of(jm_arena_printf(&answers.arena, "%.*s[%s]", JM_STR_ARG(id), index));
             if (id.n)
-                jm_answers_add(&answers, id, &standing);
+                jm_answers_add(&answers, id, jm_answers_keep(&answers, &row));
         }
         answered = records;
         json_decref(records);
     }
     jm_answers_give(&answers, query);
+    jm_answers_give_arrays(&answers, query, 0); /* LSF forgets an array only as a whole */
+    jm_arena_release(&answers.arena);
     return answered ? 0 : -1;
 }
 
 static const struct jm_scheduler scheduler = {
     .kill_command = "bkill",
     .ids = &ids,
-    .place = cluster_name,
+    .limits_submissions = limits_submissions,
     .describe = describe,
     .number_in = number_in,
     .is_refusal = is_refusal,
@@ -249,6 +274,9 @@ const struct jm_target_type jm_lsf_target = {
     .admit = admit,
     .most_jobs = most_jobs,
     .find = find,
+    .place_key = "cluster",
+    .here = here,
+    .version_1_note = version_1_note,
     .directive = "#BSUB",
     .is_id = is_id,
     .status = status,

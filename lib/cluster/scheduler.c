@@ -11,15 +11,6 @@
 
 enum { LONGEST_NAME = 200, SECOND_LOOK_MS = 1000 };
 
-struct jm_str jm_leading_number(struct jm_str text)
-{
-    size_t length = 0;
-
-    while (length < text.n && jm_is_digit(text.p[length]))
-        length++;
-    return (struct jm_str){text.p, length};
-}
-
 bool jm_scheduler_is_id(const char *id, const struct jm_id_form *form)
 {
     char task[16];
@@ -151,21 +142,6 @@ int jm_scheduler_native_words(const char *native, struct jm_list *words, struct 
     return 0;
 }
 
-const char *jm_scheduler_script(const struct jm_send *send, const char *id, const char *place,
-                                const char *task_id)
-{
-    struct jm_buf text = {0};
-
-    jm_buf_puts(&text, "#!/bin/sh\nexec /bin/sh ");
-    jm_buf_shell_word(&text, send->dir);
-    if (send->count > 1)
-        jm_buf_printf(&text, "/%s", place);
-    jm_buf_printf(&text, "/" JM_SCRIPT " %s\n", send->count > 1 ? task_id : id);
-    const char *script = jm_arena_copy(send->arena, jm_buf_str(&text));
-    jm_buf_release(&text);
-    return script;
-}
-
 int jm_scheduler_show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
                       struct jm_error *err)
 {
@@ -176,18 +152,12 @@ int jm_scheduler_show(struct jm_target *target, struct jm_send *send, struct jm_
     jm_buf_puts(text, "cd ");
     jm_buf_shell_word(text, send->dir);
     jm_buf_putc(text, '\n');
-    for (const char *const *word = command.argv; *word; word++) {
+    for (const char *const *word = jm_scheduler_route(target, command.argv, send->arena); *word;
+         word++) {
         jm_buf_shell_word(text, *word);
         jm_buf_putc(text, ' ');
     }
     jm_buf_printf(text, "<<'END'\n%.*sEND\n", JM_STR_ARG(command.input));
-    return 0;
-}
-
-int jm_scheduler_prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err)
-{
-    (void)err;
-    send->note = jm_json_text(target->type->scheduler->place(target));
     return 0;
 }
 
@@ -205,13 +175,8 @@ static struct jm_str traced_number(const struct jm_send *send)
 int jm_scheduler_find(struct jm_target *target, struct jm_send *send, struct jm_lookup lookup,
                       struct jm_error *err)
 {
-    const char *place = json_string_value(send->note);
-    const char *here = target->type->scheduler ? target->type->scheduler->place(target) : NULL;
     struct jm_str number = traced_number(send);
 
-    if (!number.n && place && *place && here && strcmp(place, here) != 0)
-        return jm_fail(err, JM_IO, "the jobs were sent to %s, and this is %s; resume there", place,
-                       here);
     if (!number.n && lookup.look(target, send, &lookup, &number, err) < 0)
         return -1;
     if (!number.n) {

@@ -17,9 +17,6 @@ bool jm_scheduler_is_id(const char *id, const struct jm_id_form *form);
 /* Give each task of SEND its id under NUMBER. */
 void jm_scheduler_sent(struct jm_send *send, struct jm_str number, const struct jm_id_form *form);
 
-/* The digits that TEXT starts with. */
-struct jm_str jm_leading_number(struct jm_str text);
-
 /* The setting max_array, else SITE_LIMIT if that is known, else USUAL. */
 size_t jm_scheduler_most_jobs(const struct jm_target *target, int64_t site_limit, size_t usual);
 
@@ -49,40 +46,39 @@ int jm_scheduler_check_native(const struct jm_target *target, const struct jm_jo
 int jm_scheduler_native_words(const char *native, struct jm_list *words, struct jm_arena *arena,
                               struct jm_error *err);
 
-/* The script that the scheduler runs for SEND. The arguments are shell text: the id of a lone job,
- * and the place (from 0) and id of an array's task. */
-const char *jm_scheduler_script(const struct jm_send *send, const char *id, const char *place,
-                                const char *task_id);
-
 /* A scheduler that is reached by its commands. Its type takes JM_SCHEDULER_HOOKS. */
 struct jm_scheduler {
     const char *kill_command;   /* takes ids */
     const char *unreachable[3]; /* words of a refusal that is the server's fault, not the job's */
+    const char *place_option;   /* with which each of its commands goes to another place */
     const struct jm_id_form *ids;
 
     /* Set the argv and input of COMMAND, which submits SEND from SEND's directory. */
     int (*describe)(struct jm_target *target, const struct jm_send *send,
                     struct jm_command *command, struct jm_error *err);
 
-    /* Names the scheduler that is reached from here; may give NULL. */
-    const char *(*place)(struct jm_target *target);
-
     /* The send's number, if this LINE of the command's output has it. */
     struct jm_str (*number_in)(struct jm_str line);
 
     /* Whether a command that failed with this OUTCOME, and gave no number, made no job. */
     bool (*is_refusal)(struct jm_outcome *outcome);
+
+    /* Whether a refusal with this MESSAGE may be about the number of jobs. */
+    bool (*limits_submissions)(struct jm_str message);
 };
 
 int jm_scheduler_show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
                       struct jm_error *err);
-int jm_scheduler_prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err);
 int jm_scheduler_send(struct jm_target *target, struct jm_send *send, struct jm_error *err);
 int jm_scheduler_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err);
 
-#define JM_SCHEDULER_HOOKS                                                               \
-    .has_directories = true, .show = jm_scheduler_show, .prepare = jm_scheduler_prepare, \
-    .send = jm_scheduler_send, .kill = jm_scheduler_kill
+#define JM_SCHEDULER_HOOKS                                                         \
+    .has_directories = true, .show = jm_scheduler_show, .send = jm_scheduler_send, \
+    .kill = jm_scheduler_kill
+
+/* ARGV, with the option that takes it to TARGET's place if that is needed; in ARENA. */
+const char *const *jm_scheduler_route(const struct jm_target *target, const char *const *argv,
+                                      struct jm_arena *arena);
 
 /* Pass on what a submit command that succeeded said in TEXT, unless an earlier one said it. */
 void jm_scheduler_relay(struct jm_target *target, struct jm_str text);
@@ -112,22 +108,6 @@ struct jm_lookup {
 /* A type's find. */
 int jm_scheduler_find(struct jm_target *target, struct jm_send *send, struct jm_lookup lookup,
                       struct jm_error *err);
-
-/* The standings that a scheduler reports, by id. Start with {0}. */
-struct jm_answers {
-    struct jm_map by_id;
-    struct jm_arena arena;
-};
-
-/* The id of a whole array stands for the most telling of its tasks. */
-void jm_answers_add(struct jm_answers *answers, struct jm_str id,
-                    const struct jm_standing *standing);
-
-/* Hand the answers to the jobs of QUERY that are JM_UNKNOWN, and release them. */
-void jm_answers_give(struct jm_answers *answers, struct jm_query *query);
-
-/* The numbers of the jobs of QUERY that are JM_UNKNOWN, each once. */
-struct jm_list jm_scheduler_numbers(const struct jm_query *query, struct jm_arena *arena);
 
 /* The part of LIST from AT on that fits one command line; its count is 0 at the end. */
 struct jm_list jm_scheduler_part(const struct jm_list *list, size_t at);

@@ -5,13 +5,10 @@
 #include <unistd.h>
 
 #include "match/slurm.h"
+#include "record/write.h"
 #include "slurm/request.h"
 #include "slurm/state.h"
 #include "target/jobdir.h"
-
-enum {
-    ACCOUNTING_LAG_S = 120, /* a job's directory is recorded some seconds after its end */
-};
 
 struct slurm {
     const char *config;         /* what scontrol shows, once it was asked; "" if it failed */
@@ -42,8 +39,14 @@ bool jm_slurm_is_id(const char *id)
 
 const char *jm_slurm_script(const struct jm_send *send)
 {
-    return jm_scheduler_script(send, "\"$SLURM_JOB_ID\"", "\"$SLURM_ARRAY_TASK_ID\"",
-                               "\"${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID\"");
+    static const struct jm_wrapper_terms terms = {
+        .id = "$SLURM_JOB_ID",
+        .task_id = "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID",
+        .task_index = "\"$SLURM_ARRAY_TASK_ID\"",
+        .fatal_signals = "TERM",
+    };
+
+    return jm_jobdir_wrapper(send, &terms);
 }
 
 const char *jm_slurm_log_pattern(const struct jm_send *send)
@@ -70,19 +73,22 @@ const char *jm_slurm_constraint(const struct jm_target *target, const struct jm_
     return features.count ? jm_list_join(&features, arena, "|") : NULL;
 }
 
-bool jm_slurm_is_marked(const struct jm_send *send, struct jm_str text)
-{
-    return jm_str_find(text, send->mark) || jm_str_ends(text, send->dir);
-}
-
 static int open_slurm(struct jm_target *target, struct jm_error *err)
 {
+    const char *clusters = jm_target_getenv(target, "SLURM_CLUSTERS");
+
     target->state = jm_arena_array(&target->arena, 1, sizeof(struct slurm));
-    /* Its ids would be taken for those of this cluster's jobs, by jm-kill too. */
-    if (target->purpose != JM_TO_ASK && jm_str_of(getenv("SBATCH_CLUSTERS")).n)
+    if (target->purpose != JM_TO_ASK && jm_target_getenv(target, "SBATCH_CLUSTERS"))
         return jm_fail(err, JM_USAGE,
                        "SBATCH_CLUSTERS would send the jobs where squeue does not look; "
                        "set SLURM_CLUSTERS instead");
+    if (!clusters || jm_target_place(target))
+        return 0;
+    if (strchr(clusters, ',') || strcmp(clusters, "all") == 0)
+        return jm_fail(
+            err, JM_USAGE,
+            "SLURM_CLUSTERS names several clusters; choose one with --option cluster=NAME");
+    json_object_set_new(target->settings, "cluster", jm_json_text(clusters));
     return 0;
 }
 
@@ -94,25 +100,53 @@ static void close_slurm(struct jm_target *target)
         jm_pool_free(slurm->partitions);
 }
 
-/* The site's settings only refine what jm does, so sending goes on without them. */
-static const char *site_config(struct jm_target *target)
+static const char *ask_config(struct jm_target *target, struct jm_error *err)
+{
+    struct slurm *slurm = target->state;
+    const char *config = jm_scheduler_ask(
+        target, (const char *[]){"scontrol", "show", "config", NULL}, NULL, &target->arena, err);
+
+    slurm->config = config ? config : "";
+    return config;
+}
+
+/* The site's settings only refine what jm does, so it goes on without them. */
+const char *jm_slurm_site_config(struct jm_target *target)
 {
     struct slurm *slurm = target->state;
     struct jm_error ignored = {0};
 
     if (!slurm->config)
-        slurm->config =
-            jm_scheduler_ask(target, (const char *[]){"scontrol", "show", "config", NULL}, NULL,
-                             &target->arena, &ignored);
+        ask_config(target, &ignored);
     jm_error_clear(&ignored);
-    return slurm->config = slurm->config ? slurm->config : "";
+    return slurm->config;
 }
 
-static const char *cluster_name(struct jm_target *target)
+static const char *here(struct jm_target *target, struct jm_error *err)
 {
-    struct jm_str name = jm_scheduler_parameter(site_config(target), "ClusterName");
+    const char *config = ask_config(target, err);
+    struct jm_str name = jm_scheduler_parameter(config, "ClusterName");
 
-    return name.n ? jm_arena_printf(&target->arena, "the cluster %.*s", JM_STR_ARG(name)) : NULL;
+    if (config && !name.n)
+        jm_fail(err, JM_IO, "scontrol does not show the name of the cluster");
+    return name.n ? jm_arena_copy(&target->arena, name) : NULL;
+}
+
+/* Clusters that share their accounting database reach one another with -M. */
+static int reach(struct jm_target *target, struct jm_error *err)
+{
+    const char *name = here(target, err);
+
+    if (name && strcmp(name, jm_target_place(target)) != 0)
+        return jm_fail(err, JM_NO, "scontrol answers for %s", name);
+    return name ? 0 : -1;
+}
+
+static const char *version_1_note(struct jm_target *target)
+{
+    const char *name = jm_target_place(target);
+
+    return name ? jm_arena_printf(&target->arena, "the cluster %s", name) : NULL;
 }
 
 static void add_flag(struct jm_list *flags, struct jm_arena *arena, const char *name,
@@ -165,6 +199,19 @@ static int add_request(const struct jm_target *target, const struct jm_job *job,
     return 0;
 }
 
+static struct jm_pool *ask_partitions(struct jm_target *target, struct jm_arena *arena,
+                                      struct jm_error *err)
+{
+    static const char *const dropped[] = {"SLURM_CLUSTERS=", NULL};
+    struct jm_list environment = jm_target_environment(target, dropped, arena);
+
+    if (target->is_remote)
+        jm_list_add(&environment, arena,
+                    jm_arena_printf(arena, "SLURM_CLUSTERS=%s", jm_target_place(target)));
+    return jm_pool_of_live_slurm(target->settings, &(struct jm_resource_filter){0},
+                                 environment.items, err);
+}
+
 /* Slurm itself takes a job that is over its partition's limits, and leaves it waiting for ever. */
 static int check_start(struct jm_target *target, const struct jm_job *job, struct jm_str request,
                        struct jm_arena *arena, struct jm_error *err)
@@ -174,8 +221,8 @@ static int check_start(struct jm_target *target, const struct jm_job *job, struc
 
     if (jm_str_is(jm_str_of(jm_target_setting(target, "check_partition")), "no"))
         return 0;
-    if (!slurm->asked && *site_config(target))
-        slurm->partitions = jm_pool_of_live_slurm(target->settings, &(struct jm_selection){0}, err);
+    if (!slurm->asked && *jm_slurm_site_config(target))
+        slurm->partitions = ask_partitions(target, arena, err);
     slurm->asked = true;
     jm_error_clear(err);
     if (!slurm->partitions) {
@@ -185,7 +232,8 @@ static int check_start(struct jm_target *target, const struct jm_job *job, struc
     }
     if (jm_map_get(&slurm->startable, request))
         return 0;
-    if (jm_pool_check_start(slurm->partitions, queue ? queue : getenv("SBATCH_PARTITION"), job,
+    if (jm_pool_check_start(slurm->partitions,
+                            queue ? queue : jm_target_getenv(target, "SBATCH_PARTITION"), job,
                             arena, err) < 0)
         return -1;
     *jm_map_slot(&slurm->startable, &target->arena, request) = slurm;
@@ -205,7 +253,7 @@ static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *
 
 static size_t most_jobs(struct jm_target *target)
 {
-    const char *config = site_config(target), *tasks = strstr(config, "max_array_tasks=");
+    const char *config = jm_slurm_site_config(target), *tasks = strstr(config, "max_array_tasks=");
     int64_t most = jm_scheduler_number(config, "MaxArraySize", -1), fewer;
 
     if (tasks && jm_str_int(jm_leading_number(jm_str_of(strchr(tasks, '=') + 1)), &fewer))
@@ -248,68 +296,12 @@ static bool is_refusal(struct jm_outcome *outcome)
     return outcome->err.n && !jm_slurm_may_have_taken(jm_buf_str(&outcome->err));
 }
 
-static bool has_accounting(struct jm_target *target)
-{
-    struct jm_str type = jm_scheduler_parameter(site_config(target), "AccountingStorageType");
-
-    return !jm_str_ends(type, "/none") && !jm_str_is(type, "(null)");
-}
-
-/* The number in the row of ROWS that belongs to SEND. */
-static struct jm_str marked_number(const struct jm_send *send, const char *rows)
-{
-    struct jm_str rest = jm_str_of(rows), row;
-
-    while (jm_str_cut(&rest, '\n', &row))
-        if (jm_slurm_is_marked(send, row))
-            return jm_leading_number(row);
-    return (struct jm_str){0};
-}
-
-static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
-                struct jm_str *number, struct jm_error *err)
-{
-    const char *user = jm_arena_printf(send->arena, "--user=%u", (unsigned)getuid());
-    const char *rows = jm_scheduler_ask(
-        target, (const char *[]){"squeue", "-h", "-a", "-t", "all", user, "-o", "%F %k %Z", NULL},
-        NULL, send->arena, err);
-    char since[sizeof "--starttime=2027-01-02T10:04:50"];
-    struct tm parts;
-
-    *number = marked_number(send, rows);
-    if (!rows || number->n || !lookup->memory_s || !has_accounting(target) ||
-        time(NULL) - send->time < lookup->memory_s / 2)
-        return rows ? 0 : -1;
-    /* Accounting seldom keeps comments, but always the directory. */
-    if (!localtime_r(&(time_t){send->time - JM_DAY_S}, &parts) ||
-        !strftime(since, sizeof since, "--starttime=%Y-%m-%dT%H:%M:%S", &parts))
-        return 0;
-    rows = jm_scheduler_ask(
-        target,
-        (const char *[]){"sacct", "-n", "-P", "-X", user, since, "-o", "JobID,WorkDir", NULL}, NULL,
-        send->arena, err);
-    *number = marked_number(send, rows);
-    lookup->archived = rows && time(NULL) - send->time > ACCOUNTING_LAG_S;
-    jm_error_clear(err);
-    return 0;
-}
-
-static int find(struct jm_target *target, struct jm_send *send, struct jm_error *err)
-{
-    const char *config = site_config(target);
-    struct jm_lookup lookup = {
-        look, &jm_slurm_ids,
-        jm_scheduler_number(config, "MessageTimeout", JM_SLURM_USUAL_TIMEOUT_S),
-        jm_scheduler_number(config, "MinJobAge", JM_SLURM_USUAL_MEMORY_S)};
-
-    return jm_scheduler_find(target, send, lookup, err);
-}
-
 static const struct jm_scheduler scheduler = {
     .kill_command = "scancel",
     .unreachable = {"Unable to contact", "fatal:"},
     .ids = &jm_slurm_ids,
-    .place = cluster_name,
+    .place_option = "-M",
+    .limits_submissions = jm_slurm_limits_submissions,
     .describe = describe,
     .number_in = number_in,
     .is_refusal = is_refusal,
@@ -321,7 +313,12 @@ const struct jm_target_type jm_slurm_target = {
     JM_SCHEDULER_HOOKS,
     .admit = admit,
     .most_jobs = most_jobs,
-    .find = find,
+    .find = jm_slurm_find,
+    .place_key = "cluster",
+    .here = here,
+    .reach = reach,
+    .version_1_note = version_1_note,
+    .read_logs = jm_slurm_read_logs,
     .directive = "#SBATCH",
     .open = open_slurm,
     .close = close_slurm,

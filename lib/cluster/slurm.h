@@ -2,6 +2,7 @@
 #ifndef JM_CLUSTER_SLURM_H
 #define JM_CLUSTER_SLURM_H
 
+#include "cluster/answers.h"
 #include "cluster/scheduler.h"
 
 enum { JM_SLURM_USUAL_ARRAY = 1000, JM_SLURM_USUAL_TIMEOUT_S = 10, JM_SLURM_USUAL_MEMORY_S = 300 };
@@ -17,14 +18,17 @@ const char *jm_slurm_log_pattern(const struct jm_send *send);
 const char *jm_slurm_constraint(const struct jm_target *target, const struct jm_job *job,
                                 struct jm_arena *arena);
 
-/* Whether TEXT, a job's comment or directory, shows that the job is SEND. */
-bool jm_slurm_is_marked(const struct jm_send *send, struct jm_str text);
-
 /* Add the tasks of the array NUMBER that RANGES ("0-3,7%2") name. */
 void jm_slurm_add_tasks(struct jm_answers *answers, struct jm_str number, struct jm_str ranges,
-                        const struct jm_standing *standing);
+                        const struct jm_row *row);
 
-/* The status hook of the target slurm. */
+/* The hook read_logs. */
+void jm_slurm_read_logs(struct jm_query *query);
+
+/* For the target slurm: what scontrol shows of the site's settings, or "" if it does not answer;
+ * and the hooks that ask about jobs. */
+const char *jm_slurm_site_config(struct jm_target *target);
 int jm_slurm_status(struct jm_target *target, struct jm_query *query, struct jm_error *err);
+int jm_slurm_find(struct jm_target *target, struct jm_send *send, struct jm_error *err);
 
 #endif

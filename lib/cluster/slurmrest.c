@@ -4,6 +4,7 @@
 #include "record/read.h"
 #include "record/write.h"
 #include "slurm/request.h"
+#include "slurm/state.h"
 
 static const struct jm_clash clashes[] = {
     {"cpus_per_task tasks nodes minimum_nodes maximum_nodes tasks_per_node", JM_ALWAYS, "--cpus"},
@@ -114,7 +115,7 @@ static json_t *environment_of(const struct jm_target *target, int api)
     struct jm_arena arena = {0};
 
     for (size_t i = 0; i < JM_LENGTH(names); i++) {
-        const char *value = getenv(names[i]);
+        const char *value = jm_target_getenv(target, names[i]);
         if (!value && i > 0)
             continue;
         value = target->purpose == JM_TO_SHOW ? "(inherited)" : value ? value : "/usr/bin:/bin";
@@ -197,6 +198,8 @@ static int send_jobs(struct jm_target *target, struct jm_send *send, struct jm_e
         jm_scheduler_relay(target, jm_str_of(jm_json_get_text(reply.json, "job_submit_user_msg")));
     } else if (result < 0 ? !reply.may_have_arrived : is_refusal(&reply)) {
         jm_send_unsent(send);
+        send->too_large =
+            jm_slurm_limits_submissions(jm_str_of(jm_rest_complaints(&reply, send->arena)));
     }
     if (number <= 0 && result == 0)
         result = jm_rest_fail(target, &reply, is_refusal(&reply) ? JM_NO : JM_IO, err);
@@ -211,6 +214,8 @@ const struct jm_target_type jm_slurmrest_target = {
     .directive = "#SBATCH",
     .open = jm_rest_open,
     .close = jm_rest_close,
+    .place_key = "cluster",
+    .here = jm_rest_here,
     .admit = admit,
     .most_jobs = most_jobs,
     .show = show,
@@ -219,5 +224,6 @@ const struct jm_target_type jm_slurmrest_target = {
     .find = jm_rest_find,
     .is_id = jm_slurm_is_id,
     .status = jm_rest_status,
+    .read_logs = jm_slurm_read_logs,
     .kill = jm_rest_kill,
 };

@@ -12,8 +12,9 @@ struct jm_rest {
     struct jm_http http;
     const char *url, *user;
     const char *headers[3];
-    int api;       /* the N of v0.0.N; 0 until the server was asked */
-    bool old_gres; /* before Slurm 23.11, "gres/" was "gres:" */
+    int api;              /* the N of v0.0.N; 0 until the server was asked */
+    struct jm_list names; /* the cluster's if the server tells it, then its controllers' */
+    bool old_gres;        /* before Slurm 23.11, "gres/" was "gres:" */
 };
 
 int jm_rest_open(struct jm_target *target, struct jm_error *err);
@@ -21,6 +22,9 @@ void jm_rest_close(struct jm_target *target);
 
 /* Take the token and find the newest version that both sides know, unless that is done. */
 int jm_rest_connect(struct jm_target *target, struct jm_error *err);
+
+/* The hook here. */
+const char *jm_rest_here(struct jm_target *target, struct jm_error *err);
 
 /* Make REQUEST in version API. Its URL is "slurm/" or "slurmdb/" and what follows the version. */
 int jm_rest_call(struct jm_target *target, int api, struct jm_http_request request,

@@ -48,6 +48,24 @@ static struct jm_str number_of(const json_t *job, struct jm_arena *arena)
         jm_arena_printf(arena, "%" PRId64, array > 0 ? array : jm_json_get_int(job, "job_id")));
 }
 
+/* The job's comment and directory, with no standing yet. The accounting has other keys for them. */
+static struct jm_row identity_of(const struct jm_target *target, const json_t *job)
+{
+    const struct jm_rest *rest = target->state;
+    const json_t *comment = json_object_get(job, "comment");
+    const char *dir = jm_json_get_text(job, "current_working_directory");
+    const char *user = jm_json_get_text(job, "user_name");
+
+    return (struct jm_row){
+        .comment = jm_str_of(json_is_string(comment) ? json_string_value(comment)
+                                                     : jm_json_get_text(comment, "job")),
+        .dir = jm_str_of(dir ? dir : jm_json_get_text(job, "working_directory")),
+        .is_users = jm_str_is(jm_str_of(user ? user : jm_json_get_text(job, "user")), rest->user),
+        .submit_time =
+            JM_MAX(jm_slurm_json_number(member(job, "submit_time", "time", "submission")), 0),
+    };
+}
+
 static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
                 struct jm_str *number, struct jm_error *err)
 {
@@ -57,10 +75,11 @@ static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup
     (void)lookup;
     if (!jobs)
         return -1;
-    json_array_foreach (jobs, i, job)
-        if (jm_slurm_is_marked(send, jm_str_of(jm_json_get_text(job, "comment"))) ||
-            jm_slurm_is_marked(send, jm_str_of(jm_json_get_text(job, "current_working_directory"))))
+    json_array_foreach (jobs, i, job) {
+        struct jm_row row = identity_of(target, job);
+        if (!number->n && jm_shows_mark(send->mark, row.comment, row.dir))
             *number = number_of(job, send->arena);
+    }
     json_decref(jobs);
     return 0;
 }
@@ -95,12 +114,12 @@ static struct jm_standing standing_of(const json_t *job, struct jm_arena *arena)
 
 /* Slurm cuts a long list of waiting tasks, and ends it with "...". */
 static void add_uncounted(struct jm_answers *answers, const struct jm_query *query,
-                          struct jm_str number, const struct jm_standing *standing)
+                          struct jm_str number, const struct jm_row *row)
 {
     for (size_t i = 0; i < query->count; i++) {
         struct jm_str id = jm_str_of(query->jobs[i]->id);
-        if (jm_str_same(jm_leading_number(id), number) && !jm_map_get(&answers->by_id, id))
-            jm_answers_add(answers, id, standing);
+        if (jm_str_same(jm_leading_number(id), number) && !jm_map_get(&answers->rows, id))
+            jm_answers_add(answers, id, row);
     }
 }
 
@@ -121,15 +140,20 @@ static int add_jobs(struct jm_target *target, const char *path, struct jm_answer
                 continue;
             struct jm_str number = number_of(job, &answers->arena);
             int64_t task = jm_slurm_json_number(member(job, "array_task_id", "array", "task_id"));
-            struct jm_standing standing = standing_of(job, query->arena);
+            struct jm_row read = identity_of(target, job);
+            read.standing = standing_of(job, query->arena);
+            /* The accounting lags: a job that the controller lacks is not alive. */
+            if (jm_str_starts(jm_str_of(path), "slurmdb") && !jm_has_ended(read.standing.state))
+                continue;
+            const struct jm_row *row = jm_answers_keep(answers, &read);
             if (!tasks.n && task >= 0)
                 tasks = jm_str_of(jm_arena_printf(&answers->arena, "%" PRId64, task));
             if (jm_str_ends(tasks, "..."))
-                add_uncounted(answers, query, number, &standing);
+                add_uncounted(answers, query, number, row);
             else if (tasks.n)
-                jm_slurm_add_tasks(answers, number, tasks, &standing);
+                jm_slurm_add_tasks(answers, number, tasks, row);
             else
-                jm_answers_add(answers, number, &standing);
+                jm_answers_add(answers, number, row);
         }
     }
     json_decref(jobs);
@@ -137,31 +161,34 @@ static int add_jobs(struct jm_target *target, const char *path, struct jm_answer
 }
 
 /* Ask SERVICE, "slurm" or "slurmdb", about the jobs that are still unknown. */
-static int ask(struct jm_target *target, const char *service, bool can_list, struct jm_query *query,
-               struct jm_error *err)
+static int ask(struct jm_target *target, const char *service, bool can_list,
+               struct jm_answers *answers, struct jm_query *query, struct jm_error *err)
 {
-    struct jm_answers answers = {0};
-    struct jm_list numbers = jm_scheduler_numbers(query, &answers.arena);
+    struct jm_list numbers = jm_unanswered_numbers(query, &answers->arena);
     bool lists = can_list && numbers.count > MOST_SINGLE_QUERIES;
-    int result = lists ? add_jobs(target, "slurm/jobs", &answers, query, err) : 0;
+    int result = lists ? add_jobs(target, "slurm/jobs", answers, query, err) : 0;
 
     for (size_t i = 0; !lists && result == 0 && i < numbers.count; i++)
         result = add_jobs(target,
-                          jm_arena_printf(&answers.arena, "%s/job/%s", service, numbers.items[i]),
-                          &answers, query, err);
-    jm_answers_give(&answers, query);
+                          jm_arena_printf(&answers->arena, "%s/job/%s", service, numbers.items[i]),
+                          answers, query, err);
+    jm_answers_give(answers, query);
     return result;
 }
 
 int jm_rest_status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
 {
+    struct jm_answers answers = {0};
     struct jm_error ignored = {0};
+    int result = ask(target, "slurm", true, &answers, query, err);
 
-    if (ask(target, "slurm", true, query, err) < 0)
-        return -1;
-    ask(target, "slurmdb", false, query, &ignored); /* a site need not have it */
+    if (result == 0) {
+        bool has_accounting = ask(target, "slurmdb", false, &answers, query, &ignored) == 0;
+        jm_answers_give_arrays(&answers, query, has_accounting ? 0 : JM_SLURM_USUAL_MEMORY_S);
+    }
     jm_error_clear(&ignored);
-    return 0;
+    jm_arena_release(&answers.arena);
+    return result;
 }
 
 int jm_rest_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err)

@@ -109,6 +109,19 @@ int jm_rest_call(struct jm_target *target, int api, struct jm_http_request reque
     return result;
 }
 
+static void read_names(struct jm_target *target, const json_t *ping)
+{
+    struct jm_rest *rest = target->state;
+    const json_t *meta = json_object_get(ping, "meta"), *pings = json_object_get(ping, "pings");
+
+    for (size_t i = 0; i <= json_array_size(pings); i++) {
+        const char *name = i ? jm_json_get_text(json_array_get(pings, i - 1), "hostname")
+                             : jm_json_get_text(json_object_get(meta, "slurm"), "cluster");
+        if (name && *name)
+            jm_list_add(&rest->names, &target->arena, jm_arena_strdup(&target->arena, name));
+    }
+}
+
 /* Return 1 if the server has version API, and 0 if not. */
 static int ping(struct jm_target *target, int api, struct jm_error *err)
 {
@@ -121,6 +134,8 @@ static int ping(struct jm_target *target, int api, struct jm_error *err)
         result = jm_rest_is_sound(&reply) ? 1 : jm_rest_fail(target, &reply, JM_IO, err);
     json_t *meta = json_object_get(reply.json, "meta");
     const char *release = jm_json_get_text(json_object_get(meta, "Slurm"), "release");
+    if (result > 0)
+        read_names(target, reply.json);
     rest->old_gres = release && strcmp(release, "23.11") < 0;
     jm_http_reply_release(&reply);
     return result;
@@ -146,4 +161,18 @@ int jm_rest_connect(struct jm_target *target, struct jm_error *err)
     }
     return jm_fail(err, JM_IO, "%s serves no Slurm API from v0.0.%d on; check the setting 'url'",
                    rest->url, JM_OLDEST_API);
+}
+
+/* Older servers do not tell the cluster's name, so its controller's stands for it. Jobs that were
+ * sent under any of its names are here. */
+const char *jm_rest_here(struct jm_target *target, struct jm_error *err)
+{
+    const struct jm_rest *rest = target->state;
+    const char *place = jm_target_place(target);
+
+    if (jm_rest_connect(target, err) < 0)
+        return NULL;
+    if (place && jm_list_has(&rest->names, place))
+        return place;
+    return rest->names.count ? rest->names.items[0] : rest->url;
 }

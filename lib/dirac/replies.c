@@ -112,3 +112,12 @@ enum jm_status jm_dirac_weigh_error(const char *message)
             return JM_NO;
     return jm_dirac_unreachable(jm_str_of(message)) ? JM_IO : JM_OK;
 }
+
+const char *jm_dirac_labelled(struct jm_str text, const char *label, struct jm_arena *arena)
+{
+    struct jm_str line, gap;
+
+    if (!jm_dirac_next_line(&text, label, &line) || !jm_str_cut(&line, ':', &gap) || !line.p)
+        return NULL;
+    return jm_arena_copy(arena, jm_str_trim(line));
+}

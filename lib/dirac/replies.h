@@ -10,6 +10,9 @@
 /* Take lines off *REST up to the next that starts with START; *VALUE is the rest of that one. */
 bool jm_dirac_next_line(struct jm_str *rest, const char *start, struct jm_str *value);
 
+/* The value in TEXT's line "LABEL : value", or NULL. */
+const char *jm_dirac_labelled(struct jm_str text, const char *label, struct jm_arena *arena);
+
 /* Add each number in TEXT ("7", "[4, 5]", "4,5") to IDS. */
 void jm_dirac_add_ids(struct jm_str text, struct jm_list *ids, struct jm_arena *arena);
 

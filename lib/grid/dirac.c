@@ -50,6 +50,18 @@ static void close_dirac(struct jm_target *target)
     jm_grid_free(((struct jm_dirac_sender *)target->state)->grid);
 }
 
+static const char *here(struct jm_target *target, struct jm_error *err)
+{
+    struct jm_dirac_sender *dirac = target->state;
+
+    if (!dirac->grid && !(dirac->grid = jm_dirac_ask_grid(err)))
+        return NULL;
+    const char *name = jm_cfg_get(jm_cfg_at(dirac->grid->root, "DIRAC/Configuration"), "Name");
+    if (!name)
+        jm_fail(err, JM_IO, "DIRAC's configuration does not name the installation");
+    return name;
+}
+
 static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
                  struct jm_buf *group, struct jm_error *err)
 {
@@ -103,7 +115,24 @@ static int list_group(struct jm_target *target, const char *group, struct jm_lis
                       struct jm_arena *arena, struct jm_error *err)
 {
     (void)target;
-    return *group ? jm_dirac_ask_group(group, 0, ids, arena, err) : 0; /* "" would be every job */
+    if (strchr(group, ','))
+        return jm_fail(err, JM_NO, "DIRAC would take '%s' for several groups; give each a -g",
+                       group);
+    if (!jm_str_trim(jm_str_of(group)).n) /* that would be every job */
+        return 0;
+    return jm_dirac_ask_own_group(group, ids, arena, err);
+}
+
+static void tell_runs(struct jm_query *query)
+{
+    struct jm_list ids = ids_of(query);
+    struct jm_error ignored = {0};
+    struct jm_map runs = {0};
+
+    jm_dirac_ask_runs(&ids, &runs, query->arena, &ignored);
+    jm_error_clear(&ignored);
+    for (size_t i = 0; i < query->count; i++)
+        query->jobs[i]->standing.run = jm_map_get(&runs, jm_str_of(query->jobs[i]->id));
 }
 
 /* The ids go as a file, since the command passes over an operand that names a directory here. */
@@ -159,6 +188,9 @@ static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm
 
 const struct jm_target_type jm_dirac_target = {
     .name = "dirac",
+    .links = JM_KEEP_LINKS,
+    .place_key = "installation",
+    .here = here,
     .open = open_dirac,
     .close = close_dirac,
     .admit = admit,
@@ -169,6 +201,7 @@ const struct jm_target_type jm_dirac_target = {
     .find = jm_dirac_find,
     .is_id = jm_gridjob_is_id,
     .status = status,
+    .tell_runs = tell_runs,
     .list_group = list_group,
     .fetch = fetch,
     .kill = kill_jobs,

@@ -85,12 +85,14 @@ int jm_dirac_ask_standings(const struct jm_list *ids, struct jm_map *standings,
     return 0;
 }
 
-static int select_since(const char *group, time_t since, struct jm_list *ids,
-                        struct jm_arena *arena, struct jm_error *err)
+/* Add the jobs that changed after SINCE and meet CONDITION, and a SECOND one unless that is NULL.
+ */
+static int select_jobs(time_t since, const char *condition, const char *second, struct jm_list *ids,
+                       struct jm_arena *arena, struct jm_error *err)
 {
     char date[sizeof "--Date=YYYYYY-MM-DD HH:MM:SS"];
-    const char *const argv[] = {"dirac-wms-select-jobs", date, "--Maximum=0",
-                                jm_arena_printf(arena, "--JobGroup=%s", group), NULL};
+    const char *const argv[] = {
+        "dirac-wms-select-jobs", date, "--Maximum=0", condition, second, NULL};
     struct jm_dirac_reply reply;
     struct jm_str line;
 
@@ -106,6 +108,12 @@ static int select_since(const char *group, time_t since, struct jm_list *ids,
     return 0;
 }
 
+/* dirac-wms-select-jobs pads a group that looks like a number, and so misses it. */
+static bool can_be_selected(const char *group)
+{
+    return group[strspn(group, "0123456789+-_")];
+}
+
 int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
                        struct jm_arena *arena, struct jm_error *err)
 {
@@ -114,15 +122,62 @@ int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
     struct jm_dirac_reply reply;
     struct jm_standing standing;
 
-    /* dirac-wms-select-jobs pads a group that looks like a number, and so misses it. */
-    if (since && group[strspn(group, "0123456789+-_")])
-        return select_since(group, since, ids, arena, err);
+    if (can_be_selected(group))
+        return select_jobs(since, argv[1], NULL, ids, arena, err);
     if (jm_dirac_run((struct jm_command){argv}, NULL, &reply, arena, err) < 0)
         return -1;
     if (reply.code && !jm_str_find(reply.out, "Error: No jobs selected"))
         return jm_dirac_failure(&reply, err);
     for (const char *id; (id = jm_dirac_next_status(&reply.out, &standing, arena));)
         jm_list_add(ids, arena, id);
+    return 0;
+}
+
+int jm_dirac_ask_own_group(const char *group, struct jm_list *ids, struct jm_arena *arena,
+                           struct jm_error *err)
+{
+    struct jm_list own = {0}, everyones = {0};
+    struct jm_dirac_reply proxy;
+    struct jm_map is_own = {0};
+
+    if (jm_dirac_ask((const char *[]){"dirac-proxy-info", NULL}, &proxy, arena, err) < 0)
+        return -1;
+    const char *user = jm_dirac_labelled(proxy.out, "username", arena);
+    if (!user || !*user)
+        return jm_fail(err, JM_IO, "dirac-proxy-info names no user; run dirac-proxy-init");
+    const char *owner = jm_arena_printf(arena, "--Owner=%s", user);
+    if (can_be_selected(group))
+        return select_jobs(0, owner, jm_arena_printf(arena, "--JobGroup=%s", group), ids, arena,
+                           err);
+    if (select_jobs(0, owner, NULL, &own, arena, err) < 0 ||
+        jm_dirac_ask_group(group, 0, &everyones, arena, err) < 0)
+        return -1;
+    for (size_t i = 0; i < own.count; i++)
+        *jm_map_slot(&is_own, arena, jm_str_of(own.items[i])) = &own;
+    for (size_t i = 0; i < everyones.count; i++)
+        if (jm_map_get(&is_own, jm_str_of(everyones.items[i])))
+            jm_list_add(ids, arena, everyones.items[i]);
+    return 0;
+}
+
+/* The command prints a dictionary for each job, with a line for each key, in the keys' order. */
+int jm_dirac_ask_runs(const struct jm_list *ids, struct jm_map *runs, struct jm_arena *arena,
+                      struct jm_error *err)
+{
+    struct jm_str id, count, time;
+    struct jm_dirac_reply reply;
+    size_t done = 0;
+
+    for (const char *const *argv; (argv = jm_dirac_next_call("dirac-wms-job-attributes", ids, &done,
+                                                             JDLS_AT_ONCE, arena));) {
+        if (jm_dirac_ask(argv, &reply, arena, err) < 0)
+            return -1;
+        while (jm_dirac_next_line(&reply.out, " 'JobID': ", &id) &&
+               jm_dirac_next_line(&reply.out, " 'RescheduleCounter': ", &count) &&
+               jm_dirac_next_line(&reply.out, " 'SubmissionTime': ", &time))
+            *jm_map_slot(runs, arena, jm_leading_number(id)) =
+                jm_arena_printf(arena, "%.*s %.*s", JM_STR_ARG(time), JM_STR_ARG(count));
+    }
     return 0;
 }
 

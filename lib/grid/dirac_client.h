@@ -30,10 +30,18 @@ int jm_dirac_ask(const char *const *argv, struct jm_dirac_reply *reply, struct j
 int jm_dirac_ask_standings(const struct jm_list *ids, struct jm_map *standings,
                            struct jm_arena *arena, struct jm_error *err);
 
-/* Add the ids in GROUP, whoever owns them, to IDS: those that changed in the last 30 days or, if
- * SINCE is not 0, at least those that changed after that Unix time. */
+/* Add the ids in GROUP, whoever owns them, to IDS: at least those that changed after the Unix time
+ * SINCE, and in the last 30 days. */
 int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
                        struct jm_arena *arena, struct jm_error *err);
+
+/* Add the ids in GROUP of the jobs that the proxy's user owns. */
+int jm_dirac_ask_own_group(const char *group, struct jm_list *ids, struct jm_arena *arena,
+                           struct jm_error *err);
+
+/* Map each of IDS to text that tells its present run from any other job's and any other run. */
+int jm_dirac_ask_runs(const struct jm_list *ids, struct jm_map *runs, struct jm_arena *arena,
+                      struct jm_error *err);
 
 /* Map the value of the ATTRIBUTE, in each of the jobs IDS that has it, to a list of their ids. */
 int jm_dirac_ask_attribute(const char *attribute, const struct jm_list *ids, struct jm_map *owners,

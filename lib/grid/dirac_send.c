@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/tree.h"
@@ -9,8 +10,10 @@
 #include "dirac/state.h"
 #include "grid/dirac_client.h"
 #include "grid/gridjob.h"
+#include "jdl/value.h"
 #include "jdl/write.h"
 #include "record/read.h"
+#include "target/snapshot.h"
 
 #define SUBMIT "dirac-wms-job-submit"
 #define MARK "JmMark"
@@ -23,6 +26,63 @@ static const char *mark_of(const struct jm_send *send, size_t task)
     return jm_arena_printf(send->arena, "%s-%zu", send->mark, task);
 }
 
+/* Whether PATH stays below the current directory, and lies in none of the other ITEMS. */
+static bool stands_alone(const char *path, const struct jm_map *items)
+{
+    if (*path == '/' || jm_str_starts(jm_str_of(path), "../") || strstr(path, "/../") ||
+        strstr(path, "/./") || strstr(path, "//"))
+        return false;
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
+        if (jm_map_get(items, jm_str_range(path, slash)))
+            return false;
+    return true;
+}
+
+/* The client reads the sandbox by the paths in the JDL, which the server keeps. So it runs in a
+ * folder where the user's own paths are links into the snapshot. A path that cannot be such a link
+ * is changed to one that can. */
+static struct jm_list plan_links(const char *snapshot, struct jm_send *send)
+{
+    struct jm_map items = {0}, linked = {0};
+    struct jm_arena *arena = send->arena;
+    struct jm_list links = {0};
+
+    for (const struct jm_task *task = send->tasks; task < send->tasks + send->count; task++)
+        for (size_t i = 0; i < task->job.input_sandbox.count; i++)
+            *jm_map_slot(&items, arena,
+                         jm_str_of(jm_without_dot(task->job.input_sandbox.items[i]))) = send;
+    for (struct jm_task *task = send->tasks; task < send->tasks + send->count; task++) {
+        for (size_t i = 0; i < task->job.input_sandbox.count; i++) {
+            const char **item = &task->job.input_sandbox.items[i];
+            if (jm_jdl_is_remote(jm_str_of(*item)))
+                continue;
+            const char *copy = jm_snapshot_path(snapshot, *item, arena);
+            if (!stands_alone(jm_without_dot(*item), &items))
+                *item = jm_snapshot_path("jm-input", *item, arena);
+            void **known = jm_map_slot(&linked, arena, jm_str_of(jm_without_dot(*item)));
+            if (*known)
+                continue;
+            *known = send;
+            jm_list_add(&links, arena, *item);
+            jm_list_add(&links, arena, copy);
+        }
+    }
+    return links;
+}
+
+static int make_links(const struct jm_list *links, const char *folder, struct jm_arena *arena,
+                      struct jm_error *err)
+{
+    for (size_t i = 0; i < links->count; i += 2) {
+        const char *link = jm_arena_printf(arena, "%s/%s", folder, links->items[i]);
+        if (jm_make_directories(jm_directory_of(link, arena), S_IRWXU, err) < 0)
+            return -1;
+        if (symlink(links->items[i + 1], link) < 0)
+            return jm_fail_errno(err, "cannot make the link '%s'", link);
+    }
+    return 0;
+}
+
 int jm_dirac_prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err)
 {
     struct jm_dirac_sender *dirac = target->state;
@@ -33,6 +93,7 @@ int jm_dirac_prepare(struct jm_target *target, struct jm_send *send, struct jm_e
     size_t files = 0;
     int result = 0;
 
+    dirac->links = plan_links(target->snapshot, send);
     for (size_t i = 0; result == 0 && i < send->count; i++, text.n = 0) {
         struct jm_job *job = &send->tasks[i].job;
         job->job_group = jm_gridjob_group(send, job);
@@ -155,6 +216,10 @@ int jm_dirac_send(struct jm_target *target, struct jm_send *send, struct jm_erro
     int result = folder ? write_files(files, folder, &argv, send->arena, err) : -1;
     struct jm_command command = {argv.items,
                                  .timeout_s = (int)jm_json_get_int(send->note, "timeout_s")};
+    if (result == 0 && dirac->links.count) {
+        command.directory = jm_arena_printf(send->arena, "%s/files", folder);
+        result = make_links(&dirac->links, command.directory, send->arena, err);
+    }
     if (result < 0)
         jm_send_unsent(send);
     else

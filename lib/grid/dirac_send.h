@@ -14,6 +14,7 @@ struct jm_dirac_sender {
     struct jm_store store;
     struct jm_map uploads; /* see jm_gridjob_upload() */
     struct jm_fold *files; /* of the send that was prepared */
+    struct jm_list links;  /* for that send: by turns a path in its JDL, and the snapshot's file */
     int64_t last_id;       /* from the last send; a later one gets higher ones */
 };
 

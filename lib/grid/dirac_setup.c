@@ -6,6 +6,8 @@
 #include "grid/dirac_client.h"
 #include "grid/gridjob.h"
 
+#define DUMP_COMMAND "dirac-configuration-dump-local-cache"
+
 /* Each command spends its time on starting Python, so they all run at once. */
 struct question {
     const char *argv[2];
@@ -71,21 +73,11 @@ static struct jm_grid *read_grid(struct question *dump, struct jm_dirac version,
     return NULL;
 }
 
-/* The value in TEXT's line "LABEL : value", or NULL. */
-static const char *labelled(struct jm_str text, const char *label, struct jm_arena *arena)
-{
-    struct jm_str line, gap;
-
-    if (!jm_dirac_next_line(&text, label, &line) || !jm_str_cut(&line, ':', &gap) || !line.p)
-        return NULL;
-    return jm_arena_copy(arena, jm_str_trim(line));
-}
-
 static int read_owner(const struct question *proxy, struct jm_target *target, struct jm_grid *grid,
                       struct jm_error *err)
 {
-    const char *user = labelled(proxy->reply.out, "identity", &grid->arena);
-    const char *group = labelled(proxy->reply.out, "DIRAC group", &grid->arena);
+    const char *user = jm_dirac_labelled(proxy->reply.out, "identity", &grid->arena);
+    const char *group = jm_dirac_labelled(proxy->reply.out, "DIRAC group", &grid->arena);
 
     if (check_answered(proxy, err) < 0)
         return -1;
@@ -94,23 +86,14 @@ static int read_owner(const struct question *proxy, struct jm_target *target, st
     if (grid->vos.count > 1 && jm_grid_choose(grid, NULL, group, err) < 0)
         return -1;
     const char *owner = group ? jm_arena_printf(&grid->arena, "%s@%s", user, group) : user;
-    return jm_gridjob_keep(target, "owner", owner, "make a proxy as that user, in that group", err);
-}
-
-/* Another installation may know the same user, but would know nothing of the jobs. */
-static int keep_installation(struct jm_target *target, const struct jm_grid *grid,
-                             struct jm_error *err)
-{
-    const char *name = jm_cfg_get(jm_cfg_at(grid->root, "DIRAC/Configuration"), "Name");
-
-    return name ? jm_gridjob_keep(target, "installation", name, "set up its client", err) : 0;
+    return jm_gridjob_keep_owner(target, owner, "make a proxy as that user, in that group", err);
 }
 
 struct jm_grid *jm_dirac_set_up(struct jm_target *target, struct jm_error *err)
 {
     enum { DUMP, PROXY, VERSION };
     struct question questions[] = {
-        [DUMP] = {{"dirac-configuration-dump-local-cache"}},
+        [DUMP] = {{DUMP_COMMAND}},
         [PROXY] = {{"dirac-proxy-info"}},
         [VERSION] = {{"dirac-version"}},
     };
@@ -121,8 +104,7 @@ struct jm_grid *jm_dirac_set_up(struct jm_target *target, struct jm_error *err)
         target->purpose == JM_TO_SHOW)
         jm_error_clear(err); /* a dry run asks for --dirac if a job needs the version */
     if (!err->message && (grid = read_grid(&questions[DUMP], target->version, err)) &&
-        (keep_installation(target, grid, err) < 0 ||
-         read_owner(&questions[PROXY], target, grid, err) < 0)) {
+        read_owner(&questions[PROXY], target, grid, err) < 0) {
         jm_grid_free(grid);
         grid = NULL;
     }
@@ -131,4 +113,15 @@ struct jm_grid *jm_dirac_set_up(struct jm_target *target, struct jm_error *err)
         jm_arena_release(&questions[i].arena);
     }
     return grid ? grid : jm_gridjob_shipped_limits(target, err);
+}
+
+struct jm_grid *jm_dirac_ask_grid(struct jm_error *err)
+{
+    struct question dump = {{DUMP_COMMAND}};
+
+    put(&dump);
+    struct jm_grid *grid = read_grid(&dump, (struct jm_dirac){0}, err);
+    jm_error_clear(&dump.err);
+    jm_arena_release(&dump.arena);
+    return grid;
 }

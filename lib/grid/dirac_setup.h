@@ -9,4 +9,7 @@
  * chosen, for jm_grid_free(); NULL on failure. A dry run does without what cannot be learnt. */
 struct jm_grid *jm_dirac_set_up(struct jm_target *target, struct jm_error *err);
 
+/* Only the server's grid. */
+struct jm_grid *jm_dirac_ask_grid(struct jm_error *err);
+
 #endif

@@ -82,6 +82,10 @@ static struct jm_standing standing_in(const json_t *row, struct jm_arena *arena)
     standing.application_status =
         jm_arena_strdup(arena, jm_json_get_text(row, "ApplicationStatus"));
     standing.site = jm_arena_strdup(arena, jm_json_get_text(row, "Site"));
+    if (jm_json_get_text(row, "SubmissionTime"))
+        standing.run =
+            jm_arena_printf(arena, "%s, %" PRId64, jm_json_get_text(row, "SubmissionTime"),
+                            jm_json_get_int(row, "RescheduleCounter"));
     return standing;
 }
 
@@ -109,8 +113,10 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
 {
     for (size_t start = 0; start < query->count; start += IDS_IN_A_SEARCH) {
         struct jm_query some = part_of(query, start, IDS_IN_A_SEARCH);
-        json_t *rows = search_ids(target->state,
-                                  "JobName,Status,MinorStatus,ApplicationStatus,Site", &some, err);
+        json_t *rows = search_ids(
+            target->state,
+            "JobName,Status,MinorStatus,ApplicationStatus,Site,SubmissionTime,RescheduleCounter",
+            &some, err);
         if (!rows)
             return -1;
         take_rows(&some, rows);
@@ -274,6 +280,7 @@ static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm
 const struct jm_target_type jm_diracx_target = {
     .name = "diracx",
     .finds_by_name = true,
+    .place_key = "url",
     .open = open_diracx,
     .close = close_diracx,
     .admit = jm_diracx_admit,

@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 #include <time.h>
 
+#include "base/digest.h"
 #include "grid/gridjob.h"
 #include "record/read.h"
 #include "record/write.h"
@@ -52,8 +53,8 @@ int jm_diracx_log_in(struct jm_diracx *diracx, bool rejected, struct jm_error *e
 
     if (jm_login_ensure(login, &diracx->http, diracx->url, rejected, err) < 0)
         return -1;
-    return jm_gridjob_keep(diracx->target, "owner", login->owner,
-                           "log in as that user, in that group", err);
+    return jm_gridjob_keep_owner(diracx->target, login->owner, "log in as that user, in that group",
+                                 err);
 }
 
 json_t *jm_diracx_call(struct jm_diracx *diracx, struct jm_diracx_call *call, struct jm_error *err)
@@ -199,9 +200,9 @@ const char *jm_diracx_upload(struct jm_diracx *diracx, struct jm_str archive,
 {
     struct jm_diracx_call call = {
         .path = "/api/jobs/sandbox",
-        .body = json_pack("{s:s,s:s,s:I,s:s}", "checksum_algorithm", "sha256", "checksum",
-                          jm_sandbox_checksum(archive).hex, "size", (json_int_t)archive.n, "format",
-                          "tar.bz2"),
+        .body =
+            json_pack("{s:s,s:s,s:I,s:s}", "checksum_algorithm", "sha256", "checksum",
+                      jm_checksum(archive).hex, "size", (json_int_t)archive.n, "format", "tar.bz2"),
     };
     json_t *place = jm_diracx_call(diracx, &call, err);
     const char *name = jm_arena_strdup(arena, jm_json_get_text(place, "pfn"));
@@ -236,8 +237,8 @@ int jm_diracx_download(struct jm_diracx *diracx, const char *name, const char *f
         result = jm_fail(err, JM_NO, "its sandbox is another user's, or is gone");
     else if (call.code == 400 || call.code == 404 || call.code == 422)
         result = jm_fail(err, JM_NO, "DiracX does not hold its sandbox; try the target dirac");
-    else if (result == 0 && !strstr(name, jm_arena_printf(arena, CHECKSUM_PREFIX "%s.",
-                                                          jm_sandbox_checksum(archive).hex)))
+    else if (result == 0 &&
+             !strstr(name, jm_arena_printf(arena, CHECKSUM_PREFIX "%s.", jm_checksum(archive).hex)))
         result = jm_fail(err, JM_NO, "its sandbox does not match its checksum; try again");
     else if (result == 0)
         result = jm_sandbox_unpack(archive, folder, err);

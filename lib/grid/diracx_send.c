@@ -9,6 +9,7 @@
 #include "jdl/write.h"
 #include "record/read.h"
 #include "record/write.h"
+#include "target/snapshot.h"
 
 #define SUBMIT_PATH "/api/jobs/jdl"
 #define NOT_UPLOADED "SB:..."
@@ -120,6 +121,8 @@ static int upload(struct jm_target *target, const struct jm_job *job, const char
     struct jm_buf archive = {0};
 
     *name = *known && **known ? *known : NULL;
+    for (size_t i = 0; !*name && i < files.count; i++)
+        files.items[i] = jm_snapshot_path(target->snapshot, files.items[i], arena);
     if (files.count && !*name && jm_sandbox_pack(&files, store, &archive, err) == 0)
         *name = *known = jm_diracx_upload(diracx, jm_buf_str(&archive), &target->arena, err);
     jm_buf_release(&archive);
@@ -243,17 +246,27 @@ static json_t *search_for(struct jm_diracx *diracx, const struct jm_send *send,
     return rows;
 }
 
-/* A mark is proof. In the user's own group, just these jobs must have come, in order, by UNTIL. */
+static bool came_by(const json_t *row, int64_t until)
+{
+    return row &&
+           jm_diracx_time(jm_json_get_text(row, "SubmissionTime")) / JM_MICROSECONDS <= until;
+}
+
+/* A mark is proof. In the user's own group there is none, so only a whole request will do: just
+ * these jobs, in order, with consecutive ids and by UNTIL. A lone job could be anybody's. */
 static bool are_sent_jobs(const json_t *rows, const struct jm_send *send, int64_t until)
 {
+    int64_t first_id = jm_json_get_int(json_array_get(rows, 0), "JobID");
+
     if (!send->tasks->job.job_group)
         return json_array_size(rows) == send->count;
-    for (size_t i = 0; i <= send->count; i++) {
+    if (send->count == 1 || first_id < 1 ||
+        !came_by(json_array_get(rows, send->count - 1), until) ||
+        came_by(json_array_get(rows, send->count), until))
+        return false;
+    for (size_t i = 0; i < send->count; i++) {
         const json_t *row = json_array_get(rows, i);
-        bool in_time =
-            row &&
-            jm_diracx_time(jm_json_get_text(row, "SubmissionTime")) / JM_MICROSECONDS <= until;
-        if (i < send->count ? !in_time || !may_be(row, &send->tasks[i]) : in_time)
+        if (!may_be(row, &send->tasks[i]) || jm_json_get_int(row, "JobID") != first_id + (int64_t)i)
             return false;
     }
     return true;

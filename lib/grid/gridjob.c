@@ -11,6 +11,7 @@
 #include "jdl/value.h"
 #include "record/write.h"
 #include "target/jobdir.h"
+#include "target/snapshot.h"
 
 enum { PURGE_DAYS = 7, LOOK_AGAIN_MS = 2000 };
 
@@ -78,10 +79,7 @@ const char **jm_gridjob_upload(struct jm_target *target, struct jm_map *uploads,
                                const struct jm_job *job, struct jm_list *files,
                                struct jm_arena *arena)
 {
-    *files = (struct jm_list){0};
-    for (size_t i = 0; i < job->input_sandbox.count; i++)
-        if (!jm_jdl_is_remote(jm_str_of(job->input_sandbox.items[i])))
-            jm_list_add(files, arena, job->input_sandbox.items[i]);
+    *files = jm_local_inputs(job, arena);
     jm_list_sort(files);
     return (const char **)jm_map_slot(uploads, &target->arena,
                                       jm_str_of(jm_list_join(files, arena, "/\n/")));
@@ -93,23 +91,23 @@ int jm_gridjob_check_upload(struct jm_target *target, struct jm_map *uploads, st
     struct jm_list files;
     const char **upload = jm_gridjob_upload(target, uploads, job, &files, arena);
 
-    if (!*upload && jm_sandbox_check(&files, store, err) < 0)
+    if (!*upload && !target->snapshot && jm_sandbox_check(&files, store, err) < 0)
         return -1;
     *upload = "";
     return 0;
 }
 
-int jm_gridjob_keep(struct jm_target *target, const char *key, const char *value,
-                    const char *advice, struct jm_error *err)
+int jm_gridjob_keep_owner(struct jm_target *target, const char *owner, const char *advice,
+                          struct jm_error *err)
 {
-    const char *kept = jm_target_setting(target, key);
+    const char *kept = jm_target_setting(target, "owner");
 
     if (target->purpose != JM_TO_SEND)
         return 0;
     if (!kept)
-        json_object_set_new(target->settings, key, jm_json_text(value));
-    else if (strcmp(kept, value) != 0)
-        return jm_fail(err, JM_IO, "the jobs' %s is %s, not %s; %s", key, kept, value, advice);
+        json_object_set_new(target->settings, "owner", jm_json_text(owner));
+    else if (strcmp(kept, owner) != 0)
+        return jm_fail(err, JM_IO, "the jobs' owner is %s, not %s; %s", kept, owner, advice);
     return 0;
 }
 

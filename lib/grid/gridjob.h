@@ -23,10 +23,10 @@ const char **jm_gridjob_upload(struct jm_target *target, struct jm_map *uploads,
 int jm_gridjob_check_upload(struct jm_target *target, struct jm_map *uploads, struct jm_store store,
                             const struct jm_job *job, struct jm_arena *arena, struct jm_error *err);
 
-/* A batch is sent by one owner to one installation: elsewhere its jobs would seem unsent. Make
- * VALUE TARGET's setting KEY or, if that is already another, fail with JM_IO and the ADVICE. */
-int jm_gridjob_keep(struct jm_target *target, const char *key, const char *value,
-                    const char *advice, struct jm_error *err);
+/* A batch is sent by one owner: to another, its jobs would seem unsent. Make OWNER TARGET's or, if
+ * it already has another, fail with JM_IO and the ADVICE. */
+int jm_gridjob_keep_owner(struct jm_target *target, const char *owner, const char *advice,
+                          struct jm_error *err);
 
 /* After ERR, a failure to get the server's limits: for a dry run, say so and return the shipped
  * ones. Else NULL. */

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
-#include <openssl/sha.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -69,8 +68,11 @@ static int add_member(struct packing *packing, const FTSENT *file, const char *n
     if (packing->writer) {
         struct archive_entry *entry = jm_must(archive_entry_new());
         bool runs = is_directory || file->fts_statp->st_mode & S_IXUSR;
+        mode_t mode = runs ? 0755 : 0644;
+        if (!(file->fts_statp->st_mode & S_IROTH))
+            mode &= S_IRWXU;
         archive_entry_set_pathname(entry, name);
-        archive_entry_set_mode(entry, (is_directory ? AE_IFDIR : AE_IFREG) | (runs ? 0755 : 0644));
+        archive_entry_set_mode(entry, (is_directory ? AE_IFDIR : AE_IFREG) | mode);
         archive_entry_set_size(entry, size);
         archive_entry_set_mtime(entry, FIXED_TIME, 0);
         int written = archive_write_header(packing->writer, entry);
@@ -220,15 +222,4 @@ int jm_sandbox_unpack(struct jm_str archive, const char *folder, struct jm_error
     archive_read_free(reader);
     jm_arena_release(&arena);
     return result;
-}
-
-struct jm_checksum jm_sandbox_checksum(struct jm_str bytes)
-{
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    struct jm_checksum sum;
-
-    SHA256((const unsigned char *)bytes.p, bytes.n, digest);
-    for (size_t i = 0; i < sizeof digest; i++)
-        snprintf(sum.hex + 2 * i, sizeof "ff", "%02x", digest[i]);
-    return sum;
 }

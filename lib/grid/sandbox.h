@@ -24,9 +24,4 @@ int jm_sandbox_check(const struct jm_list *paths, struct jm_store store, struct 
  * before that stays. */
 int jm_sandbox_unpack(struct jm_str archive, const char *folder, struct jm_error *err);
 
-/* The SHA-256 of BYTES, in lower-case hexadecimal. */
-struct jm_checksum {
-    char hex[65];
-} jm_sandbox_checksum(struct jm_str bytes);
-
 #endif

@@ -27,17 +27,17 @@ static int64_t amount(const json_t *ad, const char *name, int64_t unit)
     return count > 0 && count < INT64_MAX / unit ? count * unit : JM_UNSET;
 }
 
-static enum jm_shortage shortage_of(const json_t *ad, const struct jm_standing *standing)
+static enum jm_cause cause_of(const json_t *ad, const struct jm_standing *standing)
 {
     int64_t hold = standing->state == JM_HELD ? jm_json_get_int(ad, "HoldReasonCode") : 0;
     struct jm_str removal = jm_str_of(standing->state == JM_CANCELLED ? standing->reason : NULL);
 
     if (hold == HELD_FOR_MEMORY)
-        return JM_OUT_OF_MEMORY;
+        return JM_CAUSE_MEMORY;
     if (hold == HELD_FOR_DURATION || hold == HELD_FOR_EXECUTION ||
-        (jm_str_find(removal, "attribute PeriodicRemove") && standing->wall_time_s > 0))
-        return JM_OUT_OF_TIME;
-    return JM_NO_SHORTAGE;
+        (jm_str_find(removal, JM_HTCONDOR_OWN_REMOVAL) && standing->wall_time_s > 0))
+        return JM_CAUSE_TIME;
+    return JM_NO_CAUSE;
 }
 
 struct jm_standing jm_htcondor_standing(const json_t *ad, struct jm_arena *arena)
@@ -61,7 +61,7 @@ struct jm_standing jm_htcondor_standing(const json_t *ad, struct jm_arena *arena
                                  ? 128 + jm_json_get_int(ad, "ExitSignal") % 128
                                  : jm_json_get_int(ad, "ExitCode");
         standing.state = standing.exit_code == 0 ? JM_DONE : JM_FAILED;
-    } else if ((standing.shortage = shortage_of(ad, &standing))) {
+    } else if ((standing.cause = cause_of(ad, &standing))) {
         standing.lingers = standing.state == JM_HELD;
         standing.state = JM_FAILED;
     }

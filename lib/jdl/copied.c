@@ -1,5 +1,9 @@
 #include "jdl/copied.h"
 
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/out.h"
 #include "base/units.h"
 #include "jdl/attributes.h"
 #include "jdl/value.h"
@@ -31,20 +35,24 @@ void jm_job_drop_generated_tags(struct jm_job *job, unsigned kinds)
             jm_list_remove(&job->tags, i);
 }
 
-/* The server's last SB: item is its upload of the local files, which are sent anew. */
-static void drop_upload(struct jm_list *sandbox)
+/* The server's upload stays, since it may hold more than the files that are listed: a job from
+ * DIRAC's Python API has its steps only there. A listed file that is not here is in it too. An
+ * archive must stay listed, or the worker would not unpack it. */
+static void drop_uploaded_files(struct jm_list *sandbox)
 {
-    size_t upload = sandbox->count;
-    bool local_files = false;
+    bool has_upload = false;
 
-    for (size_t i = 0; i < sandbox->count; i++) {
-        if (strncmp(sandbox->items[i], "SB:", 3) == 0)
-            upload = i;
-        else
-            local_files |= !jm_jdl_is_remote(jm_str_of(sandbox->items[i]));
+    for (size_t i = 0; i < sandbox->count; i++)
+        has_upload |= jm_str_starts(jm_str_of(sandbox->items[i]), "SB:");
+    for (size_t i = sandbox->count; has_upload && i--;) {
+        const char *item = sandbox->items[i], *name = jm_base_name(item);
+        bool is_archive = strstr(name, ".tar") || strstr(name, ".tgz") || strstr(name, ".tbz");
+        if (!jm_jdl_is_remote(jm_str_of(item)) && !is_archive && access(item, F_OK) < 0) {
+            jm_say("note: '%s' is not here, so the job gets only what its earlier upload holds",
+                   item);
+            jm_list_remove(sandbox, i);
+        }
     }
-    if (local_files && upload < sandbox->count)
-        jm_list_remove(sandbox, upload);
 }
 
 /* Whether the attribute ID, which is in extra, is hidden by a request that has its key. */
@@ -63,7 +71,7 @@ int jm_job_make_sendable(struct jm_job *job, struct jm_error *err)
 
     jm_job_drop_generated_tags(job, JM_CORE_TAGS | JM_MEMORY_TAGS);
     if (copied) {
-        drop_upload(&job->input_sandbox);
+        drop_uploaded_files(&job->input_sandbox);
         job->owner = job->group = job->vo = NULL;
         job->literal = false;
     }

@@ -1,5 +1,6 @@
 #include "jdl/files.h"
 
+#include "base/access.h"
 #include "base/file.h"
 #include "base/out.h"
 #include "jdl/copied.h"
@@ -8,12 +9,13 @@
 enum { LONGEST_NAME = 60 };
 
 struct files {
-    struct jm_dirac version;
+    const struct jm_job_source *source;
     const char *directory;
     jm_job_fn *check;
     void *context;
     struct jm_buf text;
     size_t count;
+    mode_t mode; /* of the files, from the first on */
 };
 
 /* Numbered, so that the files sort in the order of the jobs; then what is harmless of the name. */
@@ -27,6 +29,23 @@ static const char *path_for(const struct files *files, const struct jm_job *job,
             *c = '_';
     return jm_arena_printf(arena, "%s/%08zu%s%s.jdl", files->directory, files->count,
                            *name ? "-" : "", name);
+}
+
+/* A job's variables may be secret, so its file is no more open than any file that was read. */
+static int create(struct files *files, const char *path, struct jm_error *err)
+{
+    const struct jm_list *sources = &files->source->files;
+
+    if (jm_file_create(path, jm_buf_str(&files->text),
+                       files->mode ? files->mode : S_IRUSR | S_IWUSR, err) < 0)
+        return -1;
+    if (files->mode)
+        return 0;
+    files->mode = DEFFILEMODE & ~jm_umask();
+    for (size_t i = 0; i < sources->count; i++)
+        if (strcmp(sources->items[i], "-") != 0)
+            files->mode &= jm_copy_permissions(sources->items[i], path);
+    return chmod(path, files->mode) < 0 ? jm_fail_errno(err, "cannot write '%s'", path) : 0;
 }
 
 static int write_job(struct jm_job *job, struct jm_arena *arena, void *context,
@@ -44,17 +63,17 @@ static int write_job(struct jm_job *job, struct jm_arena *arena, void *context,
     if (jm_job_is_copied(job)) /* it is only the server's record of the attributes above */
         jm_pairs_remove(&job->extra, "JobRequirements");
     if (files->check(job, arena, files->context, err) < 0 ||
-        jm_jdl_write(&files->text, job, files->version, NULL, err) < 0)
+        jm_jdl_write(&files->text, job, files->source->version, NULL, err) < 0)
         return -1;
     if (!files->directory)
         return 0;
-    return jm_file_create(path_for(files, job, arena), jm_buf_str(&files->text), 0666, err);
+    return create(files, path_for(files, job, arena), err);
 }
 
 enum jm_status jm_jdl_write_files(const struct jm_job_source *source, const char *directory,
                                   jm_job_fn *check, void *context)
 {
-    struct files files = {source->version, directory, check, context};
+    struct files files = {source, directory, check, context};
     struct jm_error err = {0};
 
     if (directory && jm_make_directories(directory, 0777, &err) < 0)

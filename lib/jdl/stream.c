@@ -25,6 +25,14 @@ struct stream {
     bool repaired[JM_RULE_COUNT];
 };
 
+/* The program of --exec, if its path is relative and so it must go with the job. */
+static const char *shipped_program(const struct jm_list *command)
+{
+    const char *program = command->count ? command->items[0] : "";
+
+    return *program != '/' && strchr(program, '/') ? program : NULL;
+}
+
 /* Hand JOB, which began at LINE, to the callee. */
 static void deliver(struct stream *stream, struct jm_job *job, size_t line)
 {
@@ -39,6 +47,9 @@ static void deliver(struct stream *stream, struct jm_job *job, size_t line)
     }
     job->literal |= stream->source->literal || jm_job_is_copied(job);
     jm_patch_apply(&stream->patch, job, &stream->arena);
+    const char *program = shipped_program(&stream->source->command);
+    if (program) /* only now, or --set InputSandbox would drop it */
+        jm_list_add_once(&job->input_sandbox, &stream->arena, program);
     if ((job->literal || jm_job_check(job, &err) == 0) &&
         stream->each(job, &stream->arena, stream->context, &err) == 0)
         stream->stopped = jm_out_step() ? JM_IO : JM_OK;
@@ -168,10 +179,8 @@ static void describe_command(struct jm_job *job, const struct jm_list *words,
 
     job->name = jm_base_name(program);
     job->executable = program;
-    if (*program != '/' && strchr(program, '/')) {
-        jm_list_add(&job->input_sandbox, arena, program);
+    if (shipped_program(words))
         job->executable = job->name;
-    }
     for (size_t i = 1; i < words->count; i++) {
         jm_buf_puts(&quoted, i > 1 ? " " : "");
         jm_buf_shell_word(&quoted, words->items[i]);

@@ -113,6 +113,41 @@ void jm_job_apply_power(struct jm_job *job, double power)
         job->wall_time_s = jm_seconds_of(job->cpu_work, power);
 }
 
+static bool is_utf8(const char *text)
+{
+    struct jm_str rest = jm_str_of(text);
+
+    for (size_t length; rest.n; rest = jm_str_after(rest, length))
+        if (!(length = (unsigned char)*rest.p < 0x80 ? 1 : jm_utf8_length(rest)))
+            return false;
+    return true;
+}
+
+static bool are_utf8(const struct jm_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        if (!is_utf8(list->items[i]))
+            return false;
+    return true;
+}
+
+bool jm_job_is_utf8(const struct jm_job *job)
+{
+    bool sound = true;
+
+    for (const struct jm_field *field = jm_job_fields; field->key; field++) {
+        const void *at = jm_job_at(job, field->offset);
+        const struct jm_pairs *pairs = at;
+        if (field->type == JM_FIELD_TEXT && at != &job->source)
+            sound &= is_utf8(*(const char *const *)at);
+        else if (field->type == JM_FIELD_LIST)
+            sound &= are_utf8(at);
+        for (size_t i = 0; field->type == JM_FIELD_PAIRS && i < pairs->count; i++)
+            sound &= is_utf8(pairs->items[i].name) && are_utf8(&pairs->items[i].values);
+    }
+    return sound;
+}
+
 int jm_job_check(const struct jm_job *job, struct jm_error *err)
 {
     if (job->max_cpus >= 0 && job->max_cpus < jm_job_cpus(job))

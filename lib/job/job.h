@@ -94,6 +94,9 @@ int64_t jm_seconds_of(int64_t work, double power);
 /* Work out whichever of cpu_work and wall_time_s is missing. A POWER of 0 is unknown. */
 void jm_job_apply_power(struct jm_job *job, double power);
 
+/* Whether all that JOB asks for is in UTF-8, as a record must be. */
+bool jm_job_is_utf8(const struct jm_job *job);
+
 /* Fail with JM_NO if two of the job's requests contradict each other. */
 int jm_job_check(const struct jm_job *job, struct jm_error *err);
 

@@ -20,23 +20,63 @@ static void write_pairs(struct jm_buf *buf, const char *key, const struct jm_pai
     jm_buf_putc(buf, '}');
 }
 
+/* A field that was not given is left out. */
+static inline void write_field(struct jm_buf *buf, const struct jm_job *job,
+                               const struct jm_field *field)
+{
+    const void *at = jm_job_at(job, field->offset);
+
+    if (field->type == JM_FIELD_TEXT)
+        jm_record_text(buf, field->key, *(const char *const *)at);
+    else if (field->type == JM_FIELD_AMOUNT)
+        jm_record_int(buf, field->key, *(const int64_t *)at);
+    else if (field->type == JM_FIELD_FLAG && *(const bool *)at)
+        jm_record_bool(buf, field->key, true);
+    else if (field->type == JM_FIELD_LIST && ((const struct jm_list *)at)->count)
+        jm_record_list(buf, field->key, at);
+    else if (field->type == JM_FIELD_PAIRS && ((const struct jm_pairs *)at)->count)
+        write_pairs(buf, field->key, at);
+}
+
+void jm_job_write_keys(struct jm_buf *buf, const struct jm_job *job)
+{
+    for (const struct jm_field *field = jm_job_fields; field->key; field++)
+        write_field(buf, job, field);
+}
+
 void jm_job_write_record(struct jm_buf *buf, const struct jm_job *job)
 {
     jm_record_begin(buf, "job");
-    for (const struct jm_field *field = jm_job_fields; field->key; field++) {
-        const void *at = jm_job_at(job, field->offset);
-        if (field->type == JM_FIELD_TEXT)
-            jm_record_text(buf, field->key, *(const char *const *)at);
-        else if (field->type == JM_FIELD_AMOUNT)
-            jm_record_int(buf, field->key, *(const int64_t *)at);
-        else if (field->type == JM_FIELD_FLAG && *(const bool *)at)
-            jm_record_bool(buf, field->key, true);
-        else if (field->type == JM_FIELD_LIST && ((const struct jm_list *)at)->count)
-            jm_record_list(buf, field->key, at);
-        else if (field->type == JM_FIELD_PAIRS && ((const struct jm_pairs *)at)->count)
-            write_pairs(buf, field->key, at);
-    }
+    jm_job_write_keys(buf, job);
     jm_record_end(buf);
+}
+
+void jm_job_write_differences(struct jm_buf *buf, const char *key, const struct jm_job *job,
+                              const struct jm_job *other)
+{
+    struct jm_buf differences = {0};
+
+    for (const struct jm_field *field = jm_job_fields; field->key; field++) {
+        size_t start = differences.n;
+        write_field(&differences, job, field);
+        size_t length = differences.n - start;
+        write_field(&differences, other, field);
+        bool same =
+            differences.n - start == 2 * length &&
+            (!length || memcmp(differences.p + start, differences.p + start + length, length) == 0);
+        differences.n = same ? start : start + length;
+        if (!same && !length) {
+            jm_record_key(&differences, field->key);
+            jm_buf_puts(&differences, "null");
+        }
+    }
+    if (differences.n) {
+        differences.p[0] = '{'; /* in place of the first comma */
+        jm_record_key(buf, key);
+        jm_buf_add(buf, jm_buf_str(&differences));
+        jm_buf_putc(buf, '}');
+    }
+    jm_buf_release(&differences);
 }
 
 /* A copy of the string VALUE; NULL if it is none. */

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/out.h"
+#include "base/rewrite.h"
 #include "jdl/reader.h"
 #include "lint/check.h"
 #include "lint/diff.h"
@@ -152,14 +153,16 @@ static enum jm_status rewrite(struct run *run, const char *path, struct jm_input
     bool compares = options->mode == JM_LINT_DIFF, streams = !compares && strcmp(path, "-") == 0;
     struct jm_buf old = {0}, new = {0};
     struct jm_error err = {0};
-    size_t count = fix_input(run, in, compares ? &old : NULL, streams ? &jm_out : &new);
+    struct stat seen = {0};
 
+    fstat(in->fd, &seen);
+    size_t count = fix_input(run, in, compares ? &old : NULL, streams ? &jm_out : &new);
     count = in->broken ? 0 : count;
     if (count && compares)
         jm_print_diff(in->name, jm_buf_str(&old), jm_buf_str(&new), options->output.terminal,
                       options->output.color, &err);
     else if (count && !streams)
-        jm_file_replace(path, jm_buf_str(&new), &err);
+        jm_file_rewrite(path, &seen, jm_buf_str(&new), &err);
     run->fixed += err.status ? 0 : count;
     jm_buf_release(&old);
     jm_buf_release(&new);

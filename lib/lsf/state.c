@@ -16,10 +16,10 @@ static const struct {
 static const struct {
     const char *name, *words;
     enum jm_state state;
-    enum jm_shortage shortage;
+    enum jm_cause cause;
 } ends[] = {
-    {"TERM_MEMLIMIT", "memory usage limit", JM_FAILED, JM_OUT_OF_MEMORY},
-    {"TERM_RUNLIMIT", "run time limit", JM_FAILED, JM_OUT_OF_TIME},
+    {"TERM_MEMLIMIT", "memory usage limit", JM_FAILED, JM_CAUSE_MEMORY},
+    {"TERM_RUNLIMIT", "run time limit", JM_FAILED, JM_CAUSE_TIME},
     {"_OWNER", "killed by owner", JM_CANCELLED},
     {"_ADMIN", "killed by root or", JM_CANCELLED},
 };
@@ -48,7 +48,7 @@ struct jm_standing jm_lsf_standing(const json_t *record, struct jm_arena *arena)
     for (size_t i = 0; standing.state == JM_FAILED && i < JM_LENGTH(ends); i++) {
         if (strstr(reason, ends[i].name) || strstr(reason, ends[i].words)) {
             standing.state = ends[i].state;
-            standing.shortage = ends[i].shortage;
+            standing.cause = ends[i].cause;
         }
     }
     standing.native_state = jm_arena_strdup(arena, name);

@@ -179,7 +179,7 @@ static void find_giants(struct jm_pool *pool, struct jm_queues queues)
 
 struct jm_pool *jm_pool_of_queues(struct jm_grid *grid,
                                   const struct jm_circumstances *circumstances,
-                                  const struct jm_selection *selection, struct jm_error *err)
+                                  const struct jm_resource_filter *selection, struct jm_error *err)
 {
     struct jm_queues queues = jm_queues_of(grid, circumstances);
 
@@ -212,7 +212,7 @@ struct jm_pool *jm_pool_of_queues(struct jm_grid *grid,
 
 struct jm_pool *jm_pool_of_pilots(struct jm_grid *grid, json_t *pilots, const char *origin,
                                   const struct jm_circumstances *circumstances,
-                                  const struct jm_selection *selection, struct jm_error *err)
+                                  const struct jm_resource_filter *selection, struct jm_error *err)
 {
     struct jm_pool *pool = start(&pilot_type, origin, grid, circumstances);
     struct jm_arena *arena = &pool->arena;

@@ -9,12 +9,12 @@
 /* The queues of GRID. A grid that has none fails with JM_NO; unknown names with JM_USAGE. */
 struct jm_pool *jm_pool_of_queues(struct jm_grid *grid,
                                   const struct jm_circumstances *circumstances,
-                                  const struct jm_selection *selection, struct jm_error *err);
+                                  const struct jm_resource_filter *selection, struct jm_error *err);
 
 /* The PILOTS (borrowed) that jm_pilots_read() found in ORIGIN. */
 struct jm_pool *jm_pool_of_pilots(struct jm_grid *grid, json_t *pilots, const char *origin,
                                   const struct jm_circumstances *circumstances,
-                                  const struct jm_selection *selection, struct jm_error *err);
+                                  const struct jm_resource_filter *selection, struct jm_error *err);
 
 /* DESCRIPTION is borrowed. */
 struct jm_offer jm_dirac_offer(const struct jm_description *description, struct jm_arena *arena);

@@ -75,7 +75,7 @@ static int narrow(struct jm_pool *pool, const struct jm_list *words, bool lenien
     return 0;
 }
 
-struct jm_pool *jm_pool_finish(struct jm_pool *pool, const struct jm_selection *selection,
+struct jm_pool *jm_pool_finish(struct jm_pool *pool, const struct jm_resource_filter *selection,
                                struct jm_error *err)
 {
     size_t kept = 0, count = 0;

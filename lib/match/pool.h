@@ -62,7 +62,7 @@ struct jm_pool {
 };
 
 /* Which resources are meant; empty lists mean all. */
-struct jm_selection {
+struct jm_resource_filter {
     struct jm_list sites, patterns;
     bool keep_others;   /* as resources that are not chosen */
     bool may_be_absent; /* a name that means nothing is no error */
@@ -72,7 +72,7 @@ struct jm_selection {
  * SELECTION names what is not there, and then frees POOL. */
 struct jm_pool *jm_pool_new(const struct jm_pool_type *type, const char *origin);
 void jm_pool_add(struct jm_pool *pool, struct jm_resource resource);
-struct jm_pool *jm_pool_finish(struct jm_pool *pool, const struct jm_selection *selection,
+struct jm_pool *jm_pool_finish(struct jm_pool *pool, const struct jm_resource_filter *selection,
                                struct jm_error *err);
 
 void jm_pool_free(struct jm_pool *pool); /* accepts NULL */

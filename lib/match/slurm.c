@@ -180,7 +180,8 @@ static const struct jm_pool_type partition_type = {
 };
 
 struct jm_pool *jm_pool_of_partitions(struct jm_input *in, const json_t *settings,
-                                      const struct jm_selection *selection, struct jm_error *err)
+                                      const struct jm_resource_filter *selection,
+                                      struct jm_error *err)
 {
     struct jm_pool *pool = jm_pool_new(&partition_type, in->name);
     struct jm_partitions all = jm_partitions_read(in, &pool->arena);
@@ -206,14 +207,15 @@ struct jm_pool *jm_pool_of_partitions(struct jm_input *in, const json_t *setting
     return jm_pool_finish(pool, selection, err);
 }
 
-struct jm_pool *jm_pool_of_live_slurm(const json_t *settings, const struct jm_selection *selection,
-                                      struct jm_error *err)
+struct jm_pool *jm_pool_of_live_slurm(const json_t *settings,
+                                      const struct jm_resource_filter *selection,
+                                      const char *const *environment, struct jm_error *err)
 {
     struct jm_buf text = {0};
     struct jm_pool *pool = NULL;
     struct jm_input in;
 
-    if (jm_partitions_ask(&text, err) == 0) {
+    if (jm_partitions_ask(&text, environment, err) == 0) {
         jm_input_open_text(&in, "scontrol", jm_buf_str(&text));
         pool = jm_pool_of_partitions(&in, settings, selection, err);
         if (jm_input_close(&in))

@@ -140,26 +140,9 @@ void jm_memory_read(const struct jm_memory_reader *reader, struct jm_input *in)
 enum jm_status jm_memory_read_squeue(const struct jm_memory_reader *reader,
                                      const struct jm_list *arguments)
 {
-    struct jm_arena arena = {0};
-    struct jm_list argv = {0};
     struct jm_input in;
+    struct jm_listing listing = {&in, reader->per, &reader->lsf_site, reader->emit,
+                                 reader->context};
 
-    jm_list_add(&argv, &arena, "squeue");
-    jm_list_add(&argv, &arena, "--Format=" JM_SQUEUE_FORMAT);
-    for (size_t i = 0; i < arguments->count; i++)
-        jm_list_add(&argv, &arena, arguments->items[i]);
-    setenv("SLURM_BITSTR_LEN", "0", 1); /* or a long list of waiting tasks is cut */
-    unsetenv("SQUEUE_FORMAT");
-    unsetenv("SQUEUE_FORMAT2");
-
-    /* The layout is given too, in case the arguments turn the heading off. */
-    struct jm_layout layout;
-    struct jm_memory_reader with_layout = *reader;
-    jm_layout_from_format(&layout, JM_SQUEUE_FORMAT, &(struct jm_error){0});
-    with_layout.layout = &layout;
-    jm_input_open_command(&in, argv.items);
-    jm_memory_read(&with_layout, &in);
-    enum jm_status status = jm_input_close(&in);
-    jm_arena_release(&arena);
-    return status;
+    return jm_slurm_read_squeue(&listing, arguments);
 }

@@ -164,3 +164,19 @@ json_t *jm_json_document(struct jm_input *in)
                    "nested deeper than the limit of %d", JM_MAX_DEPTH);
     return NULL;
 }
+
+json_t *jm_json_of_reply(struct jm_str text)
+{
+    json_error_t error;
+    json_t *value = json_loadb(text.p, text.n, JSON_DISABLE_EOF_CHECK, &error);
+
+    if (value || json_error_code(&error) != json_error_invalid_utf8)
+        return value;
+    char *copy = memcpy(jm_alloc(text.n, 1), text.p, text.n);
+    for (size_t at = 0, length; at < text.n; at += JM_MAX(length, 1))
+        if (!(length = jm_utf8_length(jm_str_after(text, at))))
+            copy[at] = '?';
+    value = json_loadb(copy, text.n, JSON_DISABLE_EOF_CHECK, NULL);
+    free(copy);
+    return value;
+}

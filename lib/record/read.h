@@ -27,6 +27,10 @@ json_t *jm_records_next_of(struct jm_records *records, const char *kind);
 /* A new reference to the one document that is the rest of IN; NULL after a fault. */
 json_t *jm_json_document(struct jm_input *in);
 
+/* A new reference to the JSON that TEXT starts with, or NULL. Schedulers copy their users' text
+ * into it as it is, so bytes that are not UTF-8 become '?'. */
+json_t *jm_json_of_reply(struct jm_str text);
+
 /* OBJECT's string under KEY (borrowed); NULL if there is none. */
 static inline const char *jm_json_get_text(const json_t *object, const char *key)
 {

@@ -23,8 +23,9 @@ static const struct setting {
     const char *types;
     enum shape shape;
     const char *choices;
+    bool connects; /* it decides which server is reached, or as whom */
 } settings_table[] = {
-    {"type", TYPES, CHOICE, TYPES},
+    {"type", TYPES, CHOICE, TYPES, true},
     {"power", TYPES, POSITIVE},
     {"queue", "slurm,slurmrest,lsf", TEXT},
     {"account", "slurm,slurmrest", TEXT},
@@ -33,12 +34,15 @@ static const struct setting {
     {"native", BATCH, LIST},
     {"max_array", BATCH, COUNT},
     {"check_partition", "slurm", CHOICE, "yes,no"},
-    {"url", "slurmrest,diracx", TEXT},
-    {"owner", "diracx,dirac", TEXT},
-    {"installation", "dirac", TEXT},
-    {"user", "slurmrest", TEXT},
-    {"ca_path", "slurmrest", TEXT},
-    {"plain_http", "slurmrest", CHOICE, "yes,no"},
+    {"host", "local", TEXT, .connects = true},
+    {"cluster", "slurm,slurmrest,lsf", TEXT, .connects = true},
+    {"schedd", "htcondor", TEXT, .connects = true},
+    {"url", "slurmrest,diracx", TEXT, .connects = true},
+    {"owner", "diracx,dirac", TEXT, .connects = true},
+    {"installation", "dirac", TEXT, .connects = true},
+    {"user", "slurmrest", TEXT, .connects = true},
+    {"ca_path", "slurmrest", TEXT, .connects = true},
+    {"plain_http", "slurmrest", CHOICE, "yes,no", true},
     {"reserve", "lsf", CHOICE, "per_host,per_task"},
     {"enforce", "lsf", CHOICE, "job,multiplied"},
     {"unit", "lsf", CHOICE, "KB,MB,GB,unset"},
@@ -147,7 +151,9 @@ int jm_settings_assign(json_t *settings, const char *assignment, struct jm_error
     const struct setting *setting = find_setting(jm_json_get_text(settings, "type"), key, err);
     if (!setting)
         return -1;
-    if (setting->shape == LIST) {
+    if (!value.n) {
+        json_object_del(settings, setting->key);
+    } else if (setting->shape == LIST) {
         json_array_append_new(container(settings, setting), jm_json_text(value.p));
     } else if (setting->shape == MAP) {
         if (!jm_str_cut(&value, '=', &name) || !value.p)
@@ -161,4 +167,16 @@ int jm_settings_assign(json_t *settings, const char *assignment, struct jm_error
         json_object_set_new(settings, setting->key, jm_json_text(value.p));
     }
     return jm_settings_check(settings, err);
+}
+
+json_t *jm_settings_connection(const json_t *settings)
+{
+    json_t *connection = jm_must(json_object());
+
+    for (size_t i = 0; i < JM_LENGTH(settings_table); i++) {
+        json_t *value = json_object_get(settings, settings_table[i].key);
+        if (value && settings_table[i].connects)
+            json_object_set(connection, settings_table[i].key, value);
+    }
+    return connection;
 }

@@ -18,7 +18,11 @@ void jm_setting_names(const char *type, struct jm_list *names, struct jm_arena *
 int jm_settings_check(json_t *settings, struct jm_error *err);
 
 /* Apply ASSIGNMENT, "key=value", to SETTINGS, which has a type. A list gains an item, and a map
- * takes "key=name=value". Fails with JM_USAGE. */
+ * takes "key=name=value"; "key=" takes the setting out. Fails with JM_USAGE. */
 int jm_settings_assign(json_t *settings, const char *assignment, struct jm_error *err);
+
+/* A new reference to those of SETTINGS that decide which server is reached, and as whom. They are
+ * always in the same order. */
+json_t *jm_settings_connection(const json_t *settings);
 
 #endif

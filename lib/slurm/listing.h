@@ -2,6 +2,7 @@
 #ifndef JM_SLURM_LISTING_H
 #define JM_SLURM_LISTING_H
 
+#include "base/list.h"
 #include "job/listing.h"
 
 enum jm_slurm_field {
@@ -32,10 +33,8 @@ enum jm_slurm_field {
 
 extern const struct jm_scheduler jm_slurm_scheduler;
 
-/* What to give squeue -O for rows that tell all it knows. */
-#define JM_SQUEUE_FORMAT                                                                     \
-    "JobArrayID:|,UserName:|,Account:|,Partition:|,State:|,NumCPUs:|,NumNodes:|,NodeList:|," \
-    "MinMemory:|,mem-per-tres:|,tres-alloc:|,Name:"
+/* Run squeue with the user's ARGUMENTS, as LISTING's input, and read all that it knows. */
+enum jm_status jm_slurm_read_squeue(struct jm_listing *listing, const struct jm_list *arguments);
 
 /* Count a step of JOB, the largest of whose TASKS (may be JM_UNSET) peaked at MAX_RSS bytes. */
 void jm_slurm_add_step(struct jm_memory *job, int64_t max_rss, int64_t tasks);

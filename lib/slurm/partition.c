@@ -229,7 +229,7 @@ struct jm_partitions jm_partitions_read(struct jm_input *in, struct jm_arena *ar
     return reader.partitions;
 }
 
-int jm_partitions_ask(struct jm_buf *text, struct jm_error *err)
+int jm_partitions_ask(struct jm_buf *text, const char *const *environment, struct jm_error *err)
 {
     static const char *const subjects[] = {"config", "partition", "node"};
     int result = 0;
@@ -237,8 +237,8 @@ int jm_partitions_ask(struct jm_buf *text, struct jm_error *err)
     for (size_t i = 0; i < JM_LENGTH(subjects) && result == 0; i++) {
         const char *const argv[] = {"scontrol", "--all", "--oneliner", "show", subjects[i], NULL};
         struct jm_outcome outcome;
-        result = jm_run(&(struct jm_command){.argv = argv, .timeout_s = ASKING_TIMEOUT_S}, &outcome,
-                        err);
+        result = jm_run(&(struct jm_command){argv, environment, .timeout_s = ASKING_TIMEOUT_S},
+                        &outcome, err);
         if (result == 0 && outcome.code) {
             struct jm_str said = jm_str_trim(jm_buf_str(&outcome.err)), line = jm_str_of("");
             while (jm_str_cut(&said, '\n', &line))

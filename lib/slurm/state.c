@@ -9,7 +9,7 @@ enum { LAUNCH_FAILURE = 53 };
 static const struct {
     const char *name;
     enum jm_state state;
-    enum jm_shortage shortage;
+    enum jm_cause cause;
 } states[] = {
     {"PENDING", JM_PENDING},
     {"REQUEUED", JM_PENDING},
@@ -19,14 +19,14 @@ static const struct {
     {"SPECIAL_EXIT", JM_HELD},
     {"COMPLETED", JM_DONE},
     {"CANCELLED", JM_CANCELLED},
-    {"REVOKED", JM_CANCELLED},
+    {"REVOKED", JM_UNKNOWN}, /* it has gone to a sibling in its federation */
     {"FAILED", JM_FAILED},
-    {"NODE_FAIL", JM_FAILED},
-    {"BOOT_FAIL", JM_FAILED},
-    {"PREEMPTED", JM_FAILED},
+    {"NODE_FAIL", JM_FAILED, JM_CAUSE_NODE},
+    {"BOOT_FAIL", JM_FAILED, JM_CAUSE_NODE},
+    {"PREEMPTED", JM_FAILED, JM_CAUSE_NODE},
     {"DEADLINE", JM_FAILED},
-    {"TIMEOUT", JM_FAILED, JM_OUT_OF_TIME},
-    {"OUT_OF_MEMORY", JM_FAILED, JM_OUT_OF_MEMORY},
+    {"TIMEOUT", JM_FAILED, JM_CAUSE_TIME},
+    {"OUT_OF_MEMORY", JM_FAILED, JM_CAUSE_MEMORY},
 };
 
 /* By how they begin. To Slurm, a held job is one that is pending for such a reason. */
@@ -37,13 +37,16 @@ static const struct {
     {"Priority", "other jobs come first"},
     {"Resources", "the nodes that fit are busy"},
     {"BeginTime", "its start time has not come"},
-    {"DependencyNeverSatisfied", "a job that it needs has failed"},
+    {"DependencyNeverSatisfied", "a job that it needs has failed", true},
     {"Dependency", "it waits for another job"},
     {"JobArrayTaskLimit", "its array runs as many as it may"},
     {"JobHeldUser", "free it with scontrol release", true},
     {"JobHeldAdmin", "ask the administrator", true},
     {"JobHoldMaxRequeue", "it was requeued too often", true},
     {"launch failed requeued held", "free it with scontrol release", true},
+    {"job requeued in held state", "free it with scontrol release", true},
+    {"user env retrieval failed requeued held", "free it with scontrol release", true},
+    {"launch failure limit exceeded requeued held", "free it with scontrol release", true},
     {"BadConstraints", "no node can take it", true},
     {"PartitionTimeLimit", "lower --time, or choose another -q"},
     {"MaxMemPerLimit", "lower --mem, or choose another -q"},
@@ -81,7 +84,7 @@ struct jm_standing jm_slurm_standing(struct jm_str state, struct jm_str reason, 
     for (size_t i = 0; i < JM_LENGTH(states); i++) {
         if (jm_str_is(name, states[i].name)) {
             standing.state = states[i].state;
-            standing.shortage = states[i].shortage;
+            standing.cause = states[i].cause;
         }
     }
     if (standing.state == JM_PENDING || standing.state == JM_HELD)
@@ -93,6 +96,44 @@ struct jm_standing jm_slurm_standing(struct jm_str state, struct jm_str reason, 
     else if (standing.state == JM_FAILED)
         standing.reason = standing.native_state;
     return standing;
+}
+
+/* The first that a job's log holds counts. */
+static const struct {
+    const char *words;
+    enum jm_state state;
+    enum jm_cause cause;
+} logged_ends[] = {
+    {"Exceeded job memory limit", JM_FAILED, JM_CAUSE_MEMORY},
+    {"oom-kill event", JM_FAILED, JM_CAUSE_MEMORY},
+    {"oom_kill event", JM_FAILED, JM_CAUSE_MEMORY},
+    {"DUE TO TIME LIMIT", JM_FAILED, JM_CAUSE_TIME},
+    {"DUE TO NODE FAILURE", JM_FAILED, JM_CAUSE_NODE},
+    {"DUE TO PREEMPTION", JM_FAILED, JM_CAUSE_NODE},
+    {" CANCELLED AT ", JM_CANCELLED},
+};
+
+void jm_slurm_read_log(struct jm_str log, struct jm_standing *standing)
+{
+    for (size_t i = 0; i < JM_LENGTH(logged_ends); i++) {
+        if (jm_str_find(log, logged_ends[i].words)) {
+            *standing = jm_standing_of(logged_ends[i].state);
+            standing->cause = logged_ends[i].cause;
+            return;
+        }
+    }
+}
+
+bool jm_slurm_limits_submissions(struct jm_str message)
+{
+    static const char *const signs[] = {"MaxSubmit", "GrpSubmit", "job submit limit",
+                                        "Invalid job array specification",
+                                        "temporarily unavailable"};
+
+    for (size_t i = 0; i < JM_LENGTH(signs); i++)
+        if (jm_str_find(message, signs[i]))
+            return true;
+    return false;
 }
 
 bool jm_slurm_may_have_taken(struct jm_str message)

@@ -10,6 +10,12 @@
 struct jm_standing jm_slurm_standing(struct jm_str state, struct jm_str reason, int64_t exit_code,
                                      int64_t signal, struct jm_arena *arena);
 
+/* If LOG, what Slurm wrote to a run's output, tells that Slurm ended it, make that its STANDING. */
+void jm_slurm_read_log(struct jm_str log, struct jm_standing *standing);
+
+/* Whether the refusal MESSAGE may be about the number of jobs. */
+bool jm_slurm_limits_submissions(struct jm_str message);
+
 /* Whether sbatch's MESSAGE leaves it open that the controller took the job. */
 bool jm_slurm_may_have_taken(struct jm_str message);
 

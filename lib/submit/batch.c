@@ -2,13 +2,34 @@
 
 #include <unistd.h>
 
+#include "base/digest.h"
 #include "job/record.h"
 #include "record/read.h"
 #include "record/settings.h"
 #include "record/write.h"
 
-#define MARK_PREFIX "jm"
-#define MARK_LETTERS "abcdefghijklmnopqrstuvwxyz0123456789"
+const char *jm_batch_name(const struct jm_batch *batch)
+{
+    return jm_json_get_text(batch->head, "name");
+}
+
+const char *jm_batch_next_mark(const struct jm_batch *batch, struct jm_arena *arena)
+{
+    /* In version 1 a name alone is not unique. */
+    const char *seed = jm_arena_printf(arena, "%s %" PRId64 " %zu", jm_batch_name(batch),
+                                       jm_json_get_int(batch->head, "time"), batch->intent_count);
+
+    return jm_arena_printf(arena, JM_MARK_PREFIX "%s", jm_word_for(seed).text);
+}
+
+void jm_batch_write_job(struct jm_buf *text, const struct jm_job *sent, const struct jm_job *asked)
+{
+    jm_record_begin(text, "job");
+    jm_job_write_keys(text, sent);
+    if (asked)
+        jm_job_write_differences(text, "asked", asked, sent);
+    jm_record_end(text);
+}
 
 void jm_batch_add(struct jm_batch *batch, size_t length)
 {
@@ -19,15 +40,18 @@ void jm_batch_add(struct jm_batch *batch, size_t length)
     batch->entries[batch->count++] = entry;
 }
 
-int jm_batch_job(const struct jm_batch *batch, size_t index, struct jm_job *job,
-                 struct jm_arena *arena, struct jm_error *err)
+int jm_batch_job(const struct jm_batch *batch, size_t index, enum jm_job_form form,
+                 struct jm_job *job, struct jm_arena *arena, struct jm_error *err)
 {
     const struct jm_entry *entry = &batch->entries[index];
     char *text = jm_must(malloc(entry->length));
     ssize_t got = pread(batch->fd, text, entry->length, batch->jobs_start + entry->offset);
     json_t *record = got > 0 ? json_loadb(text, (size_t)got, 0, NULL) : NULL;
-    bool read = record && jm_job_from_record(job, record, arena, err) == 0 && job->executable;
 
+    if (form == JM_AS_ASKED)
+        json_object_update(record, json_object_get(record, "asked"));
+    json_object_del(record, "asked");
+    bool read = record && jm_job_from_record(job, record, arena, err) == 0 && job->executable;
     json_decref(record);
     free(text);
     if (!read)
@@ -42,7 +66,7 @@ size_t jm_batch_count(const struct jm_batch *batch, enum jm_fate fate)
     size_t count = 0;
 
     for (size_t i = 0; i < batch->count; i++)
-        count += batch->entries[i].fate == fate;
+        count += jm_entry_fate(&batch->entries[i]) == fate;
     return count;
 }
 
@@ -51,32 +75,41 @@ const char *jm_batch_send_dir(const struct jm_batch *batch, const char *mark,
 {
     const char *workdir = jm_json_get_text(batch->head, "workdir");
 
-    return workdir ? jm_arena_printf(arena, "%s/%s", workdir, mark + strlen(MARK_PREFIX)) : NULL;
+    return workdir ? jm_arena_printf(arena, "%s/%s", workdir, jm_mark_directory(mark)) : NULL;
 }
 
 const char *jm_batch_task_dir(const struct jm_batch *batch, const char *mark, size_t task,
                               size_t count, struct jm_arena *arena)
 {
-    const char *dir = jm_batch_send_dir(batch, mark, arena);
+    const char *workdir = jm_json_get_text(batch->head, "workdir");
 
-    return dir && count > 1 ? jm_arena_printf(arena, "%s/%zu", dir, task) : dir;
+    if (workdir && count > 1)
+        return jm_arena_printf(arena, "%s/%s/%zu", workdir, jm_mark_directory(mark), task);
+    return jm_batch_send_dir(batch, mark, arena);
 }
 
 int jm_batch_track(const struct jm_batch *batch, size_t index, struct jm_tracked *tracked,
-                   struct jm_job *job, struct jm_arena *arena, struct jm_error *err)
+                   struct jm_arena *arena, struct jm_error *err)
 {
     const struct jm_entry *entry = &batch->entries[index];
     const struct jm_intent *intent = entry->intent;
+    struct jm_arena scratch = {0};
+    struct jm_job job;
+    int result = jm_batch_job(batch, index, JM_AS_SENT, &job, &scratch, err);
 
-    if (jm_batch_job(batch, index, job, arena, err) < 0)
-        return -1;
-    *tracked = (struct jm_tracked){
-        .id = jm_arena_strdup(arena, entry->id),
-        .name = jm_job_label(job),
-        .dir = jm_batch_task_dir(batch, intent->mark, entry->task, intent->count, arena),
-        .output_sandbox = job->output_sandbox,
-    };
-    return 0;
+    if (result == 0)
+        *tracked = (struct jm_tracked){
+            .id = jm_arena_strdup(arena, entry->id),
+            .name = jm_arena_strdup(arena, jm_job_label(&job)),
+            .dir = jm_batch_task_dir(batch, intent->mark, entry->task, intent->count, arena),
+            .mark = jm_arena_strdup(arena, intent->mark),
+            .batch = jm_arena_strdup(arena, jm_batch_name(batch)),
+            .submit_time = intent->time,
+            .output_sandbox = jm_list_copy(&job.output_sandbox, arena),
+            .target_name = jm_arena_strdup(arena, jm_json_get_text(batch->head, "target")),
+        };
+    jm_arena_release(&scratch);
+    return result;
 }
 
 /* JOBS as [[first, last], ...]. */
@@ -111,9 +144,15 @@ json_t *jm_outcome_record(const struct jm_send *send)
     return jm_must(json_pack("{s:s,s:s,s:o}", "kind", "outcome", "mark", send->mark, "ids", ids));
 }
 
-json_t *jm_printed_record(const size_t *jobs, size_t count)
+json_t *jm_settings_record(const struct jm_target *target)
 {
-    return jm_must(json_pack("{s:s,s:o}", "kind", "printed", "jobs", ranges_of(jobs, count)));
+    return jm_must(json_pack("{s:s,s:s*,s:o}", "kind", "settings", "place", jm_target_place(target),
+                             "settings", json_deep_copy(target->settings)));
+}
+
+json_t *jm_jobs_record(const char *kind, const size_t *jobs, size_t count)
+{
+    return jm_must(json_pack("{s:s,s:o}", "kind", kind, "jobs", ranges_of(jobs, count)));
 }
 
 /* The jobs that RECORD names, in ARENA; NULL unless there are some, rising, and all in BATCH. */
@@ -148,10 +187,11 @@ static bool apply_intent(struct jm_batch *batch, json_t *record, const char *mar
     intent->jobs = jobs_of(batch, record, &intent->count, &batch->arena);
     free(note);
     /* The mark names a directory, which may be removed. */
-    if (!intent->jobs || intent->time < 0 || !jm_str_starts(jm_str_of(mark), MARK_PREFIX) ||
-        !mark[strlen(MARK_PREFIX)] || mark[strspn(mark, MARK_LETTERS)])
+    if (!intent->jobs || intent->time < 0 || !jm_is_mark(mark))
         return false;
+    intent->settings = batch->settings;
     intent->earlier = batch->last_intent;
+    batch->intent_count++;
     batch->last_intent = intent;
     for (size_t i = 0; i < intent->count; i++) {
         struct jm_entry *entry = &batch->entries[intent->jobs[i]];
@@ -181,16 +221,38 @@ static bool apply_outcome(struct jm_batch *batch, json_t *ids, const char *mark)
     return true;
 }
 
-static bool apply_printed(struct jm_batch *batch, json_t *record)
+/* Set the flag at OFFSET in the entry of each job that RECORD names. */
+static bool apply_flag(struct jm_batch *batch, json_t *record, size_t offset)
 {
     struct jm_arena arena = {0};
     size_t count;
     const size_t *jobs = jobs_of(batch, record, &count, &arena);
 
     for (size_t i = 0; jobs && i < count; i++)
-        batch->entries[jobs[i]].printed = true;
+        *(bool *)((char *)&batch->entries[jobs[i]] + offset) = true;
     jm_arena_release(&arena);
     return jobs;
+}
+
+static bool are_settings(json_t *settings)
+{
+    struct jm_error err = {0};
+    bool sound = jm_settings_check(settings, &err) == 0;
+
+    jm_error_clear(&err);
+    return sound;
+}
+
+static bool apply_settings(struct jm_batch *batch, json_t *settings)
+{
+    if (!are_settings(settings) ||
+        !json_equal(json_object_get(settings, "type"), json_object_get(batch->settings, "type")))
+        return false;
+    if (!batch->changed_settings)
+        batch->changed_settings = jm_must(json_array());
+    json_array_append(batch->changed_settings, settings);
+    batch->settings = settings;
+    return true;
 }
 
 bool jm_batch_apply(struct jm_batch *batch, json_t *record)
@@ -202,18 +264,22 @@ bool jm_batch_apply(struct jm_batch *batch, json_t *record)
         return apply_intent(batch, record, mark);
     if (mark && jm_str_is(kind, "outcome"))
         return apply_outcome(batch, json_object_get(record, "ids"), mark);
-    return jm_str_is(kind, "printed") && apply_printed(batch, record);
+    if (jm_str_is(kind, "settings"))
+        return apply_settings(batch, json_object_get(record, "settings"));
+    if (jm_str_is(kind, "withdrawn"))
+        return apply_flag(batch, record, offsetof(struct jm_entry, withdrawn));
+    return jm_str_is(kind, "printed") &&
+           apply_flag(batch, record, offsetof(struct jm_entry, printed));
 }
 
+/* Version 1 lacks some keys and records, and is otherwise read as it is. The name is in paths. */
 static bool is_head(json_t *head)
 {
-    struct jm_error err = {0};
-    bool sound = jm_json_get_text(head, "target") && jm_json_get_text(head, "cwd") &&
-                 jm_json_get_int(head, "jobs") > 0 &&
-                 jm_settings_check(json_object_get(head, "settings"), &err) == 0;
+    int64_t version = jm_json_get_int(head, "version");
 
-    jm_error_clear(&err);
-    return sound;
+    return version >= 1 && version <= JM_JOURNAL_VERSION && jm_json_get_text(head, "target") &&
+           jm_is_word(jm_str_of(jm_json_get_text(head, "name"))) && jm_json_get_text(head, "cwd") &&
+           jm_json_get_int(head, "jobs") > 0 && are_settings(json_object_get(head, "settings"));
 }
 
 static bool parse_line(struct jm_batch *batch, struct jm_str line)
@@ -226,7 +292,8 @@ static bool parse_line(struct jm_batch *batch, struct jm_str line)
     if (!batch->head) {
         batch->head = record;
         batch->jobs_start = (off_t)line.n;
-        return jm_json_get_int(record, "version") == JM_JOURNAL_VERSION && is_head(record);
+        batch->settings = json_object_get(record, "settings");
+        return is_head(record);
     }
     bool applied = jm_batch_apply(batch, record);
     json_decref(record);
@@ -260,6 +327,7 @@ void jm_batch_release(struct jm_batch *batch)
     if (batch->fd >= 0)
         close(batch->fd);
     json_decref(batch->head);
+    json_decref(batch->changed_settings);
     free(batch->entries);
     jm_arena_release(&batch->arena);
     *batch = (struct jm_batch){.fd = -1};

@@ -1,4 +1,6 @@
-/* jm-output. Files are gathered in a hidden folder, so that DIR/ID appears whole or not at all. */
+/* jm-output. Files are gathered in a hidden folder, so that DIR/ID appears whole or not at all. It
+ * holds a label that names its job and run, since ids repeat and jobs run again. */
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -6,10 +8,15 @@
 #include "base/interrupt.h"
 #include "base/out.h"
 #include "base/tree.h"
+#include "record/read.h"
+#include "record/write.h"
+#include "submit/ask.h"
 #include "submit/progress.h"
 #include "submit/receipts.h"
 #include "submit/status.h"
 #include "target/jobdir.h"
+
+#define LABEL JM_OWN_PREFIX "output"
 
 enum { JOBS_AT_ONCE = 100 };
 
@@ -23,53 +30,160 @@ const struct jm_column jm_output_columns[] = {
     {0},
 };
 
-/* Not a fault, but it keeps the job from being fetched as one does. */
-static const char KEPT[] = "that directory exists, and nothing is overwritten";
+/* These stand in a job's fault, so that it is passed over, but are none. */
+static const char KEPT[] = "its output is there already";
+static const char UNDECIDED[] = "it has not had its turn";
 
-static const char *place_of(const char *folder, const struct jm_tracked *job,
-                            struct jm_arena *arena)
+static const char *path_of(const char *folder, const struct jm_tracked *job, struct jm_arena *arena)
 {
-    return jm_arena_printf(arena, "%s%s%s", folder, jm_str_ends(jm_str_of(folder), "/") ? "" : "/",
-                           job->id);
+    const char *slash = jm_str_ends(jm_str_of(folder), "/") ? "" : "/";
+
+    return jm_arena_printf(arena, "%s%s%s", folder, slash, job->id);
 }
 
-static void hold_back(struct jm_roster *roster, const char *folder)
+static int write_label(const struct jm_tracked *job, const char *into, struct jm_arena *arena,
+                       struct jm_error *err)
 {
-    struct jm_map places = {0};
+    const char *path = jm_arena_printf(arena, "%s/" LABEL, into);
+    struct jm_buf label = {0};
 
-    for (struct jm_tracked *job = roster->jobs; job < roster->jobs + roster->count; job++) {
-        enum jm_state state = job->standing.state;
+    jm_record_begin(&label, "fetched");
+    jm_record_text(&label, "id", job->id);
+    jm_record_text(&label, "type", job->target->type->name);
+    jm_record_text(&label, "place", jm_target_place(job->target));
+    jm_record_text(&label, "mark", job->dir ? job->mark : NULL);
+    jm_record_text(&label, "run", job->standing.run);
+    jm_record_text(&label, "state", jm_state_name(job->standing.state));
+    jm_record_end(&label);
+    jm_tree_remove(path); /* the job may have left a file of that name */
+    int result = jm_file_create(path, jm_buf_str(&label), DEFFILEMODE, err);
+    jm_buf_release(&label);
+    return result;
+}
+
+static bool has(const json_t *label, const char *key, const char *text)
+{
+    return jm_str_is(jm_str_of(jm_json_get_text(label, key)), text);
+}
+
+/* Off the grid a job has a mark. On the grid an installation gives no id twice. */
+static bool names_job(const json_t *label, const struct jm_tracked *job)
+{
+    const char *place = jm_target_place(job->target);
+
+    if (!has(label, "id", job->id))
+        return false;
+    if (job->target->type->has_directories)
+        return job->mark && has(label, "mark", job->mark);
+    return has(label, "type", job->target->type->name) &&
+           (!place || !json_object_get(label, "place") || has(label, "place", place));
+}
+
+/* Where a run cannot be told any more, its end must at least be the same. */
+static bool names_run(const json_t *label, const struct jm_tracked *job)
+{
+    if (job->standing.run && json_object_get(label, "run"))
+        return has(label, "run", job->standing.run);
+    return has(label, "state", jm_state_name(job->standing.state));
+}
+
+/* What it means for JOB that PATH exists: KEPT, or a fault. */
+static const char *judge_existing(const struct jm_tracked *job, const char *path,
+                                  struct jm_arena *arena)
+{
+    json_t *label = json_load_file(jm_arena_printf(arena, "%s/" LABEL, path), 0, NULL);
+    const char *obstacle = NULL;
+
+    if (!label)
+        obstacle = "is in the way, and is not known to be its output";
+    else if (!names_job(label, job))
+        obstacle = "holds the output of another job with this id";
+    else if (!names_run(label, job))
+        obstacle = "holds the output of an earlier run";
+    json_decref(label);
+    if (!obstacle)
+        return KEPT;
+    return jm_arena_printf(arena, "'%s' %s; move it, or choose another -D", jm_short_path(path),
+                           obstacle);
+}
+
+static bool has_ended(const struct jm_tracked *job)
+{
+    return jm_has_ended(job->standing.state);
+}
+
+static int tell_runs(struct jm_target *target, struct jm_query *query, void *context,
+                     struct jm_error *err)
+{
+    (void)context, (void)err;
+    if (target->type->tell_runs)
+        target->type->tell_runs(query);
+    for (size_t i = 0; target->type->has_directories && i < query->count; i++)
+        query->jobs[i]->standing.run = jm_jobdir_run(query->jobs[i]->dir, query->arena);
+    return 0;
+}
+
+/* Decide which jobs are fetched now. One that shares its id with such a job stays undecided until
+ * that one has had its turn; return whether there are any. */
+static bool hold_back(struct jm_selection *selection, const char *folder)
+{
+    struct jm_arena *arena = &selection->arena;
+    struct jm_map taken = {0};
+    bool has_twins = false;
+
+    for (size_t i = 0; i < selection->count; i++) {
+        struct jm_tracked *job = &selection->jobs[i];
         struct stat info;
-        if (job->fault)
+        if (job->fault != UNDECIDED)
             continue;
-        void **taken = jm_map_slot(&places, &roster->arena, jm_str_of(job->id));
-        if (*taken || lstat(place_of(folder, job, &roster->arena), &info) == 0)
-            job->fault = KEPT;
-        else if (state == JM_UNKNOWN && !job->dir)
-            job->fault = JM_NO_RECORD;
-        else if (state != JM_UNKNOWN && !jm_has_ended(state))
+        const char *path = path_of(folder, job, arena);
+        void **owner = jm_map_slot(&taken, arena, jm_str_of(job->id));
+        if (job->standing.state == JM_UNKNOWN) {
+            job->fault = jm_why_unknown(job);
+        } else if (!has_ended(job)) {
             job->fault = "it has not ended; jm-status --wait waits for that";
-        else
-            *taken = job;
+        } else if (lstat(path, &info) == 0) {
+            job->fault = judge_existing(job, path, arena);
+        } else if (*owner) {
+            has_twins = true;
+        } else {
+            *owner = job;
+            job->fault = NULL;
+        }
     }
+    return has_twins;
+}
+
+/* Give JOB's files in HIDDEN their place in FOLDER. Another jm-output may have been faster. */
+static int publish(struct jm_tracked *job, const char *hidden, const char *folder,
+                   struct jm_arena *arena, struct jm_error *err)
+{
+    const char *draft = path_of(hidden, job, arena), *path = path_of(folder, job, arena);
+
+    if (write_label(job, draft, arena, err) < 0)
+        return -1;
+    if (rename(draft, path) == 0)
+        job->is_fetched = true;
+    else if (errno == ENOTEMPTY || errno == EEXIST || errno == ENOTDIR)
+        job->fault = judge_existing(job, path, arena);
+    else
+        return jm_fail_errno(err, "cannot make '%s'", path);
+    return 0;
 }
 
 static int fetch_some(struct jm_target *target, struct jm_query *query, const char *folder,
                       struct jm_error *err)
 {
-    char *hidden = jm_arena_printf(query->arena, "%s/.jm-output-XXXXXX", folder);
+    char *hidden = jm_arena_printf(query->arena, "%s/" LABEL "-XXXXXX", folder);
     char *real = mkdtemp(hidden) ? realpath(hidden, NULL) : NULL;
 
     if (!real)
         return jm_fail_errno(err, "cannot write in '%s'", folder);
     int result =
         (target->type->fetch ? target->type->fetch : jm_jobdir_fetch)(target, query, real, err);
-    for (size_t i = 0; result == 0 && i < query->count; i++) {
-        const struct jm_tracked *job = query->jobs[i];
-        const char *place = place_of(folder, job, query->arena);
-        if (!job->fault && rename(place_of(real, job, query->arena), place) < 0)
-            result = jm_fail_errno(err, "cannot make '%s'", place);
-    }
+    for (size_t i = 0; result == 0 && i < query->count; i++)
+        if (!query->jobs[i]->fault)
+            result = publish(query->jobs[i], real, folder, query->arena, err);
     jm_tree_remove(real);
     free(real);
     return result;
@@ -98,30 +212,38 @@ static int fetch_all(struct jm_target *target, struct jm_query *query, void *fol
     return result;
 }
 
-static void print_job(struct jm_table *table, const struct jm_tracked *job, const char *place)
+static bool is_not_fetched(const struct jm_tracked *job)
 {
-    bool there = !job->fault || job->fault == KEPT;
-
-    if (table)
-        jm_table_row(table, (struct jm_cell[]){
-                                jm_cell_text(job->id),
-                                jm_cell_text(job->name),
-                                jm_state_cell(job->standing.state),
-                                jm_cell_text(!job->fault ? "fetched"
-                                             : there     ? "kept"
-                                                         : "none"),
-                                jm_cell_text(!there                        ? NULL
-                                             : jm_table_is_lined_up(table) ? jm_short_path(place)
-                                                                           : place),
-                                jm_cell_text(job->fault),
-                            });
-    else if (job->fault)
-        jm_say("job %s: %s", job->id, job->fault);
-    else /* as dirac-wms-job-get-output does */
-        jm_buf_printf(&jm_out, "Job output sandbox retrieved in %s/\n", place);
+    return !job->is_fetched;
 }
 
-enum jm_status jm_fetch(struct jm_roster *roster, const char *folder,
+static void print_job(struct jm_table *table, const struct jm_tracked *job, const char *path)
+{
+    const char *result = job->fault == KEPT ? "kept" : "fetched";
+
+    if (!table && job->fault) {
+        jm_say("job %s: %s", job->id, job->fault);
+        return;
+    }
+    if (!table) { /* as dirac-wms-job-get-output does */
+        jm_buf_printf(&jm_out, "Job output sandbox retrieved in %s/\n", path);
+        return;
+    }
+    if (job->fault && job->fault != KEPT) {
+        result = "none";
+        path = NULL;
+    }
+    jm_table_row(table, (struct jm_cell[]){
+                            jm_cell_text(job->id),
+                            jm_cell_text(job->name),
+                            jm_state_cell(job->standing.state),
+                            jm_cell_text(result),
+                            jm_cell_text(jm_table_is_lined_up(table) ? jm_short_path(path) : path),
+                            jm_cell_text(job->fault),
+                        });
+}
+
+enum jm_status jm_fetch(struct jm_selection *selection, const char *folder,
                         const struct jm_output *output)
 {
     struct jm_table *table = NULL;
@@ -131,15 +253,23 @@ enum jm_status jm_fetch(struct jm_roster *roster, const char *folder,
         !(table = jm_table_open("output", jm_output_columns, output, &err)))
         return jm_say_error(&err);
     char *here = getcwd(NULL, 0);
-    folder = folder ? folder : here ? here : ".";
-    enum jm_status status = jm_roster_ask(roster, NULL, jm_ask_status, NULL);
-    hold_back(roster, folder);
+    if (!folder)
+        folder = here ? here : ".";
+    enum jm_status status = jm_ask_status(selection, NULL);
+    jm_selection_ask(selection, has_ended, tell_runs, NULL);
+    for (size_t i = 0; i < selection->count; i++)
+        if (!selection->jobs[i].fault)
+            selection->jobs[i].fault = UNDECIDED;
     jm_interrupt_defer();
-    status = jm_worse(status, jm_roster_ask(roster, NULL, fetch_all, (void *)folder));
-    for (size_t i = 0; i < roster->count; i++) {
-        const struct jm_tracked *job = &roster->jobs[i];
+    for (bool more = true; more;) {
+        more = hold_back(selection, folder);
+        status = jm_worse(status,
+                          jm_selection_ask(selection, is_not_fetched, fetch_all, (void *)folder));
+    }
+    for (size_t i = 0; i < selection->count; i++) {
+        const struct jm_tracked *job = &selection->jobs[i];
         if (job->fault != JM_SAID)
-            print_job(table, job, place_of(folder, job, &roster->arena));
+            print_job(table, job, path_of(folder, job, &selection->arena));
         if (job->fault && job->fault != KEPT)
             status = jm_worse(status, JM_NO);
     }

@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/out.h"
@@ -17,7 +18,9 @@
 #include "record/read.h"
 #include "record/write.h"
 
-#define UNFINISHED "unfinished-%s.jsonl"
+#define UNFINISHED "unfinished-"
+#define SUFFIX ".jsonl"
+#define ENDS "ends"
 #define DAY_FOLDER "[0-9][0-9][0-9][0-9]-[0-9][0-9]-[0-9][0-9]"
 #define DRAFT "draft-"
 
@@ -35,26 +38,51 @@ int jm_journal_spool(struct jm_batch *batch, struct jm_error *err)
 
 static const char *unfinished_path(const char *state, const char *name, struct jm_arena *arena)
 {
-    return jm_arena_printf(arena, "%s/" UNFINISHED, state, name);
+    return jm_arena_printf(arena, "%s/" UNFINISHED "%s" SUFFIX, state, name);
 }
 
-static int refuse_again(const char *name, struct jm_error *err)
+const char *jm_journal_name_in(const char *path, struct jm_arena *arena)
 {
-    return jm_fail(
-        err, JM_NO,
-        "these jobs are the unfinished batch %s, so none was sent again; unless it is being sent "
-        "now, finish it with 'jm-submit --resume' or drop it with --abandon=%s",
-        name, name);
+    const char *name = strrchr(path, '-') + 1;
+
+    return jm_arena_copy(arena, (struct jm_str){name, strcspn(name, ".")});
 }
 
-int jm_journal_check_new(const char *name, struct jm_error *err)
+const char *jm_journal_ends_path(const char *name, struct jm_arena *arena, struct jm_error *err)
 {
+    const char *state = jm_state_directory(arena, err);
+
+    return state ? jm_arena_printf(arena, "%s/" ENDS "/%s" SUFFIX, state, name) : NULL;
+}
+
+/* Each jm-submit locks one byte of the file "senders", at a place that its batch's name gives.
+ * Open that file, and set LOCK to the byte. */
+static int open_senders(const struct jm_batch *batch, struct flock *lock)
+{
+    enum { LETTERS_AND_DIGITS = 36 };
     struct jm_arena arena = {0};
-    const char *state = jm_state_directory(&arena, err);
-    bool there = state && access(unfinished_path(state, name, &arena), F_OK) == 0;
+    struct jm_error ignored = {0};
+    const char *state = jm_state_directory(&arena, &ignored);
+    int fd = state ? open(jm_arena_printf(&arena, "%s/senders", state),
+                          O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)
+                   : -1;
 
+    *lock = (struct flock){.l_type = F_WRLCK, .l_len = 1};
+    lock->l_start = strtoll(jm_batch_name(batch), NULL, LETTERS_AND_DIGITS) % INT32_MAX;
+    jm_error_clear(&ignored);
     jm_arena_release(&arena);
-    return !state ? -1 : there ? refuse_again(name, err) : 0;
+    return fd;
+}
+
+bool jm_journal_is_attended(const struct jm_batch *batch)
+{
+    struct flock lock;
+    int fd = open_senders(batch, &lock);
+    bool attended = fd >= 0 && fcntl(fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+
+    if (fd >= 0)
+        close(fd);
+    return attended;
 }
 
 static int write_line(int fd, const json_t *record, off_t *size)
@@ -80,23 +108,22 @@ static void sync_directory(const char *path)
 }
 
 /* The file gets its name only when it is whole and locked. */
-static int create(struct jm_batch *batch, const json_t *record, struct jm_error *err)
+int jm_journal_create(struct jm_batch *batch, int *presence, struct jm_error *err)
 {
-    const char *name = jm_json_get_text(batch->head, "name");
     const char *state = jm_state_directory(&batch->arena, err);
-    off_t start = 0, size = 0;
+    struct flock lock;
+    off_t start = 0;
 
     if (!state || jm_make_directories(state, S_IRWXU, err) < 0)
         return -1;
-    const char *path = unfinished_path(state, name, &batch->arena);
+    if ((*presence = open_senders(batch, &lock)) >= 0)
+        fcntl(*presence, F_SETLK, &lock); /* without it, the same jobs are merely refused sooner */
+    const char *path = unfinished_path(state, jm_batch_name(batch), &batch->arena);
     char *draft = jm_arena_printf(&batch->arena, "%s/" DRAFT "XXXXXX", state);
     int fd = mkostemp(draft, O_CLOEXEC);
     bool made = fd >= 0 && flock(fd, LOCK_EX) == 0 && write_line(fd, batch->head, &start) == 0 &&
-                jm_copy_bytes(batch->fd, fd) == 0 && write_line(fd, record, &size) == 0 &&
-                fdatasync(fd) == 0 && link(draft, path) == 0;
-    if (!made && errno == EEXIST)
-        refuse_again(name, err);
-    else if (!made)
+                jm_copy_bytes(batch->fd, fd) == 0 && fdatasync(fd) == 0 && link(draft, path) == 0;
+    if (!made)
         jm_fail_errno(err, "cannot write the journal in '%s'", state);
     if (fd < 0)
         return -1;
@@ -104,7 +131,7 @@ static int create(struct jm_batch *batch, const json_t *record, struct jm_error 
     close(made ? batch->fd : fd);
     if (!made)
         return -1;
-    sync_directory(state);
+    batch->is_unfinished = true;
     batch->path = path;
     batch->fd = fd;
     batch->jobs_start = start;
@@ -129,8 +156,10 @@ static int append(struct jm_batch *batch, const json_t *record, bool sync, struc
 
 int jm_journal_add(struct jm_batch *batch, json_t *record, bool sync, struct jm_error *err)
 {
-    int result = batch->path ? append(batch, record, sync, err) : create(batch, record, err);
+    int result = append(batch, record, sync, err);
 
+    if (sync && !batch->last_intent) /* the journal's name must be safe before the first send */
+        sync_directory(jm_directory_of(batch->path, &batch->arena));
     if (result == 0 || strcmp(jm_json_get_text(record, "kind"), "intent") != 0)
         jm_batch_apply(batch, record);
     json_decref(record);
@@ -173,18 +202,28 @@ static time_t change_time(const char *path)
     return stat(path, &info) == 0 ? info.st_mtime : 0;
 }
 
+/* Remove the days that have grown old, the ends of their jobs, and drafts that a crash has left. */
 static void prune(const char *state, struct jm_arena *arena)
 {
+    struct jm_list days = {0}, drafts = {0}, ends = {0};
     struct jm_error ignored = {0};
-    struct jm_list paths = {0};
+    time_t now = time(NULL);
 
-    list(state, "*", &paths, arena, &ignored);
-    for (size_t i = 0; i < paths.count; i++) {
-        const char *path = paths.items[i], *name = jm_base_name(path);
-        if (fnmatch(DAY_FOLDER, name, 0) == 0
-                ? strcmp(name, day_name(JM_JOURNAL_DAYS).text) < 0
-                : fnmatch(DRAFT "*", name, 0) == 0 && change_time(path) < time(NULL) - JM_DAY_S)
-            jm_tree_remove(path);
+    list(state, DAY_FOLDER, &days, arena, &ignored);
+    for (size_t i = 0; i < days.count; i++)
+        if (strcmp(jm_base_name(days.items[i]), day_name(JM_JOURNAL_DAYS).text) < 0)
+            jm_tree_remove(days.items[i]);
+    list(state, DRAFT "*", &drafts, arena, &ignored);
+    for (size_t i = 0; i < drafts.count; i++)
+        if (change_time(drafts.items[i]) < now - JM_DAY_S)
+            unlink(drafts.items[i]);
+    list(jm_arena_printf(arena, "%s/" ENDS, state), "*" SUFFIX, &ends, arena, &ignored);
+    for (size_t i = 0; i < ends.count; i++) {
+        const char *batch =
+            jm_arena_printf(arena, "%s/" UNFINISHED "%s", state, jm_base_name(ends.items[i]));
+        if (change_time(ends.items[i]) < now - (time_t)(JM_JOURNAL_DAYS + 1) * JM_DAY_S &&
+            access(batch, F_OK) < 0)
+            unlink(ends.items[i]);
     }
     jm_error_clear(&ignored);
 }
@@ -198,14 +237,16 @@ int jm_journal_finish(struct jm_batch *batch, struct jm_error *err)
         return -1;
     const char *day = jm_arena_printf(&batch->arena, "%s/%s", state, day_name(0).text);
     clock_gettime(CLOCK_REALTIME, &now);
-    const char *path = jm_arena_printf(&batch->arena, "%s/%" PRId64 ".%09ld-%d.jsonl", day,
-                                       (int64_t)now.tv_sec, now.tv_nsec, (int)getpid());
-    prune(state, &batch->arena);
+    const char *path = jm_arena_printf(&batch->arena, "%s/%" PRId64 ".%09ld-%s" SUFFIX, day,
+                                       (int64_t)now.tv_sec, now.tv_nsec, jm_batch_name(batch));
+    if (access(day, F_OK) < 0) /* once a day is enough */
+        prune(state, &batch->arena);
     if (jm_make_directories(day, S_IRWXU, err) < 0)
         return -1;
     if (rename(batch->path, path) < 0)
         return jm_fail_errno(err, "cannot move the journal '%s'", batch->path);
     batch->path = path;
+    batch->is_unfinished = false;
     return 0;
 }
 
@@ -223,15 +264,19 @@ int jm_journal_unfinished(const char *name, struct jm_list *paths, struct jm_are
     const char *state = jm_state_directory(arena, err);
     size_t before = paths->count;
 
-    if (!state ||
-        list(state, jm_arena_printf(arena, UNFINISHED, name ? name : "*"), paths, arena, err) < 0)
+    if (name && !jm_is_word(jm_str_of(name)))
+        return 0;
+    if (!state || list(state, jm_arena_printf(arena, UNFINISHED "%s" SUFFIX, name ? name : "*"),
+                       paths, arena, err) < 0)
         return -1;
     if (paths->count > before)
         qsort(paths->items + before, paths->count - before, sizeof *paths->items, by_age);
     return 0;
 }
 
-int jm_journal_recent(int days, struct jm_list *paths, struct jm_arena *arena, struct jm_error *err)
+/* Add the finished batches of the last DAYS whose file matches PATTERN, oldest first. */
+static int list_finished(int days, const char *pattern, struct jm_list *paths,
+                         struct jm_arena *arena, struct jm_error *err)
 {
     const char *state = jm_state_directory(arena, err);
     struct jm_list folders = {0};
@@ -240,9 +285,39 @@ int jm_journal_recent(int days, struct jm_list *paths, struct jm_arena *arena, s
         return -1;
     for (size_t i = 0; i < folders.count; i++)
         if (strcmp(jm_base_name(folders.items[i]), day_name(days).text) >= 0 &&
-            list(folders.items[i], "*.jsonl", paths, arena, err) < 0)
+            list(folders.items[i], pattern, paths, arena, err) < 0)
             return -1;
-    return jm_journal_unfinished(NULL, paths, arena, err);
+    return 0;
+}
+
+const char *jm_journal_finished(const char *name, struct jm_arena *arena)
+{
+    struct jm_error ignored = {0};
+    struct jm_list paths = {0};
+
+    list_finished(JM_JOURNAL_DAYS, jm_arena_printf(arena, "*-%s" SUFFIX, name), &paths, arena,
+                  &ignored);
+    jm_error_clear(&ignored);
+    return paths.count ? paths.items[paths.count - 1] : NULL;
+}
+
+/* The unfinished are listed first, so a batch that is finished meanwhile is seen twice, not never.
+ */
+int jm_journal_recent(int days, struct jm_list *paths, struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_list unfinished = {0};
+
+    if (jm_journal_unfinished(NULL, &unfinished, arena, err) < 0 ||
+        list_finished(days, "*" SUFFIX, paths, arena, err) < 0)
+        return -1;
+    for (size_t i = 0, finished = paths->count; i < unfinished.count; i++) {
+        bool seen = false;
+        for (size_t k = 0; k < finished; k++)
+            seen |= jm_str_ends(jm_str_of(paths->items[k]), strrchr(unfinished.items[i], '-'));
+        if (!seen)
+            jm_list_add(paths, arena, unfinished.items[i]);
+    }
+    return 0;
 }
 
 /* Return 1 with the lock, or 0 if its holder has finished the batch meanwhile. */
@@ -265,6 +340,14 @@ static int take_lock(int fd, const char *path, struct jm_error *err)
 int jm_journal_open(struct jm_batch *batch, const char *path, bool lock, struct jm_error *err)
 {
     *batch = (struct jm_batch){.fd = open(path, (lock ? O_RDWR : O_RDONLY) | O_CLOEXEC)};
+    batch->is_unfinished = jm_str_starts(jm_str_of(jm_base_name(path)), UNFINISHED);
+    if (batch->fd < 0 && errno == ENOENT && batch->is_unfinished && !lock) {
+        path = jm_journal_finished(jm_journal_name_in(path, &batch->arena), &batch->arena);
+        if (!path)
+            return 0;
+        batch->fd = open(path, O_RDONLY | O_CLOEXEC);
+        batch->is_unfinished = false;
+    }
     if (batch->fd < 0)
         return errno == ENOENT ? 0 : jm_fail_errno(err, "cannot open the journal '%s'", path);
     int result = lock ? take_lock(batch->fd, path, err) : 1;
@@ -291,8 +374,7 @@ bool jm_journal_holds(const json_t *settings, const char *id, struct jm_arena *a
     for (size_t i = 0; i < paths.count && !held; i++) {
         bool same_server =
             jm_journal_open(&batch, paths.items[i], false, &ignored) > 0 &&
-            json_equal(json_object_get(json_object_get(batch.head, "settings"), "url"),
-                       json_object_get(settings, "url"));
+            json_equal(json_object_get(batch.settings, "url"), json_object_get(settings, "url"));
         for (size_t job = 0; same_server && job < batch.count; job++)
             held |= batch.entries[job].id && strcmp(batch.entries[job].id, id) == 0;
         jm_batch_release(&batch);

@@ -1,6 +1,5 @@
-/* The journal's files, one for each batch. An unfinished batch is "unfinished-NAME.jsonl", where
- * NAME is a digest of what it sends, so the same batch cannot be there twice. A finished one
- * moves to the folder of that day, and goes with it after a month. */
+/* The journal's files, one for each batch. An unfinished batch is "unfinished-NAME.jsonl". A
+ * finished one moves to the folder of that day, and goes with it after a month. */
 #ifndef JM_SUBMIT_JOURNAL_H
 #define JM_SUBMIT_JOURNAL_H
 
@@ -9,12 +8,21 @@
 /* Give BATCH a nameless file for its jobs' records. */
 int jm_journal_spool(struct jm_batch *batch, struct jm_error *err);
 
-/* Fail with JM_NO if the batch NAME is there, unfinished. */
-int jm_journal_check_new(const char *name, struct jm_error *err);
+/* Fail with JM_NO if a job of the new BATCH is also in an unfinished one that was submitted from
+ * the same directory, and is not attended. */
+int jm_journal_check_new(const struct jm_batch *batch, struct jm_error *err);
 
-/* Add RECORD (stolen) to the journal, wait for the disk if SYNC, and apply it to BATCH. The first
- * record makes the file, locked, and may fail as above. If writing fails, the file stays as it
- * was, and RECORD is applied all the same unless it is an intent. */
+/* Move the new BATCH from its spool to a journal, locked. *PRESENCE becomes a descriptor, or -1;
+ * until it is closed, the batch counts as attended. Unlike the lock, no other process inherits
+ * that. */
+int jm_journal_create(struct jm_batch *batch, int *presence, struct jm_error *err);
+
+/* Whether the jm-submit that began BATCH is still at it. A process that attends a batch must not
+ * ask, since that would end its own presence. */
+bool jm_journal_is_attended(const struct jm_batch *batch);
+
+/* Add RECORD (stolen) to the journal, wait for the disk if SYNC, and apply it to BATCH. If writing
+ * fails, the file stays as it was, and RECORD is applied all the same unless it is an intent. */
 int jm_journal_add(struct jm_batch *batch, json_t *record, bool sync, struct jm_error *err);
 
 /* File BATCH as finished, and remove what has grown old. */
@@ -29,11 +37,18 @@ int jm_journal_recent(int days, struct jm_list *paths, struct jm_arena *arena,
                       struct jm_error *err);
 enum { JM_JOURNAL_DAYS = 31 };
 
+/* The path of the finished batch NAME, or NULL; the name of the unfinished one at PATH; and the
+ * file for the ends of NAME's jobs. All are in ARENA. */
+const char *jm_journal_finished(const char *name, struct jm_arena *arena);
+const char *jm_journal_name_in(const char *path, struct jm_arena *arena);
+const char *jm_journal_ends_path(const char *name, struct jm_arena *arena, struct jm_error *err);
+
 /* Whether any batch that went to the server of SETTINGS (borrowed) has a job with that ID. */
 bool jm_journal_holds(const json_t *settings, const char *id, struct jm_arena *arena);
 
 /* Read the batch at PATH; with LOCK, first wait a while for whoever is sending it. Return 1, or 0
- * if it is no longer there. If it is there but damaged, BATCH has its path. */
+ * if it is no longer there; without LOCK, one that was finished meanwhile is followed. If it is
+ * there but damaged, BATCH has its path. */
 int jm_journal_open(struct jm_batch *batch, const char *path, bool lock, struct jm_error *err);
 
 #endif

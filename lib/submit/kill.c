@@ -2,6 +2,7 @@
  * spare what has ended, and after, to see what the kill did. */
 #include "base/interrupt.h"
 #include "base/out.h"
+#include "submit/ask.h"
 #include "submit/status.h"
 #include "target/jobdir.h"
 
@@ -11,7 +12,7 @@ const struct jm_column jm_kill_columns[] = {
     {"id", "ID", JM_TEXT, JM_COLUMN_USUAL, "The target's id for the job"},
     {"job", "JOB", JM_TEXT, JM_COLUMN_IF_ANY | JM_COLUMN_SHRINKS, "Its name"},
     {"result", "RESULT", JM_TEXT, JM_COLUMN_USUAL,
-     "killed, spared (it had ended), dying or failed"},
+     "killed, spared (it had ended), dying or failed; in a dry run, would-kill"},
     {"state", "STATE", JM_TEXT, JM_COLUMN_USUAL, "As jm-status now shows it"},
     {"reason", "REASON", JM_TEXT, JM_COLUMN_IF_ANY | JM_COLUMN_SHRINKS, "Why it was not killed"},
     {0},
@@ -23,6 +24,20 @@ static bool is_alive(const struct jm_tracked *job)
            (job->standing.state != JM_UNKNOWN && !jm_has_ended(job->standing.state));
 }
 
+static bool was_alive(const struct jm_tracked *job)
+{
+    return job->was_alive;
+}
+
+static enum jm_status look(struct jm_selection *selection)
+{
+    enum jm_status status = jm_ask_status(selection, NULL);
+
+    for (size_t i = 0; i < selection->count; i++)
+        selection->jobs[i].was_alive = is_alive(&selection->jobs[i]);
+    return status;
+}
+
 static int ask_kill(struct jm_target *target, struct jm_query *query, void *context,
                     struct jm_error *err)
 {
@@ -30,74 +45,99 @@ static int ask_kill(struct jm_target *target, struct jm_query *query, void *cont
     return target->type->kill(target, query, err);
 }
 
-static enum jm_status confirm(struct jm_roster *roster)
+static enum jm_status confirm(struct jm_selection *selection)
 {
     enum jm_status status = JM_OK;
 
     for (int64_t step = FIRST_LOOK_MS; step <= LAST_LOOK_MS; step *= 2) {
         bool any = false;
-        for (size_t i = 0; i < roster->count; i++)
-            any |= !roster->jobs[i].fault && is_alive(&roster->jobs[i]);
+        for (size_t i = 0; i < selection->count; i++)
+            any |= !selection->jobs[i].fault && is_alive(&selection->jobs[i]);
         if (!any || !jm_pause(step))
             break;
-        status = jm_worse(status, jm_roster_ask(roster, is_alive, jm_ask_status, NULL));
+        status = jm_worse(status, jm_ask_status(selection, is_alive));
     }
     return status;
 }
 
-static const char *result_of(struct jm_tracked *job, bool was_alive)
+/* Slurm keeps no record of an array's task that is killed while it waits, so jm must. */
+static int record_kills(struct jm_target *target, struct jm_query *query, void *selection,
+                        struct jm_error *err)
 {
-    if (!was_alive && job->standing.state == JM_UNKNOWN)
-        job->fault = JM_NO_RECORD;
+    (void)target, (void)err;
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        if (job->standing.state == JM_UNKNOWN)
+            job->standing.state = JM_CANCELLED;
+        if (job->dir && job->standing.state == JM_CANCELLED)
+            jm_jobdir_write_end(job->dir, &job->standing);
+    }
+    jm_record_ends(selection, query);
+    return 0;
+}
+
+enum jm_status jm_kill_quietly(struct jm_selection *selection)
+{
+    enum jm_status status = look(selection);
+
+    status = jm_worse(status, jm_selection_ask(selection, is_alive, ask_kill, NULL));
+    status = jm_worse(status, confirm(selection));
+    return jm_worse(status, jm_selection_ask(selection, was_alive, record_kills, selection));
+}
+
+static const char *result_of(const struct jm_tracked *job, bool dry_run)
+{
     if (job->fault)
         return "failed";
-    /* Slurm keeps no record of an array's task that is killed while it waits. */
-    if (job->standing.state == JM_UNKNOWN)
-        job->standing.state = JM_CANCELLED;
-    if (!was_alive || job->standing.state == JM_DONE)
+    if (!job->was_alive || job->standing.state == JM_DONE)
         return "spared";
-    if (job->dir && job->standing.state == JM_CANCELLED)
-        jm_jobdir_write_end(job->dir, &job->standing);
+    if (dry_run)
+        return "would-kill";
     return is_alive(job) ? "dying" : "killed";
 }
 
-enum jm_status jm_kill(struct jm_roster *roster, const struct jm_output *output)
+/* As dirac-wms-job-kill does, which also names a job that had been killed before. */
+static void print_dirac_line(struct jm_selection *selection, enum jm_status status)
+{
+    struct jm_list killed = {0};
+
+    for (size_t i = 0; i < selection->count; i++) {
+        const struct jm_tracked *job = &selection->jobs[i];
+        enum jm_state state = job->standing.state;
+        if (!job->fault && state != JM_DONE && (job->was_alive || state == JM_CANCELLED))
+            jm_list_add(&killed, &selection->arena, job->id);
+        else if (job->fault != JM_SAID)
+            jm_say("job %s was not killed: %s", job->id,
+                   job->fault ? job->fault : jm_state_name(state));
+    }
+    if (killed.count || (selection->count && status <= JM_NO))
+        jm_buf_printf(&jm_out, "Killed jobs %s\n", jm_list_join(&killed, &selection->arena, ","));
+}
+
+enum jm_status jm_kill(struct jm_selection *selection, bool dry_run, const struct jm_output *output)
 {
     struct jm_table *table = NULL;
-    struct jm_list killed = {0};
     struct jm_error err = {0};
 
     if (output->format != JM_FORMAT_DIRAC &&
         !(table = jm_table_open("kill", jm_kill_columns, output, &err)))
         return jm_say_error(&err);
-    enum jm_status status = jm_roster_ask(roster, NULL, jm_ask_status, NULL);
-    bool *was_alive = jm_arena_array(&roster->arena, roster->count, sizeof *was_alive);
-    for (size_t i = 0; i < roster->count; i++)
-        was_alive[i] = is_alive(&roster->jobs[i]);
-    status = jm_worse(status, jm_roster_ask(roster, is_alive, ask_kill, NULL));
-    status = jm_worse(status, confirm(roster));
-
-    for (size_t i = 0; i < roster->count; i++) {
-        struct jm_tracked *job = &roster->jobs[i];
-        if (job->fault == JM_SAID)
-            continue;
-        const char *result = result_of(job, was_alive[i]);
-        const char *state = jm_state_name(job->standing.state);
-        if (job->fault || is_alive(job))
+    enum jm_status status = dry_run ? look(selection) : jm_kill_quietly(selection);
+    jm_selection_fold_arrays(selection);
+    for (size_t i = 0; i < selection->count; i++) {
+        struct jm_tracked *job = &selection->jobs[i];
+        if (!job->fault && job->standing.state == JM_UNKNOWN)
+            job->fault = jm_why_unknown(job);
+        if (job->fault || (is_alive(job) && !dry_run))
             status = jm_worse(status, JM_NO);
-        if (table)
+        if (table && job->fault != JM_SAID)
             jm_table_row(table, (struct jm_cell[]){jm_cell_text(job->id), jm_cell_text(job->name),
-                                                   jm_cell_text(result),
+                                                   jm_cell_text(result_of(job, dry_run)),
                                                    jm_state_cell(job->standing.state),
                                                    jm_cell_text(job->fault)});
-        else if (!job->fault && job->standing.state != JM_DONE &&
-                 (was_alive[i] || job->standing.state == JM_CANCELLED))
-            jm_list_add(&killed, &roster->arena, job->id);
-        else
-            jm_say("job %s was not killed: %s", job->id, job->fault ? job->fault : state);
     }
-    if (!table && (killed.count || status <= JM_NO)) /* as dirac-wms-job-kill does */
-        jm_buf_printf(&jm_out, "Killed jobs %s\n", jm_list_join(&killed, &roster->arena, ","));
+    if (!table)
+        print_dirac_line(selection, status);
     jm_table_close(table);
     return status;
 }

@@ -1,145 +1,275 @@
 /* What the journal knows of jobs that were sent. */
 #include "base/out.h"
-#include "cluster/scheduler.h"
+#include "base/term.h"
 #include "record/read.h"
 #include "submit/journal.h"
-#include "submit/picker.h"
+#include "submit/selector.h"
+#include "submit/targets.h"
 
-static struct jm_target *target_of_batch(struct jm_picker *picker, const struct jm_batch *batch)
+static const char *target_name_of(const struct jm_batch *batch)
 {
-    return jm_picker_target(picker, jm_json_get_text(batch->head, "target"),
-                            json_object_get(batch->head, "settings"));
+    return jm_json_get_text(batch->head, "target");
 }
 
 static bool went_to(const struct jm_batch *batch, const char *target)
 {
-    return !target || strcmp(jm_json_get_text(batch->head, "target"), target) == 0 ||
-           strcmp(jm_json_get_text(json_object_get(batch->head, "settings"), "type"), target) == 0;
+    return !target || strcmp(target_name_of(batch), target) == 0 ||
+           strcmp(jm_json_get_text(batch->settings, "type"), target) == 0;
 }
 
-typedef bool batch_fn(struct jm_picker *picker, const struct jm_batch *batch, void *context);
-
-/* Call EACH for the journal's batches until it returns false. A damaged one is passed over. */
-static void each_batch(struct jm_picker *picker, int days, bool newest_first, batch_fn *each,
-                       void *context)
+/* Whether two places, either of which may not be known, can be the same. */
+static bool may_be_same(const char *place, const char *other)
 {
-    struct jm_list paths = {0};
+    return !place || !other || strcmp(place, other) == 0;
+}
+
+/* The place that the target which -T chose, or else --option, names for jobs of BATCH; or NULL. */
+static const char *chosen_place(struct jm_selector *selector, const struct jm_batch *batch)
+{
+    const char *name = selector->choice->target;
+
+    if (!name && !selector->choice->assignments.count)
+        return NULL;
+    const struct jm_opened *opened = (struct jm_opened *)jm_selector_target(
+        selector, name ? name : jm_json_get_text(batch->settings, "type"), NULL, NULL);
+    return opened->place_is_set ? jm_settings_place(opened->target.settings) : NULL;
+}
+
+typedef bool batch_fn(struct jm_selector *selector, struct jm_batch *batch, void *context);
+
+/* Call EACH for the batches at PATHS until it returns false. A damaged one is passed over. */
+static void each_batch(struct jm_selector *selector, const struct jm_list *paths, bool newest_first,
+                       batch_fn *each, void *context)
+{
     struct jm_batch batch;
     bool more = true;
 
-    if (jm_journal_recent(days, &paths, picker->arena, &picker->err) < 0)
-        jm_picker_fault(picker);
-    for (size_t i = 0; more && i < paths.count; i++) {
-        const char *path = paths.items[newest_first ? paths.count - 1 - i : i];
-        int opened = jm_journal_open(&batch, path, false, &picker->err);
+    for (size_t i = 0; more && i < paths->count; i++) {
+        const char *path = paths->items[newest_first ? paths->count - 1 - i : i];
+        int opened = jm_journal_open(&batch, path, false, &selector->err);
         if (opened < 0)
-            jm_say_error(&picker->err);
+            jm_say_error(&selector->err);
         else if (opened)
-            more = each(picker, &batch, context);
+            more = each(selector, &batch, context);
         jm_batch_release(&batch);
     }
 }
 
-static bool add_batch(struct jm_picker *picker, const struct jm_batch *batch, void *groups)
+static struct jm_list recent_paths(struct jm_selector *selector, int days)
 {
-    struct jm_roster *roster = picker->roster;
-    size_t before = roster->count;
+    struct jm_list paths = {0};
 
-    if (!went_to(batch, picker->choice->target))
+    if (jm_journal_recent(days, &paths, selector->arena, &selector->err) < 0)
+        jm_selector_fault(selector);
+    return paths;
+}
+
+static bool is_in_groups(struct jm_selector *selector, const struct jm_batch *batch, size_t index,
+                         const struct jm_list *groups)
+{
+    struct jm_arena arena = {0};
+    struct jm_job job;
+    bool read = jm_batch_job(batch, index, JM_AS_SENT, &job, &arena, &selector->err) == 0;
+    bool is_in = read && job.job_group && jm_list_has_nocase(groups, job.job_group);
+
+    if (!read)
+        jm_selector_fault(selector);
+    jm_arena_release(&arena);
+    return is_in;
+}
+
+static bool add_batch(struct jm_selector *selector, struct jm_batch *batch, void *groups)
+{
+    if (!went_to(batch, selector->choice->target))
         return true;
-    if (!groups && jm_batch_count(batch, JM_SENT) < batch->count &&
-        strstr(batch->path, "/unfinished-"))
+    const char *place = chosen_place(selector, batch);
+    if (!groups && batch->is_unfinished && jm_batch_count(batch, JM_SENT) < batch->count)
         jm_say("note: not all of a batch for %s has gone; see --resume in jm-submit(1)",
-               jm_json_get_text(batch->head, "target"));
-    if (jm_roster_add_batch(roster, batch, NULL, groups, &picker->err) < 0)
-        jm_picker_fault(picker);
-    for (size_t i = before; i < roster->count; i++)
-        roster->jobs[i].target = target_of_batch(picker, batch);
+               target_name_of(batch));
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct jm_entry *entry = &batch->entries[i];
+        if (entry->fate != JM_SENT ||
+            !may_be_same(place, jm_settings_place(entry->intent->settings)) ||
+            (groups && !is_in_groups(selector, batch, i, groups)))
+            continue;
+        struct jm_target *target =
+            jm_selector_target(selector, target_name_of(batch), entry->intent->settings, NULL);
+        if (jm_selection_add_sent(selector->selection, batch, i, target, &selector->err) < 0)
+            jm_selector_fault(selector);
+    }
     return true;
 }
 
-void jm_recall_jobs(struct jm_picker *picker, int days, const struct jm_list *groups)
+void jm_recall_jobs(struct jm_selector *selector, int days, const struct jm_list *groups)
 {
-    each_batch(picker, days, false, add_batch, (void *)groups);
+    struct jm_list paths = recent_paths(selector, days);
+
+    each_batch(selector, &paths, false, add_batch, (void *)groups);
+}
+
+struct withdrawal {
+    const struct jm_list *groups;
+    size_t count;
+};
+
+static bool withdraw_from(struct jm_selector *selector, struct jm_batch *batch, void *context)
+{
+    struct withdrawal *withdrawal = context;
+    struct jm_ends ends = {jm_batch_name(batch)};
+    size_t *jobs = NULL, count = 0, doubtful = 0;
+
+    if (!batch->is_unfinished || !went_to(batch, selector->choice->target) ||
+        !may_be_same(chosen_place(selector, batch), jm_settings_place(batch->settings)))
+        return true;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->entries[i].fate == JM_SENT ||
+            !is_in_groups(selector, batch, i, withdrawal->groups))
+            continue;
+        jobs = jm_arena_grow(&batch->arena, jobs, count, sizeof *jobs);
+        jobs[count++] = i;
+        doubtful += batch->entries[i].fate == JM_DOUBTFUL;
+    }
+    if (count && !selector->choice->dry_run)
+        jm_ends_withdraw(&ends, jobs, count);
+    if (jm_ends_save(&ends, &selector->err) < 0) {
+        jm_selector_fault(selector);
+        count = doubtful = 0;
+    }
+    if (doubtful && !jm_journal_is_attended(batch)) {
+        jm_fail(
+            &selector->err, JM_NO,
+            "%zu job%s of the group may have been sent; 'jm-submit --resume' finds and kills them",
+            doubtful, jm_plural(doubtful));
+        jm_selector_fault(selector);
+        count -= doubtful;
+    }
+    withdrawal->count += count;
+    jm_ends_release(&ends);
+    return true;
+}
+
+size_t jm_withdraw_groups(struct jm_selector *selector, const struct jm_list *groups)
+{
+    struct withdrawal withdrawal = {groups};
+    struct jm_list paths = {0};
+
+    if (jm_journal_unfinished(NULL, &paths, selector->arena, &selector->err) < 0)
+        jm_selector_fault(selector);
+    each_batch(selector, &paths, false, withdraw_from, &withdrawal);
+    if (withdrawal.count)
+        jm_say("%s %zu job%s that jm-submit had not sent yet",
+               selector->choice->dry_run ? "would stop" : "stopped", withdrawal.count,
+               jm_plural(withdrawal.count));
+    return withdrawal.count;
 }
 
 struct search {
-    struct jm_map wanted;
-    size_t left;
+    struct jm_map named; /* by id */
+    size_t left, batch_number;
 };
 
-static void recall(struct jm_picker *picker, struct jm_wanted *wanted, const struct jm_batch *batch,
-                   size_t index, struct search *search)
+/* Whether all that NAMED says of its job fits the one that went with INTENT of BATCH. */
+static bool fits(struct jm_selector *selector, const struct jm_named *named,
+                 const struct jm_batch *batch, const struct jm_intent *intent)
 {
-    const char *name = jm_json_get_text(batch->head, "target");
-    struct jm_tracked *job = &picker->roster->jobs[wanted->job];
-    struct jm_job sent;
+    const char *place = jm_settings_place(intent->settings);
+    const struct jm_target *target = named->job.target;
 
-    if (wanted->settled || !went_to(batch, wanted->target))
-        return;
-    wanted->settled = wanted->target || (picker->usual && went_to(batch, picker->usual));
-    search->left -= wanted->settled;
-    if (job->target && !wanted->settled) {
-        if (strcmp(job->target->name, name) != 0)
-            wanted->rival = jm_arena_strdup(picker->arena, name);
-        return;
-    }
-    if (strcmp(job->id, batch->entries[index].id) != 0)
-        *job = (struct jm_tracked){job->id};
-    else if (jm_batch_track(batch, index, job, &sent, picker->arena, &picker->err) < 0)
-        jm_picker_fault(picker);
-    job->standing = jm_standing_of(JM_UNKNOWN);
-    job->target = target_of_batch(picker, batch);
-    wanted->rival = NULL;
+    if (named->job.mark)
+        return strcmp(named->job.mark, intent->mark) == 0;
+    if (!went_to(batch, named->job.target_name))
+        return false;
+    if (target)
+        return target->type == jm_target_type_of(intent->settings) &&
+               may_be_same(jm_target_place(target), place);
+    return may_be_same(named->place ? named->place : chosen_place(selector, batch), place);
 }
 
-static bool search_batch(struct jm_picker *picker, const struct jm_batch *batch, void *context)
+/* The candidate of NAMED to which a job of INTENT in BATCH belongs; NULL if there is a newer one.
+ */
+static struct jm_candidate *candidate_for(struct jm_selector *selector, struct jm_named *named,
+                                          const struct jm_batch *batch,
+                                          const struct jm_intent *intent, struct search *search)
+{
+    const char *name = target_name_of(batch), *place = jm_settings_place(intent->settings);
+    const struct jm_target *target = jm_selector_target(selector, name, intent->settings, NULL);
+    struct jm_candidate **end = &named->candidates;
+
+    for (; *end; end = &(*end)->next)
+        if ((*end)->jobs->target == target)
+            return (*end)->batch_number == search->batch_number ? *end : NULL;
+    if (named->is_settled)
+        return NULL;
+    struct jm_candidate *candidate = *end = jm_arena_array(selector->arena, 1, sizeof *candidate);
+    candidate->batch_number = search->batch_number;
+    candidate->is_usual = selector->usual && went_to(batch, selector->usual);
+    candidate->is_here =
+        !named->is_bare || !place || ((struct jm_opened *)target)->failed ||
+        may_be_same(
+            jm_selector_place(selector, named->job.target_name ? named->job.target_name : name),
+            place);
+    named->is_settled =
+        candidate->is_here && (named->job.target_name || named->job.mark || candidate->is_usual);
+    search->left -= named->is_settled;
+    return candidate;
+}
+
+static void recall(struct jm_selector *selector, struct jm_named *named,
+                   const struct jm_batch *batch, size_t index, struct search *search)
+{
+    const struct jm_intent *intent = batch->entries[index].intent;
+    struct jm_tracked job;
+
+    if (!fits(selector, named, batch, intent))
+        return;
+    if (jm_batch_track(batch, index, &job, selector->arena, &selector->err) < 0) {
+        jm_selector_fault(selector);
+        return;
+    }
+    struct jm_candidate *candidate = candidate_for(selector, named, batch, intent, search);
+    if (!candidate)
+        return;
+    job.target = jm_selector_target(selector, target_name_of(batch), intent->settings, NULL);
+    if (strcmp(job.id, named->job.id) != 0)
+        job.array_id = named->job.id;
+    else if (candidate->count) /* one batch has the id twice; the later job counts */
+        candidate->count = 0;
+    candidate->jobs = jm_arena_grow(selector->arena, candidate->jobs, candidate->count, sizeof job);
+    candidate->jobs[candidate->count++] = job;
+}
+
+static bool search_batch(struct jm_selector *selector, struct jm_batch *batch, void *context)
 {
     struct search *search = context;
 
+    search->batch_number++;
     for (size_t i = 0; i < batch->count; i++) {
         struct jm_str id = jm_str_of(batch->entries[i].id);
         /* An array's own number is found by its tasks. */
         struct jm_str names[] = {id, jm_leading_number(id)};
         for (size_t n = 0; id.n && n < 1U + (names[1].n < id.n); n++)
-            for (struct jm_wanted *wanted = jm_map_get(&search->wanted, names[n]); wanted;
-                 wanted = wanted->same_id)
-                recall(picker, wanted, batch, i, search);
+            for (struct jm_named *named = jm_map_get(&search->named, names[n]); named;
+                 named = named->same_id)
+                recall(selector, named, batch, i, search);
     }
     return search->left > 0;
 }
 
-void jm_recall_wanted(struct jm_picker *picker)
+void jm_recall_named(struct jm_selector *selector)
 {
-    struct jm_wanted *all = picker->wanted;
-    struct search search = {.left = picker->wanted_count};
-    size_t said = 0;
+    struct search search = {0};
 
-    for (size_t i = 0; i < picker->wanted_count; i++) {
-        void **slot = jm_map_slot(&search.wanted, picker->arena,
-                                  jm_str_of(picker->roster->jobs[all[i].job].id));
-        all[i].same_id = *slot;
-        *slot = &all[i];
-    }
-    if (search.left)
-        each_batch(picker, JM_JOURNAL_DAYS, true, search_batch, &search);
-    for (size_t i = 0; i < picker->wanted_count; i++) {
-        const struct jm_wanted *wanted = &all[i];
-        struct jm_tracked *job = &picker->roster->jobs[wanted->job];
-        const char *name = wanted->target ? wanted->target : picker->usual;
-        if (!job->target && name)
-            job->target = jm_picker_target(picker, name, NULL);
-        if (job->target && !wanted->rival)
+    for (size_t i = 0; i < selector->named_count; i++) {
+        struct jm_named *named = &selector->named[i];
+        if (named->is_settled)
             continue;
-        if (said++ < JM_MAX_MESSAGES && job->target)
-            jm_say("both %s and %s have a job %s; choose with -T", job->target->name, wanted->rival,
-                   job->id);
-        else if (said <= JM_MAX_MESSAGES && !jm_is_digit(*job->id))
-            jm_say("'%s' is no job id; jm-status --recent lists ids, and -f reads a file of them",
-                   job->id);
-        else if (said <= JM_MAX_MESSAGES)
-            jm_say("the journal has no job %s; name its target with -T", job->id);
-        job->target = NULL;
-        picker->status = jm_worse(picker->status, JM_USAGE);
+        void **slot = jm_map_slot(&search.named, selector->arena, jm_str_of(named->job.id));
+        named->same_id = *slot;
+        *slot = named;
+        search.left++;
+    }
+    if (search.left) {
+        struct jm_list paths = recent_paths(selector, JM_JOURNAL_DAYS);
+        each_batch(selector, &paths, true, search_batch, &search);
     }
 }

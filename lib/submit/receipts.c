@@ -12,12 +12,15 @@
 #include "record/write.h"
 #include "submit/journal.h"
 #include "submit/progress.h"
+#include "submit/targets.h"
 
 const struct jm_column jm_receipt_columns[] = {
     {"id", "ID", JM_TEXT, JM_COLUMN_USUAL, "The target's id for the job"},
     {"job", "JOB", JM_TEXT, JM_COLUMN_USUAL | JM_COLUMN_SHRINKS, "Its name"},
     {"target", "TARGET", JM_TEXT, JM_COLUMN_USUAL, "Where it went"},
     {"dir", "DIRECTORY", JM_TEXT, JM_COLUMN_IF_ANY, "Where it runs"},
+    {"place", "PLACE", JM_TEXT, 0, "Its cluster, schedd, installation or host"},
+    {"mark", "MARK", JM_TEXT, 0, "What tells it from other jobs with its id"},
     {0},
 };
 
@@ -52,15 +55,16 @@ int jm_receipts_open(struct jm_receipts *receipts, struct jm_batch *batch,
     return 0;
 }
 
-static void add_record(const struct jm_batch *batch, const struct jm_tracked *job)
+static void add_record(const struct jm_tracked *job, json_t *settings)
 {
-    const char *target = jm_json_get_text(batch->head, "target");
-    json_t *settings = json_object_get(batch->head, "settings");
-
     jm_record_begin(&jm_out, "receipt");
     jm_record_text(&jm_out, "job", job->name);
-    jm_record_text(&jm_out, "target", target);
+    jm_record_text(&jm_out, "target", job->target_name);
     jm_record_text(&jm_out, "id", job->id);
+    jm_record_text(&jm_out, "place", jm_settings_place(settings));
+    jm_record_text(&jm_out, "mark", job->mark);
+    jm_record_text(&jm_out, "batch", job->batch);
+    jm_record_int(&jm_out, "submit_time", job->submit_time);
     jm_record_text(&jm_out, "dir", job->dir);
     if (job->output_sandbox.count)
         jm_record_list(&jm_out, "output_sandbox", &job->output_sandbox);
@@ -90,25 +94,26 @@ static void add_dirac_line(struct jm_receipts *receipts, const struct jm_entry *
 static int add_receipt(struct jm_receipts *receipts, size_t index, struct jm_error *err)
 {
     const struct jm_batch *batch = receipts->batch;
+    json_t *settings = batch->entries[index].intent->settings;
     struct jm_tracked sent;
-    struct jm_job job;
 
     jm_arena_reset(&receipts->arena);
     if (receipts->form == JM_NO_RECEIPTS)
         return 0;
-    if (jm_batch_track(batch, index, &sent, &job, &receipts->arena, err) < 0)
+    if (jm_batch_track(batch, index, &sent, &receipts->arena, err) < 0)
         return -1;
     if (receipts->form == JM_RECEIPT_RECORDS) {
-        add_record(batch, &sent);
+        add_record(&sent, settings);
     } else if (receipts->form == JM_RECEIPT_LINES) {
         add_dirac_line(receipts, &batch->entries[index]);
     } else {
         bool lined_up = jm_table_is_lined_up(receipts->table);
-        jm_table_row(
-            receipts->table,
-            (struct jm_cell[]){jm_cell_text(sent.id), jm_cell_text(sent.name),
-                               jm_cell_text(jm_json_get_text(batch->head, "target")),
-                               jm_cell_text(lined_up ? jm_short_path(sent.dir) : sent.dir)});
+        jm_table_row(receipts->table,
+                     (struct jm_cell[]){jm_cell_text(sent.id), jm_cell_text(sent.name),
+                                        jm_cell_text(sent.target_name),
+                                        jm_cell_text(lined_up ? jm_short_path(sent.dir) : sent.dir),
+                                        jm_cell_text(jm_settings_place(settings)),
+                                        jm_cell_text(sent.mark)});
     }
     jm_out_step();
     return 0;
@@ -128,7 +133,7 @@ static int deliver(struct jm_receipts *receipts, bool last, struct jm_error *err
         return jm_fail(err, JM_IO, "the receipts could not be written");
     if (!receipts->count || (receipts->table && jm_table_is_lined_up(receipts->table)))
         return 0;
-    json_t *record = jm_printed_record(receipts->fresh, receipts->count);
+    json_t *record = jm_jobs_record("printed", receipts->fresh, receipts->count);
     receipts->count = 0;
     return jm_journal_add(receipts->batch, record, false, err);
 }
@@ -142,7 +147,7 @@ int jm_receipts_print(struct jm_receipts *receipts, bool last, struct jm_error *
     jm_progress_clear();
     for (; result == 0 && receipts->next < batch->count; receipts->next++) {
         const struct jm_entry *entry = &batch->entries[receipts->next];
-        if (entry->fate != JM_SENT && !last)
+        if (entry->fate != JM_SENT && jm_entry_fate(entry) != JM_WITHDRAWN && !last)
             break;
         if (entry->fate != JM_SENT || entry->printed ||
             (result = add_receipt(receipts, receipts->next, err)) < 0)

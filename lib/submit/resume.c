@@ -1,17 +1,58 @@
 /* Finishing the batches that a crash, a fault or the user left unfinished. */
+#include <errno.h>
 #include <unistd.h>
 
 #include "base/interrupt.h"
 #include "base/out.h"
 #include "record/read.h"
+#include "record/settings.h"
 #include "submit/journal.h"
+#include "submit/kept.h"
 #include "submit/receipts.h"
 #include "submit/sender.h"
 #include "submit/submit.h"
 #include "submit/targets.h"
 
+/* Give the target the batch's settings, changed by the ASSIGNMENTS. */
+static int take_settings(struct jm_sender *sender, const struct jm_list *assignments,
+                         struct jm_error *err)
+{
+    json_t *settings = sender->target.settings = json_deep_copy(sender->batch.settings);
+
+    for (size_t i = 0; i < assignments->count; i++)
+        if (jm_settings_assign(settings, assignments->items[i], err) < 0)
+            return -1;
+    json_t *before = jm_settings_connection(sender->batch.settings);
+    json_t *after = jm_settings_connection(settings);
+    bool moves = !json_equal(before, after);
+    json_decref(before);
+    json_decref(after);
+    /* Elsewhere, or to another user, the jobs in doubt would seem unsent. */
+    if (moves && jm_batch_count(&sender->batch, JM_DOUBTFUL))
+        return jm_fail(err, JM_USAGE,
+                       "some jobs may have been sent, and must be looked for there; first resume "
+                       "with the same place and login");
+    return 0;
+}
+
+/* A journal of version 1 names no place, but a note in each intent describes it. */
+static int check_version_1_place(struct jm_sender *sender, struct jm_error *err)
+{
+    const struct jm_intent *last = sender->batch.last_intent;
+    struct jm_target *target = &sender->target;
+
+    if (!last || !last->note || !target->type->version_1_note || jm_settings_place(last->settings))
+        return 0;
+    json_t *note = json_loads(last->note, JSON_DECODE_ANY, NULL);
+    const char *there = json_string_value(note), *here = target->type->version_1_note(target);
+    if (there && here && strcmp(there, here) != 0)
+        jm_fail(err, JM_NO, "the jobs were sent to %s, and this is %s; resume there", there, here);
+    json_decref(note);
+    return err->status ? -1 : 0;
+}
+
 /* Open the target as the first run had it, in the directory of that run. */
-static int reopen(struct jm_sender *sender, struct jm_error *err)
+static int reopen(struct jm_sender *sender, const struct jm_list *assignments, struct jm_error *err)
 {
     struct jm_target *target = &sender->target;
     json_t *head = sender->batch.head, *rule;
@@ -19,18 +60,44 @@ static int reopen(struct jm_sender *sender, struct jm_error *err)
     size_t i;
 
     target->name = jm_json_get_text(head, "target");
-    target->settings = json_deep_copy(json_object_get(head, "settings"));
+    target->environment = jm_kept_environment(&sender->batch);
     json_unpack(head, "{s:[ii]}", "dirac", &target->version.major, &target->version.memory);
     json_array_foreach (json_object_get(head, "ignored"), i, rule)
         if (json_is_string(rule))
             jm_list_add(&target->ignored, &target->arena, json_string_value(rule));
-    if (chdir(cwd) < 0)
-        return jm_fail_errno(err, "cannot return to '%s', where its sandbox files are", cwd);
-    if (jm_target_open(target, err) < 0)
+    /* Settings may hold relative paths; the jobs' own files are in the snapshot. */
+    if (chdir(cwd) < 0 && errno != ENOENT)
+        return jm_fail_errno(err, "cannot return to '%s', where it was submitted", cwd);
+    if (take_settings(sender, assignments, err) < 0 || jm_target_open(target, err) < 0 ||
+        jm_target_locate(target, err) < 0 || check_version_1_place(sender, err) < 0)
         return -1;
     if (target->type->has_directories != !!jm_json_get_text(head, "workdir"))
         return jm_fail(err, JM_IO, "%s: line 1 is damaged", sender->batch.path);
     return 0;
+}
+
+static bool is_to_be_sent(const struct jm_entry *entry, enum jm_recovery how)
+{
+    return !entry->withdrawn &&
+           (entry->fate == JM_UNSENT || (entry->fate == JM_DOUBTFUL && how == JM_RESEND));
+}
+
+/* Bring back, or make up for, what the first run kept. */
+static int restore(struct jm_sender *sender, struct jm_error *err)
+{
+    struct jm_batch *batch = &sender->batch;
+    struct jm_target *target = &sender->target;
+
+    if (target->type->has_directories && !target->environment) {
+        jm_say("note: batch %s has not kept its environment, so its other jobs get this one",
+               jm_batch_name(batch));
+        if (jm_keep_environment(batch, target, err) < 0)
+            return -1;
+    }
+    if (!json_equal(target->settings, batch->settings) &&
+        jm_journal_add(batch, jm_settings_record(target), false, err) < 0)
+        return -1;
+    return jm_keep_snapshot(batch, target, err);
 }
 
 static int admit_again(struct jm_sender *sender, enum jm_recovery how, struct jm_error *err)
@@ -39,11 +106,11 @@ static int admit_again(struct jm_sender *sender, enum jm_recovery how, struct jm
     struct jm_job job;
 
     for (size_t i = 0; i < batch->count; i++) {
-        enum jm_fate fate = batch->entries[i].fate;
-        if (fate == JM_SENT || (fate == JM_DOUBTFUL && how != JM_RESEND))
+        if (!is_to_be_sent(&batch->entries[i], how))
             continue;
         jm_arena_reset(&sender->arena);
-        if (jm_batch_job(batch, i, &job, &sender->arena, err) < 0)
+        if ((!sender->target.snapshot && restore(sender, err) < 0) ||
+            jm_batch_job(batch, i, JM_AS_SENT, &job, &sender->arena, err) < 0)
             return -1;
         if (jm_sender_admit(sender, &job, i, &sender->arena, err) < 0)
             return jm_fail_within(err, "%s", jm_job_label(&job));
@@ -51,20 +118,22 @@ static int admit_again(struct jm_sender *sender, enum jm_recovery how, struct jm
     return 0;
 }
 
-static enum jm_status resume(struct jm_sender *sender, enum jm_recovery how)
+static enum jm_status resume(struct jm_sender *sender, const struct jm_recovery_options *options)
 {
-    const char *name = jm_json_get_text(sender->batch.head, "name");
     enum jm_status status = JM_OK;
     struct jm_error err = {0};
 
-    if (reopen(sender, &err) < 0) {
-        jm_fail_within(&err, "batch %s", name);
+    if (reopen(sender, &options->assignments, &err) < 0) {
+        jm_fail_within(&err, "batch %s", jm_batch_name(&sender->batch));
+        if (err.status == JM_NO && jm_batch_count(&sender->batch, JM_DOUBTFUL))
+            err.status = JM_IO; /* it stays unknown whether they were sent */
         return jm_say_error(&err);
     }
+    jm_drop_unannounced(&sender->batch);
     for (const struct jm_intent *at = sender->batch.last_intent; at; at = at->earlier)
         if (jm_sender_find(sender, at, &err) < 0)
             jm_say_error(&err); /* the jobs that stay in doubt set the status */
-    if (admit_again(sender, how, &err) < 0) {
+    if (admit_again(sender, options->how, &err) < 0) {
         status = jm_say_error(&err);
         sender->first = NULL;
     }
@@ -81,11 +150,11 @@ static enum jm_status abandon(struct jm_sender *sender)
     json_object_del(batch->head, "id_file");
     bool filed = jm_receipts_open(&receipts, batch, &sender->output, &err) == 0 &&
                  jm_receipts_print(&receipts, true, &err) == 0 &&
-                 jm_journal_finish(batch, &err) == 0;
+                 jm_sender_finish(sender, &err) == 0;
     jm_receipts_release(&receipts);
     if (!filed)
         return jm_say_error(&err);
-    jm_say("abandoned the batch %s", jm_json_get_text(batch->head, "name"));
+    jm_say("abandoned the batch %s", jm_batch_name(batch));
     if (jm_batch_count(batch, JM_DOUBTFUL))
         jm_say("unknown whether sent: %s", jm_sender_name_jobs(sender, JM_DOUBTFUL));
     if (jm_batch_count(batch, JM_UNSENT))
@@ -93,16 +162,18 @@ static enum jm_status abandon(struct jm_sender *sender)
     return JM_OK;
 }
 
-static enum jm_status recover(const char *path, enum jm_recovery how,
-                              const struct jm_output *output)
+static enum jm_status recover(const char *path, const struct jm_recovery_options *options)
 {
-    struct jm_sender sender = {.output = *output, .resumes = true};
+    struct jm_sender sender = {.output = options->output, .resumes = true, .presence = -1};
     enum jm_status status = JM_OK;
     struct jm_error err = {0};
     int opened = jm_journal_open(&sender.batch, path, true, &err);
 
-    if (opened > 0)
-        status = how == JM_ABANDON ? abandon(&sender) : resume(&sender, how);
+    if (opened > 0) {
+        sender.ends.batch = jm_batch_name(&sender.batch);
+        jm_ends_read(&sender.ends, &sender.batch);
+        status = options->how == JM_ABANDON ? abandon(&sender) : resume(&sender, options);
+    }
     if (opened < 0)
         status = jm_say_error(&err);
     if (opened < 0 && sender.batch.path)
@@ -111,22 +182,29 @@ static enum jm_status recover(const char *path, enum jm_recovery how,
     return status;
 }
 
-enum jm_status jm_recover(enum jm_recovery how, const char *name, const struct jm_output *output)
+enum jm_status jm_recover(const struct jm_recovery_options *options)
 {
     enum jm_status status = JM_OK;
     struct jm_arena arena = {0};
     struct jm_list paths = {0};
     struct jm_error err = {0};
 
-    if (jm_journal_unfinished(name, &paths, &arena, &err) < 0) {
+    if (jm_journal_unfinished(options->batch, &paths, &arena, &err) < 0) {
         status = jm_say_error(&err);
+    } else if (!paths.count && options->batch) {
+        jm_say("no unfinished batch is called %s", options->batch);
+        status = JM_NO;
     } else if (!paths.count) {
-        jm_say(name ? "no unfinished batch is called %s" : "no batch is unfinished%s",
-               name ? name : "");
-        status = name ? JM_NO : JM_OK;
+        jm_say("no batch is unfinished");
+    } else if (paths.count > 1 && options->assignments.count) {
+        jm_say("several batches are unfinished; name the one that the settings are for, as in "
+               "--resume=%s",
+               jm_journal_name_in(paths.items[paths.count - 1], &arena));
+        status = JM_USAGE;
+        paths.count = 0;
     }
     for (size_t i = 0; i < paths.count && !jm_interrupted(); i++)
-        status = jm_worse(status, recover(paths.items[i], how, output));
+        status = jm_worse(status, recover(paths.items[i], options));
     jm_arena_release(&arena);
     return status;
 }

@@ -1,208 +1,232 @@
-#include "submit/select.h"
-
-#include "base/input.h"
 #include "base/out.h"
-#include "record/config.h"
 #include "record/read.h"
-#include "record/settings.h"
-#include "record/write.h"
 #include "submit/journal.h"
-#include "submit/picker.h"
-#include "submit/targets.h"
+#include "submit/selector.h"
 
 enum { RECENT_DAYS = 7 };
 
-void jm_picker_fault(struct jm_picker *picker)
+void jm_selector_fault(struct jm_selector *selector)
 {
-    picker->status = jm_worse(picker->status, jm_say_error(&picker->err));
+    selector->status = jm_worse(selector->status, jm_say_error(&selector->err));
 }
 
-struct jm_target *jm_picker_target(struct jm_picker *picker, const char *name, json_t *settings)
+/* The same for one of many jobs. */
+static void refuse(struct jm_selector *selector)
 {
-    struct jm_roster *roster = picker->roster;
-    const struct jm_list *assignments = &picker->choice->assignments;
-    struct jm_buf key = {0};
-
-    jm_buf_printf(&key, "%s\n", name);
-    if (settings)
-        jm_json_value(&key, settings);
-    void **slot = jm_map_slot(&picker->targets, picker->arena, jm_buf_str(&key));
-    jm_buf_release(&key);
-    if (*slot)
-        return *slot;
-    struct jm_opened *opened = *slot = jm_arena_array(picker->arena, 1, sizeof *opened);
-    struct jm_target *target = &opened->target;
-    opened->next = roster->opened;
-    roster->opened = opened;
-    target->name = jm_arena_strdup(picker->arena, name);
-    target->purpose = JM_TO_ASK;
-    target->settings =
-        settings ? json_deep_copy(settings)
-                 : jm_config_target(picker->choice->config, name, assignments, &picker->err);
-    opened->failed = !target->settings || jm_settings_check(target->settings, &picker->err) < 0;
-    for (size_t i = 0; settings && !opened->failed && i < assignments->count; i++)
-        opened->failed =
-            jm_settings_assign(target->settings, assignments->items[i], &picker->err) < 0;
-    if ((opened->failed = opened->failed || jm_target_open(target, &picker->err) < 0))
-        jm_picker_fault(picker);
-    return target;
+    if (selector->refusals++ < JM_MAX_MESSAGES)
+        jm_say("%s", selector->err.message);
+    selector->status = jm_worse(selector->status, selector->err.status);
+    jm_error_clear(&selector->err);
 }
 
-static bool has_failed(const struct jm_target *target)
+struct jm_named *jm_selector_name(struct jm_selector *selector, const char *id)
 {
-    return ((const struct jm_opened *)target)->failed;
+    selector->named = jm_grow(selector->named, selector->named_count, &selector->named_room,
+                              sizeof *selector->named);
+    struct jm_named *named = &selector->named[selector->named_count++];
+    *named = (struct jm_named){{.id = id, .target_name = selector->choice->target}};
+    return named;
 }
 
-/* Have the last job looked for in the journal; TARGET may be NULL. */
-static void want(struct jm_picker *picker, const char *target)
+/* Whether TARGET is open. If not, that is said once. */
+static bool is_open(struct jm_selector *selector, struct jm_target *target)
 {
-    picker->wanted =
-        jm_arena_grow(picker->arena, picker->wanted, picker->wanted_count, sizeof *picker->wanted);
-    picker->wanted[picker->wanted_count++] = (struct jm_wanted){
-        picker->roster->count - 1,
-        target ? jm_arena_strdup(picker->arena, target) : picker->choice->target};
+    struct jm_opened *opened = (struct jm_opened *)target;
+
+    if (opened->err.message)
+        selector->status = jm_worse(selector->status, jm_say_error(&opened->err));
+    return !opened->failed;
 }
 
-static void add_receipt(struct jm_picker *picker, json_t *record, struct jm_records *records)
+/* Set *CHOSEN to the candidate that NAMED means, or NULL; fail if that is not clear. */
+static int choose(const struct jm_selector *selector, const struct jm_named *named,
+                  const struct jm_candidate **chosen, struct jm_error *err)
 {
-    struct jm_str kind = jm_str_of(jm_json_get_text(record, "kind"));
-    const char *id = jm_json_get_text(record, "id"), *name = jm_json_get_text(record, "target");
-    json_t *settings = json_object_get(record, "settings"), *item;
-    bool is_receipt = jm_str_is(kind, "receipt");
-    size_t i;
+    const struct jm_candidate *best = NULL, *rival = NULL;
+    bool any_usual = false;
 
-    if (jm_str_is(kind, "error") || !id || !(is_receipt || jm_str_is(kind, "status"))) {
-        const char *message = jm_json_get_text(record, "message");
-        jm_input_fault(records->in, records->line, 0, "%s",
-                       message ? message : "this is no receipt; jm-submit prints those");
-        return;
+    for (const struct jm_candidate *each = named->candidates; each; each = each->next)
+        any_usual |= each->is_usual && !named->job.target_name;
+    for (const struct jm_candidate *each = named->candidates; each; each = each->next) {
+        if (any_usual && !each->is_usual)
+            continue;
+        if (best && !named->job.target_name && !any_usual &&
+            strcmp(each->jobs->target_name, best->jobs->target_name) != 0)
+            return jm_fail(err, JM_USAGE, "both %s and %s have a job %s; choose with -T",
+                           best->jobs->target_name, each->jobs->target_name, named->job.id);
+        if (!best || (each->is_here && !best->is_here))
+            best = each;
+        else
+            rival = each;
     }
-    /* jm-submit --wait prints a receipt and then a status for each job. */
-    void **listed = jm_map_slot(&picker->listed, picker->arena, jm_str_of(id));
-    if (!is_receipt && *listed)
-        return;
-    *listed = is_receipt ? picker : NULL;
-    struct jm_tracked *job = jm_roster_add(picker->roster, (struct jm_tracked){0});
-    job->id = jm_arena_strdup(picker->arena, id);
-    job->name = jm_arena_strdup(picker->arena, jm_json_get_text(record, "job"));
-    job->dir = jm_arena_strdup(picker->arena, jm_json_get_text(record, "dir"));
-    json_array_foreach (json_object_get(record, "output_sandbox"), i, item)
-        if (json_is_string(item))
-            jm_list_add(&job->output_sandbox, picker->arena,
-                        jm_arena_strdup(picker->arena, json_string_value(item)));
-    if (name && settings)
-        job->target = jm_picker_target(picker, name, settings);
-    else
-        want(picker, name);
+    *chosen = best;
+    /* The user may mean the job that has this id here, of which the journal knows nothing. */
+    if (!best || best->is_here || (!rival && !selector->choice->kills))
+        return 0;
+    const struct jm_target *target = best->jobs->target;
+    return jm_fail(
+        err, JM_NO,
+        "the journal's job %s is on %s, which is not where you are; pipe its receipt in, "
+        "or name the place that you mean with --option %s=NAME",
+        named->job.id, jm_target_place(target), target->type->place_key);
 }
 
-/* Ids between blanks or commas, as in DIRAC's id files and its "JobID = [4, 5]" lines. */
-static void add_ids(struct jm_picker *picker, struct jm_str text)
+static void add_named(struct jm_selector *selector, struct jm_named *named)
 {
-    bool is_list = jm_str_starts(text, "JobID = [");
-    struct jm_str piece, word;
+    const char *name = named->job.target_name ? named->job.target_name : selector->usual;
+    const struct jm_candidate *chosen = NULL;
 
-    if (jm_str_starts(text, "JobID = "))
-        text = jm_str_after(text, strlen("JobID = ") + is_list);
-    text.n -= is_list && jm_str_ends(text, "]");
-    while (jm_str_cut(&text, ',', &piece)) {
-        while (jm_str_word(&piece, &word)) {
-            jm_roster_add(picker->roster, (struct jm_tracked){jm_arena_copy(picker->arena, word)});
-            want(picker, NULL);
+    if (choose(selector, named, &chosen, &selector->err) < 0) {
+        refuse(selector);
+    } else if (chosen) {
+        struct jm_target *target = chosen->jobs->target;
+        if (!chosen->is_here)
+            jm_target_note(target, "job %s is taken to be the one that jm sent to %s",
+                           named->job.id, jm_target_place(target));
+        for (size_t i = 0; i < chosen->count; i++)
+            jm_selection_add(selector->selection, chosen->jobs[i]);
+    } else if (name) {
+        named->job.target_name = name;
+        if (!named->job.target)
+            named->job.target = jm_selector_target(selector, name, NULL, named->place);
+        jm_selection_add(selector->selection, named->job);
+    } else {
+        jm_fail(&selector->err, JM_USAGE, "the journal has no job %s; name its target with -T",
+                named->job.id);
+        refuse(selector);
+    }
+}
+
+/* Take out the jobs from FIRST on whose id their target cannot have. */
+static void drop_unfit_ids(struct jm_selector *selector, size_t first)
+{
+    struct jm_selection *selection = selector->selection;
+    size_t kept = first;
+
+    for (size_t i = first; i < selection->count; i++) {
+        struct jm_tracked *job = &selection->jobs[i];
+        bool is_zero = job->id[0] == '0'; /* to LSF, that is every job */
+        if (!is_open(selector, job->target))
+            job->fault = JM_SAID;
+        if (job->fault || (!is_zero && job->target->type->is_id(job->id))) {
+            selection->jobs[kept++] = *job;
+            continue;
         }
+        jm_fail(&selector->err, JM_NO,
+                "'%s' is not the id of a job on %s; give ids as jm-submit printed them", job->id,
+                job->target_name);
+        refuse(selector);
     }
+    selection->count = kept;
 }
 
-static void add_file(struct jm_picker *picker, const char *path)
+/* Move the named jobs to the selection. */
+static void resolve(struct jm_selector *selector)
 {
-    struct jm_input in;
-    struct jm_records records = {&in};
-    struct jm_str line;
+    size_t first = selector->selection->count;
 
-    jm_input_open(&in, path, NULL);
-    if (jm_records_begin(jm_input_peek(&in, 2)))
-        for (json_t *record; (record = jm_records_next(&records)); json_decref(record))
-            add_receipt(picker, record, &records);
-    else
-        while (jm_input_line(&in, &line))
-            if (line = jm_str_trim(line), line.n && *line.p != '#')
-                add_ids(picker, line);
-    picker->status = jm_worse(picker->status, jm_input_close(&in));
+    jm_recall_named(selector);
+    for (size_t i = 0; i < selector->named_count; i++)
+        add_named(selector, &selector->named[i]);
+    selector->named_count = 0;
+    drop_unfit_ids(selector, first);
 }
 
-static void add_groups(struct jm_picker *picker)
+static void name_groups(struct jm_selector *selector, const char *name, struct jm_target *target)
 {
-    const struct jm_list *groups = &picker->choice->groups;
-    const char *name = picker->choice->target ? picker->choice->target : picker->usual;
-    struct jm_target *target = name ? jm_picker_target(picker, name, NULL) : NULL;
+    const struct jm_list *groups = &selector->choice->groups;
     struct jm_list ids = {0};
 
-    if (target && has_failed(target))
-        return;
-    if (!target || !target->type->list_group) {
-        jm_recall_jobs(picker, JM_JOURNAL_DAYS, groups);
+    if (jm_target_locate(target, &selector->err) < 0) {
+        jm_selector_fault(selector);
         return;
     }
     for (size_t i = 0; i < groups->count; i++)
-        if (target->type->list_group(target, groups->items[i], &ids, picker->arena, &picker->err) <
-            0)
-            jm_picker_fault(picker);
-    for (size_t i = 0; i < ids.count; i++)
-        jm_roster_add(picker->roster, (struct jm_tracked){ids.items[i], .target = target});
-}
-
-/* Take out the jobs that cannot be asked about. */
-static void weed(struct jm_picker *picker)
-{
-    struct jm_roster *roster = picker->roster;
-    size_t kept = 0, said = 0;
-
-    for (struct jm_tracked *job = roster->jobs; job < roster->jobs + roster->count; job++) {
-        if (!job->target)
-            continue;
-        if (has_failed(job->target))
-            job->fault = JM_SAID;
-        /* To LSF, 0 is every job. */
-        bool is_zero = job->id[0] == '0';
-        if (job->fault || (!is_zero && job->target->type->is_id(job->id))) {
-            roster->jobs[kept++] = *job;
-            continue;
-        }
-        if (said++ < JM_MAX_MESSAGES)
-            jm_say("'%s' is not the id of a job on %s; give ids as jm-submit printed them", job->id,
-                   job->target->name);
-        picker->status = jm_worse(picker->status, JM_NO);
+        if (target->type->list_group(target, groups->items[i], &ids, selector->arena,
+                                     &selector->err) < 0)
+            jm_selector_fault(selector);
+    for (size_t i = 0; i < ids.count; i++) {
+        struct jm_named *named = jm_selector_name(selector, ids.items[i]);
+        named->job.target_name = name;
+        named->job.target = target;
     }
-    roster->count = kept;
+    resolve(selector);
 }
 
-enum jm_status jm_select(struct jm_roster *roster, const struct jm_choice *choice)
+/* Return how many jobs were withdrawn. That comes first, so that a job which is being sent just
+ * now is either listed here or stopped by its sender. */
+static size_t add_groups(struct jm_selector *selector)
 {
-    struct jm_picker picker = {roster, choice, &roster->arena,
-                               jm_json_get_text(choice->config, "target")};
+    const struct jm_choice *choice = selector->choice;
+    const char *name = choice->target ? choice->target : selector->usual;
+    struct jm_target *target = name ? jm_selector_target(selector, name, NULL, NULL) : NULL;
+    size_t first = selector->selection->count;
+
+    if (target && !is_open(selector, target))
+        return 0;
+    size_t withdrawn = choice->kills ? jm_withdraw_groups(selector, &choice->groups) : 0;
+    if (target && target->type->list_group) {
+        name_groups(selector, name, target);
+    } else {
+        jm_recall_jobs(selector, JM_JOURNAL_DAYS, &choice->groups);
+        drop_unfit_ids(selector, first);
+    }
+    return withdrawn;
+}
+
+/* A place that merely does not answer is no fault of the input. */
+static int check_place(struct jm_target *target, struct jm_query *query, void *context,
+                       struct jm_error *err)
+{
+    (void)query, (void)context;
+    if (jm_target_locate(target, err) < 0 && err->status == JM_NO)
+        return -1;
+    jm_error_clear(err);
+    return 0;
+}
+
+static void add_input(struct jm_selector *selector)
+{
+    const struct jm_choice *choice = selector->choice;
 
     for (size_t i = 0; i < choice->ids.count; i++)
         if (strcmp(choice->ids.items[i], "-") == 0)
-            add_file(&picker, "-");
+            jm_read_id_file(selector, "-");
         else
-            add_ids(&picker, jm_str_of(choice->ids.items[i]));
+            jm_read_ids(selector, choice->ids.items[i]);
     for (size_t i = 0; i < choice->id_files.count; i++)
-        add_file(&picker, choice->id_files.items[i]);
+        jm_read_id_file(selector, choice->id_files.items[i]);
+    if (!choice->ids.count && !choice->id_files.count && !choice->groups.count && !choice->recent)
+        jm_read_id_file(selector, "-");
+    resolve(selector);
+    if (choice->kills && selector->status == JM_OK)
+        selector->status = jm_selection_ask(selector->selection, NULL, check_place, NULL);
+}
+
+enum jm_status jm_select(struct jm_selection *selection, const struct jm_choice *choice)
+{
+    struct jm_selector selector = {selection, choice, &selection->arena,
+                                   jm_json_get_text(choice->config, "target")};
+    size_t withdrawn = 0;
+
+    add_input(&selector);
+    if (choice->kills && selector.status != JM_OK) {
+        selection->count = 0;
+        jm_say("no job was killed");
+    } else if (choice->groups.count) {
+        withdrawn = add_groups(&selector);
+    } else if (choice->recent) {
+        size_t first = selection->count;
+        jm_recall_jobs(&selector, RECENT_DAYS, NULL);
+        drop_unfit_ids(&selector, first);
+    }
+    free(selector.named);
+    if (selection->count || withdrawn || selector.status != JM_OK)
+        return selector.status;
     if (choice->groups.count)
-        add_groups(&picker);
-    else if (choice->recent)
-        jm_recall_jobs(&picker, RECENT_DAYS, NULL);
-    else if (!choice->ids.count && !choice->id_files.count)
-        add_file(&picker, "-");
-    if (!roster->count && picker.status == JM_OK) {
-        jm_say(choice->groups.count ? "no job is in that group"
-               : choice->recent     ? "the journal has no job from the last week"
-                                    : "the input names no job");
-        return choice->recent ? JM_OK : JM_NO;
-    }
-    if (roster->count) {
-        jm_recall_wanted(&picker);
-        weed(&picker);
-    }
-    return picker.status;
+        jm_say("no job is in that group");
+    else
+        jm_say(choice->recent ? "the journal has no job from the last week"
+                              : "the input names no job");
+    return choice->recent ? JM_OK : JM_NO;
 }

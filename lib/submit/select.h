@@ -2,12 +2,14 @@
 #ifndef JM_SUBMIT_SELECT_H
 #define JM_SUBMIT_SELECT_H
 
-#include "submit/roster.h"
+#include "submit/selection.h"
 
 /* What the command line asks for. With no ids, files, groups or recent: standard input. */
 struct jm_choice {
     struct jm_list ids, id_files, groups;
     bool recent;
+    bool kills;   /* choose none if any input is faulty, and withdraw the unsent jobs of groups */
+    bool dry_run; /* withdraw none */
     const char *target;         /* may be NULL */
     struct jm_list assignments; /* to its settings */
     json_t *config;             /* borrowed */
@@ -15,6 +17,6 @@ struct jm_choice {
 
 /* Add the jobs of CHOICE. Faults are said, the rest go on, and the worst status is returned.
  * A job whose target could not be opened has a fault. */
-enum jm_status jm_select(struct jm_roster *roster, const struct jm_choice *choice);
+enum jm_status jm_select(struct jm_selection *selection, const struct jm_choice *choice);
 
 #endif

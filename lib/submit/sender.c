@@ -1,20 +1,12 @@
 #include "submit/sender.h"
 
-#include <sys/random.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "base/interrupt.h"
 #include "base/out.h"
-#include "base/tree.h"
-#include "record/read.h"
 #include "submit/journal.h"
-#include "submit/progress.h"
-#include "submit/receipts.h"
 #include "submit/status.h"
 #include "target/jobdir.h"
-
-enum { MOST_NAMED = 3 };
 
 int jm_sender_admit(struct jm_sender *sender, struct jm_job *job, size_t index,
                     struct jm_arena *arena, struct jm_error *err)
@@ -23,7 +15,7 @@ int jm_sender_admit(struct jm_sender *sender, struct jm_job *job, size_t index,
     struct jm_arena *lasting = &sender->batch.arena;
 
     sender->key.n = 0;
-    if ((target->type->has_directories &&
+    if ((target->type->has_directories && !sender->resumes &&
          jm_jobdir_admit(target, job, sender->ships, arena, err) < 0) ||
         target->type->admit(target, job, arena, &sender->key, err) < 0)
         return -1;
@@ -39,19 +31,6 @@ int jm_sender_admit(struct jm_sender *sender, struct jm_job *job, size_t index,
     return 0;
 }
 
-static const char *new_mark(struct jm_arena *arena)
-{
-    static const char letters[] = "0123456789abcdefghjkmnpqrstvwxyz";
-    char *mark = jm_arena_strdup(arena, JM_BLANK_MARK), *random = strchr(mark, 'x');
-    size_t length = strlen(random);
-
-    if (getentropy(random, length) < 0)
-        abort();
-    for (size_t i = 0; i < length; i++)
-        random[i] = letters[(unsigned char)random[i] % (sizeof letters - 1)];
-    return mark;
-}
-
 int jm_sender_load(struct jm_sender *sender, struct jm_send *send, const char *mark,
                    const size_t *jobs, size_t count, struct jm_error *err)
 {
@@ -59,7 +38,7 @@ int jm_sender_load(struct jm_sender *sender, struct jm_send *send, const char *m
     struct jm_arena *arena = &sender->arena;
 
     jm_arena_reset(arena);
-    mark = mark ? mark : new_mark(arena);
+    mark = mark ? mark : jm_batch_next_mark(batch, arena);
     *send = (struct jm_send){
         .mark = mark,
         .tasks = jm_arena_array(arena, count, sizeof *send->tasks),
@@ -69,7 +48,7 @@ int jm_sender_load(struct jm_sender *sender, struct jm_send *send, const char *m
     };
     for (size_t i = 0; i < count; i++) {
         send->tasks[i].dir = jm_batch_task_dir(batch, mark, i, count, arena);
-        if (jm_batch_job(batch, jobs[i], &send->tasks[i].job, arena, err) < 0)
+        if (jm_batch_job(batch, jobs[i], JM_AS_SENT, &send->tasks[i].job, arena, err) < 0)
             return -1;
     }
     return 0;
@@ -79,9 +58,16 @@ int jm_sender_each(struct jm_sender *sender, jm_send_fn *each, void *context, st
 {
     for (const struct jm_group *group = sender->first; group; group = group->next) {
         size_t most = group->count > 1 ? sender->target.type->most_jobs(&sender->target) : 1;
-        for (size_t at = 0; at < group->count && !jm_interrupted(); at += most)
-            if (each(sender, group->jobs + at, JM_MIN(most, group->count - at), context, err) < 0)
+        for (size_t at = 0; at < group->count && !jm_interrupted();) {
+            size_t count = JM_MIN(most, group->count - at);
+            if (sender->most_jobs)
+                count = JM_MIN(count, sender->most_jobs);
+            int result = each(sender, group->jobs + at, count, context, err);
+            if (result < 0)
                 return -1;
+            if (result != JM_TRY_AGAIN)
+                at += count;
+        }
     }
     return 0;
 }
@@ -110,6 +96,39 @@ static int settle(struct jm_sender *sender, const struct jm_send *send, int resu
     if (send->dir && is_all_unsent(send))
         jm_tree_remove(send->dir);
     return result;
+}
+
+/* Whether jm-kill has withdrawn any of the COUNT JOBS by now. */
+static bool any_withdrawn(struct jm_sender *sender, const size_t *jobs, size_t count)
+{
+    bool any = false;
+
+    jm_ends_read(&sender->ends, &sender->batch);
+    for (size_t i = 0; i < count; i++)
+        any |= sender->batch.entries[jobs[i]].withdrawn;
+    return any;
+}
+
+/* jm-kill withdraws jobs and then reads the journal; this follows the journalling of their ids. So
+ * a job that was on its way meanwhile is killed by one of the two. */
+static void kill_withdrawn(struct jm_sender *sender, const size_t *jobs, size_t count)
+{
+    const struct jm_entry *entries = sender->batch.entries;
+    struct jm_selection selection = {0};
+    struct jm_error err = {0};
+
+    if (!any_withdrawn(sender, jobs, count))
+        return;
+    for (size_t i = 0; i < count; i++)
+        if (entries[jobs[i]].withdrawn && entries[jobs[i]].fate == JM_SENT &&
+            jm_selection_add_sent(&selection, &sender->batch, jobs[i], &sender->target, &err) < 0)
+            jm_say_error(&err);
+    jm_kill_quietly(&selection);
+    for (size_t i = 0; i < selection.count; i++)
+        if (selection.jobs[i].fault)
+            jm_say("job %s was not killed with its group: %s", selection.jobs[i].id,
+                   selection.jobs[i].fault);
+    jm_selection_release(&selection);
 }
 
 /* Ask TARGET about SEND, but do not believe in jobs that the journal has from another send. */
@@ -152,6 +171,7 @@ int jm_sender_find(struct jm_sender *sender, const struct jm_intent *intent, str
     send.lock = sender->batch.fd;
     int result = settle(sender, &send, find(&sender->target, &send, err), err);
     json_decref(send.note);
+    kill_withdrawn(sender, intent->jobs, intent->count);
     return result;
 }
 
@@ -176,147 +196,56 @@ static int announce(struct jm_sender *sender, struct jm_send *send, const size_t
     return 1;
 }
 
-struct run {
-    struct jm_receipts receipts;
-    size_t sent;
-};
-
-static int send_one(struct jm_sender *sender, const size_t *jobs, size_t count, void *context,
-                    struct jm_error *err)
+/* Make SEND, whose intent is safe, unless something has come up while it waited for its turn. */
+static int deliver(struct jm_sender *sender, struct jm_send *send, const size_t *jobs,
+                   struct jm_error *err)
 {
     struct jm_target *target = &sender->target;
-    struct run *run = context;
+
+    if (target->type->await_turn)
+        target->type->await_turn(target, send);
+    if (jm_interrupted() || any_withdrawn(sender, jobs, send->count)) {
+        jm_send_unsent(send);
+        return settle(sender, send, JM_TRY_AGAIN, err);
+    }
+    int result = target->type->send(target, send, err);
+    if (result < 0 && send->too_large && send->count > 1) {
+        jm_target_note(target, "%s refused %zu jobs at once, so they go in smaller arrays",
+                       target->name, send->count);
+        jm_error_clear(err);
+        sender->most_jobs = (send->count + 1) / 2;
+        result = JM_TRY_AGAIN;
+    }
+    result = settle(sender, send, result, err);
+    kill_withdrawn(sender, jobs, send->count);
+    return result;
+}
+
+int jm_sender_send(struct jm_sender *sender, const size_t *jobs, size_t count, struct jm_error *err)
+{
+    size_t *wanted = jm_alloc(count, sizeof *wanted), kept = 0;
     struct jm_send send;
 
-    jm_progress(run->sent, sender->batch.count, target->type->await ? "started" : "sent");
-    if (jm_sender_load(sender, &send, NULL, jobs, count, err) < 0)
-        return -1;
-    int result = announce(sender, &send, jobs, err);
-    if (result > 0)
-        result = settle(sender, &send, target->type->send(target, &send, err), err);
-    else if (send.dir)
-        jm_tree_remove(send.dir);
-    json_decref(send.note);
-    run->sent += count;
-    return result < 0 ? -1 : jm_receipts_print(&run->receipts, false, err);
-}
-
-const char *jm_sender_name_jobs(struct jm_sender *sender, enum jm_fate fate)
-{
-    const struct jm_batch *batch = &sender->batch;
-    size_t count = jm_batch_count(batch, fate);
-    struct jm_error ignored = {0};
-    struct jm_list names = {0};
-    struct jm_job job;
-
-    for (size_t i = 0; i < batch->count && names.count < MOST_NAMED; i++)
-        if (batch->entries[i].fate == fate &&
-            jm_batch_job(batch, i, &job, &sender->arena, &ignored) == 0)
-            jm_list_add(&names, &sender->arena, jm_job_label(&job));
-    jm_error_clear(&ignored);
-    return jm_arena_printf(&sender->arena, "%zu job%s (%s%s)", count, jm_plural(count),
-                           jm_list_join(&names, &sender->arena, ", "),
-                           count > names.count ? ", ..." : "");
-}
-
-/* File the batch, or say where it stands. TOLD: every receipt so far has reached the user. */
-static enum jm_status conclude(struct jm_sender *sender, bool told)
-{
-    struct jm_batch *batch = &sender->batch;
-    size_t sent = jm_batch_count(batch, JM_SENT), unsent = jm_batch_count(batch, JM_UNSENT);
-    size_t doubtful = batch->count - sent - unsent;
-    const char *name = jm_json_get_text(batch->head, "name");
-    struct jm_error err = {0};
-
-    if (sent == batch->count && told)
-        return jm_journal_finish(batch, &err) < 0 ? jm_say_error(&err) : JM_OK;
-    if (unsent == batch->count && !sender->resumes) {
-        if (batch->path)
-            unlink(batch->path);
-        jm_say("no job was sent");
-        return JM_NO;
+    for (size_t i = 0; i < count; i++)
+        if (!sender->batch.entries[jobs[i]].withdrawn)
+            wanted[kept++] = jobs[i];
+    int result = kept ? jm_sender_load(sender, &send, NULL, wanted, kept, err) : 0;
+    if (kept && result == 0) {
+        result = announce(sender, &send, wanted, err);
+        if (result > 0)
+            result = deliver(sender, &send, wanted, err);
+        else if (send.dir)
+            jm_tree_remove(send.dir);
+        json_decref(send.note);
     }
-    if (sent)
-        jm_say("sent: %s", jm_sender_name_jobs(sender, JM_SENT));
-    if (doubtful)
-        jm_say("unknown whether sent: %s", jm_sender_name_jobs(sender, JM_DOUBTFUL));
-    if (unsent)
-        jm_say("not sent: %s", jm_sender_name_jobs(sender, JM_UNSENT));
-    if (doubtful && sender->resumes)
-        jm_say("try --resume later; or --resend=%s, which may run them twice; or --abandon=%s",
-               name, name);
-    else
-        jm_say("go on with 'jm-submit --resume', or drop the rest with --abandon=%s", name);
-    return doubtful ? JM_IO : JM_NO;
-}
-
-/* Wait for the jobs that were sent, and print how they ended. */
-static enum jm_status report(struct jm_sender *sender, bool prints)
-{
-    struct jm_target *target = &sender->target;
-    size_t sent = jm_batch_count(&sender->batch, JM_SENT);
-    struct jm_roster roster = {0};
-    struct jm_error err = {0};
-    struct jm_status_options options = {
-        .output = prints ? &sender->output : NULL,
-        .wait = true,
-        .power = json_number_value(json_object_get(sender->batch.head, "power")),
-    };
-
-    if (target->type->await) {
-        jm_progress(sent - 1, sent, "ended");
-        for (size_t running; (running = target->type->await(target));)
-            jm_progress(sent - running, sent, "ended");
-        jm_progress_clear();
-    }
-    enum jm_status status = jm_roster_add_batch(&roster, &sender->batch, target, NULL, &err) < 0
-                                ? jm_say_error(&err)
-                                : jm_status(&roster, &options);
-    if (prints && sender->output.terminal && sender->output.format == JM_FORMAT_AUTO &&
-        !sender->output.columns && roster.count && roster.jobs->dir)
-        jm_say(roster.count > 1 ? "the first job's files are in %s; jm-output ID fetches any"
-                                : "the job's files are in %s",
-               jm_short_path(roster.jobs->dir));
-    jm_roster_release(&roster);
-    return status;
-}
-
-enum jm_status jm_sender_run(struct jm_sender *sender)
-{
-    const struct jm_output *output = &sender->output;
-    bool dirac = output->format == JM_FORMAT_DIRAC;
-    bool waits = sender->waits || sender->target.type->await;
-    /* A table of the results names the jobs too, so there it takes the place of the receipts. */
-    bool has_receipts = !waits || dirac || (jm_output_is_records(output) && !output->columns);
-    struct run run = {.sent = jm_batch_count(&sender->batch, JM_SENT)};
-    enum jm_status status = JM_OK;
-    struct jm_error err = {0};
-
-    signal(SIGPIPE, SIG_IGN);
-    jm_interrupt_defer();
-    bool told =
-        jm_receipts_open(&run.receipts, &sender->batch, has_receipts ? output : NULL, &err) == 0;
-    if (told)
-        jm_sender_each(sender, send_one, &run, &err);
-    struct jm_error late = {0};
-    told = told && jm_receipts_print(&run.receipts, true, &late) == 0;
-    jm_receipts_release(&run.receipts);
-    if (err.message && late.message && strcmp(err.message, late.message) == 0)
-        jm_error_clear(&late);
-    if (err.message)
-        status = jm_say_error(&err);
-    if (late.message)
-        status = jm_worse(status, jm_say_error(&late));
-    status = jm_worse(status, conclude(sender, told && status != JM_IO));
-    if (jm_batch_count(&sender->batch, JM_SENT) &&
-        (sender->target.type->await || (waits && status == JM_OK && !jm_interrupted())))
-        status = jm_worse(status, report(sender, !dirac || sender->waits));
-    return status;
+    free(wanted);
+    return result;
 }
 
 void jm_sender_release(struct jm_sender *sender)
 {
     jm_target_close(&sender->target);
+    jm_ends_release(&sender->ends);
     jm_batch_release(&sender->batch);
     jm_buf_release(&sender->key);
     jm_arena_release(&sender->arena);

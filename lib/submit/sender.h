@@ -4,7 +4,7 @@
 #define JM_SUBMIT_SENDER_H
 
 #include "record/table.h"
-#include "submit/batch.h"
+#include "submit/ends.h"
 
 #define JM_BLANK_MARK "jmxxxxxxxxxx"
 
@@ -14,9 +14,11 @@ struct jm_group {
     struct jm_group *next;
 };
 
-/* Start with {.batch.fd = -1}, then open the target and fill the batch. */
+/* Start with {.batch.fd = -1, .presence = -1}, then open the target and fill the batch. */
 struct jm_sender {
     struct jm_batch batch;
+    struct jm_ends ends; /* tells which jobs were withdrawn */
+    int presence;        /* see jm_journal_create() */
     struct jm_target target;
     struct jm_output output;
     bool ships;   /* an executable with a bare name goes with the job, if it is found here */
@@ -25,6 +27,7 @@ struct jm_sender {
 
     struct jm_map groups; /* of the jobs to be sent, by key */
     struct jm_group *first, *last;
+    size_t most_jobs; /* in one send, once a larger one was refused; else 0 */
     struct jm_buf key;
     struct jm_arena arena; /* of the send at hand */
 };
@@ -33,12 +36,14 @@ struct jm_sender {
 int jm_sender_admit(struct jm_sender *sender, struct jm_job *job, size_t index,
                     struct jm_arena *arena, struct jm_error *err);
 
-/* Call EACH for the JOBS of every send, until it fails or an interrupt comes. */
+/* Call EACH for the JOBS of every send, until it fails or an interrupt comes. If it returns
+ * JM_TRY_AGAIN, those jobs are cut into sends anew. */
+enum { JM_TRY_AGAIN = 1 };
 typedef int jm_send_fn(struct jm_sender *sender, const size_t *jobs, size_t count, void *context,
                        struct jm_error *err);
 int jm_sender_each(struct jm_sender *sender, jm_send_fn *each, void *context, struct jm_error *err);
 
-/* Fill SEND with the COUNT JOBS, which ends the last send. A MARK of NULL asks for a new one. */
+/* Fill SEND with the COUNT JOBS, which ends the last send. A MARK of NULL asks for the next. */
 int jm_sender_load(struct jm_sender *sender, struct jm_send *send, const char *mark,
                    const size_t *jobs, size_t count, struct jm_error *err);
 
@@ -47,6 +52,13 @@ int jm_sender_find(struct jm_sender *sender, const struct jm_intent *intent, str
 
 /* Print what would be sent. */
 int jm_sender_show(struct jm_sender *sender, struct jm_error *err);
+
+/* Send those of the COUNT JOBS that were not withdrawn, under the journal. As a jm_send_fn. */
+int jm_sender_send(struct jm_sender *sender, const size_t *jobs, size_t count,
+                   struct jm_error *err);
+
+/* File the batch as finished, and remove what only its unsent jobs needed. */
+int jm_sender_finish(struct jm_sender *sender, struct jm_error *err);
 
 /* Send the admitted jobs until something stops that, print the missing receipts, and either file
  * the batch as finished or say how to go on. Failures are said. */

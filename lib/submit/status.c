@@ -1,16 +1,11 @@
 #include "submit/status.h"
 
-#include "base/interrupt.h"
 #include "base/out.h"
 #include "base/units.h"
-#include "submit/progress.h"
+#include "submit/ask.h"
 #include "submit/receipts.h"
-#include "target/jobdir.h"
 
 enum {
-    FIRST_POLL_MS = 500, /* each later wait is a quarter longer */
-    SLOWEST_POLL_MS = 30000,
-    MOST_FAILED_POLLS = 5,
     MEMORY_STEP = 64 << 20,
     NOT_RUNNABLE = 126, /* to a shell */
     NOT_FOUND = 127,
@@ -31,6 +26,10 @@ const struct jm_column jm_status_columns[] = {
      "Why it waits, or how it ended"},
     {"options", "ASK FOR", JM_TEXT, JM_COLUMN_IF_ANY, "The options for a next run"},
     {"dir", "DIRECTORY", JM_TEXT, 0, "Where it runs"},
+    {"cause", "CAUSE", JM_TEXT, 0, "What made it fail: memory, time, exit, signal, node or other"},
+    {"place", "PLACE", JM_TEXT, 0, "Its cluster, schedd, installation or host"},
+    {"mark", "MARK", JM_TEXT, 0, "What tells it from other jobs with its id"},
+    {"batch", "BATCH", JM_TEXT, 0, "The batch that it was sent in"},
     {0},
 };
 
@@ -46,96 +45,25 @@ struct jm_cell jm_state_cell(enum jm_state state)
     return cell;
 }
 
-int jm_ask_status(struct jm_target *target, struct jm_query *query, void *context,
-                  struct jm_error *err)
+const char *jm_why_unknown(const struct jm_tracked *job)
 {
-    (void)context;
-    for (size_t i = 0; i < query->count; i++)
-        query->jobs[i]->standing = jm_standing_of(JM_UNKNOWN);
-    if (target->type->status(target, query, err) < 0)
-        return -1;
-    for (size_t i = 0; i < query->count; i++)
-        if (query->jobs[i]->standing.state == JM_UNKNOWN)
-            jm_jobdir_read_end(query->jobs[i]->dir, &query->jobs[i]->standing, query->arena);
-    return 0;
-}
-
-static bool is_under_way(const struct jm_tracked *job)
-{
-    return job->standing.state == JM_PENDING || job->standing.state == JM_RUNNING;
-}
-
-/* Keep STANDING's text only if it is final, so that a wait of days does not grow. */
-static void keep_text(struct jm_standing *standing, bool is_final, struct jm_arena *arena)
-{
-    const char **texts[] = {&standing->native_state, &standing->reason,
-                            &standing->application_status, &standing->site};
-
-    for (size_t i = 0; i < JM_LENGTH(texts); i++)
-        *texts[i] = is_final ? jm_arena_strdup(arena, *texts[i]) : NULL;
-}
-
-/* A long wait outlasts a few failures of the scheduler; the jobs then stand as they did. */
-static int poll_target(struct jm_target *target, struct jm_query *query, void *context,
-                       struct jm_error *err)
-{
-    struct jm_arena scratch = {0};
-    enum jm_state *before = jm_arena_array(&scratch, query->count, sizeof *before);
-    int *failures = context;
-
-    for (size_t i = 0; i < query->count; i++)
-        before[i] = query->jobs[i]->standing.state;
-    int result =
-        jm_ask_status(target, &(struct jm_query){query->jobs, query->count, &scratch}, NULL, err);
-    for (size_t i = 0; i < query->count; i++) {
-        struct jm_tracked *job = query->jobs[i];
-        if (result < 0)
-            job->standing = jm_standing_of(before[i]);
-        keep_text(&job->standing, !is_under_way(job), query->arena);
-    }
-    jm_arena_release(&scratch);
-    *failures = result < 0 ? *failures + 1 : 0;
-    if (result == 0 || *failures >= MOST_FAILED_POLLS)
-        return result;
-    jm_progress_clear();
-    jm_say("%s; trying again", err->message);
-    jm_error_clear(err);
-    return 0;
-}
-
-static enum jm_status wait_for(struct jm_roster *roster)
-{
-    enum jm_status status = JM_OK;
-    int failures = 0;
-
-    for (int64_t step = FIRST_POLL_MS;; step = JM_MIN(step + step / 4, SLOWEST_POLL_MS)) {
-        size_t left = 0, running = 0;
-        char what[sizeof "ended, 18446744073709551615 running"];
-        for (size_t i = 0; i < roster->count; i++) {
-            left += !roster->jobs[i].fault && is_under_way(&roster->jobs[i]);
-            running += roster->jobs[i].standing.state == JM_RUNNING;
-        }
-        snprintf(what, sizeof what, "ended, %zu running", running);
-        if (left)
-            jm_progress(roster->count - left, roster->count, what);
-        if (!left || !jm_pause(step))
-            break;
-        status = jm_worse(status, jm_roster_ask(roster, is_under_way, poll_target, &failures));
-    }
-    jm_progress_clear();
-    return status;
+    if (job->standing.reason)
+        return job->standing.reason;
+    if (job->id_is_reused)
+        return "its id has gone to another job, and nothing tells how it ended";
+    return "the target has no record of it";
 }
 
 static const char *reason_of(const struct jm_tracked *job, struct jm_arena *arena)
 {
     const struct jm_standing *standing = &job->standing;
 
-    if (standing->shortage == JM_OUT_OF_MEMORY)
+    if (standing->cause == JM_CAUSE_MEMORY)
         return standing->memory_bytes > 0
                    ? jm_arena_printf(arena, "out of memory at %s",
                                      jm_size_label(standing->memory_bytes).text)
                    : "out of memory: raise --mem";
-    if (standing->shortage == JM_OUT_OF_TIME)
+    if (standing->cause == JM_CAUSE_TIME)
         return standing->wall_time_s > 0
                    ? jm_arena_printf(arena, "out of time at %s",
                                      jm_duration_label(standing->wall_time_s).text)
@@ -145,7 +73,7 @@ static const char *reason_of(const struct jm_tracked *job, struct jm_arena *aren
     if (standing->exit_code == NOT_RUNNABLE || standing->exit_code == NOT_FOUND)
         return standing->exit_code == NOT_FOUND ? "a command was not found"
                                                 : "a command could not be run";
-    return standing->state == JM_UNKNOWN ? JM_NO_RECORD : NULL;
+    return standing->state == JM_UNKNOWN ? jm_why_unknown(job) : NULL;
 }
 
 /* What to ask for: twice what ran out, or what a sound run used with a margin. */
@@ -156,10 +84,10 @@ static const char *options_of(const struct jm_standing *standing, double power,
     int64_t peak = JM_MIN(standing->peak_bytes, memory), seconds = 0;
     struct jm_list options = {0};
 
-    if (standing->shortage == JM_OUT_OF_MEMORY && memory > 0)
+    if (standing->cause == JM_CAUSE_MEMORY && memory > 0)
         return jm_arena_printf(arena, "--mem %s",
                                jm_size_option(jm_ceil_div(2 * memory, JM_MIB) * JM_MIB).text);
-    if (standing->shortage == JM_OUT_OF_TIME && standing->wall_time_s > 0) {
+    if (standing->cause == JM_CAUSE_TIME && standing->wall_time_s > 0) {
         seconds = 2 * JM_MIN(standing->wall_time_s, INT32_MAX);
     } else if (standing->state == JM_DONE && peak > 0 && standing->elapsed_s >= 0) {
         peak = jm_ceil_div(peak + peak / 5, MEMORY_STEP) * MEMORY_STEP;
@@ -185,7 +113,7 @@ static void add_row(struct jm_table *table, const struct jm_tracked *job, double
     jm_table_row(table, (struct jm_cell[]){
                             jm_cell_text(job->id),
                             jm_cell_text(job->name),
-                            jm_cell_text(job->target->name),
+                            jm_cell_text(job->target_name),
                             jm_state_cell(standing->state),
                             jm_cell_text(standing->native_state),
                             jm_cell_number(standing->exit_code),
@@ -194,6 +122,10 @@ static void add_row(struct jm_table *table, const struct jm_tracked *job, double
                             jm_cell_text(reason_of(job, arena)),
                             jm_cell_text(options_of(standing, power, arena)),
                             jm_cell_text(shortens ? jm_short_path(job->dir) : job->dir),
+                            jm_cell_text(jm_cause_name(standing->cause)),
+                            jm_cell_text(job->target->type ? jm_target_place(job->target) : NULL),
+                            jm_cell_text(job->mark),
+                            jm_cell_text(job->batch),
                         });
 }
 
@@ -209,7 +141,7 @@ static void add_dirac_line(const struct jm_tracked *job, struct jm_arena *arena)
         [JM_CANCELLED] = {"Killed", "Marked for termination"},
     };
     const struct jm_standing *standing = &job->standing;
-    bool is_grid = !job->target->type->has_directories && standing->native_state;
+    bool is_grid = standing->native_state && !job->target->type->has_directories;
     const char *minor = is_grid ? standing->reason : reason_of(job, arena);
 
     if (standing->state == JM_UNKNOWN) {
@@ -221,13 +153,13 @@ static void add_dirac_line(const struct jm_tracked *job, struct jm_arena *arena)
         standing->application_status ? standing->application_status : "Unknown",
         minor ? minor : words[standing->state][1],
         is_grid ? standing->native_state : words[standing->state][0],
-        standing->site ? standing->site : job->target->name);
+        standing->site ? standing->site : job->target_name);
     jm_buf_visible(&jm_out, jm_str_of(line));
     jm_buf_putc(&jm_out, '\n');
     jm_out_step();
 }
 
-enum jm_status jm_status(struct jm_roster *roster, const struct jm_status_options *options)
+enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_options *options)
 {
     const struct jm_output *output = options->output;
     bool dirac = output && output->format == JM_FORMAT_DIRAC;
@@ -237,11 +169,14 @@ enum jm_status jm_status(struct jm_roster *roster, const struct jm_status_option
 
     if (output && !dirac && !(table = jm_table_open("status", jm_status_columns, output, &err)))
         return jm_say_error(&err);
-    enum jm_status status = jm_roster_ask(roster, NULL, jm_ask_status, NULL);
-    if (options->wait)
-        status = jm_worse(status, wait_for(roster));
-    for (size_t i = 0; i < roster->count; i++, jm_arena_reset(&arena)) {
-        const struct jm_tracked *job = &roster->jobs[i];
+    enum jm_status status =
+        options->wait ? jm_await_ends(selection) : jm_ask_status(selection, NULL);
+    /* With one home on two clusters, a listing always has jobs that are out of reach. */
+    if (options->listing && !options->wait && status == JM_NO)
+        status = JM_OK;
+    jm_selection_fold_arrays(selection);
+    for (size_t i = 0; i < selection->count; i++, jm_arena_reset(&arena)) {
+        const struct jm_tracked *job = &selection->jobs[i];
         enum jm_state state = job->standing.state;
         if (job->fault && !options->listing)
             continue;

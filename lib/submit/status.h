@@ -6,8 +6,6 @@
 #include "record/table.h"
 #include "submit/select.h"
 
-#define JM_NO_RECORD "the target has no record of it"
-
 extern const struct jm_column jm_status_columns[], jm_output_columns[], jm_kill_columns[];
 
 struct jm_status_options {
@@ -17,16 +15,20 @@ struct jm_status_options {
     double power;                   /* of the CPUs that ran them, or 0 */
 };
 
-enum jm_status jm_status(struct jm_roster *roster, const struct jm_status_options *options);
+enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_options *options);
 
 /* Put each ended job's output in FOLDER/ID/, unless that is there. FOLDER NULL is the current. */
-enum jm_status jm_fetch(struct jm_roster *roster, const char *folder,
+enum jm_status jm_fetch(struct jm_selection *selection, const char *folder,
                         const struct jm_output *output);
 
-enum jm_status jm_kill(struct jm_roster *roster, const struct jm_output *output);
+enum jm_status jm_kill(struct jm_selection *selection, bool dry_run,
+                       const struct jm_output *output);
 
-/* Set the standing of the jobs, from their target and from the traces in their directories. */
-jm_ask_fn jm_ask_status;
+/* Kill the jobs and print nothing. Each then has its standing, or a fault. */
+enum jm_status jm_kill_quietly(struct jm_selection *selection);
+
+/* The reason for a JOB that is JM_UNKNOWN. */
+const char *jm_why_unknown(const struct jm_tracked *job);
 
 /* The cell that shows STATE. */
 struct jm_cell jm_state_cell(enum jm_state state);

@@ -26,7 +26,13 @@ enum jm_recovery {
     JM_ABANDON,    /* send nothing more */
 };
 
-/* Deal with each unfinished batch, or with the one called NAME. */
-enum jm_status jm_recover(enum jm_recovery how, const char *name, const struct jm_output *output);
+struct jm_recovery_options {
+    enum jm_recovery how;
+    const char *batch;          /* NULL: each unfinished one */
+    struct jm_list assignments; /* to its settings */
+    struct jm_output output;
+};
+
+enum jm_status jm_recover(const struct jm_recovery_options *options);
 
 #endif

@@ -1,4 +1,5 @@
 #include "submit/targets.h"
+#include "record/read.h"
 
 extern const struct jm_target_type jm_local_target, jm_slurm_target, jm_slurmrest_target,
     jm_lsf_target, jm_htcondor_target, jm_diracx_target, jm_dirac_target;
@@ -8,15 +9,22 @@ static const struct jm_target_type *const types[] = {
     &jm_htcondor_target, &jm_diracx_target, &jm_dirac_target,
 };
 
+const struct jm_target_type *jm_target_type_of(const json_t *settings)
+{
+    size_t i = 0;
+
+    while (strcmp(types[i]->name, jm_json_get_text(settings, "type")) != 0)
+        i++;
+    return types[i];
+}
+
+const char *jm_settings_place(const json_t *settings)
+{
+    return jm_json_get_text(settings, jm_target_type_of(settings)->place_key);
+}
+
 int jm_target_open(struct jm_target *target, struct jm_error *err)
 {
-    const char *type = jm_target_setting(target, "type");
-
-    for (size_t i = 0; i < JM_LENGTH(types); i++) {
-        if (strcmp(types[i]->name, type) == 0) {
-            target->type = types[i];
-            return target->type->open ? target->type->open(target, err) : 0;
-        }
-    }
-    return jm_fail(err, JM_USAGE, "this jm cannot reach targets of the type %s", type);
+    target->type = jm_target_type_of(target->settings);
+    return target->type->open ? target->type->open(target, err) : 0;
 }

@@ -4,6 +4,7 @@
 #include <curl/curl.h>
 #include <sys/stat.h>
 
+#include "record/read.h"
 #include "record/write.h"
 
 enum { CONNECT_TIMEOUT_S = 15 };
@@ -189,7 +190,7 @@ int jm_http_do(struct jm_http *http, const struct jm_http_request *request,
         return jm_fail(err, JM_IO, "no answer from %.*s: %s", (int)strcspn(request->url, "?"),
                        request->url,
                        *transfer.message ? transfer.message : curl_easy_strerror(result));
-    reply->json = json_loads(jm_buf_cstr(&reply->body), 0, NULL);
+    reply->json = jm_json_of_reply(jm_buf_str(&reply->body));
     return 0;
 }
 

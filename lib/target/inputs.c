@@ -30,7 +30,7 @@ static int check_file(struct jm_target *target, const char *path, struct jm_erro
 {
     struct stat info;
 
-    if (jm_map_get(&target->files, jm_str_of(path)))
+    if (target->snapshot || jm_map_get(&target->files, jm_str_of(path)))
         return 0;
     if (stat(path, &info) < 0 || access(path, R_OK) < 0)
         return jm_fail(err, JM_NO, "cannot read the sandbox file '%s': %s%s", path, strerror(errno),
@@ -39,6 +39,8 @@ static int check_file(struct jm_target *target, const char *path, struct jm_erro
                                              : "");
     if (!S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode))
         return jm_fail(err, JM_NO, "the sandbox item '%s' is neither a file nor a directory", path);
+    if (S_ISDIR(info.st_mode) && jm_tree_check(path, target->type->links, err) < 0)
+        return -1;
     if (target->files.count < MOST_REMEMBERED_FILES)
         *jm_map_slot(&target->files, &target->arena, jm_str_of(path)) = target;
     return 0;

@@ -45,6 +45,18 @@ static int open_local(struct jm_target *target, struct jm_error *err)
     return 0;
 }
 
+static const char *here(struct jm_target *target, struct jm_error *err)
+{
+    (void)err;
+    return ((const struct local *)target->state)->system.nodename;
+}
+
+/* Any host that has a job's directory can tell that it has ended, and fetch its output. */
+static int reach(struct jm_target *target, struct jm_error *err)
+{
+    return target->purpose == JM_TO_ASK ? 0 : jm_fail(err, JM_NO, "jobs start only on this host");
+}
+
 static bool fits(const struct local *local, const struct jm_job *job)
 {
     return jm_job_cpus(job) <= local->machine.cpus &&
@@ -139,16 +151,15 @@ static int take_id(struct jm_target *target, struct jm_send *send, struct jm_err
     return taken ? 0 : -1;
 }
 
-/* False after an interrupt. Waiting this late lets a job's directory and intent be written while
- * the jobs before it run. */
-static bool await_room(struct jm_target *target, struct share share)
+/* Waiting this late lets a job's directory and intent be written while the jobs before it run. */
+static void await_turn(struct jm_target *target, const struct jm_send *send)
 {
     const struct local *local = target->state;
+    struct share share = share_of(local, &send->tasks->job);
 
     while (local->used.cpus + share.cpus > local->machine.cpus ||
            local->used.memory_bytes + share.memory_bytes > local->machine.memory_bytes)
         await(target);
-    return !jm_interrupted();
 }
 
 /* Both processes write the same line, so it is there whichever of them is asked or is killed. */
@@ -159,17 +170,18 @@ static bool write_pid(int fd, pid_t pid, const struct local *local, struct jm_ar
     return pwrite(fd, line, strlen(line), 0) > 0;
 }
 
-static _Noreturn void supervise(const struct local *local, struct jm_send *send, int pid_file,
+static _Noreturn void supervise(const struct jm_target *target, struct jm_send *send, int pid_file,
                                 const sigset_t *stop)
 {
     int nowhere = open("/dev/null", O_RDWR | O_CLOEXEC);
 
-    if (!write_pid(pid_file, getpid(), local, send->arena))
+    if (!write_pid(pid_file, getpid(), target->state, send->arena))
         _exit(1);
     close(send->lock);
     for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
         dup2(nowhere, fd);
-    jm_supervise(send->tasks, stop, send->arena);
+    jm_supervise(send->tasks, jm_target_environment(target, NULL, send->arena).items, stop,
+                 send->arena);
     _exit(0);
 }
 
@@ -179,10 +191,6 @@ static int send_job(struct jm_target *target, struct jm_send *send, struct jm_er
     struct share share = share_of(local, &send->tasks->job);
     sigset_t stop = jm_interrupt_signals(), blocked, before;
 
-    if (!await_room(target, share)) {
-        jm_send_unsent(send);
-        return 0;
-    }
     int fd = open(jm_arena_printf(send->arena, "%s/" PID_FILE, send->dir),
                   O_WRONLY | O_CREAT | O_CLOEXEC, DEFFILEMODE);
     sigaddset(&stop, SIGTERM);
@@ -193,7 +201,7 @@ static int send_job(struct jm_target *target, struct jm_send *send, struct jm_er
     jm_task_sent(send->tasks, json_string_value(send->note));
     share.pid = fd >= 0 && flock(fd, LOCK_EX | LOCK_NB) == 0 ? fork() : -1;
     if (share.pid == 0)
-        supervise(local, send, fd, &stop);
+        supervise(target, send, fd, &stop);
     if (share.pid < 0) {
         send->tasks->fate = JM_UNSENT;
         jm_fail_errno(err, "cannot start a job in '%s'", send->dir);
@@ -235,13 +243,18 @@ static bool is_running(const struct jm_tracked *job, struct jm_arena *arena)
     return locked;
 }
 
-/* The end trace tells about those that do not run. */
+/* The end trace tells about those that do not run. Another host's lock may not be seen here. */
 static int status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
 {
-    (void)target, (void)err;
-    for (size_t i = 0; i < query->count; i++)
-        if (query->jobs[i]->dir && is_running(query->jobs[i], query->arena))
-            query->jobs[i]->standing.state = JM_RUNNING;
+    (void)err;
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        if (job->dir && is_running(job, query->arena))
+            job->standing.state = JM_RUNNING;
+        else if (target->is_remote)
+            job->standing.reason = jm_arena_printf(query->arena, "it started on %s; ask there",
+                                                   jm_target_place(target));
+    }
     return 0;
 }
 
@@ -267,12 +280,15 @@ static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm
 const struct jm_target_type jm_local_target = {
     .name = "local",
     .has_directories = true,
-    .signals_one_process = true,
+    .place_key = "host",
     .open = open_local,
+    .here = here,
+    .reach = reach,
     .admit = admit,
     .most_jobs = most_jobs,
     .show = show,
     .prepare = take_id,
+    .await_turn = await_turn,
     .send = send_job,
     .find = find,
     .await = await,

@@ -2,9 +2,11 @@
 
 #include <unistd.h>
 
+#include "base/digest.h"
 #include "base/out.h"
 #include "base/units.h"
 #include "record/read.h"
+#include "record/write.h"
 
 #define USUAL_TIMEOUT "60s"
 
@@ -22,6 +24,66 @@ const char *jm_target_setting(const struct jm_target *target, const char *key)
     return jm_json_get_text(target->settings, key);
 }
 
+const char *jm_target_place(const struct jm_target *target)
+{
+    return jm_target_setting(target, target->type->place_key);
+}
+
+int jm_target_locate(struct jm_target *target, struct jm_error *err)
+{
+    const struct jm_target_type *type = target->type;
+    const char *place = jm_target_place(target);
+    struct jm_error unreachable = {0};
+
+    if (target->located || !type->here)
+        return 0;
+    const char *here = type->here(target, err);
+    if (!place && here)
+        json_object_set_new(target->settings, type->place_key, jm_json_text(here));
+    target->is_remote = place && !(here && strcmp(place, here) == 0);
+    target->located = !target->is_remote || (type->reach && type->reach(target, &unreachable) == 0);
+    jm_error_clear(&unreachable);
+    if (target->located) {
+        jm_error_clear(err);
+        return 0;
+    }
+    target->is_remote = false;
+    if (!here)
+        return -1;
+    return jm_fail(err, JM_NO, "the jobs' %s is %s, which cannot be reached from %s; try there",
+                   type->place_key, place, here);
+}
+
+static const char *const *variables_of(const struct jm_target *target)
+{
+    return target->environment ? target->environment : (const char *const *)environ;
+}
+
+struct jm_list jm_target_environment(const struct jm_target *target, const char *const *dropped,
+                                     struct jm_arena *arena)
+{
+    struct jm_list kept = {jm_arena_array(arena, 4, sizeof(const char *))};
+
+    for (const char *const *variable = variables_of(target); *variable; variable++) {
+        bool drops = jm_str_starts(jm_str_of(*variable), "SLURM_JWT=");
+        for (const char *const *start = dropped; start && *start; start++)
+            drops |= jm_str_starts(jm_str_of(*variable), *start);
+        if (!drops)
+            jm_list_add(&kept, arena, *variable);
+    }
+    return kept;
+}
+
+const char *jm_target_getenv(const struct jm_target *target, const char *name)
+{
+    size_t length = strlen(name);
+
+    for (const char *const *variable = variables_of(target); *variable; variable++)
+        if (strncmp(*variable, name, length) == 0 && (*variable)[length] == '=')
+            return (*variable)[length + 1] ? *variable + length + 1 : NULL;
+    return NULL;
+}
+
 void jm_target_note(struct jm_target *target, const char *format, ...)
 {
     void **said = jm_map_slot(&target->notes, &target->arena, jm_str_of(format));
@@ -33,6 +95,12 @@ void jm_target_note(struct jm_target *target, const char *format, ...)
     va_start(args, format);
     jm_say("note: %s", jm_arena_vprintf(&target->arena, format, args));
     va_end(args);
+}
+
+bool jm_is_mark(const char *text)
+{
+    return jm_str_starts(jm_str_of(text), JM_MARK_PREFIX) &&
+           jm_is_word(jm_str_of(jm_mark_directory(text)));
 }
 
 bool jm_id_has_form(const char *id, const char *form)

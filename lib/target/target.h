@@ -14,6 +14,7 @@
 
 #include "base/map.h"
 #include "base/process.h"
+#include "base/tree.h"
 #include "jdl/version.h"
 #include "job/job.h"
 #include "job/state.h"
@@ -29,10 +30,14 @@ struct jm_target {
     const char *name;
     json_t *settings; /* checked, and owned; journalled and put in receipts, so never a secret */
     enum jm_purpose purpose;
-    struct jm_dirac version; /* {0} if nobody has said */
-    struct jm_list ignored;  /* lint rules that --ignore lifted */
+    struct jm_dirac version;        /* {0} if nobody has said */
+    struct jm_list ignored;         /* lint rules that --ignore lifted */
+    const char *const *environment; /* of the scheduler's commands and the jobs; NULL: this one */
+    const char *snapshot; /* the batch's input files, once they are no longer read in place */
 
     const struct jm_target_type *type;
+    bool located;          /* jm_target_locate() has succeeded */
+    bool is_remote;        /* its place is not the one that its commands reach by themselves */
     void *state;           /* the type's own */
     struct jm_arena arena; /* lasts until the target is closed */
     struct jm_map notes, files, relayed;
@@ -42,6 +47,7 @@ enum jm_fate {
     JM_UNSENT,   /* provably: it will never run, so it may be sent again */
     JM_DOUBTFUL, /* it may have arrived */
     JM_SENT,
+    JM_WITHDRAWN, /* unsent, and killed before it could go; never the fate of a task */
 };
 
 /* One job of a send. */
@@ -52,6 +58,17 @@ struct jm_task {
     const char *id; /* with JM_SENT */
 };
 
+#define JM_MARK_PREFIX "jm"
+
+/* Whether TEXT, which may be NULL, has the form of a mark. */
+bool jm_is_mark(const char *text);
+
+/* The name of the directory of the send MARK. */
+static inline const char *jm_mark_directory(const char *mark)
+{
+    return mark + strlen(JM_MARK_PREFIX);
+}
+
 /* Jobs of one group that go together, in the order of the input. */
 struct jm_send {
     const char *mark; /* unique: "jm" and ten lower-case letters and digits */
@@ -61,16 +78,24 @@ struct jm_send {
     int64_t time;    /* of the intent, in Unix seconds */
     json_t *note;    /* what prepare wants find to know, or NULL; the caller frees it */
     int lock;        /* the batch's; see jm_send_run() */
+    bool too_large;  /* set by send: it was refused, and fewer jobs might be taken */
     struct jm_arena *arena; /* lasts as long as the send */
 };
 
-/* A job that was sent. What a receipt or the journal did not tell is NULL or empty. */
+/* A job that was sent. What a receipt or the journal did not tell is NULL, empty or 0. */
 struct jm_tracked {
     const char *id, *name, *dir;
+    const char *mark, *batch; /* of its send, and the name of its batch */
+    int64_t submit_time;
     struct jm_list output_sandbox;
-    struct jm_target *target;
+    const char *target_name;
+    struct jm_target *target; /* shared by all jobs of one place */
+    const char *array_id;     /* the id that was asked for, if that is its whole array's */
     struct jm_standing standing;
-    const char *fault; /* why fetch or kill failed for this one job */
+    bool was_alive;    /* when jm-kill first looked */
+    bool is_fetched;   /* by this jm-output */
+    bool id_is_reused; /* the scheduler has another job under its id */
+    const char *fault; /* why nothing more is done with this one job */
 };
 
 /* The jobs that one call is about. Two may have the same id. Text for them goes in ARENA. */
@@ -86,9 +111,10 @@ struct jm_target_type {
     /* Jobs run in directories that the caller makes (jobdir.h). That also gives the checks for
      * running off DIRAC, fetch, and the state of jobs that the scheduler has forgotten. */
     bool has_directories;
-    bool signals_one_process; /* to end a job, it signals only the process that it started */
-    bool finds_by_name;       /* find may take the jobs of another send for its own */
-    const char *directive;    /* how its own lines in a script begin: "#SBATCH" */
+    enum jm_links links;                  /* what its jobs get for a link in a sandbox directory */
+    bool finds_by_name;                   /* find may take the jobs of another send for its own */
+    const char *directive;                /* how its own lines in a script begin: "#SBATCH" */
+    const char *place_key;                /* the setting that names its place: "cluster" */
     const struct jm_scheduler *scheduler; /* if it is reached by commands: cluster/scheduler.h */
 
     /* Optional. Called before any job is read, so it may settle TARGET's version. It may add to
@@ -96,6 +122,15 @@ struct jm_target_type {
      * Close follows even if open fails. */
     int (*open)(struct jm_target *target, struct jm_error *err);
     void (*close)(struct jm_target *target);
+
+    /* Optional. The place that its commands or its address lead to, in the target's arena. */
+    const char *(*here)(struct jm_target *target, struct jm_error *err);
+
+    /* Optional. Fail unless the target's place, which is not that one, can be reached too. */
+    int (*reach)(struct jm_target *target, struct jm_error *err);
+
+    /* Optional. The note that a journal of version 1 has for a send made from here; or NULL. */
+    const char *(*version_1_note)(struct jm_target *target);
 
     /* Fail with JM_NO if JOB cannot go as it is. Else add to GROUP a key: only jobs with the same
      * key share a send. JOB has an executable, and its work and time are converted if a power is
@@ -113,8 +148,11 @@ struct jm_target_type {
     /* Optional. Do all that is harmless to repeat: log in, upload, set the note. */
     int (*prepare)(struct jm_target *target, struct jm_send *send, struct jm_error *err);
 
+    /* Optional. Wait until SEND, whose intent is journalled, may go, or an interrupt comes. */
+    void (*await_turn)(struct jm_target *target, const struct jm_send *send);
+
     /* Send. Each task comes as JM_DOUBTFUL; settle those that the reply settles, also when failing.
-     * Return 0 only if all were sent, or after an interrupt. A failure stops the batch. */
+     * Return 0 only if all were sent. A failure stops the batch. */
     int (*send)(struct jm_target *target, struct jm_send *send, struct jm_error *err);
 
     /* Look up what became of the tasks that are JM_DOUBTFUL, and settle what can be proved. No
@@ -131,7 +169,15 @@ struct jm_target_type {
     /* Set the standing of each job that is known, with few requests; each comes as JM_UNKNOWN. */
     int (*status)(struct jm_target *target, struct jm_query *query, struct jm_error *err);
 
-    /* Optional: add the ids of the job group GROUP to IDS. Without it, the journal tells. */
+    /* Optional. The jobs have left the scheduler, and stand as their traces tell. Correct that by
+     * what the scheduler wrote in their logs. */
+    void (*read_logs)(struct jm_query *query);
+
+    /* Optional. Set the run in the standing of the jobs, where status does not, as far as the
+     * server tells. */
+    void (*tell_runs)(struct jm_query *query);
+
+    /* Optional: add the ids of the user's jobs in GROUP to IDS. Without it, the journal tells. */
     int (*list_group)(struct jm_target *target, const char *group, struct jm_list *ids,
                       struct jm_arena *arena, struct jm_error *err);
 
@@ -147,6 +193,21 @@ struct jm_target_type {
 };
 
 void jm_target_close(struct jm_target *target);
+
+/* The cluster, schedd, installation or host of TARGET's jobs; NULL if that is not known. */
+const char *jm_target_place(const struct jm_target *target);
+
+/* Make sure that TARGET's calls go to its place; fail with JM_NO if they cannot. A target with no
+ * place takes the one that it is at, if that can be told. */
+int jm_target_locate(struct jm_target *target, struct jm_error *err);
+
+/* A copy of TARGET's environment, less each variable that starts as one of DROPPED (up to a NULL)
+ * does, and always less Slurm's token. */
+struct jm_list jm_target_environment(const struct jm_target *target, const char *const *dropped,
+                                     struct jm_arena *arena);
+
+/* The variable NAME there; NULL if it is unset or empty. */
+const char *jm_target_getenv(const struct jm_target *target, const char *name);
 
 /* The setting KEY if it is a string, else NULL. */
 const char *jm_target_setting(const struct jm_target *target, const char *key);

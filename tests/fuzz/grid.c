@@ -14,7 +14,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!grid)
         return 0;
     struct jm_circumstances circumstances = {.check_platform = jm_grid_is_8(grid) && size % 2};
-    struct jm_pool *pool = jm_pool_of_queues(grid, &circumstances, &(struct jm_selection){0}, &err);
+    struct jm_pool *pool =
+        jm_pool_of_queues(grid, &circumstances, &(struct jm_resource_filter){0}, &err);
     struct jm_audit audit = {grid};
     for (size_t i = 0; pool && i < pool->count; i++)
         jm_audit_queue(&audit, pool->resources[i].native);

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     json_t *pilots = jm_pilots_read(&in);
     if (jm_input_close(&in) == JM_OK)
         judge_jobs(jm_pool_of_pilots(grid, pilots, "pilots", &(struct jm_circumstances){0},
-                                     &(struct jm_selection){0}, &err));
+                                     &(struct jm_resource_filter){0}, &err));
     json_decref(pilots);
     jm_grid_free(grid);
     return 0;

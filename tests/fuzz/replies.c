@@ -1,8 +1,10 @@
-/* What DIRAC's commands print, and the times that DiracX sends. */
+/* What DIRAC's commands print, the times that DiracX sends, Slurm's rows and HTCondor's events. */
 #include "dirac/replies.h"
 
 #include "fuzz.h"
 #include "grid/diracx_api.h"
+#include "htcondor/state.h"
+#include "slurm/rows.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -18,6 +20,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         assert(jm_is_digit(*ids.items[i]));
     const char *message = jm_dirac_error_about(text, "1", &arena);
     assert(!message || (!strchr(message, '\n') && jm_dirac_weigh_error(message) != JM_USAGE));
+
+    struct jm_str cells[3];
+    for (rest = text; jm_slurm_next_row(&rest, "@x@", cells, JM_LENGTH(cells));)
+        assert(!jm_str_chr(cells[0], '\n') && !jm_str_find(cells[1], "@x@"));
+    struct jm_map events = jm_htcondor_read_events(jm_arena_copy(&arena, text), &arena);
+    const struct jm_standing *logged = jm_map_get(&events, jm_str_of("1.0"));
+    assert(!logged || logged->state != JM_DONE || logged->exit_code == 0);
 
     int64_t time = jm_diracx_time(jm_arena_copy(&arena, text));
     assert(time < 0 || time > INT64_C(250000000000) * JM_MICROSECONDS ||

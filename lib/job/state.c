@@ -1,0 +1,60 @@
+#include "job/state.h"
+
+#include "base/str.h"
+
+#define FIELD(member) #member, offsetof(struct jm_standing, member)
+
+const struct jm_standing_field jm_standing_texts[] = {
+    {FIELD(native_state)}, {FIELD(reason)}, {FIELD(application_status)},
+    {FIELD(site)},         {FIELD(run)},    {0},
+};
+
+const struct jm_standing_field jm_standing_amounts[] = {
+    {FIELD(exit_code)},    {FIELD(peak_bytes)},  {FIELD(elapsed_s)},
+    {FIELD(memory_bytes)}, {FIELD(wall_time_s)}, {0},
+};
+
+static const struct {
+    const char *name;
+    int weight; /* of a task, in the state of its array */
+} states[] = {
+    [JM_DONE] = {"done", 0},       [JM_UNKNOWN] = {"unknown", 1}, [JM_CANCELLED] = {"cancelled", 2},
+    [JM_FAILED] = {"failed", 3},   [JM_HELD] = {"held", 4},       [JM_PENDING] = {"pending", 5},
+    [JM_RUNNING] = {"running", 6},
+};
+
+static const char *const causes[] = {
+    [JM_CAUSE_MEMORY] = "memory", [JM_CAUSE_TIME] = "time", [JM_CAUSE_EXIT] = "exit",
+    [JM_CAUSE_SIGNAL] = "signal", [JM_CAUSE_NODE] = "node", [JM_CAUSE_OTHER] = "other",
+};
+
+bool jm_tells_more(enum jm_state state, enum jm_state other)
+{
+    return states[state].weight > states[other].weight;
+}
+
+const char *jm_state_name(enum jm_state state)
+{
+    return states[state].name;
+}
+
+const char *jm_cause_name(enum jm_cause cause)
+{
+    return causes[cause];
+}
+
+enum jm_state jm_state_named(const char *name)
+{
+    for (enum jm_state state = 0; state < JM_LENGTH(states); state++)
+        if (jm_str_is(jm_str_of(name), states[state].name))
+            return state;
+    return JM_UNKNOWN;
+}
+
+enum jm_cause jm_cause_named(const char *name)
+{
+    for (enum jm_cause cause = JM_CAUSE_MEMORY; cause < JM_LENGTH(causes); cause++)
+        if (jm_str_is(jm_str_of(name), causes[cause]))
+            return cause;
+    return JM_NO_CAUSE;
+}

@@ -1,0 +1,36 @@
+/* How the jobs of one batch ended, kept beside its journal so that it outlasts the scheduler's
+ * memory. Any command may add to this file, also while the batch is being sent. */
+#ifndef JM_SUBMIT_ENDS_H
+#define JM_SUBMIT_ENDS_H
+
+#include "submit/batch.h"
+
+/* Start with {.batch = NAME}. */
+struct jm_ends {
+    const char *batch;
+    struct jm_map by_job;
+    off_t read;            /* how much of the file */
+    struct jm_buf unsaved; /* records */
+    struct jm_arena arena;
+    struct jm_ends *next; /* for the owner's use */
+};
+
+/* Read what has been added to the file. The jobs that were withdrawn are marked in BATCH, unless
+ * that is NULL. A line that a crash has damaged is passed over. */
+void jm_ends_read(struct jm_ends *ends, struct jm_batch *batch);
+
+/* What was last written of the job ID of the send MARK, or NULL. A state that is no end means that
+ * the job came to life again, after the run that it names. */
+const struct jm_standing *jm_ends_find(struct jm_ends *ends, const char *mark, const char *id);
+
+/* Have STANDING written down for that job, or that the COUNT JOBS (rising) must not be sent. */
+void jm_ends_add(struct jm_ends *ends, const char *mark, const char *id,
+                 const struct jm_standing *standing);
+void jm_ends_withdraw(struct jm_ends *ends, const size_t *jobs, size_t count);
+
+/* Write what was added. */
+int jm_ends_save(struct jm_ends *ends, struct jm_error *err);
+
+void jm_ends_release(struct jm_ends *ends);
+
+#endif

@@ -1,0 +1,188 @@
+#include "submit/kept.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/out.h"
+#include "record/read.h"
+#include "submit/journal.h"
+#include "target/snapshot.h"
+
+#define SNAPSHOT_PREFIX "input-"
+#define UNFINISHED_SUFFIX ".part"
+
+/* Its variables each end in a NUL, and an empty one ends the file. */
+static const char *environment_path(struct jm_batch *batch)
+{
+    return jm_arena_printf(&batch->arena, "%s/environment-%s",
+                           jm_directory_of(batch->path, &batch->arena), jm_batch_name(batch));
+}
+
+int jm_keep_environment(struct jm_batch *batch, const struct jm_target *target,
+                        struct jm_error *err)
+{
+    struct jm_list variables = jm_target_environment(target, NULL, &batch->arena);
+    const char *path = environment_path(batch);
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    struct jm_buf text = {0};
+
+    for (size_t i = 0; i < variables.count; i++)
+        if (*variables.items[i])
+            jm_buf_add(&text, (struct jm_str){variables.items[i], strlen(variables.items[i]) + 1});
+    jm_buf_putc(&text, '\0');
+    bool kept = fd >= 0 && jm_write_all(fd, jm_buf_str(&text)) == 0 && fdatasync(fd) == 0;
+    if (!kept)
+        jm_fail_errno(err, "cannot write '%s'", path);
+    if (fd >= 0)
+        close(fd);
+    jm_buf_release(&text);
+    return kept ? 0 : -1;
+}
+
+const char *const *jm_kept_environment(struct jm_batch *batch)
+{
+    struct jm_list variables = {jm_arena_array(&batch->arena, 4, sizeof(const char *))};
+    struct jm_buf text = {0};
+    struct jm_str variable;
+
+    jm_file_read(environment_path(batch), &text);
+    struct jm_str rest = jm_buf_str(&text);
+    while (jm_str_cut(&rest, '\0', &variable) && variable.n)
+        jm_list_add(&variables, &batch->arena, jm_arena_copy(&batch->arena, variable));
+    jm_buf_release(&text);
+    return rest.p ? variables.items : NULL; /* without its end, it was cut short */
+}
+
+/* Jobs in directories read it when they start, so there it lies beside them. */
+const char *jm_snapshot_for(const json_t *head, struct jm_arena *arena, struct jm_error *err)
+{
+    const char *folder = jm_json_get_text(head, "workdir");
+
+    if (!folder && !(folder = jm_state_directory(arena, err)))
+        return NULL;
+    return jm_arena_printf(arena, "%s/" SNAPSHOT_PREFIX "%s", folder,
+                           jm_json_get_text(head, "name"));
+}
+
+/* Fill FOLDER, which is made when the first job needs it. */
+static int copy_inputs(const struct jm_batch *batch, const char *folder, enum jm_links links,
+                       bool *made, struct jm_error *err)
+{
+    struct jm_arena arena = {0};
+    struct jm_job job;
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < batch->count; i++, jm_arena_reset(&arena)) {
+        if (jm_interrupted())
+            result = jm_fail(err, JM_NO, "interrupted");
+        if (result < 0 || (result = jm_batch_job(batch, i, JM_AS_SENT, &job, &arena, err)) < 0 ||
+            !jm_local_inputs(&job, &arena).count)
+            continue;
+        /* On the grid only this user reads it. */
+        mode_t mode = jm_json_get_text(batch->head, "workdir") ? ACCESSPERMS : S_IRWXU;
+        if ((!*made && jm_make_directories(folder, mode, err) < 0) ||
+            jm_snapshot_add(folder, &job, links, &arena, err) < 0)
+            result = -1;
+        *made = true;
+    }
+    jm_arena_release(&arena);
+    return result;
+}
+
+/* It gets its name only when it is whole. */
+int jm_keep_snapshot(struct jm_batch *batch, struct jm_target *target, struct jm_error *err)
+{
+    const char *path = target->snapshot = jm_snapshot_for(batch->head, &batch->arena, err);
+    bool made = false;
+
+    if (!path)
+        return -1;
+    if (json_is_null(json_object_get(batch->head, "snapshot")) || access(path, F_OK) == 0)
+        return 0;
+    const char *cwd = jm_json_get_text(batch->head, "cwd");
+    if (chdir(cwd) < 0)
+        return jm_fail_errno(err, "cannot return to '%s', where its sandbox files are", cwd);
+    const char *draft = jm_arena_printf(&batch->arena, "%s" UNFINISHED_SUFFIX, path);
+    jm_tree_remove(draft);
+    int result = copy_inputs(batch, draft, target->type->links, &made, err);
+    if (result == 0 && made && rename(draft, path) < 0)
+        result = jm_fail_errno(err, "cannot make '%s'", path);
+    if (result < 0)
+        jm_tree_remove(draft);
+    else if (made && batch->last_intent)
+        jm_say("note: batch %s has no copy of its input files, so they are taken as they now are",
+               jm_batch_name(batch));
+    return result;
+}
+
+/* A job on the grid has its files once it is sent, and one in a directory once it has started. */
+static bool needs_snapshot(const struct jm_batch *batch, struct jm_ends *ends)
+{
+    if (!jm_json_get_text(batch->head, "workdir"))
+        return false;
+    jm_ends_read(ends, NULL);
+    for (const struct jm_entry *entry = batch->entries; entry < batch->entries + batch->count;
+         entry++) {
+        if (entry->fate == JM_UNSENT)
+            continue;
+        const struct jm_standing *end =
+            entry->id ? jm_ends_find(ends, entry->intent->mark, entry->id) : NULL;
+        if (!end || !jm_has_ended(end->state))
+            return true;
+    }
+    return false;
+}
+
+static void drop_snapshot(struct jm_batch *batch, struct jm_ends *ends)
+{
+    struct jm_error ignored = {0};
+    const char *path = jm_snapshot_for(batch->head, &batch->arena, &ignored);
+
+    if (path && !needs_snapshot(batch, ends)) {
+        jm_tree_remove(path);
+        jm_tree_remove(jm_arena_printf(&batch->arena, "%s" UNFINISHED_SUFFIX, path));
+    }
+    jm_error_clear(&ignored);
+}
+
+void jm_drop_unannounced(struct jm_batch *batch)
+{
+    const char *dir =
+        jm_batch_send_dir(batch, jm_batch_next_mark(batch, &batch->arena), &batch->arena);
+
+    if (dir)
+        jm_tree_remove(dir);
+}
+
+void jm_drop_kept(struct jm_batch *batch)
+{
+    struct jm_ends ends = {jm_batch_name(batch)};
+
+    unlink(environment_path(batch));
+    jm_drop_unannounced(batch);
+    drop_snapshot(batch, &ends);
+    jm_ends_release(&ends);
+}
+
+void jm_drop_snapshot_after(const struct jm_tracked *job, struct jm_ends *ends)
+{
+    const char *name = job->dir ? strstr(job->dir, jm_mark_directory(job->mark)) : NULL;
+    struct jm_batch batch = {.fd = -1};
+    struct jm_error ignored = {0};
+    struct jm_arena arena = {0};
+
+    /* Finding the journal costs more than seeing that there is no snapshot. */
+    if (name && access(jm_arena_printf(&arena, "%.*s" SNAPSHOT_PREFIX "%s", (int)(name - job->dir),
+                                       job->dir, job->batch),
+                       F_OK) == 0) {
+        const char *path = jm_journal_finished(job->batch, &arena);
+        if (path && jm_journal_open(&batch, path, false, &ignored) > 0)
+            drop_snapshot(&batch, ends);
+    }
+    jm_batch_release(&batch);
+    jm_error_clear(&ignored);
+    jm_arena_release(&arena);
+}

@@ -1,0 +1,51 @@
+/* The jobs that jm-status, jm-output or jm-kill is about, each with its open target. */
+#ifndef JM_SUBMIT_SELECTION_H
+#define JM_SUBMIT_SELECTION_H
+
+#include "submit/ends.h"
+
+/* Start with {0}. */
+struct jm_selection {
+    struct jm_tracked *jobs; /* in the order asked */
+    size_t count, room;
+    struct jm_opened *opened;
+    struct jm_map ends_by_batch;
+    struct jm_ends *ends; /* the same, as a list */
+    struct jm_arena arena;
+};
+
+/* A target that the selection closes. */
+struct jm_opened {
+    struct jm_target target;
+    bool failed;         /* to open */
+    struct jm_error err; /* why, until that is said */
+    bool place_is_set;   /* by the settings, not by where this program runs */
+    struct jm_opened *next;
+};
+
+/* Add JOB, whose text must last, as JM_UNKNOWN. */
+void jm_selection_add(struct jm_selection *selection, struct jm_tracked job);
+
+/* Add the job at INDEX of BATCH, which was sent to TARGET. */
+int jm_selection_add_sent(struct jm_selection *selection, const struct jm_batch *batch,
+                          size_t index, struct jm_target *target, struct jm_error *err);
+
+/* The ends of the jobs of the batch NAME. */
+struct jm_ends *jm_selection_ends(struct jm_selection *selection, const char *name);
+
+typedef bool jm_pick_fn(const struct jm_tracked *job);
+typedef int jm_ask_fn(struct jm_target *target, struct jm_query *query, void *context,
+                      struct jm_error *err);
+
+/* Call ASK once for each target, with those of its jobs that have no fault and that PICK (if not
+ * NULL) takes. A failure is said, and becomes their fault, JM_SAID. */
+enum jm_status jm_selection_ask(struct jm_selection *selection, jm_pick_fn *pick, jm_ask_fn *ask,
+                                void *context);
+extern const char JM_SAID[];
+
+/* Make the tasks of each array that was asked for as a whole one job again. */
+void jm_selection_fold_arrays(struct jm_selection *selection);
+
+void jm_selection_release(struct jm_selection *selection);
+
+#endif

@@ -1,0 +1,70 @@
+/* The state of one jm_select(). select_input.c reads what names the jobs, recall.c looks them up in
+ * the journal, and select.c gives each its target. */
+#ifndef JM_SUBMIT_SELECTOR_H
+#define JM_SUBMIT_SELECTOR_H
+
+#include "submit/select.h"
+
+/* The journal's newest job with some id at one place; or all the tasks of its array. */
+struct jm_candidate {
+    struct jm_tracked *jobs;
+    size_t count;
+    size_t batch_number; /* tells apart the batches that were searched */
+    bool is_usual;       /* it went to the configured target */
+    bool is_here;        /* its target, as it is set up now, leads to the same place */
+    struct jm_candidate *next;
+};
+
+/* A job as the input names it. Only the id is always there. */
+struct jm_named {
+    struct jm_tracked job;
+    const char *place;
+    bool is_bare;                    /* an id and nothing else */
+    bool is_settled;                 /* no further batch can change the answer */
+    struct jm_candidate *candidates; /* the newest first */
+    struct jm_named *same_id;
+};
+
+struct jm_selector {
+    struct jm_selection *selection;
+    const struct jm_choice *choice;
+    struct jm_arena *arena;
+    const char *usual;     /* the configuration's target, or NULL */
+    struct jm_map targets; /* by what was asked for, and by what they connect to */
+    struct jm_map listed;  /* the jobs that receipts gave */
+    struct jm_named *named;
+    size_t named_count, named_room;
+    size_t refusals;
+    enum jm_status status;
+    struct jm_error err;
+};
+
+/* Say the selector's error. */
+void jm_selector_fault(struct jm_selector *selector);
+
+/* The open target for jobs that went to NAME, with SETTINGS (borrowed; NULL for the
+ * configuration's) and at PLACE (NULL for that of the settings). --option is applied to both. All
+ * that reach one place in one way share a target, which is a struct jm_opened. */
+struct jm_target *jm_selector_target(struct jm_selector *selector, const char *name,
+                                     json_t *settings, const char *place);
+
+/* Where the target NAME leads now, as configured; NULL if that cannot be told. */
+const char *jm_selector_place(struct jm_selector *selector, const char *name);
+
+/* The result is good until the next call. */
+struct jm_named *jm_selector_name(struct jm_selector *selector, const char *id);
+
+/* Name the jobs in an operand, or in the file PATH. */
+void jm_read_ids(struct jm_selector *selector, const char *operand);
+void jm_read_id_file(struct jm_selector *selector, const char *path);
+
+/* Find the candidates of each named job that is not settled. */
+void jm_recall_named(struct jm_selector *selector);
+
+/* Add the journal's jobs of the last DAYS, or only those in GROUPS. */
+void jm_recall_jobs(struct jm_selector *selector, int days, const struct jm_list *groups);
+
+/* Keep the jobs in GROUPS that have not been sent from ever going. Return how many there are. */
+size_t jm_withdraw_groups(struct jm_selector *selector, const struct jm_list *groups);
+
+#endif
