@@ -194,7 +194,7 @@ static void open_partitions(const struct options *options, struct jm_error *err)
     require(err, jm_input_close(&in));
 }
 
-static void open_old_grid(struct options *options, struct jm_dirac version, struct jm_error *err)
+static void open_old_grid(struct options *options, struct jm_version version, struct jm_error *err)
 {
     enum jm_status status;
 
@@ -210,7 +210,7 @@ static void open_old_grid(struct options *options, struct jm_dirac version, stru
 
 static void open_dirac(struct options *options, struct jm_error *err)
 {
-    struct jm_dirac *version = &options->match.source.version, stated = *version;
+    struct jm_version *version = &options->match.source.version, stated = *version;
     struct jm_grid *grid = jm_cli_grid(&options->grid, version);
     const struct jm_list *banned = &options->circumstances.banned;
     struct jm_input in;

@@ -1,9 +1,9 @@
 #include "base/interrupt.h"
-#include "cli/choice.h"
+#include "cli/selection.h"
 #include "submit/status.h"
 
 struct options {
-    struct jm_choice_options jobs;
+    struct jm_selection_options jobs;
     const char *folder;
 };
 
@@ -27,7 +27,7 @@ static const struct argp argp = {
             {0},
         },
     .parser = parse_option,
-    .children = (const struct argp_child[]){{.argp = &jm_choice_argp}, {0}},
+    .children = (const struct argp_child[]){{.argp = &jm_selection_argp}, {0}},
     .doc = "Fetch the output sandbox of jobs that have ended. Nothing is overwritten.\n"
            "With no ID, read jm-submit's receipts from standard input.\v"
            "Examples:\n"
@@ -42,7 +42,7 @@ int main(int argc, char **argv)
     struct jm_selection selection = {0};
 
     jm_cli_parse(&argp, argc, argv, &options, NULL);
-    enum jm_status status = jm_select(&selection, &options.jobs.choice);
+    enum jm_status status = jm_select(&selection, &options.jobs.request);
     status = jm_worse(status, jm_fetch(&selection, options.folder, &options.jobs.output.output));
     jm_selection_release(&selection);
     int code = jm_cli_exit(status);

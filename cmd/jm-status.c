@@ -1,10 +1,10 @@
-#include "cli/choice.h"
+#include "cli/selection.h"
 #include "submit/status.h"
 
 enum { WAIT = JM_OPTION_FIRST, RECENT };
 
 struct options {
-    struct jm_choice_options jobs;
+    struct jm_selection_options jobs;
     struct jm_status_options status;
 };
 
@@ -18,7 +18,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     else if (key == WAIT)
         options->status.wait = true;
     else if (key == RECENT)
-        options->jobs.choice.recent = options->status.listing = true;
+        options->jobs.request.recent = options->status.listing = true;
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -32,7 +32,7 @@ static const struct argp argp = {
             {0},
         },
     .parser = parse_option,
-    .children = (const struct argp_child[]){{.argp = &jm_choice_argp}, {0}},
+    .children = (const struct argp_child[]){{.argp = &jm_selection_argp}, {0}},
     .doc = "Show how jobs are doing, why they wait and how they ended.\n"
            "With no ID, read jm-submit's receipts from standard input.\v"
            "Examples:\n"
@@ -52,7 +52,7 @@ int main(int argc, char **argv)
         !jm_output_is_records(output))
         output->columns = "id,job,target,state,exit_code,reason";
     options.status.output = output;
-    enum jm_status status = jm_select(&selection, &options.jobs.choice);
+    enum jm_status status = jm_select(&selection, &options.jobs.request);
     status = jm_worse(status, jm_status(&selection, &options.status));
     jm_selection_release(&selection);
     return jm_cli_exit(status);

@@ -53,8 +53,8 @@ setup() {
 }
 
 @test "the accounting is asked about the job's own cluster too" {
-    on one scontrol release $ID
-    on two scontrol release $ID
+    on one scontrol release "$ID"
+    on two scontrol release "$ID"
     eventually sh -c "$TOP/one/bin/sacct -M all -n -X -j $ID -o State | xargs | grep -q 'COMPLETED FAILED'"
     rm -r jm-jobs
     in_accounting() { fake squeue true && jm-status <receipt; }
@@ -74,14 +74,14 @@ setup() {
 }
 
 @test "a bare id that may mean either cluster's job is not killed until the user says which" {
-    run -1 on one jm-kill $ID
+    run -1 on one jm-kill "$ID"
     has "$output" "--option cluster=NAME"
-    run -0 --separate-stderr on one jm-status $ID
+    run -0 --separate-stderr on one jm-status "$ID"
     same "$(field .place)" '"two"'
     same "$(state_on one) $(state_on two)" "PENDING PENDING"
-    on one jm-kill -T slurm --option cluster=one $ID
+    on one jm-kill -T slurm --option cluster=one "$ID"
     same "$(state_on one) $(state_on two)" "CANCELLED PENDING"
-    SLURM_CLUSTERS=two on one jm-kill $ID
+    SLURM_CLUSTERS=two on one jm-kill "$ID"
     same "$(state_on two)" CANCELLED
 }
 

@@ -79,17 +79,17 @@ leaks() { find "$@" -type d ! -perm -o=x -prune -o -type f -perm -o=r -exec grep
 }
 
 @test "only a job's own output is kept; anything else in its way is named" {
-    jm-submit -T local --exec echo first >first
+    jm-submit -T local --exec echo first >first.jsonl
     rm "$XDG_STATE_HOME/jm/last-local-id"
-    jm-submit -T local --exec echo second >second
-    run -1 jm-output -D out -f first -f second -f first
+    jm-submit -T local --exec echo second >second.jsonl
+    run -1 jm-output -D out -f first.jsonl -f second.jsonl -f first.jsonl
     same "$(field .result) $(cat out/1/std.out)" '"fetched" "none" "kept" first'
     has "$output" "another job with this id"
     rm -r jm-jobs
-    run -0 jm-output -D out -f first
+    run -0 jm-output -D out -f first.jsonl
     same "$(field .result)" '"kept"'
     rm out/1/.jm-output
-    run -1 jm-output -D out -f first
+    run -1 jm-output -D out -f first.jsonl
     has "$output" "is in the way"
 }
 

@@ -148,6 +148,7 @@ END
 @test "a cancelled job whose program then ends well is never done" {
     printf '#!/bin/sh\ntrap "exit 0" TERM\ntouch up\nsleep 600 & wait\n' >run.sh
     job '{executable: "run.sh", memory_bytes: 1048576} + ({}, {}, {}, {})' | jm-submit -T slurm >receipts
+    # shellcheck disable=SC2016 # for the inner shell
     eventually sh -c '[ "$(find jm-jobs -name up | wc -l)" = 4 ]'
     jq -r .id receipts | xargs scancel
     run -1 jm-status --wait <receipts

@@ -56,7 +56,7 @@ static void free_grid(void)
     jm_grid_free(grid);
 }
 
-struct jm_grid *jm_cli_grid(const struct jm_grid_options *options, struct jm_dirac *version)
+struct jm_grid *jm_cli_grid(const struct jm_grid_options *options, struct jm_version *version)
 {
     const char *path = options->path ? options->path : jm_json_get_text(jm_cli_config(), "grid");
     enum jm_status status = JM_OK;

@@ -7,7 +7,7 @@ enum { DIRAC = JM_OPTION_FIRST, LITERAL, MEM, CPUS, GPUS, TIME, POWER, PLATFORM,
 
 static error_t parse_dirac(int key, char *arg, struct argp_state *state)
 {
-    struct jm_dirac *version = state->input;
+    struct jm_version *version = state->input;
     const char *text = arg, *origin = "--dirac";
 
     if (key == ARGP_KEY_INIT)
@@ -18,7 +18,7 @@ static error_t parse_dirac(int key, char *arg, struct argp_state *state)
     } else if (key != DIRAC) {
         return ARGP_ERR_UNKNOWN;
     }
-    if (text && !jm_dirac_parse(text, version))
+    if (text && !jm_jdl_version_parse(text, version))
         jm_cli_usage("%s: unknown version '%s'; give 8, 9 or a full one such as 9.0.14", origin,
                      text);
     return 0;

@@ -6,7 +6,7 @@
 
 #include "jdl/stream.h"
 
-/* --dirac. Its input is a struct jm_dirac, which falls back on the configuration's. */
+/* --dirac. Its input is a struct jm_version, which falls back on the configuration's. */
 extern const struct argp jm_dirac_argp;
 
 /* The FILE operands, --dirac, --literal, --new and the overrides. Its input is a zeroed struct

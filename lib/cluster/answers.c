@@ -48,7 +48,7 @@ void jm_answers_add(struct jm_answers *answers, struct jm_str id, const struct j
 {
     struct jm_str number = jm_leading_number(id);
 
-    if (row->standing.state == JM_UNKNOWN)
+    if (row->status.state == JM_UNKNOWN)
         return;
     void **first = jm_map_slot(&answers->rows, &answers->arena, id);
     struct link *last = *first;
@@ -70,12 +70,12 @@ void jm_answers_give(const struct jm_answers *answers, struct jm_query *query)
     for (size_t i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
         const struct link *link = jm_map_get(&answers->rows, jm_str_of(job->id));
-        if (job->standing.state != JM_UNKNOWN || jm_map_get(&answers->arrays, jm_str_of(job->id)))
+        if (job->status.state != JM_UNKNOWN || jm_map_get(&answers->arrays, jm_str_of(job->id)))
             continue;
         for (; link && !belongs_to(link->row, job); link = link->next)
             job->id_is_reused = true;
         if (link)
-            job->standing = link->row->standing;
+            job->status = link->row->status;
     }
 }
 
@@ -96,14 +96,14 @@ void jm_answers_give_arrays(const struct jm_answers *answers, struct jm_query *q
         int64_t tasks = 0;
         for (; link; link = link->next, tasks++)
             if (belongs_to(link->row, job) &&
-                (!telling || jm_tells_more(link->row->standing.state, telling->standing.state)))
+                (!telling || jm_tells_more(link->row->status.state, telling->status.state)))
                 telling = link->row;
         if (!telling)
             continue;
-        if (telling->standing.state == JM_DONE && may_lack_tasks(telling, tasks, memory_s))
-            job->standing.reason = "some of its tasks are done; the others may have been forgotten";
+        if (telling->status.state == JM_DONE && may_lack_tasks(telling, tasks, memory_s))
+            job->status.reason = "some of its tasks are done; the others may have been forgotten";
         else
-            job->standing = telling->standing;
+            job->status = telling->status;
     }
 }
 
@@ -114,7 +114,7 @@ struct jm_list jm_unanswered_numbers(const struct jm_query *query, struct jm_are
 
     for (size_t i = 0; i < query->count; i++) {
         struct jm_str number = jm_leading_number(jm_str_of(query->jobs[i]->id));
-        if (query->jobs[i]->standing.state != JM_UNKNOWN || jm_map_get(&seen, number))
+        if (query->jobs[i]->status.state != JM_UNKNOWN || jm_map_get(&seen, number))
             continue;
         *jm_map_slot(&seen, arena, number) = query->jobs[i];
         jm_list_add(&numbers, arena, jm_arena_copy(arena, number));

@@ -7,7 +7,7 @@
 
 /* One row of a scheduler's answer. What it does not show is empty, or 0. */
 struct jm_row {
-    struct jm_standing standing;
+    struct jm_job_status status;
     struct jm_str comment, dir; /* either may show the mark */
     bool is_users;
     int64_t submit_time;
@@ -24,7 +24,7 @@ struct jm_answers {
     struct jm_arena arena;
 };
 
-/* A copy of ROW that lasts as long as ANSWERS. The text of its standing is not copied. */
+/* A copy of ROW that lasts as long as ANSWERS. The text of its status is not copied. */
 const struct jm_row *jm_answers_keep(struct jm_answers *answers, const struct jm_row *row);
 
 /* Add a ROW that was kept. Of two rows for one job the first counts, so add the queue's before the
@@ -34,7 +34,7 @@ void jm_answers_add(struct jm_answers *answers, struct jm_str id, const struct j
 /* Give each job of QUERY that is JM_UNKNOWN its own row, if it has one. */
 void jm_answers_give(const struct jm_answers *answers, struct jm_query *query);
 
-/* Once all rows are in: give each id of a whole array the standing of its tasks. The scheduler may
+/* Once all rows are in: give each id of a whole array the status of its tasks. The scheduler may
  * have forgotten a task MEMORY_S after the array was sent; with 0 it has forgotten none. */
 void jm_answers_give_arrays(const struct jm_answers *answers, struct jm_query *query,
                             int64_t memory_s);

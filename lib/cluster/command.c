@@ -93,7 +93,7 @@ static int fail_in_its_words(const char *command, const struct jm_outcome *outco
 }
 
 /* Settle SEND after a submit command that gave no number, and fail in the command's own words. */
-static int fail_send(const struct jm_scheduler *scheduler, struct jm_send *send,
+static int fail_send(const struct jm_batch_commands *scheduler, struct jm_send *send,
                      const char *command, struct jm_outcome *outcome, struct jm_error *err)
 {
     enum { SIGNALLED = 128, GAVE_UP = 255 };
@@ -112,7 +112,7 @@ static int fail_send(const struct jm_scheduler *scheduler, struct jm_send *send,
 
 int jm_scheduler_send(struct jm_target *target, struct jm_send *send, struct jm_error *err)
 {
-    const struct jm_scheduler *scheduler = target->type->scheduler;
+    const struct jm_batch_commands *scheduler = target->type->scheduler;
     struct jm_command command = {.environment = environment(target, true, send->arena),
                                  .directory = send->dir,
                                  .timeout_s = SUBMIT_PATIENCE * jm_timeout_s()};
@@ -210,7 +210,7 @@ struct jm_list jm_scheduler_part(const struct jm_list *list, size_t at)
 }
 
 /* Give each job that a line of TEXT names that line as its fault; false if there is none. */
-static bool blame(struct jm_str text, struct jm_query *query)
+static bool assign_faults(struct jm_str text, struct jm_query *query)
 {
     struct jm_map lines = {0};
     struct jm_str line;
@@ -233,14 +233,15 @@ static bool blame(struct jm_str text, struct jm_query *query)
 }
 
 /* A job that ended by itself just before the kill is no fault. */
-static int excuse(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+static int clear_faults_of_ended(struct jm_target *target, struct jm_query *query,
+                                 struct jm_error *err)
 {
     for (size_t i = 0; i < query->count; i++)
-        query->jobs[i]->standing = jm_standing_of(JM_UNKNOWN);
+        query->jobs[i]->status = jm_job_status_of(JM_UNKNOWN);
     if (target->type->status(target, query, err) < 0)
         return -1;
     for (size_t i = 0; i < query->count; i++)
-        if (jm_has_ended(query->jobs[i]->standing.state) && !query->jobs[i]->standing.lingers)
+        if (jm_has_ended(query->jobs[i]->status.state) && !query->jobs[i]->status.stays_queued)
             query->jobs[i]->fault = NULL;
     return 0;
 }
@@ -259,8 +260,8 @@ int jm_scheduler_kill(struct jm_target *target, struct jm_query *query, struct j
         for (size_t i = 0; i < part.count; i++)
             jm_list_add(&argv, query->arena, part.jobs[i]->id);
         result = run_query(target, argv.items, &outcome, err);
-        if (result == 0 && !outcome.timed_out && blame(jm_buf_str(&outcome.err), &part))
-            result = excuse(target, &part, err);
+        if (result == 0 && !outcome.timed_out && assign_faults(jm_buf_str(&outcome.err), &part))
+            result = clear_faults_of_ended(target, &part, err);
         else if (result == 0 && outcome.code != 0)
             result = fail_in_its_words(command, &outcome, JM_IO, err);
         jm_outcome_release(&outcome);

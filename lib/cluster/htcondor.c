@@ -254,7 +254,7 @@ static struct jm_map spans_of(const struct jm_query *query, struct jm_arena *are
     for (size_t i = 0; i < query->count; i++) {
         const char *id = query->jobs[i]->id, *dot = strchr(id, '.');
         struct span asked = {0, INT32_MAX, query->jobs[i]->mark};
-        if (query->jobs[i]->standing.state != JM_UNKNOWN)
+        if (query->jobs[i]->status.state != JM_UNKNOWN)
             continue;
         if (dot && jm_str_int(jm_str_of(dot + 1), &asked.first))
             asked.last = asked.first = JM_MIN(asked.first, INT32_MAX);
@@ -280,7 +280,7 @@ static int add_ads(const char *text, const char *command, struct jm_answers *ans
     if (start && !ads)
         return jm_fail(err, JM_IO, "cannot read what %s -json prints", command);
     json_array_foreach (ads, i, ad) {
-        struct jm_row row = {jm_htcondor_standing(ad, arena),
+        struct jm_row row = {jm_htcondor_job_status(ad, arena),
                              jm_str_of(jm_json_get_text(ad, "JmMark")),
                              .array_size = jm_json_get_int(ad, "TotalSubmitProcs")};
         const char *id =
@@ -372,15 +372,15 @@ static void read_logs(struct jm_query *query)
             *events = jm_arena_alloc(&arena, sizeof(struct jm_map));
             *(struct jm_map *)*events = jm_htcondor_read_events(jm_buf_cstr(&text), &arena);
         }
-        const struct jm_standing *logged = jm_map_get(*events, jm_str_of(job->id));
+        const struct jm_job_status *logged = jm_map_get(*events, jm_str_of(job->id));
         if (logged && jm_has_ended(logged->state))
-            job->standing = *logged;
+            job->status = *logged;
     }
     jm_buf_release(&text);
     jm_arena_release(&arena);
 }
 
-static const struct jm_scheduler scheduler = {
+static const struct jm_batch_commands scheduler = {
     .kill_command = "condor_rm",
     .unreachable = {"Failed to connect", "Can't find address"},
     .ids = &ids,

@@ -242,7 +242,7 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
             /* With LSB_BJOBS_DISPLAY_ENH, the id holds the index too. */
             struct jm_str id = jm_leading_number(jm_str_of(jm_json_get_text(record, "JOBID")));
             const char *index = jm_json_get_text(record, "JOBINDEX");
-            struct jm_row row = {jm_lsf_standing(record, query->arena),
+            struct jm_row row = {jm_lsf_job_status(record, query->arena),
                                  jm_str_of(jm_json_get_text(record, "JOB_DESCRIPTION"))};
             if (id.n && index && *index > '0' && *index <= '9')
                 id = jm_str_of(jm_arena_printf(&answers.arena, "%.*s[%s]", JM_STR_ARG(id), index));
@@ -258,7 +258,7 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
     return answered ? 0 : -1;
 }
 
-static const struct jm_scheduler scheduler = {
+static const struct jm_batch_commands scheduler = {
     .kill_command = "bkill",
     .ids = &ids,
     .limits_submissions = limits_submissions,

@@ -47,7 +47,7 @@ int jm_scheduler_native_words(const char *native, struct jm_list *words, struct 
                               struct jm_error *err);
 
 /* A scheduler that is reached by its commands. Its type takes JM_SCHEDULER_HOOKS. */
-struct jm_scheduler {
+struct jm_batch_commands {
     const char *kill_command;   /* takes ids */
     const char *unreachable[3]; /* words of a refusal that is the server's fault, not the job's */
     const char *place_option;   /* with which each of its commands goes to another place */

@@ -296,7 +296,7 @@ static bool is_refusal(struct jm_outcome *outcome)
     return outcome->err.n && !jm_slurm_may_have_taken(jm_buf_str(&outcome->err));
 }
 
-static const struct jm_scheduler scheduler = {
+static const struct jm_batch_commands scheduler = {
     .kill_command = "scancel",
     .unreachable = {"Unable to contact", "fatal:"},
     .ids = &jm_slurm_ids,

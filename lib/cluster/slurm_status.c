@@ -48,7 +48,7 @@ void jm_slurm_read_logs(struct jm_query *query)
         struct jm_str log = jm_buf_str(&text);
         for (const char *start; (start = jm_str_find(log, JM_NEW_RUN));)
             log = jm_str_range(start + 1, jm_str_end(log));
-        jm_slurm_read_log(log, &job->standing);
+        jm_slurm_read_log(log, &job->status);
     }
     jm_buf_release(&text);
 }
@@ -126,12 +126,12 @@ static struct jm_row row_of(struct jm_str *cells, struct jm_arena *arena)
         code = WEXITSTATUS((int)status);
         signal = WTERMSIG((int)status);
     }
-    row.standing = jm_slurm_standing(cells[STATE], cells[REASON], code, signal, arena);
+    row.status = jm_slurm_job_status(cells[STATE], cells[REASON], code, signal, arena);
     int64_t limit = jm_slurm_time(cells[LIMIT]);
-    row.standing.wall_time_s = limit == JM_SLURM_UNLIMITED ? JM_UNSET : limit;
-    row.standing.memory_bytes = jm_slurm_size(jm_slurm_tres(cells[TRES], "mem"));
-    if (row.standing.state != JM_PENDING && row.standing.state != JM_HELD)
-        row.standing.elapsed_s = jm_slurm_time(cells[ELAPSED]);
+    row.status.wall_time_s = limit == JM_SLURM_UNLIMITED ? JM_UNSET : limit;
+    row.status.memory_bytes = jm_slurm_size(jm_slurm_tres(cells[TRES], "mem"));
+    if (row.status.state != JM_PENDING && row.status.state != JM_HELD)
+        row.status.elapsed_s = jm_slurm_time(cells[ELAPSED]);
     row.is_users = jm_str_int(cells[UID], &uid) && uid == getuid();
     jm_str_int(cells[SUBMITTED], &row.submit_time);
     return row;
@@ -163,7 +163,7 @@ static int ask(struct jm_target *target, bool from_accounting, struct jm_answers
         while (next_row(&listing)) {
             struct jm_row row = row_of(listing.cells, query->arena);
             /* The accounting lags: a job that the controller lacks is not alive. */
-            if (!from_accounting || jm_has_ended(row.standing.state))
+            if (!from_accounting || jm_has_ended(row.status.state))
                 add_row(answers, listing.cells[ID], &row);
         }
     }

@@ -48,7 +48,7 @@ static struct jm_str number_of(const json_t *job, struct jm_arena *arena)
         jm_arena_printf(arena, "%" PRId64, array > 0 ? array : jm_json_get_int(job, "job_id")));
 }
 
-/* The job's comment and directory, with no standing yet. The accounting has other keys for them. */
+/* The job's comment and directory, with no status yet. The accounting has other keys for them. */
 static struct jm_row identity_of(const struct jm_target *target, const json_t *job)
 {
     const struct jm_rest *rest = target->state;
@@ -92,24 +92,24 @@ int jm_rest_find(struct jm_target *target, struct jm_send *send, struct jm_error
         err);
 }
 
-static struct jm_standing standing_of(const json_t *job, struct jm_arena *arena)
+static struct jm_job_status job_status_of(const json_t *job, struct jm_arena *arena)
 {
     json_t *end = json_object_get(job, "exit_code"), *by = json_object_get(end, "signal");
     int64_t code = jm_slurm_json_number(json_object_get(end, "return_code"));
     int64_t signal =
         jm_slurm_json_number(json_object_get(by, json_object_get(by, "id") ? "id" : "signal_id"));
-    int64_t status = jm_slurm_json_number(end); /* up to v0.0.39, as wait() gives it */
+    int64_t wait_status = jm_slurm_json_number(end); /* up to v0.0.39, as wait() gives it */
     int64_t minutes = jm_slurm_json_number(member(job, "time_limit", "time", "limit"));
 
-    struct jm_standing standing = jm_slurm_standing(
+    struct jm_job_status status = jm_slurm_job_status(
         jm_str_of(jm_slurm_json_state(member(job, "job_state", "state", "current"))),
         jm_str_of(json_string_value(member(job, "state_reason", "state", "reason"))),
-        status >= 0 ? WEXITSTATUS((int)status) : code, status >= 0 ? WTERMSIG((int)status) : signal,
-        arena);
-    standing.wall_time_s = minutes > 0 && minutes < INT32_MAX ? minutes * 60 : JM_UNSET;
-    standing.memory_bytes =
+        wait_status >= 0 ? WEXITSTATUS((int)wait_status) : code,
+        wait_status >= 0 ? WTERMSIG((int)wait_status) : signal, arena);
+    status.wall_time_s = minutes > 0 && minutes < INT32_MAX ? minutes * 60 : JM_UNSET;
+    status.memory_bytes =
         jm_slurm_size(jm_slurm_tres(jm_str_of(jm_json_get_text(job, "tres_req_str")), "mem"));
-    return standing;
+    return status;
 }
 
 /* Slurm cuts a long list of waiting tasks, and ends it with "...". */
@@ -141,9 +141,9 @@ static int add_jobs(struct jm_target *target, const char *path, struct jm_answer
             struct jm_str number = number_of(job, &answers->arena);
             int64_t task = jm_slurm_json_number(member(job, "array_task_id", "array", "task_id"));
             struct jm_row read = identity_of(target, job);
-            read.standing = standing_of(job, query->arena);
+            read.status = job_status_of(job, query->arena);
             /* The accounting lags: a job that the controller lacks is not alive. */
-            if (jm_str_starts(jm_str_of(path), "slurmdb") && !jm_has_ended(read.standing.state))
+            if (jm_str_starts(jm_str_of(path), "slurmdb") && !jm_has_ended(read.status.state))
                 continue;
             const struct jm_row *row = jm_answers_keep(answers, &read);
             if (!tasks.n && task >= 0)

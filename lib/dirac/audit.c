@@ -124,31 +124,31 @@ static bool serves_a_vo(const struct jm_grid *grid, const struct jm_list *vos)
 /* Return whether it can take a job. */
 static bool audit_service(struct jm_audit *audit, const struct jm_queue *queue)
 {
-    const struct jm_description *promise = &queue->promise;
-    const struct jm_rules *rules = jm_grid_rules(audit->grid, NULL);
-    const struct jm_cfg *place = queue->blamed ? queue->blamed : queue->section;
+    const struct jm_description *advertised = &queue->advertised;
+    const struct jm_limits *limits = jm_grid_limits(audit->grid, NULL);
+    const struct jm_cfg *place = queue->cause ? queue->cause : queue->section;
     const char *name = queue->section->name;
     size_t flaws = audit->count;
 
-    if (promise->fault) {
-        flag(audit, "no-jobs", true, place, "%s takes no job, as %s%s", name, promise->fault,
+    if (advertised->fault) {
+        flag(audit, "no-jobs", true, place, "%s takes no job, as %s%s", name, advertised->fault,
              queue->stops_all ? "; that also stops the pilots of every other queue" : "");
         return false;
     }
-    if (promise->cpu_time < rules->segments[0])
+    if (advertised->cpu_time < limits->segments[0])
         flag(audit, "no-jobs", true, place,
              "%s takes no job: its CPUTime of %" PRId64 " is below the first CPU segment, %" PRId64
              "; raise maxCPUTime (minutes) or SI00",
-             name, promise->cpu_time, rules->segments[0]);
-    else if (!serves_a_vo(audit->grid, &promise->vos))
+             name, advertised->cpu_time, limits->segments[0]);
+    else if (!serves_a_vo(audit->grid, &advertised->vos))
         flag(audit, "no-jobs", false, place,
              "%s takes no job: the Registry has none of its VOs (%s)", name,
-             jm_list_join(&promise->vos, &audit->grid->arena, ", "));
-    else if (jm_rules_segment(rules, promise->cpu_time) - 1 == promise->cpu_time)
+             jm_list_join(&advertised->vos, &audit->grid->arena, ", "));
+    else if (jm_limits_segment(limits, advertised->cpu_time) - 1 == advertised->cpu_time)
         flag(audit, "missed-segment", false, place,
              "%s offers CPUTime %" PRId64 ", 1 short of a CPU segment, so it takes none of that "
              "segment's jobs; raise maxCPUTime or CPUTime by 1",
-             name, promise->cpu_time);
+             name, advertised->cpu_time);
     return audit->count == flaws || strcmp(audit->flaws[flaws].rule, "no-jobs") != 0;
 }
 
@@ -162,11 +162,11 @@ static const struct jm_cfg *place_of(const struct jm_audit *audit, const struct 
 
 static void audit_size(struct jm_audit *audit, const struct jm_queue *queue)
 {
-    const struct jm_description *promise = &queue->promise;
+    const struct jm_description *advertised = &queue->advertised;
     const struct jm_cfg *option = place_of(audit, queue, "MaxRAM");
     const char *hides =
         jm_grid_is_8(audit->grid) ? ", and one such queue can hide them from all" : "";
-    int64_t mb = promise->max_ram;
+    int64_t mb = advertised->max_ram;
 
     if (mb <= 0)
         flag(
@@ -177,16 +177,16 @@ static void audit_size(struct jm_audit *audit, const struct jm_queue *queue)
     else if (mb < SMALLEST_MB)
         flag(audit, "max-ram-unit", true, option,
              "MaxRAM is in MB; if %" PRId64 " GB is meant, write MaxRAM = %" PRId64, mb, mb * 1024);
-    else if (mb / JM_MAX(promise->processors, 1) > MOST_MB_FOR_A_CORE)
+    else if (mb / JM_MAX(advertised->processors, 1) > MOST_MB_FOR_A_CORE)
         flag(audit, "max-ram-unit", true, option,
              "MaxRAM is in MB, so this is over 1 TiB for each core; if kB are meant, write MaxRAM "
              "= %" PRId64,
              mb / 1024);
-    else if (promise->version.memory == 8 && mb / JM_MB_IN_GB_TAG > JM_MOST_TAGGED)
+    else if (advertised->version.memory == 8 && mb / JM_MB_IN_GB_TAG > JM_MOST_TAGGED)
         flag(audit, "too-large", true, option,
              "above %d GB a queue takes no job that asks for memory%s; write MaxRAM = %d",
              JM_MOST_TAGGED, hides, JM_MOST_TAGGED * JM_MB_IN_GB_TAG);
-    if (promise->processors > JM_MOST_TAGGED)
+    if (advertised->processors > JM_MOST_TAGGED)
         flag(audit, "too-large", true, place_of(audit, queue, "NumberOfProcessors"),
              "above %d cores a queue takes no job that asks for a number of them%s; write "
              "NumberOfProcessors = %d",
@@ -195,7 +195,7 @@ static void audit_size(struct jm_audit *audit, const struct jm_queue *queue)
 
 static void audit_platform(struct jm_audit *audit, const struct jm_queue *queue)
 {
-    const struct jm_list *platforms = &queue->promise.platforms;
+    const struct jm_list *platforms = &queue->advertised.platforms;
     const struct jm_cfg *table =
         jm_cfg_at(audit->grid->root, "Resources/Computing/OSCompatibility");
 
@@ -227,17 +227,17 @@ static const char *size_of(const struct jm_description *description, struct jm_a
 
 static void audit_pilots(struct jm_audit *audit, const struct jm_queue *queue)
 {
-    const struct jm_description *promise = &queue->promise, *pilot = &queue->pilot;
+    const struct jm_description *advertised = &queue->advertised, *pilot = &queue->pilot;
     struct jm_arena *arena = &audit->grid->arena;
 
-    if ((promise->max_ram > 0 && pilot->max_ram != promise->max_ram) ||
-        pilot->processors != JM_MAX(promise->processors, 1))
+    if ((advertised->max_ram > 0 && pilot->max_ram != advertised->max_ram) ||
+        pilot->processors != JM_MAX(advertised->processors, 1))
         flag(audit, "pilot-differs", false, queue->section,
              "%s promises %s, but its pilots offer %s; %s", queue->section->name,
-             size_of(promise, arena), size_of(pilot, arena),
+             size_of(advertised, arena), size_of(pilot, arena),
              queue->in_process ? "set LocalCEType = Pool"
                                : "set MaxRAM and NumberOfProcessors on the queue itself");
-    else if (promise->required_tags.count > pilot->required_tags.count)
+    else if (advertised->required_tags.count > pilot->required_tags.count)
         flag(audit, "pilot-differs", false, queue->section,
              "the pilots of %s do not see its RequiredTag, and take jobs without it; set both Tag "
              "and RequiredTag on the queue itself",

@@ -184,9 +184,10 @@ const char *jm_description_fault(const struct jm_description *description,
 {
     if (description->fault)
         return description->fault;
-    for (const struct jm_stopper *stopper = description->stoppers; stopper; stopper = stopper->next)
-        if (!stopper->vos.count || !job->vo || jm_list_has_nocase(&stopper->vos, job->vo))
-            return stopper->reason;
+    for (const struct jm_director_fault *fault = description->director_faults; fault;
+         fault = fault->next)
+        if (!fault->vos.count || !job->vo || jm_list_has_nocase(&fault->vos, job->vo))
+            return fault->reason;
     if (description->only_if_named && !(job->job_types.count && job->sites.count))
         return "its site is banned";
     return NULL;

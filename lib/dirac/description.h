@@ -11,10 +11,10 @@ enum { JM_MOST_TAGGED = 1024, JM_MB_IN_GB_TAG = 1000 };
 #define JM_OF_THE_MACHINE INT64_MAX
 
 /* A queue's mistake that stops the pilots of all queues, for the VOs that it serves. */
-struct jm_stopper {
+struct jm_director_fault {
     struct jm_list vos; /* empty: all */
     const char *reason;
-    const struct jm_stopper *next;
+    const struct jm_director_fault *next;
 };
 
 /* What a running limit can be about. A task queue holds all but the last. */
@@ -27,9 +27,9 @@ enum jm_limited {
 };
 
 struct jm_description {
-    struct jm_dirac version;
+    struct jm_version version;
     const char *fault; /* why it gets no job at all, or NULL */
-    const struct jm_stopper *stoppers;
+    const struct jm_director_fault *director_faults;
     bool only_if_named; /* version 8 at a banned site: a job with a type must name the site */
 
     /* What it takes; an empty list takes all. */

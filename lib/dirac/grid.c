@@ -132,7 +132,7 @@ static void list_vos(struct jm_grid *grid)
     grid->vo = grid->vos.count == 1 ? grid->vos.items[0] : NULL;
 }
 
-struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_dirac version)
+struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_version version)
 {
     struct jm_grid *grid = jm_alloc(1, sizeof *grid);
 
@@ -149,8 +149,9 @@ struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_dirac version)
     grid->name = in ? jm_arena_strdup(&grid->arena, in->name) : NULL;
     grid->version = version;
     if (in && !version.major)
-        jm_dirac_parse(jm_cfg_get(dirac, "Setup") && !jm_cfg_get(dirac, "NoSetup") ? "8" : "9",
-                       &grid->version);
+        jm_jdl_version_parse(jm_cfg_get(dirac, "Setup") && !jm_cfg_get(dirac, "NoSetup") ? "8"
+                                                                                         : "9",
+                             &grid->version);
     grid->setup = jm_grid_is_8(grid) ? jm_cfg_get(dirac, "Setup") : NULL;
     const char *vo = jm_cfg_get(dirac, "VirtualOrganization");
     grid->sole_vo = vo && *vo ? vo : NULL;
@@ -160,7 +161,7 @@ struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_dirac version)
     return grid;
 }
 
-struct jm_grid *jm_grid_load(const char *path, struct jm_dirac version, enum jm_status *status)
+struct jm_grid *jm_grid_load(const char *path, struct jm_version version, enum jm_status *status)
 {
     bool live = strcmp(path, "live") == 0;
     struct jm_input in;

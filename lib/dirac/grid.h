@@ -9,11 +9,11 @@
 struct jm_grid {
     const char *name; /* of the file; NULL if there is none */
     struct jm_cfg *root;
-    struct jm_dirac version; /* not known only with no file; it is then judged as 9 */
-    const char *setup;       /* version 8's */
-    const char *sole_vo;     /* /DIRAC/VirtualOrganization, or NULL */
-    const char *vo, *group;  /* for jobs that name none; either may be NULL */
-    bool drafts;             /* jobs are only described, and need no executable */
+    struct jm_version version; /* not known only with no file; it is then judged as 9 */
+    const char *setup;         /* version 8's */
+    const char *sole_vo;       /* /DIRAC/VirtualOrganization, or NULL */
+    const char *vo, *group;    /* for jobs that name none; either may be NULL */
+    bool drafts;               /* jobs are only described, and need no executable */
 
     struct jm_list vos, groups, sites, ces;
     struct jm_list user_groups; /* those of ordinary users, in any VO */
@@ -21,7 +21,7 @@ struct jm_grid {
     struct jm_list tags;        /* all that the queues list, and WholeNode and MultiProcessor */
 
     struct jm_arena arena;
-    struct jm_map site_names, hosts_of_platform, group_sections, rules;
+    struct jm_map site_names, hosts_of_platform, group_sections, limits;
     const struct jm_cfg *aliases; /* GridPP's table of platforms, or NULL */
 };
 
@@ -29,7 +29,7 @@ struct jm_bounds {
     int64_t least, most;
 };
 
-struct jm_rules {
+struct jm_limits {
     /* Version 8 clamps a CPUTime or Priority outside these, and 9 refuses it. Only 9 has bounds
      * for a number of processors. */
     struct jm_bounds cpu_time, priority, processors;
@@ -46,10 +46,10 @@ struct jm_rules {
 
 /* The installation that IN describes; NULL after a fault of IN. With IN NULL, the shipped one.
  * Unless VERSION is known, the file tells it. */
-struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_dirac version);
+struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_version version);
 
 /* The same for the file PATH. "live" asks the DIRAC client. Faults are said, and set *STATUS. */
-struct jm_grid *jm_grid_load(const char *path, struct jm_dirac version, enum jm_status *status);
+struct jm_grid *jm_grid_load(const char *path, struct jm_version version, enum jm_status *status);
 void jm_grid_free(struct jm_grid *grid); /* accepts NULL */
 
 /* Set the VO and group of jobs that name none; either may be NULL. The VO falls back on the
@@ -57,7 +57,7 @@ void jm_grid_free(struct jm_grid *grid); /* accepts NULL */
 int jm_grid_choose(struct jm_grid *grid, const char *vo, const char *group, struct jm_error *err);
 
 /* The limits for VO, which may be NULL. They last as long as GRID. */
-const struct jm_rules *jm_grid_rules(struct jm_grid *grid, const char *vo);
+const struct jm_limits *jm_grid_limits(struct jm_grid *grid, const char *vo);
 
 /* The sections of /Operations that hold for VO (or NULL), the one that wins first. A sole VO
  * stands in for any other, and for none. */
@@ -70,10 +70,10 @@ const char *jm_grid_operation(const struct jm_grid *grid, const char *vo, const 
                               const char *name);
 
 /* The most input files that a job of JOB_TYPE, which may be NULL, can have. */
-int64_t jm_rules_input_data(const struct jm_rules *rules, const char *job_type);
+int64_t jm_limits_input_data(const struct jm_limits *limits, const char *job_type);
 
 /* The task queue's CPUTime for a job's WORK. Above the last segment it is lower than WORK. */
-int64_t jm_rules_segment(const struct jm_rules *rules, int64_t work);
+int64_t jm_limits_segment(const struct jm_limits *limits, int64_t work);
 
 /* Whether SITE is configured, in exactly that case. Any is, if GRID lists no sites. */
 bool jm_grid_has_site(const struct jm_grid *grid, const char *site);

@@ -27,7 +27,7 @@ static const char *input_data_refusal(struct jm_grid *grid, const struct jm_job 
                                       struct jm_arena *arena)
 {
     const char *vo = jm_submitter_of(grid, job, arena).vo;
-    int64_t most = jm_rules_input_data(jm_grid_rules(grid, vo), job->job_type);
+    int64_t most = jm_limits_input_data(jm_grid_limits(grid, vo), job->job_type);
 
     if ((int64_t)job->input_data.count > most)
         return jm_arena_printf(

@@ -17,12 +17,12 @@ static const char *stated_version(const json_t *pilot)
     return release ? release : jm_json_get_text(pilot, "DIRACVersion");
 }
 
-void jm_pilots_version(json_t *pilots, struct jm_dirac *version)
+void jm_pilots_version(json_t *pilots, struct jm_version *version)
 {
     for (size_t i = 0; i < json_array_size(pilots) && !version->major; i++) {
         const char *text = jm_json_get_text(json_array_get(pilots, i), "DIRACVersion");
         if (text)
-            jm_dirac_parse(text, version);
+            jm_jdl_version_parse(text, version);
     }
 }
 

@@ -12,7 +12,7 @@
 json_t *jm_pilots_read(struct jm_input *in);
 
 /* Set *VERSION, unless it is known, to the first that one of the PILOTS states. */
-void jm_pilots_version(json_t *pilots, struct jm_dirac *version);
+void jm_pilots_version(json_t *pilots, struct jm_version *version);
 
 /* Describe PILOT (borrowed) as the Matcher would, in ARENA. BANNED lists sites. */
 void jm_pilot_describe(struct jm_description *description, json_t *pilot, struct jm_grid *grid,

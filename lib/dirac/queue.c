@@ -58,15 +58,15 @@ const struct jm_cfg *jm_queue_option(const struct jm_queue *queue, const struct 
 }
 
 /* The first reason stands. */
-static JM_PRINTF(3, 4) void drop(struct reading *r, const struct jm_cfg *blamed, const char *format,
+static JM_PRINTF(3, 4) void drop(struct reading *r, const struct jm_cfg *cause, const char *format,
                                  ...)
 {
     va_list args;
 
     va_start(args, format);
-    if (!r->queue->promise.fault) {
-        r->queue->promise.fault = jm_arena_vprintf(r->arena, format, args);
-        r->queue->blamed = blamed;
+    if (!r->queue->advertised.fault) {
+        r->queue->advertised.fault = jm_arena_vprintf(r->arena, format, args);
+        r->queue->cause = cause;
     }
     va_end(args);
 }
@@ -91,7 +91,7 @@ static int64_t read_integer(struct reading *r, const char *name)
 static void read_vos(struct reading *r)
 {
     const struct jm_cfg *const levels[] = {r->queue->section, r->queue->ce, r->queue->site};
-    struct jm_list *vos = &r->queue->promise.vos;
+    struct jm_list *vos = &r->queue->advertised.vos;
 
     for (size_t level = 0; level < JM_LENGTH(levels); level++) {
         struct jm_list outer = {0};
@@ -108,10 +108,10 @@ static void read_vos(struct reading *r)
     }
 }
 
-static void stop_all(struct reading *r, const struct jm_cfg *blamed, const char *reason)
+static void stop_all(struct reading *r, const struct jm_cfg *cause, const char *reason)
 {
-    r->queue->stops_all |= !r->queue->promise.fault; /* else the agent never gets this far */
-    drop(r, blamed, "%s", reason);
+    r->queue->stops_all |= !r->queue->advertised.fault; /* else the agent never gets this far */
+    drop(r, cause, "%s", reason);
 }
 
 static void check_type(struct reading *r)
@@ -138,39 +138,39 @@ int64_t jm_queue_work(double minutes, double si00)
 
 static void read_time(struct reading *r)
 {
-    struct jm_description *promise = &r->queue->promise;
+    struct jm_description *advertised = &r->queue->advertised;
     const struct jm_cfg *limit = option_in(r, QUEUE, QUEUE, "maxCPUTime");
     const struct jm_cfg *speed = option_in(r, QUEUE, QUEUE, "SI00");
     double minutes, si00 = 0;
     bool has_speed = jm_str_double(jm_str_of(value_in(r, QUEUE, CES, "SI00")), &si00);
 
-    promise->power = has_speed && si00 > 0 ? si00 / SI00_IN_DB12 : 0;
+    advertised->power = has_speed && si00 > 0 ? si00 / SI00_IN_DB12 : 0;
     if (!limit || !speed)
-        promise->cpu_time = read_integer(r, "CPUTime");
+        advertised->cpu_time = read_integer(r, "CPUTime");
     else if (!has_speed)
         stop_all(r, speed, "its SI00 is not a number");
     else if (!jm_str_double(jm_str_of(limit->value), &minutes))
         stop_all(r, limit, "its maxCPUTime is not a number");
     else
-        promise->cpu_time = jm_queue_work(minutes, si00);
+        advertised->cpu_time = jm_queue_work(minutes, si00);
 }
 
 static void read_size(struct reading *r)
 {
-    struct jm_description *promise = &r->queue->promise;
+    struct jm_description *advertised = &r->queue->advertised;
     const char *usual_ram = value_in(r, DEFAULTS, DEFAULTS, "MaxRAM");
 
-    promise->max_ram = read_integer(r, "MaxRAM");
-    promise->processors = read_integer(r, "NumberOfProcessors");
+    advertised->max_ram = read_integer(r, "MaxRAM");
+    advertised->processors = read_integer(r, "NumberOfProcessors");
     if (jm_grid_is_8(r->grid))
         return;
-    if (!promise->max_ram && usual_ram && !option_in(r, QUEUE, CES, "MaxRAM"))
+    if (!advertised->max_ram && usual_ram && !option_in(r, QUEUE, CES, "MaxRAM"))
         drop(r, option_in(r, TYPE, DEFAULTS, "MaxRAM"),
              "DIRAC 9 fails on a MaxRAM of 0 that comes from /Resources/Computing");
-    if (!promise->max_ram || promise->max_ram == JM_UNSET)
-        promise->max_ram = JM_MAX(integer_of(usual_ram), 0);
-    if (!promise->processors)
-        promise->processors =
+    if (!advertised->max_ram || advertised->max_ram == JM_UNSET)
+        advertised->max_ram = JM_MAX(integer_of(usual_ram), 0);
+    if (!advertised->processors)
+        advertised->processors =
             JM_MAX(integer_of(value_in(r, DEFAULTS, DEFAULTS, "NumberOfProcessors")), 1);
 }
 
@@ -212,11 +212,11 @@ static void widen_platform(struct reading *r, const char *own)
 {
     const struct jm_list *hosts = jm_grid_hosts(r->grid, own);
 
-    jm_list_add(&r->queue->promise.platforms, r->arena, own);
+    jm_list_add(&r->queue->advertised.platforms, r->arena, own);
     for (size_t i = 0; hosts && i < hosts->count; i++)
         JM_EACH_OPTION (key, jm_cfg_at(r->grid->root, "Resources/Computing/OSCompatibility"))
             if (jm_list_has(jm_grid_hosts(r->grid, key->name), hosts->items[i]))
-                jm_list_add_once(&r->queue->promise.platforms, r->arena, key->name);
+                jm_list_add_once(&r->queue->advertised.platforms, r->arena, key->name);
 }
 
 static void read_platform(struct reading *r, bool check_platform)
@@ -226,7 +226,7 @@ static void read_platform(struct reading *r, bool check_platform)
     const char *own = stated ? stated : platform_of_os(r);
 
     if (!check_platform)
-        jm_description_add(&queue->promise, &queue->promise.platforms, stated, r->arena);
+        jm_description_add(&queue->advertised, &queue->advertised.platforms, stated, r->arena);
     else if (own && *own)
         widen_platform(r, own);
     if (own && (stated || jm_grid_hosts(r->grid, own)))
@@ -234,26 +234,26 @@ static void read_platform(struct reading *r, bool check_platform)
                            r->arena);
 }
 
-static void describe_promise(struct reading *r, bool banned)
+static void describe_advertised(struct reading *r, bool banned)
 {
-    struct jm_description *promise = &r->queue->promise;
+    struct jm_description *advertised = &r->queue->advertised;
 
     read_vos(r);
     read_time(r);
     check_type(r);
     read_size(r);
-    read_names(r, promise, DEFAULTS);
-    if (promise->cpu_time == JM_UNSET)
+    read_names(r, advertised, DEFAULTS);
+    if (advertised->cpu_time == JM_UNSET)
         drop(r, NULL, "it has no CPUTime: give the queue itself both maxCPUTime and SI00");
     if (jm_grid_is_8(r->grid))
-        promise->groups = r->grid->user_groups;
+        advertised->groups = r->grid->user_groups;
     else
-        jm_description_add(promise, &promise->owners, value_in(r, QUEUE, DEFAULTS, "Owner"),
+        jm_description_add(advertised, &advertised->owners, value_in(r, QUEUE, DEFAULTS, "Owner"),
                            r->arena);
     if (banned && !jm_grid_is_8(r->grid))
         drop(r, NULL, "its site is banned");
-    if ((promise->only_if_named = banned))
-        promise->job_types = jm_test_jobs_only();
+    if ((advertised->only_if_named = banned))
+        advertised->job_types = jm_test_jobs_only();
 }
 
 /* The first of the COUNT options that is a number above 0, else OTHERWISE. */
@@ -271,7 +271,7 @@ static int64_t stop_margin(const struct reading *r)
     const struct jm_cfg *wrapper =
         jm_cfg_at(r->grid->root, "Systems/WorkloadManagement/JobWrapper");
     int64_t seconds = integer_of(jm_cfg_get(wrapper, "StopMargin"));
-    double work = r->queue->promise.power * (double)(seconds < 0 ? SHIPPED_MARGIN_S : seconds);
+    double work = r->queue->advertised.power * (double)(seconds < 0 ? SHIPPED_MARGIN_S : seconds);
 
     return jm_grid_is_8(r->grid) ? 0 : (int64_t)fmin(work, INT32_MAX);
 }
@@ -302,54 +302,56 @@ static void describe_pilot(struct reading *r)
         pilot->max_ram = 0;
         pilot->processors = 1;
     }
-    pilot->vos = queue->promise.vos;
-    queue->promise.margin = stop_margin(r);
+    pilot->vos = queue->advertised.vos;
+    queue->advertised.margin = stop_margin(r);
     pilot->cpu_time =
-        JM_MAX(queue->promise.cpu_time, queue->promise.margin) - queue->promise.margin;
-    pilot->power = queue->promise.power;
+        JM_MAX(queue->advertised.cpu_time, queue->advertised.margin) - queue->advertised.margin;
+    pilot->power = queue->advertised.power;
 }
 
 void jm_queue_describe(struct jm_queue *queue, struct jm_grid *grid,
                        const struct jm_circumstances *circumstances, struct jm_arena *arena)
 {
     struct reading r = reading_of(queue, grid);
-    const struct jm_stopper *stoppers = queue->promise.stoppers;
+    const struct jm_director_fault *director_faults = queue->advertised.director_faults;
     bool banned = jm_list_has(&circumstances->banned, queue->site->name);
 
     r.queue = queue, r.grid = grid, r.arena = arena;
-    jm_description_init(&queue->promise, grid);
+    jm_description_init(&queue->advertised, grid);
     jm_description_init(&queue->pilot, grid);
-    queue->blamed = NULL;
+    queue->cause = NULL;
     queue->stops_all = false;
-    describe_promise(&r, banned);
+    describe_advertised(&r, banned);
     describe_pilot(&r);
     read_platform(&r, circumstances->check_platform);
-    jm_description_finish(&queue->promise, grid, NULL, arena);
+    jm_description_finish(&queue->advertised, grid, NULL, arena);
     jm_description_finish(&queue->pilot, grid, grid->vo, arena);
     if (banned)
         queue->pilot.job_types = jm_test_jobs_only();
-    if (queue->promise.fault) /* then there are no pilots */
-        queue->pilot.fault = queue->promise.fault;
-    queue->promise.stoppers = queue->pilot.stoppers = stoppers;
+    if (queue->advertised.fault) /* then there are no pilots */
+        queue->pilot.fault = queue->advertised.fault;
+    queue->advertised.director_faults = queue->pilot.director_faults = director_faults;
 }
 
-static void spread_stoppers(struct jm_queues queues, struct jm_arena *arena)
+static void spread_director_faults(struct jm_queues queues, struct jm_arena *arena)
 {
-    const struct jm_stopper *stoppers = NULL;
+    const struct jm_director_fault *director_faults = NULL;
 
     for (size_t i = queues.count; i--;) {
         const struct jm_queue *queue = &queues.items[i];
         if (!queue->stops_all)
             continue;
-        struct jm_stopper *stopper = jm_arena_alloc(arena, sizeof *stopper);
-        *stopper = (struct jm_stopper){queue->promise.vos,
+        struct jm_director_fault *fault = jm_arena_alloc(arena, sizeof *fault);
+        *fault =
+            (struct jm_director_fault){queue->advertised.vos,
                                        jm_arena_printf(arena, "the SiteDirector stops at %s, as %s",
-                                                       queue->name, queue->promise.fault),
-                                       stoppers};
-        stoppers = stopper;
+                                                       queue->name, queue->advertised.fault),
+                                       director_faults};
+        director_faults = fault;
     }
-    for (size_t i = 0; stoppers && i < queues.count; i++)
-        queues.items[i].promise.stoppers = queues.items[i].pilot.stoppers = stoppers;
+    for (size_t i = 0; director_faults && i < queues.count; i++)
+        queues.items[i].advertised.director_faults = queues.items[i].pilot.director_faults =
+            director_faults;
 }
 
 /* Count the queues, and fill in their places if there is room for them. */
@@ -379,6 +381,6 @@ struct jm_queues jm_queues_of(struct jm_grid *grid, const struct jm_circumstance
                                       queue->section->name);
         jm_queue_describe(queue, grid, circumstances, &grid->arena);
     }
-    spread_stoppers(queues, &grid->arena);
+    spread_director_faults(queues, &grid->arena);
     return queues;
 }

@@ -16,11 +16,11 @@ struct jm_circumstances {
 struct jm_queue {
     const char *name; /* SITE/CE/QUEUE */
     struct jm_cfg *site, *ce, *section;
-    struct jm_description promise; /* decides whether a pilot is sent */
-    struct jm_description pilot;   /* decides which jobs it may be given, as far as one can tell */
-    const struct jm_cfg *blamed;   /* the option or section behind promise.fault, if any */
-    bool stops_all;                /* that fault stops the whole SiteDirector */
-    bool in_process;               /* version 9's pilots then offer one core and no memory */
+    struct jm_description advertised; /* decides whether a pilot is sent */
+    struct jm_description pilot; /* decides which jobs it may be given, as far as one can tell */
+    const struct jm_cfg *cause;  /* the option or section behind advertised.fault, if any */
+    bool stops_all;              /* that fault stops the whole SiteDirector */
+    bool in_process;             /* version 9's pilots then offer one core and no memory */
 };
 
 struct jm_queues {

@@ -60,7 +60,7 @@ static const char *field(struct jm_str line, const char *key, struct jm_arena *a
     return value.p ? jm_arena_copy(arena, end ? jm_str_range(value.p, end) : value) : NULL;
 }
 
-const char *jm_dirac_next_status(struct jm_str *rest, struct jm_standing *standing,
+const char *jm_dirac_next_status(struct jm_str *rest, struct jm_job_status *status,
                                  struct jm_arena *arena)
 {
     struct jm_str line, after, id;
@@ -70,12 +70,12 @@ const char *jm_dirac_next_status(struct jm_str *rest, struct jm_standing *standi
             return NULL;
         after = line;
     } while (!jm_str_word(&after, &id));
-    const char *status = field(line, " Status=", arena);
-    *standing = jm_standing_of(jm_dirac_state(status));
-    standing->native_state = status;
-    standing->reason = field(line, " MinorStatus=", arena);
-    standing->application_status = field(line, " ApplicationStatus=", arena);
-    standing->site = field(line, " Site=", arena);
+    const char *name = field(line, " Status=", arena);
+    *status = jm_job_status_of(jm_dirac_state(name));
+    status->native_state = name;
+    status->reason = field(line, " MinorStatus=", arena);
+    status->application_status = field(line, " ApplicationStatus=", arena);
+    status->site = field(line, " Site=", arena);
     return jm_arena_copy(arena, id);
 }
 

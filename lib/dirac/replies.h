@@ -17,7 +17,7 @@ const char *jm_dirac_labelled(struct jm_str text, const char *label, struct jm_a
 void jm_dirac_add_ids(struct jm_str text, struct jm_list *ids, struct jm_arena *arena);
 
 /* Take the next line of dirac-wms-job-status off *REST. Return its id, or NULL at the end. */
-const char *jm_dirac_next_status(struct jm_str *rest, struct jm_standing *standing,
+const char *jm_dirac_next_status(struct jm_str *rest, struct jm_job_status *status,
                                  struct jm_arena *arena);
 
 /* The message of the line "ERROR SUBJECT: ..." in OUTPUT, on one line; NULL if there is none. */

@@ -71,11 +71,11 @@ static int64_t bounded(struct reading *r, struct number number, struct jm_bounds
 }
 
 /* How DIRAC would lower WORK without a word; NULL if it would not. */
-static const char *lowering(const struct jm_grid *grid, const struct jm_rules *rules, int64_t work,
-                            struct jm_arena *arena)
+static const char *lowering(const struct jm_grid *grid, const struct jm_limits *limits,
+                            int64_t work, struct jm_arena *arena)
 {
-    int64_t clamped = JM_MIN(work, rules->cpu_time.most);
-    int64_t granted = JM_MIN(clamped, jm_rules_segment(rules, clamped));
+    int64_t clamped = JM_MIN(work, limits->cpu_time.most);
+    int64_t granted = JM_MIN(clamped, jm_limits_segment(limits, clamped));
 
     if (work <= granted || (work > clamped && !jm_grid_is_8(grid))) /* version 9 says so */
         return NULL;
@@ -89,23 +89,23 @@ static const char *lowering(const struct jm_grid *grid, const struct jm_rules *r
 int jm_requirements_check_work(struct jm_job *job, struct jm_arena *arena, void *grid,
                                struct jm_error *err)
 {
-    const struct jm_rules *rules = jm_grid_rules(grid, jm_submitter_of(grid, job, arena).vo);
-    const char *harm = job->literal ? NULL : lowering(grid, rules, job->cpu_work, arena);
+    const struct jm_limits *limits = jm_grid_limits(grid, jm_submitter_of(grid, job, arena).vo);
+    const char *harm = job->literal ? NULL : lowering(grid, limits, job->cpu_work, arena);
 
     return harm ? jm_fail(err, JM_NO, "%s", harm) : 0;
 }
 
 static void read_work(struct reading *r)
 {
-    const struct jm_rules *rules = r->out->rules;
+    const struct jm_limits *limits = r->out->limits;
     struct number asked = number_of(r, "CPUTime", r->job->cpu_work);
-    int64_t clamped = bounded(r, asked, rules->cpu_time);
+    int64_t clamped = bounded(r, asked, limits->cpu_time);
 
-    r->out->work = asked.given ? clamped : rules->default_cpu_time;
-    r->out->cpu_time = jm_rules_segment(rules, r->out->work);
+    r->out->work = asked.given ? clamped : limits->default_cpu_time;
+    r->out->cpu_time = jm_limits_segment(limits, r->out->work);
     if (!r->out->refusal && !r->job->literal)
-        r->out->refusal = lowering(r->grid, rules, asked.value, r->arena);
-    bounded(r, number_of(r, "Priority", r->job->priority), rules->priority);
+        r->out->refusal = lowering(r->grid, limits, asked.value, r->arena);
+    bounded(r, number_of(r, "Priority", r->job->priority), limits->priority);
 }
 
 static void add_items(struct reading *r, struct jm_list *list, const struct jm_list *items)
@@ -215,7 +215,7 @@ static void read_platforms(struct reading *r)
 
 static void read_job_types(struct reading *r)
 {
-    const struct jm_list *allowed = &r->out->rules->job_types;
+    const struct jm_list *allowed = &r->out->limits->job_types;
     const struct jm_pair *pair = r->job->job_type ? NULL : extra(r, "JobType");
     struct jm_list *types = &r->out->job_types;
 
@@ -254,8 +254,8 @@ static void read_processors(struct reading *r)
         most = number_of(r, "MaxNumberOfProcessors", open ? JM_UNSET : job->max_cpus);
     }
     if (!r->is_8) {
-        bounded(r, least, r->out->rules->processors);
-        bounded(r, most, r->out->rules->processors);
+        bounded(r, least, r->out->limits->processors);
+        bounded(r, most, r->out->limits->processors);
         if (most.given && most.value < least.value)
             refuse(r, "MaxNumberOfProcessors is below MinNumberOfProcessors");
     }
@@ -323,9 +323,9 @@ int jm_requirements_of(struct jm_grid *grid, const struct jm_job *job, struct jm
         return jm_fail(err, JM_NO, "the job names no VO, and the grid has several: give --vo (%s)",
                        jm_list_brief(&grid->vos, arena, 8));
     *requirements = (struct jm_requirements){
-        .rules = jm_grid_rules(grid, who.vo), .vo = who.vo, .group = who.group};
+        .limits = jm_grid_limits(grid, who.vo), .vo = who.vo, .group = who.group};
     requirements->owner = owner_of(&r);
-    requirements->refusal = who.refusal ? who.refusal : requirements->rules->fault;
+    requirements->refusal = who.refusal ? who.refusal : requirements->limits->fault;
     if (!requirements->refusal)
         requirements->refusal = jm_payload_refusal(grid, job, arena);
     if (who.group && strlen(who.group) > LONGEST_GROUP)

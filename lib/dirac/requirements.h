@@ -10,7 +10,7 @@ struct jm_requirements {
      * CPUTime. If this is set, the rest means nothing. */
     const char *refusal;
 
-    const struct jm_rules *rules;
+    const struct jm_limits *limits;
     const char *vo, *group, *owner; /* NULL if not known; in version 8 the owner is a DN */
     int64_t work;                   /* the job's CPUTime, or the default */
     int64_t cpu_time;               /* that, rounded to a segment */

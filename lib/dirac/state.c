@@ -23,7 +23,7 @@ enum jm_state jm_dirac_state(const char *status)
     return JM_UNKNOWN;
 }
 
-bool jm_dirac_is_unconfirmed(const struct jm_standing *standing)
+bool jm_dirac_is_unconfirmed(const struct jm_job_status *status)
 {
-    return jm_str_is(jm_str_of(standing->reason), "Bulk transaction confirmation");
+    return jm_str_is(jm_str_of(status->reason), "Bulk transaction confirmation");
 }

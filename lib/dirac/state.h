@@ -8,6 +8,6 @@
 enum jm_state jm_dirac_state(const char *status);
 
 /* Whether the job is of a parametric set that its client never confirmed, and so never runs. */
-bool jm_dirac_is_unconfirmed(const struct jm_standing *standing);
+bool jm_dirac_is_unconfirmed(const struct jm_job_status *status);
 
 #endif

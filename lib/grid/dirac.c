@@ -98,15 +98,15 @@ static struct jm_list ids_of(const struct jm_query *query)
 static int status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
 {
     struct jm_list ids = ids_of(query);
-    struct jm_map standings = {0};
+    struct jm_map statuses = {0};
 
     (void)target;
-    if (jm_dirac_ask_standings(&ids, &standings, query->arena, err) < 0)
+    if (jm_dirac_ask_statuses(&ids, &statuses, query->arena, err) < 0)
         return -1;
     for (size_t i = 0; i < query->count; i++) {
-        const struct jm_standing *found = jm_map_get(&standings, jm_str_of(query->jobs[i]->id));
+        const struct jm_job_status *found = jm_map_get(&statuses, jm_str_of(query->jobs[i]->id));
         if (found)
-            query->jobs[i]->standing = *found;
+            query->jobs[i]->status = *found;
     }
     return 0;
 }
@@ -132,7 +132,7 @@ static void tell_runs(struct jm_query *query)
     jm_dirac_ask_runs(&ids, &runs, query->arena, &ignored);
     jm_error_clear(&ignored);
     for (size_t i = 0; i < query->count; i++)
-        query->jobs[i]->standing.run = jm_map_get(&runs, jm_str_of(query->jobs[i]->id));
+        query->jobs[i]->status.run = jm_map_get(&runs, jm_str_of(query->jobs[i]->id));
 }
 
 /* The ids go as a file, since the command passes over an operand that names a directory here. */
@@ -181,7 +181,7 @@ static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm
     if (status(target, query, err) < 0)
         return -1;
     for (size_t i = 0; i < query->count; i++)
-        if (!jm_has_ended(query->jobs[i]->standing.state))
+        if (!jm_has_ended(query->jobs[i]->status.state))
             query->jobs[i]->fault = "DIRAC did not kill it: it is not yours, or is about to end";
     return 0;
 }

@@ -65,21 +65,21 @@ const char *const *jm_dirac_next_call(const char *command, const struct jm_list 
     return argv.count > 1 ? argv.items : NULL;
 }
 
-int jm_dirac_ask_standings(const struct jm_list *ids, struct jm_map *standings,
-                           struct jm_arena *arena, struct jm_error *err)
+int jm_dirac_ask_statuses(const struct jm_list *ids, struct jm_map *statuses,
+                          struct jm_arena *arena, struct jm_error *err)
 {
     struct jm_dirac_reply reply;
-    struct jm_standing standing;
+    struct jm_job_status status;
     size_t done = 0;
 
     for (const char *const *argv;
          (argv = jm_dirac_next_call(JM_DIRAC_STATUS, ids, &done, STATUSES_AT_ONCE, arena));) {
         if (jm_dirac_ask(argv, &reply, arena, err) < 0)
             return -1;
-        for (const char *id; (id = jm_dirac_next_status(&reply.out, &standing, arena));) {
-            struct jm_standing *kept = jm_arena_alloc(arena, sizeof *kept);
-            *kept = standing;
-            *jm_map_slot(standings, arena, jm_str_of(id)) = kept;
+        for (const char *id; (id = jm_dirac_next_status(&reply.out, &status, arena));) {
+            struct jm_job_status *kept = jm_arena_alloc(arena, sizeof *kept);
+            *kept = status;
+            *jm_map_slot(statuses, arena, jm_str_of(id)) = kept;
         }
     }
     return 0;
@@ -120,7 +120,7 @@ int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
     const char *const argv[] = {JM_DIRAC_STATUS, jm_arena_printf(arena, "--JobGroup=%s", group),
                                 NULL};
     struct jm_dirac_reply reply;
-    struct jm_standing standing;
+    struct jm_job_status status;
 
     if (can_be_selected(group))
         return select_jobs(since, argv[1], NULL, ids, arena, err);
@@ -128,7 +128,7 @@ int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
         return -1;
     if (reply.code && !jm_str_find(reply.out, "Error: No jobs selected"))
         return jm_dirac_failure(&reply, err);
-    for (const char *id; (id = jm_dirac_next_status(&reply.out, &standing, arena));)
+    for (const char *id; (id = jm_dirac_next_status(&reply.out, &status, arena));)
         jm_list_add(ids, arena, id);
     return 0;
 }

@@ -26,9 +26,9 @@ int jm_dirac_failure(const struct jm_dirac_reply *reply, struct jm_error *err);
 int jm_dirac_ask(const char *const *argv, struct jm_dirac_reply *reply, struct jm_arena *arena,
                  struct jm_error *err);
 
-/* Map each of IDS that the server knows to its struct jm_standing. */
-int jm_dirac_ask_standings(const struct jm_list *ids, struct jm_map *standings,
-                           struct jm_arena *arena, struct jm_error *err);
+/* Map each of IDS that the server knows to its struct jm_job_status. */
+int jm_dirac_ask_statuses(const struct jm_list *ids, struct jm_map *statuses,
+                          struct jm_arena *arena, struct jm_error *err);
 
 /* Add the ids in GROUP, whoever owns them, to IDS: at least those that changed after the Unix time
  * SINCE, and in the last 30 days. */

@@ -86,7 +86,7 @@ static int make_links(const struct jm_list *links, const char *folder, struct jm
 int jm_dirac_prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err)
 {
     struct jm_dirac_sender *dirac = target->state;
-    int64_t most = jm_grid_rules(dirac->grid, dirac->grid->vo)->max_parametric_jobs;
+    int64_t most = jm_grid_limits(dirac->grid, dirac->grid->vo)->max_parametric_jobs;
     bool *garbled = jm_arena_array(send->arena, send->count, sizeof *garbled);
     struct jm_list jdls = {0};
     struct jm_buf text = {0};
@@ -189,7 +189,7 @@ static int settle(struct jm_send *send, const struct jm_fold *files, const struc
             if (!answer->error)
                 jm_task_sent(&send->tasks[file->members[i]], answer->ids.items[i]);
             else if (proof != JM_OK)
-                send->tasks[file->members[i]].fate = JM_UNSENT;
+                send->tasks[file->members[i]].state = JM_UNSENT;
         }
         if (!answer->error || err->message)
             continue;
@@ -247,7 +247,7 @@ static int list_candidates(const struct jm_send *send, struct jm_list *ids, stru
 
     for (size_t i = 0; i < send->count; i++) {
         const char *group = jm_gridjob_group(send, &send->tasks[i].job);
-        if (send->tasks[i].fate != JM_DOUBTFUL || jm_list_has_nocase(&groups, group))
+        if (send->tasks[i].state != JM_DOUBTFUL || jm_list_has_nocase(&groups, group))
             continue;
         if (jm_gridjob_is_altered(group))
             return jm_fail(err, JM_IO, "DIRAC cannot be searched for the group '%s'", group);
@@ -265,24 +265,24 @@ int jm_dirac_find(struct jm_target *target, struct jm_send *send, struct jm_erro
 {
     const char *folder = folder_of(send, err);
     int64_t cut_off = send->time + JM_MAX(jm_json_get_int(send->note, "timeout_s"), 0);
-    struct jm_map owners = {0}, standings = {0};
+    struct jm_map owners = {0}, statuses = {0};
     struct jm_list ids = {0};
 
     if (!folder)
         return -1;
     jm_tree_remove(folder);
     /* Before its time limit, the command ended by itself and so had the server's last word. */
-    while (time(NULL) >= cut_off && jm_gridjob_linger(target, cut_off + jm_timeout_s()))
+    while (time(NULL) >= cut_off && jm_gridjob_await_server(target, cut_off + jm_timeout_s()))
         continue;
     if (list_candidates(send, &ids, err) < 0 ||
         jm_dirac_ask_attribute(MARK, &ids, &owners, send->arena, err) < 0 ||
-        jm_dirac_ask_standings(&ids, &standings, send->arena, err) < 0)
+        jm_dirac_ask_statuses(&ids, &statuses, send->arena, err) < 0)
         return -1;
     for (size_t i = 0; i < send->count; i++) {
         const struct jm_list *found = jm_map_get(&owners, jm_str_of(mark_of(send, i)));
-        for (size_t k = 0; found && k < found->count && send->tasks[i].fate == JM_DOUBTFUL; k++) {
-            const struct jm_standing *standing = jm_map_get(&standings, jm_str_of(found->items[k]));
-            if (!standing || !jm_dirac_is_unconfirmed(standing))
+        for (size_t k = 0; found && k < found->count && send->tasks[i].state == JM_DOUBTFUL; k++) {
+            const struct jm_job_status *status = jm_map_get(&statuses, jm_str_of(found->items[k]));
+            if (!status || !jm_dirac_is_unconfirmed(status))
                 jm_task_sent(&send->tasks[i], found->items[k]);
         }
     }

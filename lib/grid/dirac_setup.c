@@ -41,19 +41,19 @@ static int check_answered(const struct question *question, struct jm_error *err)
     return question->err.message ? jm_fail(err, JM_IO, "%s", question->err.message) : 0;
 }
 
-static int read_version(struct question *question, struct jm_dirac *version, struct jm_error *err)
+static int read_version(struct question *question, struct jm_version *version, struct jm_error *err)
 {
     struct jm_str line;
 
     if (check_answered(question, err) < 0)
         return -1;
     for (struct jm_str rest = question->reply.out; jm_str_cut(&rest, '\n', &line);)
-        if (jm_dirac_parse(jm_arena_copy(&question->arena, jm_str_trim(line)), version))
+        if (jm_jdl_version_parse(jm_arena_copy(&question->arena, jm_str_trim(line)), version))
             return 0;
     return jm_fail(err, JM_IO, "dirac-version names neither DIRAC 8 nor 9; give --dirac 8 or 9");
 }
 
-static struct jm_grid *read_grid(struct question *dump, struct jm_dirac version,
+static struct jm_grid *read_grid(struct question *dump, struct jm_version version,
                                  struct jm_error *err)
 {
     struct jm_dirac_reply reply;
@@ -120,7 +120,7 @@ struct jm_grid *jm_dirac_ask_grid(struct jm_error *err)
     struct question dump = {{DUMP_COMMAND}};
 
     put(&dump);
-    struct jm_grid *grid = read_grid(&dump, (struct jm_dirac){0}, err);
+    struct jm_grid *grid = read_grid(&dump, (struct jm_version){0}, err);
     jm_error_clear(&dump.err);
     jm_arena_release(&dump.arena);
     return grid;

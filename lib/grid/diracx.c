@@ -21,7 +21,7 @@ static int open_diracx(struct jm_target *target, struct jm_error *err)
     diracx->jdls = json_array();
     diracx->http.ca_path = authority && *authority ? authority : NULL;
     if (target->version.major != 9) /* a configured 8 is some other installation's */
-        jm_dirac_parse("9", &target->version);
+        jm_jdl_version_parse("9", &target->version);
     while (jm_str_ends(address, "/"))
         address.n--;
     if (!address.n)
@@ -73,20 +73,18 @@ static json_t *search_ids(struct jm_diracx *diracx, const char *columns,
                             json_pack("[o]", jm_diracx_condition("JobID", "in", ids)), err);
 }
 
-static struct jm_standing standing_in(const json_t *row, struct jm_arena *arena)
+static struct jm_job_status job_status_in(const json_t *row, struct jm_arena *arena)
 {
-    struct jm_standing standing = jm_standing_of(jm_dirac_state(jm_json_get_text(row, "Status")));
+    struct jm_job_status status = jm_job_status_of(jm_dirac_state(jm_json_get_text(row, "Status")));
 
-    standing.native_state = jm_arena_strdup(arena, jm_json_get_text(row, "Status"));
-    standing.reason = jm_arena_strdup(arena, jm_json_get_text(row, "MinorStatus"));
-    standing.application_status =
-        jm_arena_strdup(arena, jm_json_get_text(row, "ApplicationStatus"));
-    standing.site = jm_arena_strdup(arena, jm_json_get_text(row, "Site"));
+    status.native_state = jm_arena_strdup(arena, jm_json_get_text(row, "Status"));
+    status.reason = jm_arena_strdup(arena, jm_json_get_text(row, "MinorStatus"));
+    status.application_status = jm_arena_strdup(arena, jm_json_get_text(row, "ApplicationStatus"));
+    status.site = jm_arena_strdup(arena, jm_json_get_text(row, "Site"));
     if (jm_json_get_text(row, "SubmissionTime"))
-        standing.run =
-            jm_arena_printf(arena, "%s, %" PRId64, jm_json_get_text(row, "SubmissionTime"),
-                            jm_json_get_int(row, "RescheduleCounter"));
-    return standing;
+        status.run = jm_arena_printf(arena, "%s, %" PRId64, jm_json_get_text(row, "SubmissionTime"),
+                                     jm_json_get_int(row, "RescheduleCounter"));
+    return status;
 }
 
 static void take_rows(struct jm_query *query, const json_t *rows)
@@ -102,7 +100,7 @@ static void take_rows(struct jm_query *query, const json_t *rows)
         struct jm_tracked *job = query->jobs[i];
         if (!(row = jm_map_get(&by_id, jm_str_of(job->id))))
             continue;
-        job->standing = standing_in(row, query->arena);
+        job->status = job_status_in(row, query->arena);
         if (!job->name)
             job->name = jm_arena_strdup(query->arena, jm_json_get_text(row, "JobName"));
     }
@@ -206,7 +204,7 @@ static int set_killed(struct jm_diracx *diracx, const struct jm_query *query, co
     for (size_t i = 0; i < query->count; i++) {
         json_t *row = json_object_get(json_object_get(reply, "success"), query->jobs[i]->id);
         if (jm_has_ended(jm_dirac_state(jm_json_get_text(row, "Status"))))
-            query->jobs[i]->standing = standing_in(row, query->arena);
+            query->jobs[i]->status = job_status_in(row, query->arena);
     }
     json_decref(reply);
     return 0;
@@ -238,9 +236,9 @@ static void keep_killable(struct jm_query *query)
 
     for (size_t i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
-        if (jm_str_is(jm_str_of(job->standing.native_state), "Completed"))
+        if (jm_str_is(jm_str_of(job->status.native_state), "Completed"))
             job->fault = "it has run, and only awaits its uploads";
-        if (!job->fault && !jm_has_ended(job->standing.state))
+        if (!job->fault && !jm_has_ended(job->status.state))
             query->jobs[kept++] = job;
     }
     query->count = kept;

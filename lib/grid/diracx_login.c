@@ -243,15 +243,15 @@ static int use_store(struct store *store, struct jm_login *login, struct jm_http
                      const char *url, const char *rejected, struct jm_error *err)
 {
     const struct token *access = &store->access;
-    bool spurned = rejected && strcmp(rejected, access->text) == 0;
+    bool was_rejected = rejected && strcmp(rejected, access->text) == 0;
 
     if (check_issuer(login, without_slash(jm_json_get_text(access->claims, "iss")), http, url,
                      err) < 0)
         return -1;
-    if (is_alive(&store->refresh) && (spurned || access->left_s <= REFRESH_MARGIN_S)) {
+    if (is_alive(&store->refresh) && (was_rejected || access->left_s <= REFRESH_MARGIN_S)) {
         if (refresh(store, login, http, err) < 0)
             return -1;
-    } else if (spurned) {
+    } else if (was_rejected) {
         return jm_fail(err, JM_IO, "DiracX does not accept the login; " LOG_IN);
     }
     login->access_token = access->text;

@@ -286,7 +286,7 @@ int jm_diracx_find(struct jm_target *target, struct jm_send *send, struct jm_err
         json_decref(rows);
         if (!(rows = search_for(diracx, send, err)))
             return -1;
-    } while (!json_array_size(rows) && jm_gridjob_linger(target, until));
+    } while (!json_array_size(rows) && jm_gridjob_await_server(target, until));
     if (!json_array_size(rows))
         result = jm_gridjob_absent(send, err);
     else if (are_sent_jobs(rows, send, until + ahead))

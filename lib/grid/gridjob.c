@@ -128,7 +128,7 @@ bool jm_gridjob_is_altered(const char *text)
            strpbrk(text, ",;\"[\t\r\n");
 }
 
-bool jm_gridjob_linger(struct jm_target *target, int64_t until)
+bool jm_gridjob_await_server(struct jm_target *target, int64_t until)
 {
     int64_t left = until - time(NULL);
 
@@ -144,7 +144,7 @@ int jm_gridjob_absent(struct jm_send *send, struct jm_error *err)
     bool any = false;
 
     for (size_t i = 0; i < send->count; i++)
-        any |= send->tasks[i].fate == JM_DOUBTFUL;
+        any |= send->tasks[i].state == JM_DOUBTFUL;
     if (any && jm_interrupted())
         return jm_fail(err, JM_IO, "interrupted");
     if (any && time(NULL) - send->time >= PURGE_DAYS * JM_DAY_S)

@@ -43,7 +43,7 @@ bool jm_gridjob_is_altered(const char *text);
 
 /* Pause a moment if the server may still be working on a send, as it may be up to UNTIL (in Unix
  * seconds). Return whether it did. */
-bool jm_gridjob_linger(struct jm_target *target, int64_t until);
+bool jm_gridjob_await_server(struct jm_target *target, int64_t until);
 
 /* Settle the doubtful tasks of SEND, which a search did not find, as unsent; or fail if their
  * absence proves nothing. */

@@ -13,17 +13,17 @@ static int64_t number_after(struct jm_str event, const char *label)
     return at ? strtoll(at + strlen(label), NULL, 10) : JM_UNSET;
 }
 
-static void read_end(struct jm_str event, struct jm_standing *standing)
+static void read_end(struct jm_str event, struct jm_job_status *status)
 {
     int64_t signal = number_after(event, "Abnormal termination (signal ");
 
-    standing->exit_code = number_after(event, "Normal termination (return value ");
+    status->exit_code = number_after(event, "Normal termination (return value ");
     if (signal > 0)
-        standing->exit_code = 128 + signal % 128;
-    standing->state = standing->exit_code == 0 ? JM_DONE : JM_FAILED;
+        status->exit_code = 128 + signal % 128;
+    status->state = status->exit_code == 0 ? JM_DONE : JM_FAILED;
 }
 
-static void read_size(struct jm_str event, struct jm_standing *standing)
+static void read_size(struct jm_str event, struct jm_job_status *status)
 {
     struct jm_str line, word;
     int64_t kib;
@@ -31,22 +31,22 @@ static void read_size(struct jm_str event, struct jm_standing *standing)
     while (jm_str_cut(&event, '\n', &line))
         if (jm_str_ends(line, "ResidentSetSize of job (KB)") && jm_str_word(&line, &word) &&
             jm_str_int(word, &kib) && kib > 0 && kib < INT64_MAX / JM_KIB)
-            standing->peak_bytes = JM_MAX(standing->peak_bytes, kib * JM_KIB);
+            status->peak_bytes = JM_MAX(status->peak_bytes, kib * JM_KIB);
 }
 
-static void read_event(long type, struct jm_str event, struct jm_standing *standing)
+static void read_event(long type, struct jm_str event, struct jm_job_status *status)
 {
     if (type == SUBMITTED || type == EXECUTING || type == RELEASED) {
-        *standing = jm_standing_of(JM_UNKNOWN);
+        *status = jm_job_status_of(JM_UNKNOWN);
     } else if (type == IMAGE_SIZE) {
-        read_size(event, standing);
+        read_size(event, status);
     } else if (type == TERMINATED) {
-        read_end(event, standing);
+        read_end(event, status);
     } else if (type == ABORTED && jm_str_find(event, JM_HTCONDOR_OWN_REMOVAL)) {
-        standing->state = JM_FAILED;
-        standing->cause = JM_CAUSE_TIME;
+        status->state = JM_FAILED;
+        status->cause = JM_CAUSE_TIME;
     } else if (type == ABORTED) {
-        standing->state = JM_CANCELLED;
+        status->state = JM_CANCELLED;
     }
 }
 
@@ -63,8 +63,8 @@ struct jm_map jm_htcondor_read_events(const char *log, struct jm_arena *arena)
         void **job = jm_map_slot(&jobs, arena,
                                  jm_str_of(jm_arena_printf(arena, "%ld.%ld", cluster, process)));
         if (!*job) {
-            *job = jm_arena_alloc(arena, sizeof(struct jm_standing));
-            *(struct jm_standing *)*job = jm_standing_of(JM_UNKNOWN);
+            *job = jm_arena_alloc(arena, sizeof(struct jm_job_status));
+            *(struct jm_job_status *)*job = jm_job_status_of(JM_UNKNOWN);
         }
         read_event(type, jm_str_range(log, end), *job);
     }

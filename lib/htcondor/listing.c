@@ -135,7 +135,7 @@ static bool read_ad(struct jm_listing *listing, struct jm_arena *arena)
             first_line = listing->in->line;
     }
     if (first_line)
-        jm_listing_row(listing, &jm_htcondor_scheduler, fields, first_line);
+        jm_listing_row(listing, &jm_htcondor_listing, fields, first_line);
     return first_line > 0;
 }
 
@@ -148,7 +148,7 @@ void jm_htcondor_read_ads(struct jm_listing *listing)
     jm_arena_release(&arena);
 }
 
-const struct jm_scheduler jm_htcondor_scheduler = {
+const struct jm_listing_dialect jm_htcondor_listing = {
     .headings = headings,
     .remarks = (const char *const[]){"-- Schedd:", "-- Submitter:", "Total for ", NULL},
     .advice = QUERY,

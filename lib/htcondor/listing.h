@@ -4,7 +4,7 @@
 
 #include "job/listing.h"
 
-extern const struct jm_scheduler jm_htcondor_scheduler;
+extern const struct jm_listing_dialect jm_htcondor_listing;
 
 /* The job ads of -long: whether LINE is part of one, and their reader. */
 bool jm_htcondor_is_ad(struct jm_str line);

@@ -27,43 +27,43 @@ static int64_t amount(const json_t *ad, const char *name, int64_t unit)
     return count > 0 && count < INT64_MAX / unit ? count * unit : JM_UNSET;
 }
 
-static enum jm_cause cause_of(const json_t *ad, const struct jm_standing *standing)
+static enum jm_cause cause_of(const json_t *ad, const struct jm_job_status *status)
 {
-    int64_t hold = standing->state == JM_HELD ? jm_json_get_int(ad, "HoldReasonCode") : 0;
-    struct jm_str removal = jm_str_of(standing->state == JM_CANCELLED ? standing->reason : NULL);
+    int64_t hold = status->state == JM_HELD ? jm_json_get_int(ad, "HoldReasonCode") : 0;
+    struct jm_str removal = jm_str_of(status->state == JM_CANCELLED ? status->reason : NULL);
 
     if (hold == HELD_FOR_MEMORY)
         return JM_CAUSE_MEMORY;
     if (hold == HELD_FOR_DURATION || hold == HELD_FOR_EXECUTION ||
-        (jm_str_find(removal, JM_HTCONDOR_OWN_REMOVAL) && standing->wall_time_s > 0))
+        (jm_str_find(removal, JM_HTCONDOR_OWN_REMOVAL) && status->wall_time_s > 0))
         return JM_CAUSE_TIME;
     return JM_NO_CAUSE;
 }
 
-struct jm_standing jm_htcondor_standing(const json_t *ad, struct jm_arena *arena)
+struct jm_job_status jm_htcondor_job_status(const json_t *ad, struct jm_arena *arena)
 {
     int64_t number = jm_json_get_int(ad, "JobStatus");
 
     if (number < 1 || number >= (int64_t)JM_LENGTH(states))
-        return jm_standing_of(JM_UNKNOWN);
-    struct jm_standing standing = jm_standing_of(states[number].state);
-    standing.native_state = states[number].name;
+        return jm_job_status_of(JM_UNKNOWN);
+    struct jm_job_status status = jm_job_status_of(states[number].state);
+    status.native_state = states[number].name;
     if (states[number].reason)
-        standing.reason = jm_arena_strdup(arena, jm_json_get_text(ad, states[number].reason));
-    if (standing.state == JM_PENDING)
-        standing.reason = jm_arena_printf(arena, "%s; condor_q -better-analyze tells more",
-                                          standing.reason ? standing.reason : "no slot yet");
-    standing.peak_bytes = amount(ad, "ResidentSetSize_RAW", JM_KIB);
-    standing.memory_bytes = amount(ad, "RequestMemory", JM_MIB);
-    standing.wall_time_s = amount(ad, "JmWallTime", 1);
-    if (standing.state == JM_DONE) {
-        standing.exit_code = json_is_true(json_object_get(ad, "ExitBySignal"))
-                                 ? 128 + jm_json_get_int(ad, "ExitSignal") % 128
-                                 : jm_json_get_int(ad, "ExitCode");
-        standing.state = standing.exit_code == 0 ? JM_DONE : JM_FAILED;
-    } else if ((standing.cause = cause_of(ad, &standing))) {
-        standing.lingers = standing.state == JM_HELD;
-        standing.state = JM_FAILED;
+        status.reason = jm_arena_strdup(arena, jm_json_get_text(ad, states[number].reason));
+    if (status.state == JM_PENDING)
+        status.reason = jm_arena_printf(arena, "%s; condor_q -better-analyze tells more",
+                                        status.reason ? status.reason : "no slot yet");
+    status.peak_bytes = amount(ad, "ResidentSetSize_RAW", JM_KIB);
+    status.memory_bytes = amount(ad, "RequestMemory", JM_MIB);
+    status.wall_time_s = amount(ad, "JmWallTime", 1);
+    if (status.state == JM_DONE) {
+        status.exit_code = json_is_true(json_object_get(ad, "ExitBySignal"))
+                               ? 128 + jm_json_get_int(ad, "ExitSignal") % 128
+                               : jm_json_get_int(ad, "ExitCode");
+        status.state = status.exit_code == 0 ? JM_DONE : JM_FAILED;
+    } else if ((status.cause = cause_of(ad, &status))) {
+        status.stays_queued = status.state == JM_HELD;
+        status.state = JM_FAILED;
     }
-    return standing;
+    return status;
 }

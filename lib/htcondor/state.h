@@ -14,12 +14,12 @@
     "LastRejMatchReason,RequestMemory,ResidentSetSize_RAW,JmWallTime"
 
 /* The job that AD, with those attributes, describes. Text is copied to ARENA. */
-struct jm_standing jm_htcondor_standing(const json_t *ad, struct jm_arena *arena);
+struct jm_job_status jm_htcondor_job_status(const json_t *ad, struct jm_arena *arena);
 
 /* In the reason of a job that its own periodic_remove ended, as jm's wall time does. */
 #define JM_HTCONDOR_OWN_REMOVAL "attribute PeriodicRemove"
 
-/* Map the id of each job in the event LOG to its struct jm_standing, which is JM_UNKNOWN unless
+/* Map the id of each job in the event LOG to its struct jm_job_status, which is JM_UNKNOWN unless
  * the job has ended. All is in ARENA. */
 struct jm_map jm_htcondor_read_events(const char *log, struct jm_arena *arena);
 

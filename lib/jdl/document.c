@@ -66,7 +66,7 @@ static void flatten(const struct jm_value *value, struct jm_value *list, struct 
     for (size_t i = 0; i < value->count; i++) {
         struct jm_value item = value->items[i];
         item.text = jm_str_trim(item.text);
-        if (item.shape == JM_BRACED)
+        if (item.kind == JM_BRACED)
             flatten(&item, list, arena);
         else if (item.text.n)
             jm_value_add(list, item, arena);
@@ -83,16 +83,16 @@ static bool is_flat(const struct jm_value *list)
 
 struct jm_value jm_value_as_list(const struct jm_value *value, struct jm_arena *arena)
 {
-    struct jm_value list = {.shape = JM_BRACED, .span = value->span};
+    struct jm_value list = {.kind = JM_BRACED, .span = value->span};
     struct jm_str rest = value->text, piece;
 
-    if (value->shape == JM_BRACED && is_flat(value))
+    if (value->kind == JM_BRACED && is_flat(value))
         return *value;
     flatten(value, &list, arena);
     while (jm_str_cut(&rest, ',', &piece)) {
         piece = jm_str_trim(piece);
         if (piece.n)
-            jm_value_add(&list, (struct jm_value){value->shape, jm_value_span(value, piece), piece},
+            jm_value_add(&list, (struct jm_value){value->kind, jm_value_span(value, piece), piece},
                          arena);
     }
     return list;
@@ -111,7 +111,7 @@ struct jm_str jm_value_as_text(const struct jm_value *value, struct jm_arena *ar
 {
     struct jm_list texts = {0};
 
-    if (value->shape != JM_BRACED)
+    if (value->kind != JM_BRACED)
         return value->text;
     struct jm_value list = jm_value_as_list(value, arena);
     for (size_t i = 0; i < list.count; i++)
@@ -141,9 +141,9 @@ struct jm_str jm_statement_extent(const struct jm_jdl *jdl, const struct jm_stat
     return jm_str_range(from, to + 1 + (to[0] == '\r' && to[1] == '\n'));
 }
 
-struct jm_place jm_jdl_place(const struct jm_jdl *jdl, const char *at)
+struct jm_position jm_jdl_position(const struct jm_jdl *jdl, const char *at)
 {
-    struct jm_place place = {.line = jdl->line};
+    struct jm_position place = {.line = jdl->line};
     const char *start = jdl->source.p;
 
     for (const char *c = start; c < at; c++) {

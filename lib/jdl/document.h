@@ -6,10 +6,10 @@
 #include "jdl/rules.h"
 #include "jdl/version.h"
 
-enum jm_shape { JM_UNQUOTED, JM_QUOTED, JM_BRACED, JM_RECORD };
+enum jm_value_kind { JM_UNQUOTED, JM_QUOTED, JM_BRACED, JM_RECORD };
 
 struct jm_value {
-    enum jm_shape shape;
+    enum jm_value_kind kind;
     struct jm_str span; /* in the source, with its quotes or braces */
     struct jm_str text; /* what it says, unless it is braced; a record's is tidy JDL */
     struct jm_value *items;
@@ -46,7 +46,7 @@ struct jm_finding {
 /* Set the first three members and clear the rest. All else lives in the arena. */
 struct jm_jdl {
     struct jm_arena *arena;
-    struct jm_dirac version;
+    struct jm_version version;
     bool literal; /* no repair, and none of jm's objections; a JobID sets it */
 
     struct jm_str source;
@@ -113,13 +113,13 @@ const char *jm_jdl_brief(const struct jm_jdl *jdl, struct jm_str text);
 /* What an edit deletes to remove STATEMENT: its whole line if nothing else is there. */
 struct jm_str jm_statement_extent(const struct jm_jdl *jdl, const struct jm_statement *statement);
 
-struct jm_place {
+struct jm_position {
     size_t line, column; /* from 1; a column is a character */
     struct jm_str text;  /* of that line */
 };
 
 /* The place of AT, which points into the source. */
-struct jm_place jm_jdl_place(const struct jm_jdl *jdl, const char *at);
+struct jm_position jm_jdl_position(const struct jm_jdl *jdl, const char *at);
 
 /* The line end that the source uses. */
 const char *jm_jdl_newline(const struct jm_jdl *jdl);

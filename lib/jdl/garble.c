@@ -104,7 +104,7 @@ static bool flag_value(struct jm_jdl *jdl, const struct jm_statement *statement,
         if (flag_value(jdl, statement, &value->items[i], true))
             return true;
     struct jm_garbling harm = jm_jdl_garbling(statement->id, value->text, is_item, NULL);
-    const char *closing = value->shape == JM_UNQUOTED ? jm_str_chr(value->text, ']') : NULL;
+    const char *closing = value->kind == JM_UNQUOTED ? jm_str_chr(value->text, ']') : NULL;
     if (harm.rule == JM_RULE_QUOTE_IN_VALUE && jm_attributes[statement->id].type == JM_TYPE_ANY)
         harm.rule = JM_NO_RULE; /* they are deleted, from text that nothing reads */
     if (harm.rule == JM_NO_RULE && closing)
@@ -123,6 +123,6 @@ void jm_jdl_flag_garbled(struct jm_jdl *jdl, const struct jm_statement *statemen
 
     if (jm_attributes[statement->id].type == JM_TYPE_LIST)
         value = jm_value_as_list(&value, jdl->arena);
-    if (value.shape != JM_RECORD)
+    if (value.kind != JM_RECORD)
         flag_value(jdl, statement, &value, false);
 }

@@ -13,7 +13,7 @@ int64_t jm_statement_integer(const struct jm_jdl *jdl, const struct jm_statement
 {
     int64_t value;
 
-    if (!statement || (jdl->literal && statement->value.shape == JM_BRACED))
+    if (!statement || (jdl->literal && statement->value.kind == JM_BRACED))
         return JM_UNSET;
     return jm_jdl_integer(jm_value_as_text(&statement->value, jdl->arena), &value) ? value
                                                                                    : JM_UNSET;
@@ -52,14 +52,14 @@ static void add_extra(const struct reading *reading, const struct jm_statement *
     if (attribute->name && !(attribute->flags & JM_IGNORED)) /* as it was repaired */
         name = jm_arena_printf(reading->arena, "%s%s", attribute->name, name + strcspn(name, "."));
     struct jm_pair *pair = jm_pairs_add(&reading->job->extra, reading->arena, name);
-    pair->is_list = statement->value.shape == JM_BRACED;
+    pair->is_list = statement->value.kind == JM_BRACED;
     if (pair->is_list) {
         add_items(&pair->values, &statement->value, reading->arena);
         return;
     }
     char *text = jm_arena_copy(reading->arena, statement->value.text), *kept = text;
     for (const char *c = text; *c; c++) /* DIRAC deletes the quotes in an expression */
-        if (*c != '"' || statement->value.shape != JM_UNQUOTED)
+        if (*c != '"' || statement->value.kind != JM_UNQUOTED)
             *kept++ = *c;
     *kept = '\0';
     jm_list_add(&pair->values, reading->arena, text);
@@ -173,7 +173,7 @@ static bool read_keyed(const struct reading *reading, const struct jm_statement 
 
     switch (attribute->type) {
     case JM_TYPE_TEXT:
-        if (jdl->literal && statement->value.shape == JM_BRACED && attribute->flags & JM_NEVER_LIST)
+        if (jdl->literal && statement->value.kind == JM_BRACED && attribute->flags & JM_NEVER_LIST)
             return false;
         *(const char **)at =
             jm_arena_copy(reading->arena, jm_value_as_text(&statement->value, reading->arena));
@@ -214,10 +214,10 @@ void jm_jdl_to_job(struct jm_jdl *jdl, bool in_set, struct jm_job *job, struct j
         if (statement->superseded || statement->faulty || read[statement->id] ||
             (in_set && (flags & (JM_SEQUENCE | JM_SET_BY_SERVER)) == JM_SEQUENCE))
             continue;
-        if (flags & JM_KEYED && statement->value.shape == JM_RECORD && !jdl->literal)
+        if (flags & JM_KEYED && statement->value.kind == JM_RECORD && !jdl->literal)
             jm_jdl_flag(jdl, JM_RULE_SQUARE_LIST, statement->value.span, "%s cannot be a record",
                         jm_attributes[statement->id].name);
-        else if (!(flags & JM_KEYED) || statement->value.shape == JM_RECORD ||
+        else if (!(flags & JM_KEYED) || statement->value.kind == JM_RECORD ||
                  !read_keyed(&reading, statement))
             add_extra(&reading, statement);
     }

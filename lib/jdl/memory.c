@@ -7,7 +7,7 @@ static int64_t in_units(int64_t bytes, int64_t unit)
     return bytes == JM_UNSET ? JM_UNSET : jm_ceil_div(bytes, unit);
 }
 
-int jm_ram_of_job(const struct jm_job *job, struct jm_dirac version, struct jm_ram *ram,
+int jm_ram_of_job(const struct jm_job *job, struct jm_version version, struct jm_ram *ram,
                   struct jm_error *err)
 {
     *ram = (struct jm_ram){JM_UNSET, JM_UNSET};

@@ -16,7 +16,7 @@ struct jm_ram {
 /* How VERSION is asked for JOB's memory. Version 8: the larger figure as MaxRAM, in whole GiB and
  * (unless the job is literal) at least 2. Version 9: both, in MiB. Fails with JM_NO if the job asks
  * for memory and the version is not known. */
-int jm_ram_of_job(const struct jm_job *job, struct jm_dirac version, struct jm_ram *ram,
+int jm_ram_of_job(const struct jm_job *job, struct jm_version version, struct jm_ram *ram,
                   struct jm_error *err);
 
 #endif

@@ -62,7 +62,7 @@ static int read_assignment(const char *assignment, struct jm_statement *statemen
 }
 
 int jm_patch_prepare(struct jm_patch *patch, const struct jm_overrides *overrides,
-                     struct jm_dirac version, struct jm_arena *arena, struct jm_error *err)
+                     struct jm_version version, struct jm_arena *arena, struct jm_error *err)
 {
     const struct jm_list *assignments = &overrides->assignments;
     struct jm_jdl *jdl = &patch->jdl;

@@ -24,7 +24,7 @@ struct jm_patch {
 
 /* Fail with JM_USAGE if an assignment is faulty. PATCH lives in ARENA. */
 int jm_patch_prepare(struct jm_patch *patch, const struct jm_overrides *overrides,
-                     struct jm_dirac version, struct jm_arena *arena, struct jm_error *err);
+                     struct jm_version version, struct jm_arena *arena, struct jm_error *err);
 
 /* Leave out of JDL the requests that the options replace, so that a fault in one does not count. */
 void jm_patch_waive(const struct jm_patch *patch, struct jm_jdl *jdl);

@@ -88,7 +88,7 @@ static void flag_no_statement(struct jm_parser *parser, struct jm_str name)
 /* Whether the text at NEXT may be more of STATEMENT's value, as DIRAC takes it to be. */
 static bool may_go_on(const struct jm_statement *statement, const char *next)
 {
-    return statement->value.shape == JM_UNQUOTED &&
+    return statement->value.kind == JM_UNQUOTED &&
            (!jm_starts_statement(next) ||
             (jm_attribute_find(statement->name) == JM_ATTR_Arguments &&
              jm_attribute_find(jm_str_range(next, name_end(next))) == JM_ATTR_UNKNOWN));
@@ -98,7 +98,7 @@ static bool may_go_on(const struct jm_statement *statement, const char *next)
 static bool end_statement(struct jm_parser *parser, struct jm_statement *statement)
 {
     struct jm_str after = {parser->at, 0};
-    bool is_record = statement->value.shape == JM_RECORD;
+    bool is_record = statement->value.kind == JM_RECORD;
 
     jm_skip_blank(parser);
     const char *next = parser->at;
@@ -212,9 +212,9 @@ static const char *parse_statements(struct jm_parser *parser, const char *openin
 
 static void add_tidy(struct jm_buf *text, const struct jm_value *value)
 {
-    const char *quote = value->shape == JM_QUOTED ? "\"" : "";
+    const char *quote = value->kind == JM_QUOTED ? "\"" : "";
 
-    if (value->shape != JM_BRACED) {
+    if (value->kind != JM_BRACED) {
         jm_buf_printf(text, "%s%.*s%s", quote, JM_STR_ARG(value->text), quote);
         return;
     }
@@ -339,7 +339,7 @@ bool jm_jdl_parse(struct jm_jdl *jdl, struct jm_str text, unsigned flags)
         jm_jdl_flag(jdl, JM_RULE_EMPTY_JDL,
                     (struct jm_str){jdl->opening ? jdl->opening : text.p, 0},
                     "there is no attribute here, so no job");
-    jm_judge_comments(jdl, closing, flags & JM_PARSE_FIRST);
+    jm_check_comments(jdl, closing, flags & JM_PARSE_FIRST);
     flag_bad_encoding(jdl);
     jm_jdl_resolve_names(jdl);
     return true;

@@ -126,7 +126,7 @@ static struct jm_finding *flag_comment(struct jm_jdl *jdl, struct jm_str comment
 }
 
 /* DIRAC trims the file, deletes the comment lines, and then wants the bracket to come first. */
-static void judge_opening(struct jm_jdl *jdl)
+static void check_opening(struct jm_jdl *jdl)
 {
     for (size_t i = 0; i < jdl->comment_count && jdl->comments[i].p < jdl->opening; i++) {
         const char *from = jm_str_end(jdl->comments[i]), *to = jdl->opening;
@@ -143,7 +143,7 @@ static void judge_opening(struct jm_jdl *jdl)
     }
 }
 
-void jm_judge_comments(struct jm_jdl *jdl, const char *closing, bool first)
+void jm_check_comments(struct jm_jdl *jdl, const char *closing, bool first)
 {
     struct site site = {.line = jdl->source.p};
     const char *scanned = jdl->source.p, *last_end = scanned;
@@ -153,7 +153,7 @@ void jm_judge_comments(struct jm_jdl *jdl, const char *closing, bool first)
         return;
     site.newline = jm_jdl_newline(jdl);
     if (first && jdl->opening && *jdl->opening == '[')
-        judge_opening(jdl);
+        check_opening(jdl);
     for (size_t i = 0; i < jdl->comment_count; i++) {
         site.comment = jdl->comments[i];
         for (; scanned < site.comment.p; scanned++)
@@ -165,7 +165,7 @@ void jm_judge_comments(struct jm_jdl *jdl, const char *closing, bool first)
             site.before--;
         for (; next < jdl->count; next++) {
             const struct jm_value *value = &jdl->statements[next].value;
-            if (value->shape != JM_BRACED && value->span.p < site.line &&
+            if (value->kind != JM_BRACED && value->span.p < site.line &&
                 jm_str_end(value->span) <= site.comment.p)
                 last_end = JM_MAX(last_end, jm_str_end(value->span));
             if (jdl->statements[next].end > site.comment.p)

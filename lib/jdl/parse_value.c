@@ -143,7 +143,7 @@ static bool parse_item(struct jm_parser *parser, struct jm_value *item)
 static bool refuse_records(struct jm_parser *parser, const struct jm_value *list)
 {
     for (size_t i = 0; i < list->count; i++) {
-        if (list->items[i].shape != JM_RECORD)
+        if (list->items[i].kind != JM_RECORD)
             continue;
         jm_parser_fault(parser, JM_RULE_RECORD_IN_LIST, (struct jm_str){list->items[i].span.p, 1},
                         "DIRAC's submit command hangs on a record inside a list")
@@ -158,7 +158,7 @@ static bool parse_list(struct jm_parser *parser, struct jm_value *list, char clo
     const char *opening = parser->at, *last_end = opening + 1;
     bool separated = true;
 
-    *list = (struct jm_value){.shape = JM_BRACED};
+    *list = (struct jm_value){.kind = JM_BRACED};
     if (!jm_parser_enter(parser))
         return false;
     for (jm_skip_blank(parser); *parser->at != closing; jm_skip_blank(parser)) {
@@ -218,7 +218,7 @@ static bool parse_square(struct jm_parser *parser, struct jm_value *value)
 /* To DIRAC, "a", "b" is a list too. */
 static bool parse_strings(struct jm_parser *parser, struct jm_value *value)
 {
-    struct jm_value list = {.shape = JM_BRACED, .span = {parser->at, 0}};
+    struct jm_value list = {.kind = JM_BRACED, .span = {parser->at, 0}};
 
     while (jm_parse_string(parser, value)) {
         const char *comma = *parser->at == ';' ? "" : parser->at + strspn(parser->at, " \t");
@@ -251,7 +251,7 @@ static bool has_two_meanings(struct jm_parser *parser, const struct jm_statement
     struct jm_jdl *jdl = parser->jdl;
     const struct jm_value *value = &statement->value;
 
-    if (*value->span.p != '\'' || value->shape != JM_QUOTED ||
+    if (*value->span.p != '\'' || value->kind != JM_QUOTED ||
         jm_attribute_find(statement->name) != JM_ATTR_Arguments ||
         strcspn(value->text.p, "' \t$*?&|<>()`\\~") == value->text.n)
         return false;

@@ -36,7 +36,7 @@ static inline bool jm_starts_comment(const char *at)
 }
 
 /* Flag each comment that DIRAC would not take for one, and blank space that it would trip over. */
-void jm_judge_comments(struct jm_jdl *jdl, const char *closing, bool first);
+void jm_check_comments(struct jm_jdl *jdl, const char *closing, bool first);
 
 /* parse.c */
 

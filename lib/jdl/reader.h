@@ -8,7 +8,7 @@
 /* Set the first three members and clear the rest; release the arena at the end. */
 struct jm_jdl_reader {
     struct jm_input *in;
-    struct jm_dirac version;
+    struct jm_version version;
     bool literal;
 
     struct jm_arena arena;

@@ -51,12 +51,12 @@ static void add_real(struct jm_buf *buf, double value)
 /* Inside a string, a value that is a list keeps its braces. */
 static void add_value(struct jm_buf *buf, const struct jm_value *value)
 {
-    jm_buf_add(buf, value->shape == JM_BRACED ? jm_str_of("{") : value->text);
+    jm_buf_add(buf, value->kind == JM_BRACED ? jm_str_of("{") : value->text);
     for (size_t i = 0; i < value->count; i++) {
         jm_buf_puts(buf, i ? "," : "");
         add_value(buf, &value->items[i]);
     }
-    jm_buf_puts(buf, value->shape == JM_BRACED ? "}" : "");
+    jm_buf_puts(buf, value->kind == JM_BRACED ? "}" : "");
 }
 
 static struct jm_str take_text(struct filling *filling)
@@ -124,14 +124,14 @@ static struct jm_str fill_text(struct filling *filling, struct jm_str rest)
 
 static struct jm_value fill(struct filling *filling, const struct jm_value *written, bool in_list)
 {
-    struct jm_value value = {.shape = written->shape, .span = written->span};
+    struct jm_value value = {.kind = written->kind, .span = written->span};
     bool alone = written->text.n && jm_placeholder_length(written->text) == written->text.n;
     const struct jm_sequence *sequence =
         alone ? jm_set_sequence(filling->set, written->text) : NULL;
 
-    if (sequence && sequence->value.shape == JM_BRACED) {
+    if (sequence && sequence->value.kind == JM_BRACED) {
         filling->size += sequence->value.span.n;
-        if (written->shape == JM_UNQUOTED)
+        if (written->kind == JM_UNQUOTED)
             return sequence->value;
         if (in_list)
             jm_jdl_flag(filling->set->jdl, JM_RULE_PARAMETER_SET, written->span,
@@ -139,7 +139,7 @@ static struct jm_value fill(struct filling *filling, const struct jm_value *writ
     }
     for (size_t i = 0; i < written->count; i++)
         jm_value_add(&value, fill(filling, &written->items[i], true), filling->arena);
-    if (written->shape != JM_BRACED)
+    if (written->kind != JM_BRACED)
         value.text = fill_text(filling, written->text);
     return value;
 }

@@ -38,7 +38,7 @@ static struct jm_sequence *sequence_of(struct jm_set *set, const struct jm_state
 /* Here DIRAC takes only braces for a list, and not "a", "b". */
 static bool is_list(const struct jm_value *value)
 {
-    return value->shape == JM_BRACED && jm_str_starts(value->span, "{");
+    return value->kind == JM_BRACED && jm_str_starts(value->span, "{");
 }
 
 static void read_count(struct jm_set *set, const struct jm_statement *statement)

@@ -88,7 +88,8 @@ static bool weigh_findings(struct stream *stream, const struct jm_jdl *jdl, size
         const struct jm_finding *finding = &jdl->findings[*seen];
         if (jm_finding_blocks(jdl, finding)) {
             bool shown = stream->in.faults < JM_MAX_MESSAGES;
-            struct jm_place place = jm_jdl_place(jdl, shown ? finding->span.p : jdl->source.p);
+            struct jm_position place =
+                jm_jdl_position(jdl, shown ? finding->span.p : jdl->source.p);
             jm_input_fault(&stream->in, place.line, place.column, "%s%s%s", finding->message,
                            finding->help ? "; " : "", finding->help ? finding->help : "");
             sound = false;

@@ -8,7 +8,7 @@ struct jm_job_source {
     struct jm_list files;   /* none: standard input */
     struct jm_list command; /* --exec: the words of one job, in place of files */
     bool is_new;            /* --new: one job from the overrides alone */
-    struct jm_dirac version;
+    struct jm_version version;
     bool literal;
     struct jm_overrides overrides;
     bool relay_faults; /* write an error record for each fault, as tools that write records do */

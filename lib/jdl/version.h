@@ -5,12 +5,12 @@
 #include "base/common.h"
 
 /* {0} is "not known". */
-struct jm_dirac {
+struct jm_version {
     int major;  /* 8 or 9 */
     int memory; /* whose memory rules hold: 8 up to 9.0.14, else 9 */
 };
 
 /* Read "8", "9", "v8" or a full version such as "9.0.14"; false if TEXT is none of these. */
-bool jm_dirac_parse(const char *text, struct jm_dirac *version);
+bool jm_jdl_version_parse(const char *text, struct jm_version *version);
 
 #endif

@@ -156,7 +156,7 @@ static bool stands_bare(const char *text)
     if (*text != '[')
         return jm_str_int(jm_str_of(text), &number);
     jm_jdl_parse(&jdl, jm_str_of(jm_arena_printf(&arena, "A = %s;", text)), JM_PARSE_LAST);
-    bool sound = jdl.count == 1 && !jdl.finding_count && jdl.statements->value.shape == JM_RECORD &&
+    bool sound = jdl.count == 1 && !jdl.finding_count && jdl.statements->value.kind == JM_RECORD &&
                  jm_str_is(jdl.statements->value.text, text);
     jm_arena_release(&arena);
     return sound;
@@ -182,7 +182,7 @@ static void write_extra(struct writer *writer, const struct jm_pair *pair)
     }
 }
 
-int jm_jdl_write(struct jm_buf *buf, const struct jm_job *job, struct jm_dirac version,
+int jm_jdl_write(struct jm_buf *buf, const struct jm_job *job, struct jm_version version,
                  const struct jm_list *ignored, struct jm_error *err)
 {
     struct writer writer = {buf, ignored, err};

@@ -14,7 +14,7 @@ int jm_jdl_check_request(const struct jm_job *job, struct jm_error *err);
  * in brackets; a rule among the IGNORED (which may be NULL) lets the value through as it is.
  * Placeholders stay, and attributes in extra are written last, so a parametric set is a job with
  * "Parameters" and "Parameters.X" there. */
-int jm_jdl_write(struct jm_buf *buf, const struct jm_job *job, struct jm_dirac version,
+int jm_jdl_write(struct jm_buf *buf, const struct jm_job *job, struct jm_version version,
                  const struct jm_list *ignored, struct jm_error *err);
 
 #endif

@@ -65,10 +65,10 @@ void jm_listing_finish(struct jm_listing *listing)
     jm_buf_release(&listing->id);
 }
 
-void jm_listing_fault(struct jm_listing *listing, const struct jm_scheduler *scheduler,
+void jm_listing_fault(struct jm_listing *listing, const struct jm_listing_dialect *dialect,
                       const struct jm_str *fields, int bad, size_t line)
 {
-    const struct jm_heading *heading = scheduler->headings;
+    const struct jm_heading *heading = dialect->headings;
 
     if (!bad)
         return;

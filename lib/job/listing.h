@@ -100,7 +100,7 @@ struct jm_heading {
     size_t width;       /* in plain sacct */
 };
 
-struct jm_scheduler {
+struct jm_listing_dialect {
     const struct jm_heading *headings;
     const char *const *remarks; /* how the lines start that its commands print among rows */
     const char *advice;         /* for a listing that shows no memory */
@@ -115,14 +115,15 @@ struct jm_scheduler {
 };
 
 /* Say that the field BAD of FIELDS, on LINE, cannot be read. A BAD of 0 says nothing. */
-void jm_listing_fault(struct jm_listing *listing, const struct jm_scheduler *scheduler,
+void jm_listing_fault(struct jm_listing *listing, const struct jm_listing_dialect *dialect,
                       const struct jm_str *fields, int bad, size_t line);
 
 /* Read FIELDS as a row of SCHEDULER's, and say its fault if it has one. */
-static inline void jm_listing_row(struct jm_listing *listing, const struct jm_scheduler *scheduler,
+static inline void jm_listing_row(struct jm_listing *listing,
+                                  const struct jm_listing_dialect *dialect,
                                   const struct jm_str *fields, size_t line)
 {
-    jm_listing_fault(listing, scheduler, fields, scheduler->read_row(listing, fields), line);
+    jm_listing_fault(listing, dialect, fields, dialect->read_row(listing, fields), line);
 }
 
 bool jm_field_is_placeholder(struct jm_str field);

@@ -2,14 +2,14 @@
 
 #include "base/str.h"
 
-#define FIELD(member) #member, offsetof(struct jm_standing, member)
+#define FIELD(member) #member, offsetof(struct jm_job_status, member)
 
-const struct jm_standing_field jm_standing_texts[] = {
+const struct jm_job_status_field jm_job_status_texts[] = {
     {FIELD(native_state)}, {FIELD(reason)}, {FIELD(application_status)},
     {FIELD(site)},         {FIELD(run)},    {0},
 };
 
-const struct jm_standing_field jm_standing_amounts[] = {
+const struct jm_job_status_field jm_job_status_amounts[] = {
     {FIELD(exit_code)},    {FIELD(peak_bytes)},  {FIELD(elapsed_s)},
     {FIELD(memory_bytes)}, {FIELD(wall_time_s)}, {0},
 };

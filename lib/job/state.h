@@ -19,10 +19,10 @@ enum jm_cause {
 };
 
 /* What is not known is NULL or JM_UNSET. */
-struct jm_standing {
+struct jm_job_status {
     enum jm_state state;
     enum jm_cause cause;
-    bool lingers; /* it has failed, but stays in the queue until it is killed */
+    bool stays_queued; /* it has failed, but stays in the queue until it is killed */
     const char *native_state;
     const char *reason;                    /* why it waits or how it ended; DIRAC's minor status */
     const char *application_status, *site; /* DIRAC's */
@@ -32,9 +32,9 @@ struct jm_standing {
     int64_t memory_bytes, wall_time_s; /* its limits */
 };
 
-static inline struct jm_standing jm_standing_of(enum jm_state state)
+static inline struct jm_job_status jm_job_status_of(enum jm_state state)
 {
-    return (struct jm_standing){
+    return (struct jm_job_status){
         .state = state,
         .exit_code = JM_UNSET,
         .peak_bytes = JM_UNSET,
@@ -46,22 +46,22 @@ static inline struct jm_standing jm_standing_of(enum jm_state state)
 
 /* The members that are text, and those that are amounts, by their keys in records. A NULL key
  * ends each table. */
-struct jm_standing_field {
+struct jm_job_status_field {
     const char *key;
     size_t offset;
 };
-extern const struct jm_standing_field jm_standing_texts[], jm_standing_amounts[];
+extern const struct jm_job_status_field jm_job_status_texts[], jm_job_status_amounts[];
 
-static inline const char **jm_standing_text(const struct jm_standing *standing,
-                                            const struct jm_standing_field *field)
+static inline const char **jm_job_status_text(const struct jm_job_status *status,
+                                              const struct jm_job_status_field *field)
 {
-    return (const char **)((char *)standing + field->offset);
+    return (const char **)((char *)status + field->offset);
 }
 
-static inline int64_t *jm_standing_amount(const struct jm_standing *standing,
-                                          const struct jm_standing_field *field)
+static inline int64_t *jm_job_status_amount(const struct jm_job_status *status,
+                                            const struct jm_job_status_field *field)
 {
-    return (int64_t *)((char *)standing + field->offset);
+    return (int64_t *)((char *)status + field->offset);
 }
 
 static inline bool jm_has_ended(enum jm_state state)

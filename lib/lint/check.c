@@ -6,20 +6,20 @@
 /* The jobs of a larger set, which DIRAC does not take, are like these. */
 enum { JOBS_CHECKED = 1000, BYTES_CHECKED = 2 * JM_MAX_ITEM_BYTES };
 
-static void (*const jdl_checks[])(struct jm_check *) = {jm_check_names, jm_check_placeholders};
-static void (*const job_checks[])(struct jm_check *) = {
+static void (*const jdl_checks[])(struct jm_jdl_lint *) = {jm_check_names, jm_check_placeholders};
+static void (*const job_checks[])(struct jm_jdl_lint *) = {
     jm_check_values,  jm_check_requests, jm_check_places,
     jm_check_program, jm_check_sandbox,  jm_check_data,
 };
 
-struct jm_value jm_check_items(const struct jm_check *check, enum jm_attribute_id id)
+struct jm_value jm_check_items(const struct jm_jdl_lint *check, enum jm_attribute_id id)
 {
     const struct jm_statement *statement = jm_check_get(check, id);
 
     return statement ? jm_value_as_list(&statement->value, check->arena) : (struct jm_value){0};
 }
 
-const char *jm_check_text(const struct jm_check *check, enum jm_attribute_id id)
+const char *jm_check_text(const struct jm_jdl_lint *check, enum jm_attribute_id id)
 {
     const struct jm_statement *statement = jm_check_get(check, id);
 
@@ -28,7 +28,7 @@ const char *jm_check_text(const struct jm_check *check, enum jm_attribute_id id)
                : "";
 }
 
-void jm_check_suggest(const struct jm_check *check, struct jm_finding *finding,
+void jm_check_suggest(const struct jm_jdl_lint *check, struct jm_finding *finding,
                       const struct jm_value *value, const struct jm_list *names)
 {
     enum { NAMES_SHOWN = 12 };
@@ -48,7 +48,7 @@ void jm_check_suggest(const struct jm_check *check, struct jm_finding *finding,
 }
 
 /* One mistake gives one message: a value with an error is not looked at again. */
-static void hide_faulty(struct jm_check *check, size_t first_finding)
+static void hide_faulty(struct jm_jdl_lint *check, size_t first_finding)
 {
     const struct jm_jdl *jdl = check->jdl;
 
@@ -64,7 +64,7 @@ static void hide_faulty(struct jm_check *check, size_t first_finding)
 }
 
 /* A parameter may bring in a comma. One that is a list is DIRAC's own way to pass files. */
-static void check_filled_in(struct jm_check *check)
+static void check_filled_in(struct jm_jdl_lint *check)
 {
     for (enum jm_attribute_id id = 0; id < JM_ATTR_UNKNOWN; id++) {
         const struct jm_statement *statement = jm_check_get(check, id);
@@ -74,7 +74,7 @@ static void check_filled_in(struct jm_check *check)
     }
 }
 
-static void check_job(struct jm_check *check)
+static void check_job(struct jm_jdl_lint *check)
 {
     struct jm_jdl *jdl = check->jdl;
     size_t known = jdl->finding_count;
@@ -90,7 +90,7 @@ static void check_job(struct jm_check *check)
                     "DIRAC refuses the job: %s", who.refusal)
             ->severity = JM_ERROR;
     check->vo = who.vo;
-    check->rules = jm_grid_rules(check->grid, check->vo);
+    check->limits = jm_grid_limits(check->grid, check->vo);
     for (size_t i = 0; i < JM_LENGTH(job_checks); i++)
         job_checks[i](check);
 }
@@ -98,13 +98,13 @@ static void check_job(struct jm_check *check)
 size_t jm_check_jdl(struct jm_jdl *jdl, const char *path, struct jm_grid *grid,
                     struct jm_arena *scratch)
 {
-    struct jm_check check = {jdl, .arena = scratch, .path = path, .grid = grid};
+    struct jm_jdl_lint check = {jdl, .arena = scratch, .path = path, .grid = grid};
 
     if (!jdl->count)
         return 0;
     check.copied = jdl->known[JM_ATTR_JobID];
     check.is_8 = jdl->version.major ? jdl->version.major == 8 : jm_jdl_is_from_8(jdl);
-    check.rules = jm_grid_rules(grid, grid->vo);
+    check.limits = jm_grid_limits(grid, grid->vo);
     jdl->literal = false;
     for (size_t i = 0; i < jdl->count; i++)
         jm_jdl_flag_garbled(jdl, &jdl->statements[i]);

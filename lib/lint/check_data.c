@@ -5,10 +5,10 @@
 #include "jdl/value.h"
 #include "lint/check.h"
 
-static void check_input_data(struct jm_check *check)
+static void check_input_data(struct jm_jdl_lint *check)
 {
     struct jm_value files = jm_check_items(check, JM_ATTR_InputData);
-    int64_t most = jm_rules_input_data(check->rules, check->job.job_type);
+    int64_t most = jm_limits_input_data(check->limits, check->job.job_type);
 
     if ((int64_t)files.count > most)
         jm_jdl_flag(check->jdl, JM_RULE_INPUT_DATA_COUNT,
@@ -25,7 +25,7 @@ static void check_input_data(struct jm_check *check)
     }
 }
 
-static bool names_file(struct jm_check *check, enum jm_attribute_id id, const char *file)
+static bool names_file(struct jm_jdl_lint *check, enum jm_attribute_id id, const char *file)
 {
     struct jm_value list = jm_check_items(check, id);
 
@@ -40,7 +40,7 @@ static bool names_file(struct jm_check *check, enum jm_attribute_id id, const ch
     return check->hides[id] || (check->jdl->known[id] && check->jdl->known[id]->faulty);
 }
 
-static void check_stream(struct jm_check *check, enum jm_attribute_id id, const char *file)
+static void check_stream(struct jm_jdl_lint *check, enum jm_attribute_id id, const char *file)
 {
     const struct jm_statement *statement = jm_check_get(check, id);
     struct jm_jdl *jdl = check->jdl;
@@ -60,7 +60,7 @@ static void check_stream(struct jm_check *check, enum jm_attribute_id id, const 
     }
 }
 
-static void check_output_path(struct jm_check *check)
+static void check_output_path(struct jm_jdl_lint *check)
 {
     struct jm_value files = jm_check_items(check, JM_ATTR_OutputData);
     const char *path = jm_check_text(check, JM_ATTR_OutputPath);
@@ -86,7 +86,7 @@ static void check_output_path(struct jm_check *check)
     }
 }
 
-void jm_check_data(struct jm_check *check)
+void jm_check_data(struct jm_jdl_lint *check)
 {
     check_input_data(check);
     check_stream(check, JM_ATTR_StdOutput, check->job.std_out);

@@ -4,7 +4,7 @@
 /* Looking for the nearest name costs much more than reading one. */
 enum { NAMES_COMPARED = 200 };
 
-static void flag_unknown(struct jm_check *check, const struct jm_statement *statement,
+static void flag_unknown(struct jm_jdl_lint *check, const struct jm_statement *statement,
                          const struct jm_list *names)
 {
     struct jm_jdl *jdl = check->jdl;
@@ -31,7 +31,7 @@ static void flag_unknown(struct jm_check *check, const struct jm_statement *stat
     }
 }
 
-static void flag_ignored(struct jm_check *check, const struct jm_statement *statement)
+static void flag_ignored(struct jm_jdl_lint *check, const struct jm_statement *statement)
 {
     const struct jm_attribute *attribute = &jm_attributes[statement->id];
     struct jm_finding *finding =
@@ -45,7 +45,7 @@ static void flag_ignored(struct jm_check *check, const struct jm_statement *stat
     }
 }
 
-static void check_known(struct jm_check *check, const struct jm_statement *statement)
+static void check_known(struct jm_jdl_lint *check, const struct jm_statement *statement)
 {
     const struct jm_attribute *attribute = &jm_attributes[statement->id];
     struct jm_jdl *jdl = check->jdl;
@@ -70,7 +70,7 @@ static void check_known(struct jm_check *check, const struct jm_statement *state
                     attribute->name, jm_attributes[statement->id - 1].name);
 }
 
-void jm_check_names(struct jm_check *check)
+void jm_check_names(struct jm_jdl_lint *check)
 {
     struct jm_list names = {0};
     size_t unknown = 0;

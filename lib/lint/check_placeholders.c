@@ -15,7 +15,7 @@ static bool is_in_date_format(struct jm_str text, const char *at)
     return jm_str_find(word, "+%") || jm_str_find(word, "+'%");
 }
 
-static void check_sequence(struct jm_check *check, const struct jm_sequence *sequence,
+static void check_sequence(struct jm_jdl_lint *check, const struct jm_sequence *sequence,
                            struct jm_str placeholder)
 {
     struct jm_jdl *jdl = check->jdl;
@@ -33,7 +33,8 @@ static void check_sequence(struct jm_check *check, const struct jm_sequence *seq
 }
 
 /* AT is a % in TEXT, the value of a statement. Return whether it was flagged. */
-static bool check_percent(struct jm_check *check, struct jm_str text, const char *at, bool prints)
+static bool check_percent(struct jm_jdl_lint *check, struct jm_str text, const char *at,
+                          bool prints)
 {
     struct jm_jdl *jdl = check->jdl;
     struct jm_str rest = jm_str_range(at, jm_str_end(text));
@@ -64,7 +65,7 @@ static bool check_percent(struct jm_check *check, struct jm_str text, const char
     return true;
 }
 
-static void check_statement(struct jm_check *check, const struct jm_statement *statement)
+static void check_statement(struct jm_jdl_lint *check, const struct jm_statement *statement)
 {
     struct jm_str text = statement->value.span, rest = text;
     const char *glite = jm_str_find(text, GLITE_PLACEHOLDER);
@@ -84,7 +85,7 @@ static void check_statement(struct jm_check *check, const struct jm_statement *s
         rest = jm_str_range(at + 1, jm_str_end(rest));
 }
 
-static void check_count(struct jm_check *check)
+static void check_count(struct jm_jdl_lint *check)
 {
     struct jm_jdl *jdl = check->jdl;
     const struct jm_statement *count = jm_check_get(check, JM_ATTR_Parameters);
@@ -99,19 +100,19 @@ static void check_count(struct jm_check *check)
     }
     if (!count)
         return;
-    if ((int64_t)check->set.count > check->rules->max_parametric_jobs)
+    if ((int64_t)check->set.count > check->limits->max_parametric_jobs)
         jm_jdl_flag(jdl, JM_RULE_PARAMETER_LIMIT, count->name,
                     "the set has %zu jobs, and DIRAC takes %" PRId64, check->set.count,
-                    check->rules->max_parametric_jobs)
+                    check->limits->max_parametric_jobs)
             ->help = "jm-submit splits it for you";
     if (type && jm_str_is_nocase(type->value.text, "Parametric") &&
-        count->value.shape != JM_BRACED &&
+        count->value.kind != JM_BRACED &&
         jm_statement_integer(jdl, jm_jdl_get(jdl, JM_ATTR_ParameterStep)) > 1)
         jm_jdl_flag(jdl, JM_RULE_PARAMETER_STEP, count->value.span,
                     "to DIRAC this is the number of jobs, not the end value as in gLite");
 }
 
-void jm_check_placeholders(struct jm_check *check)
+void jm_check_placeholders(struct jm_jdl_lint *check)
 {
     struct jm_jdl *jdl = check->jdl;
     const char *underscore = jm_str_chr(jdl->source, '_');

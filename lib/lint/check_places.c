@@ -6,7 +6,7 @@
 /* Comparing each item with each is fastest for short lists, and too slow for very long ones. */
 enum { ITEMS_COMPARED = 500 };
 
-static const char *name_of(const struct jm_check *check, const struct jm_value *item)
+static const char *name_of(const struct jm_jdl_lint *check, const struct jm_value *item)
 {
     return jm_jdl_brief(check->jdl, item->text);
 }
@@ -24,7 +24,7 @@ static bool is_site_name(struct jm_str name)
     return dots >= 2 && !jm_str_chr(name, ' ');
 }
 
-static void check_site(struct jm_check *check, const struct jm_value *site, bool is_ban)
+static void check_site(struct jm_jdl_lint *check, const struct jm_value *site, bool is_ban)
 {
     struct jm_finding *finding;
 
@@ -43,7 +43,7 @@ static void check_site(struct jm_check *check, const struct jm_value *site, bool
     }
 }
 
-static void check_any(struct jm_check *check, const struct jm_value *any, size_t count)
+static void check_any(struct jm_jdl_lint *check, const struct jm_value *any, size_t count)
 {
     if (!check->is_8 && !jm_str_is(any->text, "ANY"))
         jm_jdl_flag(check->jdl, JM_RULE_SITE_NAME, any->span,
@@ -55,7 +55,7 @@ static void check_any(struct jm_check *check, const struct jm_value *any, size_t
                     "DIRAC drops ANY from a list, so only the other sites count");
 }
 
-static void check_sites(struct jm_check *check)
+static void check_sites(struct jm_jdl_lint *check)
 {
     enum jm_attribute_id ban_id = jm_jdl_is_in_force(check->jdl, JM_ATTR_BannedSite)
                                       ? JM_ATTR_BannedSite
@@ -85,12 +85,12 @@ static void check_sites(struct jm_check *check)
             ->severity = left ? JM_WARNING : JM_ERROR;
 }
 
-static bool knows_platform(const struct jm_check *check, const char *name)
+static bool knows_platform(const struct jm_jdl_lint *check, const char *name)
 {
     return jm_grid_hosts(check->grid, name) || jm_grid_is_any_platform(check->grid, name);
 }
 
-static bool knows_ce(const struct jm_check *check, const char *name)
+static bool knows_ce(const struct jm_jdl_lint *check, const char *name)
 {
     return jm_list_has_nocase(&check->grid->ces, name);
 }
@@ -99,8 +99,8 @@ static bool knows_ce(const struct jm_check *check, const char *name)
 static const struct choice {
     enum jm_attribute_id id;
     enum jm_rule_id rule;
-    const char *noun, *fate;
-    bool (*knows)(const struct jm_check *check, const char *name);
+    const char *noun, *consequence;
+    bool (*knows)(const struct jm_jdl_lint *check, const char *name);
     size_t names;
 } choices[] = {
     {JM_ATTR_Platform, JM_RULE_UNKNOWN_PLATFORM, "platform", "DIRAC refuses the job",
@@ -111,7 +111,7 @@ static const struct choice {
      knows_ce, offsetof(struct jm_grid, ces)},
 };
 
-static void check_choice(struct jm_check *check, const struct choice *choice)
+static void check_choice(struct jm_jdl_lint *check, const struct choice *choice)
 {
     const struct jm_list *names = (const void *)((const char *)check->grid + choice->names);
     bool listed = choice->id == JM_ATTR_Platform ? check->grid->name != NULL : names->count > 0;
@@ -128,7 +128,7 @@ static void check_choice(struct jm_check *check, const struct choice *choice)
         bool harmless = any_known || (!listed && items.count > 1);
         struct jm_finding *finding = jm_jdl_flag(
             check->jdl, choice->rule, item->span, "the grid has no %s %s, so %s", choice->noun,
-            name_of(check, item), harmless ? "only the others count" : choice->fate);
+            name_of(check, item), harmless ? "only the others count" : choice->consequence);
         finding->severity = harmless ? JM_WARNING : JM_ERROR;
         if (jm_str_is_nocase(item->text, "ANY"))
             finding->help = "ANY is special only in Site; for no constraint, remove the statement";
@@ -138,7 +138,7 @@ static void check_choice(struct jm_check *check, const struct choice *choice)
 }
 
 /* The task queue keeps these lists in columns of 64 characters that ignore case. */
-static void check_storable(struct jm_check *check, enum jm_attribute_id id)
+static void check_storable(struct jm_jdl_lint *check, enum jm_attribute_id id)
 {
     struct jm_value items = jm_check_items(check, id);
     size_t first = 0;
@@ -168,7 +168,7 @@ static void check_storable(struct jm_check *check, enum jm_attribute_id id)
     }
 }
 
-void jm_check_places(struct jm_check *check)
+void jm_check_places(struct jm_jdl_lint *check)
 {
     check_sites(check);
     for (size_t i = 0; i < JM_LENGTH(choices); i++)

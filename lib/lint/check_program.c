@@ -13,7 +13,7 @@ static bool is_file(const char *path)
     return stat(path, &about) == 0 && S_ISREG(about.st_mode);
 }
 
-static void check_missing(struct jm_check *check)
+static void check_missing(struct jm_jdl_lint *check)
 {
     struct jm_jdl *jdl = check->jdl;
 
@@ -24,7 +24,7 @@ static void check_missing(struct jm_check *check)
                 "the job has no Executable, so nothing to run");
 }
 
-static void flag_words(struct jm_check *check, const struct jm_value *value)
+static void flag_words(struct jm_jdl_lint *check, const struct jm_value *value)
 {
     struct jm_jdl *jdl = check->jdl;
     struct jm_str rest = jm_str_trim(value->text), program = rest;
@@ -61,7 +61,8 @@ static const char *find_shipped(const struct jm_list *files, const char *name)
     return container;
 }
 
-static void check_shipping(struct jm_check *check, const struct jm_value *value, const char *path)
+static void check_shipping(struct jm_jdl_lint *check, const struct jm_value *value,
+                           const char *path)
 {
     const struct jm_job *job = &check->job;
     const char *inside = path + (strncmp(path, "./", 2) == 0 ? 2 : 0);
@@ -92,7 +93,7 @@ static void check_shipping(struct jm_check *check, const struct jm_value *value,
     }
 }
 
-static void check_executable(struct jm_check *check)
+static void check_executable(struct jm_jdl_lint *check)
 {
     const struct jm_statement *statement = jm_check_get(check, JM_ATTR_Executable);
     const char *path = check->job.executable;
@@ -110,7 +111,7 @@ static void check_executable(struct jm_check *check)
         check_shipping(check, &statement->value, path);
 }
 
-static void check_variables(struct jm_check *check, enum jm_attribute_id id)
+static void check_variables(struct jm_jdl_lint *check, enum jm_attribute_id id)
 {
     static const char *const dropped[][2] = {
         {"$DIRACJOBID", "write $JOBID, or %j"},
@@ -131,7 +132,7 @@ static void check_variables(struct jm_check *check, enum jm_attribute_id id)
 }
 
 /* Flag the character AT of ITEM, which must be written as CODE. */
-static void flag_unencoded(struct jm_check *check, const struct jm_value *item, const char *at,
+static void flag_unencoded(struct jm_jdl_lint *check, const struct jm_value *item, const char *at,
                            const char *harm, const char *code)
 {
     struct jm_str span = jm_value_span(item, (struct jm_str){at, 1});
@@ -142,7 +143,7 @@ static void flag_unencoded(struct jm_check *check, const struct jm_value *item, 
         jm_finding_fix(finding, span, code);
 }
 
-static void check_environment(struct jm_check *check)
+static void check_environment(struct jm_jdl_lint *check)
 {
     struct jm_value items = jm_check_items(check, JM_ATTR_ExecutionEnvironment);
 
@@ -174,7 +175,7 @@ static void check_environment(struct jm_check *check)
     }
 }
 
-static void check_shell_quotes(struct jm_check *check)
+static void check_shell_quotes(struct jm_jdl_lint *check)
 {
     const struct jm_statement *statement = jm_check_get(check, JM_ATTR_Arguments);
     const char *open = NULL;
@@ -192,7 +193,7 @@ static void check_shell_quotes(struct jm_check *check)
                     "a single quote is never closed, so the shell cannot run the job");
 }
 
-void jm_check_program(struct jm_check *check)
+void jm_check_program(struct jm_jdl_lint *check)
 {
     check_executable(check);
     check_variables(check, JM_ATTR_Executable);

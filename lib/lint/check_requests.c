@@ -7,7 +7,7 @@
 
 enum { LEAST_PLAUSIBLE_NEED_MB = 100 };
 
-static void check_processors(struct jm_check *check)
+static void check_processors(struct jm_jdl_lint *check)
 {
     const struct jm_statement *min = jm_check_get(check, JM_ATTR_MinNumberOfProcessors);
     const struct jm_statement *max = jm_check_get(check, JM_ATTR_MaxNumberOfProcessors);
@@ -27,7 +27,7 @@ static void check_processors(struct jm_check *check)
 }
 
 /* Reading has flagged the figures that cannot be meant; these can. */
-static void check_memory(struct jm_check *check)
+static void check_memory(struct jm_jdl_lint *check)
 {
     const struct jm_statement *max = jm_check_get(check, JM_ATTR_MaxRAM);
     const struct jm_statement *memory = jm_check_get(check, JM_ATTR_Memory);
@@ -76,7 +76,7 @@ static bool looks_like_memory(const char *tag)
     return false;
 }
 
-static void flag_processor_tag(struct jm_check *check, const struct jm_value *tag, int64_t count)
+static void flag_processor_tag(struct jm_jdl_lint *check, const struct jm_value *tag, int64_t count)
 {
     int64_t cpus = check->job.cpus;
     bool conflicts = count && cpus != JM_UNSET && cpus != count;
@@ -96,7 +96,7 @@ static void flag_processor_tag(struct jm_check *check, const struct jm_value *ta
                         : "write NumberOfProcessors or WholeNode instead";
 }
 
-static void flag_memory_tag(struct jm_check *check, const struct jm_value *tag, bool generated)
+static void flag_memory_tag(struct jm_jdl_lint *check, const struct jm_value *tag, bool generated)
 {
     struct jm_finding *finding = jm_jdl_flag(
         check->jdl, JM_RULE_MEMORY_TAG, tag->span,
@@ -112,7 +112,7 @@ static void flag_memory_tag(struct jm_check *check, const struct jm_value *tag, 
                                 : "ask for memory with MinRAM, in MB (DIRAC 8: MaxRAM, in GB)";
 }
 
-static void check_tag(struct jm_check *check, const struct jm_value *tag)
+static void check_tag(struct jm_jdl_lint *check, const struct jm_value *tag)
 {
     const struct jm_list *offered = &check->grid->tags;
     const char *name = jm_arena_copy(check->arena, tag->text);
@@ -139,7 +139,7 @@ static void check_tag(struct jm_check *check, const struct jm_value *tag)
             tag, offered);
 }
 
-void jm_check_requests(struct jm_check *check)
+void jm_check_requests(struct jm_jdl_lint *check)
 {
     check_processors(check);
     check_memory(check);

@@ -45,7 +45,7 @@ static void weigh(char *path, struct weight *weight)
 }
 
 /* The guess that the files which PATTERN matches were meant. */
-static void list_matches(struct jm_check *check, struct jm_finding *finding,
+static void list_matches(struct jm_jdl_lint *check, struct jm_finding *finding,
                          const struct jm_value *item, const char *pattern)
 {
     struct jm_arena *arena = check->jdl->arena;
@@ -62,7 +62,7 @@ static void list_matches(struct jm_check *check, struct jm_finding *finding,
     globfree(&found);
 }
 
-static void flag_missing(struct jm_check *check, const struct jm_value *item, const char *path)
+static void flag_missing(struct jm_jdl_lint *check, const struct jm_value *item, const char *path)
 {
     struct jm_jdl *jdl = check->jdl;
     const char *cause = errno == ENOENT ? "does not exist here" : "cannot be read";
@@ -84,7 +84,7 @@ static void flag_missing(struct jm_check *check, const struct jm_value *item, co
             jdl->arena, "paths start at the current directory: run from %.*s", folder, check->path);
 }
 
-static void check_lfn(struct jm_check *check, const struct jm_value *item)
+static void check_lfn(struct jm_jdl_lint *check, const struct jm_value *item)
 {
     if (item->text.n <= strlen("LFN:") || item->text.p[strlen("LFN:")] != '/')
         jm_jdl_flag(check->jdl, JM_RULE_LFN, item->span,
@@ -96,7 +96,7 @@ static void check_lfn(struct jm_check *check, const struct jm_value *item)
 }
 
 /* The client deletes a comma that no quote or blank follows. */
-static bool flag_bare_comma(struct jm_check *check, const struct jm_value *list)
+static bool flag_bare_comma(struct jm_jdl_lint *check, const struct jm_value *list)
 {
     for (size_t i = 1; i < list->count; i++) {
         const char *comma = jm_str_end(list->items[i - 1].text);
@@ -115,7 +115,7 @@ static bool flag_bare_comma(struct jm_check *check, const struct jm_value *list)
 }
 
 /* Whether a parameter has made ITEM, which then differs from what is written where it stands. */
-static bool is_filled_in(const struct jm_check *check, const struct jm_value *list,
+static bool is_filled_in(const struct jm_jdl_lint *check, const struct jm_value *list,
                          const struct jm_value *item)
 {
     return check->set.parametric &&
@@ -123,7 +123,7 @@ static bool is_filled_in(const struct jm_check *check, const struct jm_value *li
             !jm_str_find(item->span, jm_arena_copy(check->arena, item->text)));
 }
 
-static void check_size(struct jm_check *check, struct jm_str span, struct weight weight)
+static void check_size(struct jm_jdl_lint *check, struct jm_str span, struct weight weight)
 {
     if (weight.all <= SANDBOX_LIMIT)
         return;
@@ -135,7 +135,7 @@ static void check_size(struct jm_check *check, struct jm_str span, struct weight
     finding->help = "put large files on grid storage, and name them with LFN:";
 }
 
-void jm_check_sandbox(struct jm_check *check)
+void jm_check_sandbox(struct jm_jdl_lint *check)
 {
     const struct jm_statement *statement = jm_check_get(check, JM_ATTR_InputSandbox);
     struct jm_value list = jm_check_items(check, JM_ATTR_InputSandbox);

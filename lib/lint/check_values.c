@@ -7,12 +7,12 @@
 /* A middling DB12 score of today's cores, for showing work as time. */
 enum { TYPICAL_POWER = 20, HOUR = 3600 };
 
-static const char *whose_limit(const struct jm_check *check)
+static const char *whose_limit(const struct jm_jdl_lint *check)
 {
     return check->grid->name ? NULL : "that is DIRAC's usual limit; --grid checks your grid's own";
 }
 
-static bool check_range(struct jm_check *check, enum jm_attribute_id id, struct jm_bounds bounds)
+static bool check_range(struct jm_jdl_lint *check, enum jm_attribute_id id, struct jm_bounds bounds)
 {
     const struct jm_statement *statement = jm_check_get(check, id);
     int64_t value = jm_statement_integer(check->jdl, statement);
@@ -32,14 +32,14 @@ static bool check_range(struct jm_check *check, enum jm_attribute_id id, struct 
     return false;
 }
 
-static void check_work(struct jm_check *check)
+static void check_work(struct jm_jdl_lint *check)
 {
-    int64_t work = check->job.cpu_work, segment = jm_rules_segment(check->rules, work);
+    int64_t work = check->job.cpu_work, segment = jm_limits_segment(check->limits, work);
     const struct jm_statement *statement = jm_check_get(check, JM_ATTR_CPUTime);
     struct jm_jdl *jdl = check->jdl;
 
     if (!statement || work == JM_UNSET ||
-        !check_range(check, JM_ATTR_CPUTime, check->rules->cpu_time))
+        !check_range(check, JM_ATTR_CPUTime, check->limits->cpu_time))
         return;
     if (segment < work)
         jm_jdl_flag(jdl, JM_RULE_OUT_OF_RANGE, statement->value.span,
@@ -51,9 +51,9 @@ static void check_work(struct jm_check *check)
             ->help = "multiply the seconds by the CPU's power, its DB12 score (10 to 30)";
 }
 
-static void check_job_type(struct jm_check *check)
+static void check_job_type(struct jm_jdl_lint *check)
 {
-    const struct jm_list *allowed = &check->rules->job_types;
+    const struct jm_list *allowed = &check->limits->job_types;
     const struct jm_statement *statement = jm_check_get(check, JM_ATTR_JobType);
     struct jm_value types = jm_check_items(check, JM_ATTR_JobType);
 
@@ -80,7 +80,7 @@ static void check_job_type(struct jm_check *check)
     }
 }
 
-static void check_length(struct jm_check *check, enum jm_attribute_id id, const char *text,
+static void check_length(struct jm_jdl_lint *check, enum jm_attribute_id id, const char *text,
                          size_t longest)
 {
     if (text && strlen(text) > longest && jm_text_width(jm_str_of(text)) > longest &&
@@ -90,13 +90,13 @@ static void check_length(struct jm_check *check, enum jm_attribute_id id, const 
                     jm_text_width(jm_str_of(text)), longest);
 }
 
-static void check_type(struct jm_check *check, const struct jm_statement *statement)
+static void check_type(struct jm_jdl_lint *check, const struct jm_statement *statement)
 {
     const struct jm_attribute *attribute = &jm_attributes[statement->id];
     const struct jm_value *value = &statement->value;
     struct jm_jdl *jdl = check->jdl;
 
-    if (value->shape == JM_BRACED && attribute->flags & JM_NEVER_LIST && !check->is_8) {
+    if (value->kind == JM_BRACED && attribute->flags & JM_NEVER_LIST && !check->is_8) {
         struct jm_finding *finding =
             jm_jdl_flag(jdl, JM_RULE_BRACED_VALUE, value->span, "DIRAC 9 refuses braces round %s",
                         attribute->name);
@@ -114,7 +114,7 @@ static void check_type(struct jm_check *check, const struct jm_statement *statem
     }
 }
 
-void jm_check_values(struct jm_check *check)
+void jm_check_values(struct jm_jdl_lint *check)
 {
     for (size_t i = 0; i < check->jdl->count; i++) {
         const struct jm_statement *statement = &check->jdl->statements[i];
@@ -122,11 +122,11 @@ void jm_check_values(struct jm_check *check)
             check_type(check, statement);
     }
     check_work(check);
-    check_range(check, JM_ATTR_Priority, check->rules->priority);
+    check_range(check, JM_ATTR_Priority, check->limits->priority);
     for (enum jm_attribute_id id = JM_ATTR_NumberOfProcessors;
          !check->is_8 && id <= JM_ATTR_MaxNumberOfProcessors; id++)
         if (id == JM_ATTR_NumberOfProcessors || !check->jdl->known[JM_ATTR_NumberOfProcessors])
-            check_range(check, id, check->rules->processors);
+            check_range(check, id, check->limits->processors);
     check_job_type(check);
     check_length(check, JM_ATTR_JobName, check->job.name, JM_LONGEST_JOB_NAME);
     check_length(check, JM_ATTR_JobGroup, check->job.job_group, JM_LONGEST_JOB_GROUP);

@@ -10,7 +10,7 @@ enum jm_lint_mode { JM_LINT_REPORT, JM_LINT_FIX, JM_LINT_DIFF };
 
 struct jm_lint_options {
     struct jm_grid *grid;
-    struct jm_dirac version;
+    struct jm_version version;
     struct jm_output output;
     enum jm_lint_mode mode;
     bool unsafe_fixes;

@@ -11,8 +11,8 @@ static json_t *edits_of(const struct jm_jdl *jdl, const struct jm_finding *findi
 
     for (size_t i = 0; i < finding->edit_count; i++) {
         const struct jm_edit *edit = &finding->edits[i];
-        struct jm_place from = jm_jdl_place(jdl, edit->span.p);
-        struct jm_place to = jm_jdl_place(jdl, jm_str_end(edit->span));
+        struct jm_position from = jm_jdl_position(jdl, edit->span.p);
+        struct jm_position to = jm_jdl_position(jdl, jm_str_end(edit->span));
         json_array_append_new(edits,
                               json_pack("{sIsIsIsIsosb}", "line", (json_int_t)from.line, "column",
                                         (json_int_t)from.column, "end_line", (json_int_t)to.line,
@@ -23,9 +23,9 @@ static json_t *edits_of(const struct jm_jdl *jdl, const struct jm_finding *findi
 }
 
 static void add_record(struct jm_buf *buf, const char *name, const struct jm_jdl *jdl,
-                       const struct jm_finding *finding, struct jm_place place)
+                       const struct jm_finding *finding, struct jm_position place)
 {
-    struct jm_place end = jm_jdl_place(jdl, jm_str_end(finding->span));
+    struct jm_position end = jm_jdl_position(jdl, jm_str_end(finding->span));
 
     jm_record_begin(buf, "finding");
     jm_record_text(buf, "rule", jm_rules[finding->rule].id);
@@ -42,7 +42,7 @@ static void add_record(struct jm_buf *buf, const char *name, const struct jm_jdl
 }
 
 static void add_gcc_line(struct jm_buf *buf, const char *name, const struct jm_finding *finding,
-                         struct jm_place place)
+                         struct jm_position place)
 {
     jm_buf_visible(buf, jm_str_of(name));
     jm_buf_printf(buf, ":%zu:%zu: %s: ", place.line, place.column,
@@ -71,8 +71,8 @@ static const char *character_start(const char *at)
     return at;
 }
 
-static void add_excerpt(struct jm_buf *buf, const struct jm_finding *finding, struct jm_place place,
-                        int margin, bool color)
+static void add_excerpt(struct jm_buf *buf, const struct jm_finding *finding,
+                        struct jm_position place, int margin, bool color)
 {
     const char *gutter = jm_color_code(JM_BLUE, color), *plain = jm_color_code(JM_PLAIN, color);
     const char *start = place.text.p, *end = jm_str_end(place.text);
@@ -96,7 +96,7 @@ static void add_excerpt(struct jm_buf *buf, const struct jm_finding *finding, st
 }
 
 static void add_text(struct jm_buf *buf, const char *name, const struct jm_jdl *jdl,
-                     const struct jm_finding *finding, struct jm_place place, bool color)
+                     const struct jm_finding *finding, struct jm_position place, bool color)
 {
     const char *gutter = jm_color_code(JM_BLUE, color), *plain = jm_color_code(JM_PLAIN, color);
     const char *title = jm_arena_printf(jdl->arena, "%s[%s]", jm_severity_names[finding->severity],
@@ -120,7 +120,7 @@ static void add_text(struct jm_buf *buf, const char *name, const struct jm_jdl *
 void jm_report_finding(struct jm_buf *buf, const struct jm_output *output, const char *name,
                        const struct jm_jdl *jdl, const struct jm_finding *finding)
 {
-    struct jm_place place = jm_jdl_place(jdl, finding->span.p);
+    struct jm_position place = jm_jdl_position(jdl, finding->span.p);
 
     if (output->format == JM_FORMAT_JSON)
         add_record(buf, name, jdl, finding, place);

@@ -68,8 +68,9 @@ static struct reading best_reading(const struct jm_lsf_report *report, const cha
     return best;
 }
 
-static const char *learn_reserve(struct jm_lsf_lesson *lesson, const struct jm_lsf_report *report,
-                                 struct reading reading, struct jm_arena *arena)
+static const char *learn_reserve(struct jm_lsf_site_settings *learnt,
+                                 const struct jm_lsf_report *report, struct reading reading,
+                                 struct jm_arena *arena)
 {
     const struct jm_memory *job = &report->job;
 
@@ -83,53 +84,54 @@ static const char *learn_reserve(struct jm_lsf_lesson *lesson, const struct jm_l
         return "with one task on each host, reserving per task and per host look alike";
     if (!reading.per_host && !reading.per_task)
         return "the total does not follow from the job's flags: were others on the command line?";
-    lesson->reserve = reading.per_task ? "per_task" : "per_host";
+    learnt->reserve = reading.per_task ? "per_task" : "per_host";
     return jm_arena_printf(arena, "%" PRId64 " tasks with rusage of %s reserved %s: it is per %s",
                            job->cpus, jm_size_option(reading.reserved).text,
                            jm_size_option(job->total_bytes).text,
                            reading.per_task ? "task" : "host");
 }
 
-static const char *learn_from_survival(struct jm_lsf_lesson *lesson, const struct jm_memory *job,
-                                       struct reading reading)
+static const char *learn_from_survival(struct jm_lsf_site_settings *learnt,
+                                       const struct jm_memory *job, struct reading reading)
 {
     int64_t most = jm_times(reading.limit, job->cpus);
 
     if (most == JM_UNSET || job->peak_bytes <= most)
         return "the job was not killed for memory, so it does not show where the limit is";
-    lesson->enforce = "job";
+    learnt->enforce = "job";
     return "the job passed its -M, even times its tasks, and lived: no limit was enforced";
 }
 
-static const char *learn_enforce(struct jm_lsf_lesson *lesson, const struct jm_lsf_report *report,
-                                 struct reading reading, struct jm_arena *arena)
+static const char *learn_enforce(struct jm_lsf_site_settings *learnt,
+                                 const struct jm_lsf_report *report, struct reading reading,
+                                 struct jm_arena *arena)
 {
     const struct jm_memory *job = &report->job;
 
     if (!report->killed_for_memory)
-        return learn_from_survival(lesson, job, reading);
+        return learn_from_survival(learnt, job, reading);
     if (job->cpus <= 1)
         return "only a job with several tasks shows whether its limit is multiplied by them";
     if (!report->flags.limit.n && jm_lsf_killed_at(report, reading.reserved)) {
-        lesson->enforce = "job";
+        learnt->enforce = "job";
         return "with no -M, it was killed at its rusage: that limit is not multiplied by the tasks";
     }
     if (reading.flat == reading.multiplied)
         return "no -M of the job's explains where it was killed; see MEMLIMIT in bjobs -l";
-    lesson->enforce = reading.flat ? "job" : "multiplied";
+    learnt->enforce = reading.flat ? "job" : "multiplied";
     return jm_arena_printf(arena, "with -M of %s, it was killed at %s: the limit is %s",
                            jm_size_option(reading.limit).text, jm_size_option(job->peak_bytes).text,
                            reading.flat ? "for the whole job" : "multiplied by the tasks");
 }
 
-void jm_lsf_learn(struct jm_lsf_lesson *lesson, const struct jm_lsf_report *report,
+void jm_lsf_learn(struct jm_lsf_site_settings *learnt, const struct jm_lsf_report *report,
                   struct jm_arena *arena)
 {
     const char *unit;
     struct reading reading = best_reading(report, &unit);
 
-    jm_list_add_once(&lesson->findings, arena, learn_reserve(lesson, report, reading, arena));
-    jm_list_add_once(&lesson->findings, arena, learn_enforce(lesson, report, reading, arena));
+    jm_list_add_once(&learnt->findings, arena, learn_reserve(learnt, report, reading, arena));
+    jm_list_add_once(&learnt->findings, arena, learn_enforce(learnt, report, reading, arena));
     if (unit)
-        lesson->unit = unit;
+        learnt->unit = unit;
 }

@@ -121,7 +121,7 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
     return 0;
 }
 
-const struct jm_scheduler jm_lsf_scheduler = {
+const struct jm_listing_dialect jm_lsf_listing = {
     .headings = headings,
     .remarks = (const char *const[]){"No unfinished job found", "No job found", NULL},
     .advice = QUERY,

@@ -22,7 +22,7 @@ enum jm_lsf_field {
     JM_LSF_COMBINED,
 };
 
-extern const struct jm_scheduler jm_lsf_scheduler;
+extern const struct jm_listing_dialect jm_lsf_listing;
 
 /* bjobs -l and -UF: whether LINE starts a job there, and their reader. */
 bool jm_lsf_is_long_form(struct jm_str line);

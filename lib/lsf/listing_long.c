@@ -31,7 +31,7 @@ static void keep(struct reader *reader, int field, struct jm_str value)
 static void end_job(struct reader *reader)
 {
     if (reader->line)
-        jm_listing_row(reader->listing, &jm_lsf_scheduler, reader->fields, reader->line);
+        jm_listing_row(reader->listing, &jm_lsf_listing, reader->fields, reader->line);
     memset(reader->fields, 0, sizeof reader->fields);
     jm_arena_reset(&reader->arena);
 }

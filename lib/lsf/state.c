@@ -32,33 +32,32 @@ static const char *field(const json_t *record, const char *key)
     return text && strcmp(text, "-") != 0 ? text : "";
 }
 
-struct jm_standing jm_lsf_standing(const json_t *record, struct jm_arena *arena)
+struct jm_job_status jm_lsf_job_status(const json_t *record, struct jm_arena *arena)
 {
-    struct jm_standing standing = jm_standing_of(JM_RUNNING);
+    struct jm_job_status status = jm_job_status_of(JM_RUNNING);
     const char *name = field(record, "STAT"), *limit = field(record, "RUNTIMELIMIT");
     double minutes;
 
     if (!*name)
-        return jm_standing_of(JM_UNKNOWN);
+        return jm_job_status_of(JM_UNKNOWN);
     for (size_t i = 0; i < JM_LENGTH(states); i++)
         if (strcmp(name, states[i].name) == 0)
-            standing.state = states[i].state;
-    const char *reason =
-        field(record, jm_has_ended(standing.state) ? "EXIT_REASON" : "PEND_REASON");
-    for (size_t i = 0; standing.state == JM_FAILED && i < JM_LENGTH(ends); i++) {
+            status.state = states[i].state;
+    const char *reason = field(record, jm_has_ended(status.state) ? "EXIT_REASON" : "PEND_REASON");
+    for (size_t i = 0; status.state == JM_FAILED && i < JM_LENGTH(ends); i++) {
         if (strstr(reason, ends[i].name) || strstr(reason, ends[i].words)) {
-            standing.state = ends[i].state;
-            standing.cause = ends[i].cause;
+            status.state = ends[i].state;
+            status.cause = ends[i].cause;
         }
     }
-    standing.native_state = jm_arena_strdup(arena, name);
-    standing.reason = *reason ? jm_arena_strdup(arena, reason) : NULL;
-    if (!jm_str_int(jm_str_of(field(record, "EXIT_CODE")), &standing.exit_code))
-        standing.exit_code = standing.state == JM_DONE ? 0 : JM_UNSET;
-    standing.peak_bytes = jm_lsf_size(jm_str_of(field(record, "MAX_MEM")), 0);
-    standing.memory_bytes = jm_lsf_size(jm_str_of(field(record, "MEMLIMIT")), 0);
+    status.native_state = jm_arena_strdup(arena, name);
+    status.reason = *reason ? jm_arena_strdup(arena, reason) : NULL;
+    if (!jm_str_int(jm_str_of(field(record, "EXIT_CODE")), &status.exit_code))
+        status.exit_code = status.state == JM_DONE ? 0 : JM_UNSET;
+    status.peak_bytes = jm_lsf_size(jm_str_of(field(record, "MAX_MEM")), 0);
+    status.memory_bytes = jm_lsf_size(jm_str_of(field(record, "MEMLIMIT")), 0);
     if (jm_str_double((struct jm_str){limit, strcspn(limit, "/ ")}, &minutes) && minutes > 0 &&
         minutes < INT32_MAX)
-        standing.wall_time_s = (int64_t)(minutes * 60);
-    return standing;
+        status.wall_time_s = (int64_t)(minutes * 60);
+    return status;
 }

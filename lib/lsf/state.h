@@ -11,6 +11,6 @@
 #define JM_LSF_STATE_FIELDS "stat exit_code exit_reason pend_reason max_mem memlimit runtimelimit"
 
 /* The job that RECORD, with those fields, describes. Text is copied to ARENA. */
-struct jm_standing jm_lsf_standing(const json_t *record, struct jm_arena *arena);
+struct jm_job_status jm_lsf_job_status(const json_t *record, struct jm_arena *arena);
 
 #endif

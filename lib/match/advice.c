@@ -96,7 +96,7 @@ static bool try_job(struct search *s, const struct jm_offer *offer)
     struct jm_error err = {0};
     struct jm_need need;
 
-    pool->type->bend_job(pool, &job, s->need, offer, failures_at(s, offer), advice);
+    pool->type->adjust_job(pool, &job, s->need, offer, failures_at(s, offer), advice);
     bool fits = pool->type->need_of(pool, &job, s->arena, &need, &err) == 0 && !need.refusal &&
                 !jm_offer_failures(offer, &need);
     jm_error_clear(&err);
@@ -109,10 +109,10 @@ static bool try_job(struct search *s, const struct jm_offer *offer)
 static bool try_resource(struct search *s, const struct jm_offer *offer)
 {
     struct jm_advice *advice = start(s, offer, false);
-    struct jm_offer bent =
-        s->pool->type->bend_resource(s->pool, s->need, offer, failures_at(s, offer), advice);
+    struct jm_offer adjusted =
+        s->pool->type->adjust_resource(s->pool, s->need, offer, failures_at(s, offer), advice);
 
-    return !jm_offer_failures(&bent, s->need) && keep(s, advice);
+    return !jm_offer_failures(&adjusted, s->need) && keep(s, advice);
 }
 
 /* Keep up to MOST pieces that TRY confirms; none changes all that an earlier one does. */

@@ -1,6 +1,6 @@
 #include "match/check.h"
 
-const struct jm_check_info jm_checks[JM_CHECKS] = {
+const struct jm_criterion_info jm_criteria[JM_CHECKS] = {
     [JM_CHECK_MEMORY] = {"memory", JM_ENOUGH, "needs ", "largest"},
     [JM_CHECK_CORES] = {"cores", JM_ENOUGH, "needs ", "largest"},
     [JM_CHECK_GPUS] = {"gpus", JM_ENOUGH, "needs ", "largest"},
@@ -48,7 +48,8 @@ const char *jm_offer_fault(const struct jm_offer *offer, const struct jm_need *n
     return offer->dirac ? jm_description_fault(offer->dirac, &need->dirac) : offer->fault;
 }
 
-bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need, enum jm_check check)
+bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need,
+                     enum jm_criterion check)
 {
     const struct jm_list *needed = &need->of[check].names, *offered = &offer->of[check].names;
 
@@ -67,7 +68,7 @@ bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need, e
         return (need->shares_jobs && offer->dirac->groups.count) || !needed->count ||
                shared(offer, needed, offered);
     default:
-        if (jm_checks[check].kind == JM_ONE_OF)
+        if (jm_criteria[check].kind == JM_ONE_OF)
             return !needed->count || shared(offer, needed, offered);
         return needed->count ? has_tags(offer, needed)
                              : need->of[check].amount <= offer->of[check].amount;

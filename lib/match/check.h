@@ -4,7 +4,7 @@
 
 #include "dirac/description.h"
 
-enum jm_check {
+enum jm_criterion {
     /* Amounts. */
     JM_CHECK_MEMORY,
     JM_CHECK_CORES,
@@ -40,20 +40,20 @@ enum jm_check {
          check##_left && ((check) = (unsigned)__builtin_ctz(check##_left), true); \
          check##_left &= check##_left - 1)
 
-enum jm_check_kind {
+enum jm_criterion_kind {
     JM_ENOUGH, /* the offer has the amount or, if DIRAC turns that into tags, each of those */
     JM_ONE_OF, /* the offer has one of the names, or takes any */
     JM_ALL_OF, /* the offer has each of the names */
     JM_OTHER,  /* a rule of its own */
 };
 
-struct jm_check_info {
+struct jm_criterion_info {
     const char *name;
-    enum jm_check_kind kind;
+    enum jm_criterion_kind kind;
     const char *needs, *offered; /* before each side in a sentence; NULL leaves the offer out */
 };
 
-extern const struct jm_check_info jm_checks[JM_CHECKS];
+extern const struct jm_criterion_info jm_criteria[JM_CHECKS];
 
 /* One side of a check. A need with neither names nor an amount asks for nothing. */
 struct jm_terms {
@@ -81,7 +81,8 @@ struct jm_offer {
 };
 
 /* The predicate. */
-bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need, enum jm_check check);
+bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need,
+                     enum jm_criterion check);
 
 /* The checks that NEED fails at OFFER. */
 unsigned jm_offer_failures(const struct jm_offer *offer, const struct jm_need *need);
@@ -95,12 +96,12 @@ const char *jm_offer_fault(const struct jm_offer *offer, const struct jm_need *n
 
 /* Whether A has more than B of the amount that CHECK is about. */
 static inline bool jm_offer_exceeds(const struct jm_offer *a, const struct jm_offer *b,
-                                    enum jm_check check)
+                                    enum jm_criterion check)
 {
     return a->of[check].amount > b->of[check].amount;
 }
 
-static inline bool jm_need_asks(const struct jm_need *need, enum jm_check check)
+static inline bool jm_need_asks(const struct jm_need *need, enum jm_criterion check)
 {
     return need->of[check].names.count || need->of[check].amount;
 }

@@ -46,7 +46,7 @@ struct jm_offer jm_dirac_offer(const struct jm_description *description, struct 
             jm_list_add(&offer.of[JM_CHECK_RUNNING_LIMIT].names, arena, closed->items[i]);
     JM_EACH_CHECK (check, ~JM_AMOUNT_CHECKS & JM_ALL_CHECKS & ~JM_CHECK_BIT(TAGS))
         offer.takes_any |= (unsigned)!offer.of[check].names.count << check;
-    if (description->fault || description->stoppers || description->only_if_named)
+    if (description->fault || description->director_faults || description->only_if_named)
         offer.takes_any &= ~JM_CHECK_BIT(STATE);
     return offer;
 }
@@ -119,7 +119,7 @@ static int need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_are
     of[JM_CHECK_BANNED_SITES].names = asked->banned_sites;
     of[JM_CHECK_CE].names = asked->ces;
     of[JM_CHECK_VO].names = one(asked->vo, arena);
-    of[JM_CHECK_GROUP].names = asked->group ? one(asked->group, arena) : asked->rules->user_groups;
+    of[JM_CHECK_GROUP].names = asked->group ? one(asked->group, arena) : asked->limits->user_groups;
     of[JM_CHECK_OWNER].names = one(asked->owner, arena);
     of[JM_CHECK_SETUP].names = one(pool->grid->setup, arena);
     if (pool->index.checks & JM_CHECK_BIT(JOB_ID))
@@ -141,11 +141,11 @@ static void key_of(struct jm_pool *pool, const struct jm_job *job, struct jm_are
 static const struct jm_pool_type queue_type = {
     "queue",      DIRAC_CHECKS & ~(JM_CHECK_BIT(SETUP) | JM_CHECK_BIT(JOB_ID)),
     key_of,       need_of,
-    JOB_CHECKS,   jm_dirac_bend_job,
-    QUEUE_CHECKS, jm_dirac_bend_queue,
+    JOB_CHECKS,   jm_dirac_adjust_job,
+    QUEUE_CHECKS, jm_dirac_adjust_queue,
 };
 static const struct jm_pool_type pilot_type = {
-    "pilot", DIRAC_CHECKS, key_of, need_of, JOB_CHECKS, jm_dirac_bend_job,
+    "pilot", DIRAC_CHECKS, key_of, need_of, JOB_CHECKS, jm_dirac_adjust_job,
 };
 
 static struct jm_pool *start(const struct jm_pool_type *type, const char *origin,
@@ -166,14 +166,15 @@ static void add(struct jm_pool *pool, struct jm_resource resource,
     jm_pool_add(pool, resource);
 }
 
-static void find_giants(struct jm_pool *pool, struct jm_queues queues)
+static void find_untagged_queues(struct jm_pool *pool, struct jm_queues queues)
 {
     for (const struct jm_queue *queue = queues.items; queue < queues.items + queues.count;
          queue++) {
-        if (!queue->promise.fault && queue->promise.max_ram / JM_MB_IN_GB_TAG > JM_MOST_TAGGED)
-            pool->giants[JM_CHECK_MEMORY] = queue;
-        if (!queue->promise.fault && queue->promise.processors > JM_MOST_TAGGED)
-            pool->giants[JM_CHECK_CORES] = queue;
+        if (!queue->advertised.fault &&
+            queue->advertised.max_ram / JM_MB_IN_GB_TAG > JM_MOST_TAGGED)
+            pool->untagged[JM_CHECK_MEMORY] = queue;
+        if (!queue->advertised.fault && queue->advertised.processors > JM_MOST_TAGGED)
+            pool->untagged[JM_CHECK_CORES] = queue;
     }
 }
 
@@ -195,9 +196,9 @@ struct jm_pool *jm_pool_of_queues(struct jm_grid *grid,
         add(pool,
             (struct jm_resource){queue->name, queue->section->name, queue->site->name, queue->ce,
                                  queue},
-            &queue->promise);
+            &queue->advertised);
     if (jm_grid_is_8(grid))
-        find_giants(pool, queues);
+        find_untagged_queues(pool, queues);
     if (!(pool = jm_pool_finish(pool, selection, err)))
         return NULL;
     struct jm_offer *pilots = jm_arena_alloc(&pool->arena, pool->count * sizeof *pilots);

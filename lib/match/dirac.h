@@ -20,11 +20,11 @@ struct jm_pool *jm_pool_of_pilots(struct jm_grid *grid, json_t *pilots, const ch
 struct jm_offer jm_dirac_offer(const struct jm_description *description, struct jm_arena *arena);
 
 /* As in struct jm_pool_type. */
-void jm_dirac_bend_job(struct jm_pool *pool, struct jm_job *job, const struct jm_need *need,
-                       const struct jm_offer *offer, unsigned failures, struct jm_advice *advice);
-struct jm_offer jm_dirac_bend_queue(struct jm_pool *pool, const struct jm_need *need,
-                                    const struct jm_offer *offer, unsigned failures,
-                                    struct jm_advice *advice);
+void jm_dirac_adjust_job(struct jm_pool *pool, struct jm_job *job, const struct jm_need *need,
+                         const struct jm_offer *offer, unsigned failures, struct jm_advice *advice);
+struct jm_offer jm_dirac_adjust_queue(struct jm_pool *pool, const struct jm_need *need,
+                                      const struct jm_offer *offer, unsigned failures,
+                                      struct jm_advice *advice);
 
 /* Make the changes of ADVICE to QUEUE's configuration, describe it then in CHANGED, and undo them.
  */

@@ -4,7 +4,7 @@
 #include "match/dirac.h"
 #include "match/words.h"
 
-struct bending {
+struct adjustment {
     const struct jm_grid *grid;
     const struct jm_queue *queue;
     const struct jm_offer *offer;
@@ -32,33 +32,33 @@ void jm_dirac_extend_option(struct jm_advice *advice, struct jm_cfg *section, co
                old && *old ? jm_arena_printf(advice->arena, "%s, %s", old, items) : items);
 }
 
-static void set_number(struct bending *b, const char *name, int64_t number)
+static void set_number(struct adjustment *a, const char *name, int64_t number)
 {
-    set_option(b->advice, b->queue->section, name, jm_arena_printf(b->arena, "%" PRId64, number));
+    set_option(a->advice, a->queue->section, name, jm_arena_printf(a->arena, "%" PRId64, number));
 }
 
-static void bend_memory(struct bending *b)
+static void adjust_memory(struct adjustment *a)
 {
-    const struct jm_terms *needed = &b->need->of[JM_CHECK_MEMORY];
+    const struct jm_terms *needed = &a->need->of[JM_CHECK_MEMORY];
     int64_t most = needed->names.count ? JM_MOST_TAGGED * JM_MB_IN_GB_TAG : INT64_MAX;
 
-    set_number(b, "MaxRAM", JM_MIN(needed->amount / JM_MIB, most));
+    set_number(a, "MaxRAM", JM_MIN(needed->amount / JM_MIB, most));
 }
 
-static void bend_cores(struct bending *b)
+static void adjust_cores(struct adjustment *a)
 {
-    set_number(b, "NumberOfProcessors", b->need->of[JM_CHECK_CORES].amount);
+    set_number(a, "NumberOfProcessors", a->need->of[JM_CHECK_CORES].amount);
 }
 
-static void bend_time(struct bending *b)
+static void adjust_time(struct adjustment *a)
 {
-    int64_t work = b->need->of[JM_CHECK_TIME].amount + b->queue->promise.margin, low = 0,
+    int64_t work = a->need->of[JM_CHECK_TIME].amount + a->queue->advertised.margin, low = 0,
             high = JM_MOST_QUEUE_MINUTES;
     double si00;
 
-    if (!jm_cfg_get(b->queue->section, "maxCPUTime") ||
-        !jm_str_double(jm_str_of(jm_cfg_get(b->queue->section, "SI00")), &si00)) {
-        set_number(b, "CPUTime", work);
+    if (!jm_cfg_get(a->queue->section, "maxCPUTime") ||
+        !jm_str_double(jm_str_of(jm_cfg_get(a->queue->section, "SI00")), &si00)) {
+        set_number(a, "CPUTime", work);
         return;
     }
     while (low < high) {
@@ -68,49 +68,49 @@ static void bend_time(struct bending *b)
         else
             high = middle;
     }
-    set_number(b, "maxCPUTime", low);
+    set_number(a, "maxCPUTime", low);
 }
 
-static void bend_platform(struct bending *b)
+static void adjust_platform(struct adjustment *a)
 {
-    set_option(b->advice, b->queue->section, "Platform", b->need->dirac.platforms.items[0]);
+    set_option(a->advice, a->queue->section, "Platform", a->need->dirac.platforms.items[0]);
 }
 
-static void bend_job_type(struct bending *b)
+static void adjust_job_type(struct adjustment *a)
 {
-    set_option(b->advice, b->queue->section, "JobType", b->need->dirac.job_types.items[0]);
+    set_option(a->advice, a->queue->section, "JobType", a->need->dirac.job_types.items[0]);
 }
 
-static void bend_tags(struct bending *b)
+static void adjust_tags(struct adjustment *a)
 {
-    struct jm_list lacking = jm_tags_lacking(b->offer, b->need, b->arena);
+    struct jm_list lacking = jm_tags_lacking(a->offer, a->need, a->arena);
 
-    jm_dirac_extend_option(b->advice, b->queue->section, "Tag",
-                           jm_list_join(&lacking, b->arena, ", "));
+    jm_dirac_extend_option(a->advice, a->queue->section, "Tag",
+                           jm_list_join(&lacking, a->arena, ", "));
 }
 
-static void bend_required_tags(struct bending *b)
+static void adjust_required_tags(struct adjustment *a)
 {
     struct jm_list kept = {0};
 
-    jm_list_split(&kept, b->arena, jm_str_of(jm_cfg_get(b->queue->section, "RequiredTag")));
+    jm_list_split(&kept, a->arena, jm_str_of(jm_cfg_get(a->queue->section, "RequiredTag")));
     for (size_t i = kept.count; i--;)
-        if (!jm_list_has_nocase(&b->need->dirac.tags, kept.items[i]))
+        if (!jm_list_has_nocase(&a->need->dirac.tags, kept.items[i]))
             jm_list_remove(&kept, i);
-    set_option(b->advice, b->queue->section, "RequiredTag",
-               kept.count ? jm_list_join(&kept, b->arena, ", ") : NULL);
+    set_option(a->advice, a->queue->section, "RequiredTag",
+               kept.count ? jm_list_join(&kept, a->arena, ", ") : NULL);
 }
 
-static void bend_vo(struct bending *b)
+static void adjust_vo(struct adjustment *a)
 {
-    struct jm_cfg *const levels[] = {b->queue->section, b->queue->ce, b->queue->site};
+    struct jm_cfg *const levels[] = {a->queue->section, a->queue->ce, a->queue->site};
 
     for (size_t level = 0; level < JM_LENGTH(levels); level++) {
         struct jm_list vos = {0};
-        jm_list_split(&vos, b->arena, jm_str_of(jm_cfg_get(levels[level], "VO")));
-        if (vos.count && !jm_list_has_nocase(&vos, b->need->dirac.vo))
-            jm_dirac_extend_option(b->advice, levels[level], "VO", b->need->dirac.vo);
-        if (vos.count && !jm_grid_is_8(b->grid))
+        jm_list_split(&vos, a->arena, jm_str_of(jm_cfg_get(levels[level], "VO")));
+        if (vos.count && !jm_list_has_nocase(&vos, a->need->dirac.vo))
+            jm_dirac_extend_option(a->advice, levels[level], "VO", a->need->dirac.vo);
+        if (vos.count && !jm_grid_is_8(a->grid))
             return;
     }
 }
@@ -130,27 +130,27 @@ void jm_dirac_try_advice(struct jm_pool *pool, const struct jm_queue *queue,
         jm_cfg_set(changes[i].section, &pool->grid->arena, changes[i].name, old[i]);
 }
 
-struct jm_offer jm_dirac_bend_queue(struct jm_pool *pool, const struct jm_need *need,
-                                    const struct jm_offer *offer, unsigned failures,
-                                    struct jm_advice *advice)
+struct jm_offer jm_dirac_adjust_queue(struct jm_pool *pool, const struct jm_need *need,
+                                      const struct jm_offer *offer, unsigned failures,
+                                      struct jm_advice *advice)
 {
-    static void (*const benders[JM_CHECKS])(struct bending *) = {
-        [JM_CHECK_MEMORY] = bend_memory,     [JM_CHECK_CORES] = bend_cores,
-        [JM_CHECK_TIME] = bend_time,         [JM_CHECK_PLATFORM] = bend_platform,
-        [JM_CHECK_TAGS] = bend_tags,         [JM_CHECK_REQUIRED_TAGS] = bend_required_tags,
-        [JM_CHECK_JOB_TYPE] = bend_job_type,
+    static void (*const adjusters[JM_CHECKS])(struct adjustment *) = {
+        [JM_CHECK_MEMORY] = adjust_memory,     [JM_CHECK_CORES] = adjust_cores,
+        [JM_CHECK_TIME] = adjust_time,         [JM_CHECK_PLATFORM] = adjust_platform,
+        [JM_CHECK_TAGS] = adjust_tags,         [JM_CHECK_REQUIRED_TAGS] = adjust_required_tags,
+        [JM_CHECK_JOB_TYPE] = adjust_job_type,
     };
-    struct bending b = {pool->grid,   jm_pool_owner(pool, offer)->native, offer, need, advice,
-                        advice->arena};
-    struct jm_queue *changed = jm_arena_alloc(b.arena, sizeof *changed);
+    struct adjustment a = {pool->grid,   jm_pool_owner(pool, offer)->native, offer, need, advice,
+                           advice->arena};
+    struct jm_queue *changed = jm_arena_alloc(a.arena, sizeof *changed);
 
     JM_EACH_CHECK (check, failures & ~JM_CHECK_BIT(VO))
-        benders[check](&b);
-    if (b.queue->in_process &&
+        adjusters[check](&a);
+    if (a.queue->in_process &&
         (jm_need_asks(need, JM_CHECK_MEMORY) || need->of[JM_CHECK_CORES].amount > 1))
-        set_option(advice, b.queue->section, "LocalCEType", "Pool");
+        set_option(advice, a.queue->section, "LocalCEType", "Pool");
     if (failures & JM_CHECK_BIT(VO)) /* last, since it may change other sections */
-        bend_vo(&b);
-    jm_dirac_try_advice(pool, b.queue, advice, changed);
-    return jm_dirac_offer(&changed->promise, b.arena);
+        adjust_vo(&a);
+    jm_dirac_try_advice(pool, a.queue, advice, changed);
+    return jm_dirac_offer(&changed->advertised, a.arena);
 }

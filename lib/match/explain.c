@@ -39,45 +39,46 @@ static const char *first_of(const struct jm_list *names, struct jm_arena *arena)
 }
 
 /* TERMS in short: WORDS, but without the one that the column's heading has. */
-static const char *figure(const struct jm_fate *fate, enum jm_check check,
+static const char *figure(const struct jm_match_result *result, enum jm_criterion check,
                           const struct jm_terms *terms, const char *words)
 {
-    if (jm_checks[check].kind != JM_ENOUGH)
-        return strlen(words) > WIDEST_VALUE ? first_of(&terms->names, fate->arena) : words;
-    bool bare = check != JM_CHECK_MEMORY && (check != JM_CHECK_TIME || fate->pool->grid) &&
+    if (jm_criteria[check].kind != JM_ENOUGH)
+        return strlen(words) > WIDEST_VALUE ? first_of(&terms->names, result->arena) : words;
+    bool bare = check != JM_CHECK_MEMORY && (check != JM_CHECK_TIME || result->pool->grid) &&
                 terms->amount != JM_UNBOUNDED;
-    return bare ? jm_arena_printf(fate->arena, "%" PRId64, terms->amount) : words;
+    return bare ? jm_arena_printf(result->arena, "%" PRId64, terms->amount) : words;
 }
 
-static const char *offer_text(const struct jm_fate *fate, const struct jm_offer *offer,
-                              enum jm_check check)
+static const char *offer_text(const struct jm_match_result *result, const struct jm_offer *offer,
+                              enum jm_criterion check)
 {
     int64_t amount = offer->of[check].amount;
 
     if (check == JM_CHECK_TAGS) {
-        struct jm_list lacking = jm_tags_lacking(offer, &fate->need, fate->arena);
+        struct jm_list lacking = jm_tags_lacking(offer, &result->need, result->arena);
         return lacking.count
-                   ? jm_arena_printf(fate->arena, "no %s", first_of(&lacking, fate->arena))
+                   ? jm_arena_printf(result->arena, "no %s", first_of(&lacking, result->arena))
                    : "yes";
     }
-    if (check == JM_CHECK_TIME && jm_words_of_work(offer, amount, fate->arena))
-        return jm_arena_printf(fate->arena, "%s of %s",
-                               jm_words_of_work(offer, fate->need.of[check].amount, fate->arena),
-                               jm_words_of_work(offer, amount, fate->arena));
-    return figure(fate, check, &offer->of[check],
-                  jm_words_of_offer(fate->pool, offer, &fate->need, check, fate->arena));
+    if (check == JM_CHECK_TIME && jm_words_of_work(offer, amount, result->arena))
+        return jm_arena_printf(
+            result->arena, "%s of %s",
+            jm_words_of_work(offer, result->need.of[check].amount, result->arena),
+            jm_words_of_work(offer, amount, result->arena));
+    return figure(result, check, &offer->of[check],
+                  jm_words_of_offer(result->pool, offer, &result->need, check, result->arena));
 }
 
-static void name_row(const struct jm_fate *fate, size_t place, struct row *row)
+static void name_row(const struct jm_match_result *result, size_t place, struct row *row)
 {
-    const struct jm_resource *resource = &fate->pool->resources[place];
+    const struct jm_resource *resource = &result->pool->resources[place];
     const char *name = resource->name;
 
     if (resource->family) {
         int length = (int)(strlen(name) - strlen(resource->short_name)) - 1;
         if (!place || resource[-1].family != resource->family)
-            row->heading = jm_arena_printf(fate->arena, "%.*s", length, name);
-        name = jm_arena_printf(fate->arena, "  %s", resource->short_name);
+            row->heading = jm_arena_printf(result->arena, "%.*s", length, name);
+        name = jm_arena_printf(result->arena, "  %s", resource->short_name);
     } else if (strlen(name) > WIDEST_NAME) {
         row->heading = name;
         name = "";
@@ -85,45 +86,47 @@ static void name_row(const struct jm_fate *fate, size_t place, struct row *row)
     row->cells[NAME].text = name;
 }
 
-static void fill_row(const struct jm_fate *fate, size_t place, unsigned columns, struct row *row)
+static void fill_row(const struct jm_match_result *result, size_t place, unsigned columns,
+                     struct row *row)
 {
-    const struct jm_offer *offer = &fate->pool->index.offers[fate->nearest[place]];
-    unsigned failures = fate->failures[fate->nearest[place]];
+    const struct jm_offer *offer = &result->pool->index.offers[result->nearest[place]];
+    unsigned failures = result->failures[result->nearest[place]];
     struct jm_list others = {0};
 
-    name_row(fate, place, row);
+    name_row(result, place, row);
     row->cells[VERDICT] = failures ? (struct cell){"no", JM_RED} : (struct cell){"yes", JM_GREEN};
     JM_EACH_CHECK (check, columns)
         row->cells[FIRST_CHECK + check] =
-            cell_of(offer_text(fate, offer, check), failures >> check & 1, fate->arena);
+            cell_of(offer_text(result, offer, check), failures >> check & 1, result->arena);
     JM_EACH_CHECK (check, failures & ~columns)
-        jm_list_add(&others, fate->arena,
+        jm_list_add(&others, result->arena,
                     check == JM_CHECK_REQUIRED_TAGS
-                        ? jm_arena_printf(fate->arena, "requires %s",
-                                          jm_list_join(&offer->of[check].names, fate->arena, "+"))
-                        : jm_checks[check].name);
+                        ? jm_arena_printf(result->arena, "requires %s",
+                                          jm_list_join(&offer->of[check].names, result->arena, "+"))
+                        : jm_criteria[check].name);
     if (others.count)
         row->cells[OTHER] = (struct cell){
-            jm_arena_printf(fate->arena, "x %s", jm_list_join(&others, fate->arena, ", ")), JM_RED};
-    if (!failures && fate->pool->pilots.count &&
-        jm_offer_failures(&fate->pool->pilots.offers[place], &fate->need))
+            jm_arena_printf(result->arena, "x %s", jm_list_join(&others, result->arena, ", ")),
+            JM_RED};
+    if (!failures && result->pool->pilots.count &&
+        jm_offer_failures(&result->pool->pilots.offers[place], &result->need))
         row->cells[OTHER] = (struct cell){"! not its pilots", JM_YELLOW};
     if (failures & JM_CHECK_BIT(STATE))
-        row->remark = jm_offer_fault(offer, &fate->need);
+        row->remark = jm_offer_fault(offer, &result->need);
 }
 
-static void fill_head(const struct jm_fate *fate, unsigned columns, struct row *names,
+static void fill_head(const struct jm_match_result *result, unsigned columns, struct row *names,
                       struct row *needs)
 {
-    names->cells[NAME] = (struct cell){fate->pool->type->noun, JM_BOLD};
+    names->cells[NAME] = (struct cell){result->pool->type->noun, JM_BOLD};
     names->cells[VERDICT] = (struct cell){"fits", JM_BOLD};
     needs->cells[NAME].text = "(the job)";
     JM_EACH_CHECK (check, columns) {
-        const char *words = jm_words_of_need(fate->pool, &fate->need, check, fate->arena);
-        names->cells[FIRST_CHECK + check] = cell_of(jm_checks[check].name, false, fate->arena);
+        const char *words = jm_words_of_need(result->pool, &result->need, check, result->arena);
+        names->cells[FIRST_CHECK + check] = cell_of(jm_criteria[check].name, false, result->arena);
         names->cells[FIRST_CHECK + check].color = JM_BOLD;
         needs->cells[FIRST_CHECK + check] =
-            cell_of(figure(fate, check, &fate->need.of[check], words), false, fate->arena);
+            cell_of(figure(result, check, &result->need.of[check], words), false, result->arena);
     }
 }
 
@@ -191,22 +194,22 @@ static void write_row(struct jm_buf *buf, const struct row *row, const size_t *w
     }
 }
 
-void jm_fate_write_table(struct jm_buf *buf, struct jm_fate *fate, bool color)
+void jm_result_write_table(struct jm_buf *buf, struct jm_match_result *result, bool color)
 {
-    size_t count = HEAD_ROWS + fate->pool->count, widths[COLUMNS];
-    struct row *rows = jm_arena_array(fate->arena, count, sizeof *rows);
+    size_t count = HEAD_ROWS + result->pool->count, widths[COLUMNS];
+    struct row *rows = jm_arena_array(result->arena, count, sizeof *rows);
     unsigned columns = 0;
 
-    jm_fate_weigh(fate);
+    jm_result_weigh(result);
     JM_EACH_CHECK (check, COLUMN_CHECKS & ~JM_CHECK_BIT(DEFAULT_MEMORY))
-        columns |= (unsigned)jm_need_asks(&fate->need, check) << check;
-    fill_head(fate, columns, &rows[0], &rows[1]);
+        columns |= (unsigned)jm_need_asks(&result->need, check) << check;
+    fill_head(result, columns, &rows[0], &rows[1]);
     for (size_t i = HEAD_ROWS; i < count; i++)
-        fill_row(fate, i - HEAD_ROWS, columns, &rows[i]);
+        fill_row(result, i - HEAD_ROWS, columns, &rows[i]);
     if (measure(rows, count, widths) > jm_term_width())
-        lower_others(rows, count, fate->arena);
+        lower_others(rows, count, result->arena);
     if (measure(rows, count, widths) > jm_term_width())
-        raise_names(rows, fate->pool);
+        raise_names(rows, result->pool);
     measure(rows, count, widths);
     if (widths[OTHER])
         rows[0].cells[OTHER] = (struct cell){"  other", JM_BOLD};

@@ -13,7 +13,7 @@ static int by_amount(const void *a, const void *b)
            (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-static void list_levels(struct jm_index *index, enum jm_check check)
+static void list_levels(struct jm_index *index, enum jm_criterion check)
 {
     int64_t *levels = jm_arena_array(&index->arena, index->count, sizeof *levels);
     size_t count = 0;
@@ -51,8 +51,8 @@ void jm_index_release(struct jm_index *index)
 }
 
 /* The offers that pass CHECK for a job that asks only for TERMS. */
-static jm_bits *ask_each(const struct jm_index *index, enum jm_check check, struct jm_terms terms,
-                         struct jm_arena *arena)
+static jm_bits *ask_each(const struct jm_index *index, enum jm_criterion check,
+                         struct jm_terms terms, struct jm_arena *arena)
 {
     jm_bits *set = new_set(index, arena);
     struct jm_need need = {0};
@@ -65,7 +65,7 @@ static jm_bits *ask_each(const struct jm_index *index, enum jm_check check, stru
 }
 
 /* It lasts until the next call. */
-static const jm_bits *with_name(struct jm_index *index, enum jm_check check, const char *name)
+static const jm_bits *with_name(struct jm_index *index, enum jm_criterion check, const char *name)
 {
     struct jm_str key = jm_str_of(name);
     jm_bits *set = jm_map_get(&index->of[check].by_name, key);
@@ -84,7 +84,7 @@ static const jm_bits *with_name(struct jm_index *index, enum jm_check check, con
 }
 
 /* All amounts between two levels have the same answer. */
-static const jm_bits *with_amount(struct jm_index *index, enum jm_check check, int64_t amount)
+static const jm_bits *with_amount(struct jm_index *index, enum jm_criterion check, int64_t amount)
 {
     if (!index->of[check].levels)
         list_levels(index, check);
@@ -103,7 +103,7 @@ static const jm_bits *with_amount(struct jm_index *index, enum jm_check check, i
 }
 
 /* The offers that have any of NAMES. It lasts until the next call. */
-static const jm_bits *with_one_of(struct jm_index *index, enum jm_check check,
+static const jm_bits *with_one_of(struct jm_index *index, enum jm_criterion check,
                                   const struct jm_list *names)
 {
     jm_bits *restrict all = index->scratch;
@@ -131,8 +131,8 @@ static bool intersect(jm_bits *restrict set, const jm_bits *other, size_t words)
 }
 
 /* A rule of its own is asked of each offer that is still in SET and might fail it. */
-static void ask_doubtful(struct jm_index *index, const struct jm_need *need, enum jm_check check,
-                         jm_bits *set)
+static void ask_doubtful(struct jm_index *index, const struct jm_need *need,
+                         enum jm_criterion check, jm_bits *set)
 {
     const jm_bits *doubtful = index->of[check].picky;
 
@@ -155,11 +155,11 @@ static jm_bits *passing(struct jm_index *index, const struct jm_need *need, unsi
 
     JM_EACH_CHECK (check, checks & index->checks) {
         const struct jm_terms *terms = &need->of[check];
-        if (jm_checks[check].kind == JM_OTHER)
+        if (jm_criteria[check].kind == JM_OTHER)
             ask_doubtful(index, need, check, set);
         else if (!terms->names.count && terms->amount)
             intersect(set, with_amount(index, check, terms->amount), words);
-        else if (terms->names.count && jm_checks[check].kind == JM_ONE_OF)
+        else if (terms->names.count && jm_criteria[check].kind == JM_ONE_OF)
             intersect(set, with_one_of(index, check, &terms->names), words);
         else
             for (size_t i = 0; i < terms->names.count; i++)

@@ -145,26 +145,26 @@ static enum jm_status ask(struct run *run)
 }
 
 static int judge(struct run *run, const struct jm_job *job, struct jm_arena *arena,
-                 struct jm_fate *fate, struct jm_error *err)
+                 struct jm_match_result *result, struct jm_error *err)
 {
-    if (jm_fate_of(fate, run->match->pool, job, arena, err) < 0)
+    if (jm_result_of(result, run->match->pool, job, arena, err) < 0)
         return -1;
-    jm_fate_explain(fate, job);
+    jm_result_explain(result, job);
     return 0;
 }
 
 static int answer_in_full(struct run *run, const struct jm_job *job, struct jm_arena *arena,
                           struct jm_buf *text, struct jm_error *err)
 {
-    struct jm_fate fate;
+    struct jm_match_result result;
 
-    if (judge(run, job, arena, &fate, err) < 0)
+    if (judge(run, job, arena, &result, err) < 0)
         return -1;
     if (run->records)
-        jm_fate_write_keys(text, &fate, run->match->explain);
+        jm_result_write_keys(text, &result, run->match->explain);
     else
-        jm_fate_write_text(text, &fate, run->match->explain, run->match->output.color);
-    return (int)fate.verdict;
+        jm_result_write_text(text, &result, run->match->explain, run->match->output.color);
+    return (int)result.verdict;
 }
 
 /* What a row, or a message of --select, says of a class. Its texts follow it, each with a NUL. */
@@ -177,18 +177,18 @@ struct brief {
 static int answer_in_brief(struct run *run, const struct jm_job *job, struct jm_arena *arena,
                            struct jm_buf *text, struct jm_error *err)
 {
-    struct jm_fate fate;
+    struct jm_match_result result;
 
-    if (judge(run, job, arena, &fate, err) < 0)
+    if (judge(run, job, arena, &result, err) < 0)
         return -1;
     bool listed = run->table && jm_table_shows(run->table, RESOURCES);
-    const char *resources = listed ? jm_list_join(&fate.resources, arena, ",") : "";
-    const char *reason = jm_fate_reason(&fate);
-    struct brief brief = {(int64_t)fate.resources.count, strlen(resources) + 1};
+    const char *resources = listed ? jm_list_join(&result.resources, arena, ",") : "";
+    const char *reason = jm_result_reason(&result);
+    struct brief brief = {(int64_t)result.resources.count, strlen(resources) + 1};
     jm_buf_add(text, (struct jm_str){(const char *)&brief, sizeof brief});
     jm_buf_add(text, (struct jm_str){resources, brief.reason_at});
-    jm_buf_puts(text, reason ? reason : jm_list_join(&fate.warnings, arena, "; "));
-    return (int)fate.verdict;
+    jm_buf_puts(text, reason ? reason : jm_list_join(&result.warnings, arena, "; "));
+    return (int)result.verdict;
 }
 
 static void print_row(struct run *run, const struct jm_job *job, const struct jm_class *class)
@@ -279,17 +279,17 @@ static int answer_change(struct run *run, const struct jm_job *job, struct jm_ar
                          struct jm_buf *text, struct jm_error *err)
 {
     bool color = run->match->output.color;
-    struct jm_fate now, before;
+    struct jm_match_result now, before;
 
-    if (jm_fate_of(&now, run->match->pool, job, arena, err) < 0 ||
-        jm_fate_of(&before, run->match->old, job, arena, err) < 0)
+    if (jm_result_of(&now, run->match->pool, job, arena, err) < 0 ||
+        jm_result_of(&before, run->match->old, job, arena, err) < 0)
         return -1;
     struct jm_list gained = only_in(&now.resources, &before.resources, arena);
     struct jm_list lost = only_in(&before.resources, &now.resources, arena);
     if (!gained.count && !lost.count && now.verdict == before.verdict)
         return JM_FITS;
-    jm_fate_explain(&now, job);
-    const char *reason = jm_fate_reason(&now);
+    jm_result_explain(&now, job);
+    const char *reason = jm_result_reason(&now);
     if (run->records) {
         jm_record_text(text, "verdict", jm_verdict_names[now.verdict]);
         jm_record_text(text, "was", jm_verdict_names[before.verdict]);

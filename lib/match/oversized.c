@@ -123,6 +123,7 @@ struct jm_advice *jm_load_advice(const struct jm_load *loads, struct jm_pool *po
         jm_dirac_extend_option(advice, queue->section, "Tag", best->tag);
     jm_dirac_extend_option(advice, queue->section, "RequiredTag", best->tag);
     jm_dirac_try_advice(pool, queue, advice, &changed);
-    return !changed.promise.fault && jm_list_has(&changed.promise.required_tags, best->tag) ? advice
-                                                                                            : NULL;
+    return !changed.advertised.fault && jm_list_has(&changed.advertised.required_tags, best->tag)
+               ? advice
+               : NULL;
 }

@@ -25,7 +25,7 @@ struct jm_pool_type {
     const char *noun;
     unsigned checks;
 
-    /* Add to KEY all of JOB that its fate depends on. */
+    /* Add to KEY all of JOB that its result depends on. */
     void (*key)(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
                 struct jm_buf *key);
     /* Fail, with JM_NO, if the question cannot be put. */
@@ -35,13 +35,13 @@ struct jm_pool_type {
     /* Change JOB, a shallow copy, so that it should pass the FAILURES at OFFER. Those are among
      * job_checks. Each change is added to ADVICE. */
     unsigned job_checks;
-    void (*bend_job)(struct jm_pool *pool, struct jm_job *job, const struct jm_need *need,
-                     const struct jm_offer *offer, unsigned failures, struct jm_advice *advice);
+    void (*adjust_job)(struct jm_pool *pool, struct jm_job *job, const struct jm_need *need,
+                       const struct jm_offer *offer, unsigned failures, struct jm_advice *advice);
     /* The same for the resource's settings. Return what it would then offer. */
     unsigned resource_checks;
-    struct jm_offer (*bend_resource)(struct jm_pool *pool, const struct jm_need *need,
-                                     const struct jm_offer *offer, unsigned failures,
-                                     struct jm_advice *advice);
+    struct jm_offer (*adjust_resource)(struct jm_pool *pool, const struct jm_need *need,
+                                       const struct jm_offer *offer, unsigned failures,
+                                       struct jm_advice *advice);
 };
 
 struct jm_pool {
@@ -54,10 +54,10 @@ struct jm_pool {
 
     struct jm_grid *grid; /* borrowed; NULL for Slurm */
     struct jm_circumstances circumstances;
-    const struct jm_queue *giants[2]; /* in version 8, one with too much memory to be tagged, and
+    const struct jm_queue *untagged[2]; /* in version 8, one with too much memory to be tagged, and
                                          one with too many cores */
-    struct jm_map features;           /* of all Slurm's nodes */
-    const void *settings;             /* of the Slurm target, as borrowed JSON */
+    struct jm_map features;             /* of all Slurm's nodes */
+    const void *settings;               /* of the Slurm target, as borrowed JSON */
     struct jm_arena arena;
 };
 

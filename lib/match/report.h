@@ -1,20 +1,21 @@
-/* A fate as a record, and as text for people. Neither names the job, so equal jobs share them. */
+/* A result as a record, and as text for people. Neither names the job, so equal jobs share them. */
 #ifndef JM_MATCH_REPORT_H
 #define JM_MATCH_REPORT_H
 
-#include "match/fate.h"
+#include "match/result.h"
 
 /* Add the keys of a match record, from "verdict" on. With EXPLAIN, every check is among them. */
-void jm_fate_write_keys(struct jm_buf *buf, struct jm_fate *fate, bool explain);
+void jm_result_write_keys(struct jm_buf *buf, struct jm_match_result *result, bool explain);
 
 /* Add what follows the job's name and a colon. With EXPLAIN, it has the table of checks. */
-void jm_fate_write_text(struct jm_buf *buf, struct jm_fate *fate, bool explain, bool color);
+void jm_result_write_text(struct jm_buf *buf, struct jm_match_result *result, bool explain,
+                          bool color);
 
 /* Add that table. */
-void jm_fate_write_table(struct jm_buf *buf, struct jm_fate *fate, bool color);
+void jm_result_write_table(struct jm_buf *buf, struct jm_match_result *result, bool color);
 
 /* Why the job does not fit, in one line; NULL if it fits. */
-const char *jm_fate_reason(const struct jm_fate *fate);
+const char *jm_result_reason(const struct jm_match_result *result);
 
 /* Add "DIRAC 9, grid.cfg: 5 queues" as a line. */
 void jm_pool_write_heading(struct jm_buf *buf, const struct jm_pool *pool, bool color);

@@ -110,8 +110,8 @@ static const char *decimal(struct jm_advice *advice, int64_t number)
     return jm_arena_printf(advice->arena, "%" PRId64, number);
 }
 
-static void bend_job(struct jm_pool *pool, struct jm_job *job, const struct jm_need *need,
-                     const struct jm_offer *offer, unsigned failures, struct jm_advice *advice)
+static void adjust_job(struct jm_pool *pool, struct jm_job *job, const struct jm_need *need,
+                       const struct jm_offer *offer, unsigned failures, struct jm_advice *advice)
 {
     const struct jm_terms *has = offer->of;
     const char *platform;
@@ -149,9 +149,9 @@ static void add_setting(struct jm_advice *advice, const char *name, const char *
 
 /* Limits can be raised; what the nodes lack stays lacking, and such advice is then not confirmed.
  */
-static struct jm_offer bend_partition(struct jm_pool *pool, const struct jm_need *need,
-                                      const struct jm_offer *offer, unsigned failures,
-                                      struct jm_advice *advice)
+static struct jm_offer adjust_partition(struct jm_pool *pool, const struct jm_need *need,
+                                        const struct jm_offer *offer, unsigned failures,
+                                        struct jm_advice *advice)
 {
     const struct jm_resource *resource = jm_pool_owner(pool, offer);
     struct jm_partition partition = *(const struct jm_partition *)resource->native;
@@ -176,7 +176,8 @@ static struct jm_offer bend_partition(struct jm_pool *pool, const struct jm_need
 }
 
 static const struct jm_pool_type partition_type = {
-    "partition", SLURM_CHECKS, key_of, need_of, JOB_CHECKS, bend_job, LIMIT_CHECKS, bend_partition,
+    "partition", SLURM_CHECKS, key_of,       need_of,
+    JOB_CHECKS,  adjust_job,   LIMIT_CHECKS, adjust_partition,
 };
 
 struct jm_pool *jm_pool_of_partitions(struct jm_input *in, const json_t *settings,

@@ -13,7 +13,7 @@ static const char *size_beside(int64_t bytes, int64_t other, struct jm_arena *ar
     return jm_arena_strdup(arena, label.text);
 }
 
-static const char *amount_words(const struct jm_pool *pool, enum jm_check check, int64_t amount,
+static const char *amount_words(const struct jm_pool *pool, enum jm_criterion check, int64_t amount,
                                 struct jm_arena *arena)
 {
     if (check != JM_CHECK_TIME)
@@ -25,7 +25,7 @@ static const char *amount_words(const struct jm_pool *pool, enum jm_check check,
 }
 
 const char *jm_words_of_need(const struct jm_pool *pool, const struct jm_need *need,
-                             enum jm_check check, struct jm_arena *arena)
+                             enum jm_criterion check, struct jm_arena *arena)
 {
     const struct jm_terms *terms = &need->of[check];
 
@@ -36,8 +36,8 @@ const char *jm_words_of_need(const struct jm_pool *pool, const struct jm_need *n
     if (terms->amount)
         return amount_words(pool, check, terms->amount, arena);
     if (!terms->names.count)
-        return jm_checks[check].kind == JM_ONE_OF ? "any" : "none";
-    if (terms->names.count == 2 && jm_checks[check].kind == JM_ONE_OF)
+        return jm_criteria[check].kind == JM_ONE_OF ? "any" : "none";
+    if (terms->names.count == 2 && jm_criteria[check].kind == JM_ONE_OF)
         return jm_list_join(&terms->names, arena, " or ");
     return jm_list_brief(&terms->names, arena, JM_NAMES_SHOWN);
 }
@@ -51,17 +51,17 @@ const char *jm_words_of_work(const struct jm_offer *offer, int64_t work, struct 
 }
 
 const char *jm_words_of_offer(const struct jm_pool *pool, const struct jm_offer *offer,
-                              const struct jm_need *need, enum jm_check check,
+                              const struct jm_need *need, enum jm_criterion check,
                               struct jm_arena *arena)
 {
     const struct jm_terms *terms = &offer->of[check];
 
     if (check == JM_CHECK_STATE)
         return jm_offer_fault(offer, need) ? jm_offer_fault(offer, need) : "in service";
-    if (jm_checks[check].kind != JM_ENOUGH && terms->names.count)
+    if (jm_criteria[check].kind != JM_ENOUGH && terms->names.count)
         return jm_list_brief(&terms->names, arena, JM_NAMES_SHOWN);
-    if (jm_checks[check].kind != JM_ENOUGH)
-        return jm_checks[check].kind == JM_ONE_OF && offer->dirac ? "any" : "none";
+    if (jm_criteria[check].kind != JM_ENOUGH)
+        return jm_criteria[check].kind == JM_ONE_OF && offer->dirac ? "any" : "none";
     if (terms->amount == JM_UNBOUNDED)
         return "no limit";
     if (check != JM_CHECK_MEMORY)
@@ -72,10 +72,10 @@ const char *jm_words_of_offer(const struct jm_pool *pool, const struct jm_offer 
 }
 
 const char *jm_words_of_failure(const struct jm_pool *pool, const struct jm_offer *offer,
-                                const struct jm_need *need, enum jm_check check,
+                                const struct jm_need *need, enum jm_criterion check,
                                 struct jm_arena *arena)
 {
-    const struct jm_check_info *info = &jm_checks[check];
+    const struct jm_criterion_info *info = &jm_criteria[check];
     const char *needed = jm_words_of_need(pool, need, check, arena);
     const char *offered = jm_words_of_offer(pool, offer, need, check, arena);
 

@@ -6,10 +6,10 @@
 #include "memory/rows.h"
 #include "slurm/listing.h"
 
-const struct jm_scheduler *const jm_schedulers[] = {
-    &jm_slurm_scheduler,
-    &jm_lsf_scheduler,
-    &jm_htcondor_scheduler,
+const struct jm_listing_dialect *const jm_dialects[] = {
+    &jm_slurm_listing,
+    &jm_lsf_listing,
+    &jm_htcondor_listing,
     NULL,
 };
 
@@ -25,8 +25,8 @@ const struct jm_listing_format jm_listing_formats[] = {
 
 bool jm_listing_is_remark(struct jm_str line)
 {
-    for (size_t i = 0; jm_schedulers[i]; i++)
-        for (const char *const *remark = jm_schedulers[i]->remarks; *remark; remark++)
+    for (size_t i = 0; jm_dialects[i]; i++)
+        for (const char *const *remark = jm_dialects[i]->remarks; *remark; remark++)
             if (jm_str_starts(line, *remark))
                 return true;
     return jm_str_starts(line, "#");

@@ -5,7 +5,7 @@
 #include "job/listing.h"
 
 /* NULL ends them. Of two that explain a heading equally well, the first is taken. */
-extern const struct jm_scheduler *const jm_schedulers[];
+extern const struct jm_listing_dialect *const jm_dialects[];
 
 struct jm_listing_format {
     bool (*recognises)(struct jm_str line); /* LINE is trimmed, and not empty */

@@ -16,12 +16,11 @@ static void name_keys(struct jm_skim *skim)
 {
     static const char *const error_keys[] = {"errors", "error", "description", "ERROR"};
 
-    for (size_t i = 0; jm_schedulers[i]; i++) {
-        const struct jm_scheduler *scheduler = jm_schedulers[i];
-        for (const char *const *key = scheduler->json_keys; key && *key; key++)
+    for (size_t i = 0; jm_dialects[i]; i++) {
+        const struct jm_listing_dialect *dialect = jm_dialects[i];
+        for (const char *const *key = dialect->json_keys; key && *key; key++)
             jm_skim_keep(skim, *key);
-        for (const struct jm_heading *h = scheduler->headings; !scheduler->json_keys && h->name;
-             h++)
+        for (const struct jm_heading *h = dialect->headings; !dialect->json_keys && h->name; h++)
             if (h->field)
                 jm_skim_keep(skim, h->name);
     }
@@ -32,14 +31,14 @@ static void name_keys(struct jm_skim *skim)
 }
 
 /* Read OBJECT if its keys are SCHEDULER's headings. */
-static bool read_flat(struct jm_listing *listing, const struct jm_scheduler *scheduler,
+static bool read_flat(struct jm_listing *listing, const struct jm_listing_dialect *dialect,
                       const json_t *object, size_t line)
 {
     struct jm_str fields[JM_MAX_FIELDS] = {0};
     struct jm_arena arena = {0};
     bool any = false;
 
-    for (const struct jm_heading *heading = scheduler->headings; heading->name; heading++) {
+    for (const struct jm_heading *heading = dialect->headings; heading->name; heading++) {
         const json_t *value = json_object_get(object, heading->name);
         const char *text = json_is_number(value)
                                ? jm_arena_printf(&arena, "%.15g", json_number_value(value))
@@ -49,17 +48,17 @@ static bool read_flat(struct jm_listing *listing, const struct jm_scheduler *sch
         any |= text != NULL;
     }
     if (any)
-        jm_listing_row(listing, scheduler, fields, line);
+        jm_listing_row(listing, dialect, fields, line);
     jm_arena_release(&arena);
     return any;
 }
 
 static bool read_job(struct jm_listing *listing, const json_t *object, size_t line)
 {
-    for (size_t i = 0; jm_schedulers[i]; i++) {
-        const struct jm_scheduler *scheduler = jm_schedulers[i];
-        if (scheduler->read_json ? scheduler->read_json(listing, object, line)
-                                 : read_flat(listing, scheduler, object, line))
+    for (size_t i = 0; jm_dialects[i]; i++) {
+        const struct jm_listing_dialect *dialect = jm_dialects[i];
+        if (dialect->read_json ? dialect->read_json(listing, object, line)
+                               : read_flat(listing, dialect, object, line))
             return true;
     }
     return false;

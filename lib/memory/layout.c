@@ -9,14 +9,14 @@ enum match { NO_MATCH, CUT, WHOLE };
 
 void jm_layout_start(struct jm_layout *layout)
 {
-    memset(layout, 0, offsetof(struct jm_layout, places));
+    memset(layout, 0, offsetof(struct jm_layout, columns));
 }
 
 bool jm_layout_add(struct jm_layout *layout, struct jm_str name, size_t width)
 {
-    if (layout->count == JM_MAX_PLACES)
+    if (layout->count == JM_MAX_COLUMNS)
         return false;
-    layout->places[layout->count++] = (struct jm_place){
+    layout->columns[layout->count++] = (struct jm_layout_column){
         .name = name, .start = layout->width, .end = layout->width + width, .separator = ' '};
     layout->width += width;
     return true;
@@ -25,11 +25,11 @@ bool jm_layout_add(struct jm_layout *layout, struct jm_str name, size_t width)
 bool jm_layout_add_literal(struct jm_layout *layout, char c)
 {
     /* Two separators in a row have a column with no heading between them. */
-    if (c != ' ' && (!layout->count || layout->places[layout->count - 1].separator != ' ') &&
+    if (c != ' ' && (!layout->count || layout->columns[layout->count - 1].separator != ' ') &&
         !jm_layout_add(layout, jm_str_of(""), 0))
         return false;
     if (c != ' ')
-        layout->places[layout->count - 1].separator = c;
+        layout->columns[layout->count - 1].separator = c;
     layout->width++;
     return true;
 }
@@ -48,19 +48,20 @@ static inline enum match match_name(const struct jm_heading *heading, struct jm_
     return is_cut ? CUT : NO_MATCH;
 }
 
-/* Give each place that has no heading yet the first of SCHEDULER's that matches as WANTED and
+/* Give each column that has no heading yet the first of SCHEDULER's that matches as WANTED and
  * whose field is not TAKEN. Return how many got one. */
-static size_t assign(struct jm_layout *layout, const struct jm_scheduler *scheduler,
+static size_t assign(struct jm_layout *layout, const struct jm_listing_dialect *dialect,
                      enum match wanted, bool may_be_cut, bool *taken)
 {
     size_t count = 0;
 
-    for (struct jm_place *place = layout->places; place < layout->places + layout->count; place++) {
-        for (const struct jm_heading *h = scheduler->headings; h->name && !place->heading; h++) {
-            if ((h->field && taken[h->field]) || match_name(h, place->name, may_be_cut) != wanted)
+    for (struct jm_layout_column *column = layout->columns;
+         column < layout->columns + layout->count; column++) {
+        for (const struct jm_heading *h = dialect->headings; h->name && !column->heading; h++) {
+            if ((h->field && taken[h->field]) || match_name(h, column->name, may_be_cut) != wanted)
                 continue;
             taken[h->field] = true;
-            place->heading = h;
+            column->heading = h;
             count++;
         }
     }
@@ -68,39 +69,40 @@ static size_t assign(struct jm_layout *layout, const struct jm_scheduler *schedu
 }
 
 /* Read the names as SCHEDULER's. Return how many it knows; *SCORE counts whole names double. */
-static size_t name_places(struct jm_layout *layout, const struct jm_scheduler *scheduler,
-                          bool may_be_cut, size_t *score)
+static size_t name_columns(struct jm_layout *layout, const struct jm_listing_dialect *dialect,
+                           bool may_be_cut, size_t *score)
 {
     bool taken[JM_MAX_FIELDS] = {0};
 
     for (size_t i = 0; i < layout->count; i++)
-        layout->places[i].heading = NULL;
-    size_t whole = assign(layout, scheduler, WHOLE, may_be_cut, taken);
-    size_t cut = assign(layout, scheduler, CUT, may_be_cut, taken);
+        layout->columns[i].heading = NULL;
+    size_t whole = assign(layout, dialect, WHOLE, may_be_cut, taken);
+    size_t cut = assign(layout, dialect, CUT, may_be_cut, taken);
     *score = 2 * whole + cut;
     for (size_t i = 0; i < layout->count; i++)
-        *score += layout->places[i].heading && layout->places[i].heading->shows_memory ? 100 : 0;
+        *score += layout->columns[i].heading && layout->columns[i].heading->shows_memory ? 100 : 0;
     return whole + cut;
 }
 
-static void describe_place(struct jm_layout *layout, struct jm_place *place, bool may_be_cut)
+static void describe_column(struct jm_layout *layout, struct jm_layout_column *column,
+                            bool may_be_cut)
 {
-    if (!place->heading)
+    if (!column->heading)
         return;
-    place->field = place->heading->field;
-    place->shape = place->heading->shape;
-    layout->shows_memory |= place->heading->shows_memory;
-    if (match_name(place->heading, place->name, may_be_cut) != CUT)
+    column->field = column->heading->field;
+    column->shape = column->heading->shape;
+    layout->shows_memory |= column->heading->shows_memory;
+    if (match_name(column->heading, column->name, may_be_cut) != CUT)
         return;
-    place->cut_at = place->name.n;
-    if (place->shape == JM_SHAPE_COUNT) /* NODE may be NODELIST too */
-        place->shape = JM_SHAPE_HOSTS;
+    column->cut_at = column->name.n;
+    if (column->shape == JM_SHAPE_COUNT) /* NODE may be NODELIST too */
+        column->shape = JM_SHAPE_HOSTS;
 }
 
 static bool has_shape(const struct jm_layout *layout, enum jm_shape shape)
 {
     for (size_t i = 0; i < layout->count; i++)
-        if (layout->places[i].shape == shape)
+        if (layout->columns[i].shape == shape)
             return true;
     return false;
 }
@@ -109,24 +111,25 @@ size_t jm_layout_finish(struct jm_layout *layout, bool may_be_cut)
 {
     size_t best = 0, score;
 
-    if (layout->count && layout->places[layout->count - 1].separator != ' ')
+    if (layout->count && layout->columns[layout->count - 1].separator != ' ')
         jm_layout_add(layout, jm_str_of(""), 0);
-    for (size_t i = 0; jm_schedulers[i]; i++) {
-        if (name_places(layout, jm_schedulers[i], may_be_cut, &score) && score > best) {
+    for (size_t i = 0; jm_dialects[i]; i++) {
+        if (name_columns(layout, jm_dialects[i], may_be_cut, &score) && score > best) {
             best = score;
-            layout->scheduler = jm_schedulers[i];
+            layout->dialect = jm_dialects[i];
         }
     }
     if (!best)
         return 0;
-    size_t known = name_places(layout, layout->scheduler, may_be_cut, &score);
-    layout->separator = layout->places[0].separator;
+    size_t known = name_columns(layout, layout->dialect, may_be_cut, &score);
+    layout->separator = layout->columns[0].separator;
     for (size_t i = 0; i < layout->count; i++) {
-        describe_place(layout, &layout->places[i], may_be_cut);
-        if (i + 1 < layout->count && layout->places[i].separator != layout->separator)
+        describe_column(layout, &layout->columns[i], may_be_cut);
+        if (i + 1 < layout->count && layout->columns[i].separator != layout->separator)
             layout->separator = '\0';
     }
-    layout->slips = has_shape(layout, JM_SHAPE_HOSTS) && has_shape(layout, JM_SHAPE_FREE);
+    layout->has_ambiguous_blanks =
+        has_shape(layout, JM_SHAPE_HOSTS) && has_shape(layout, JM_SHAPE_FREE);
     return known;
 }
 
@@ -140,8 +143,8 @@ static const struct jm_heading *heading_of(struct jm_str name)
 {
     const struct jm_heading *cut = NULL;
 
-    for (size_t i = 0; jm_schedulers[i]; i++) {
-        for (const struct jm_heading *h = jm_schedulers[i]->headings; h->name; h++) {
+    for (size_t i = 0; jm_dialects[i]; i++) {
+        for (const struct jm_heading *h = jm_dialects[i]->headings; h->name; h++) {
             enum match match = match_name(h, name, true);
             if (match == WHOLE)
                 return h;
@@ -157,7 +160,7 @@ static size_t first_of_touching(struct jm_str word, int most)
 {
     size_t longest = 0;
 
-    for (const struct jm_heading *h = jm_slurm_scheduler.headings; most && h->name; h++) {
+    for (const struct jm_heading *h = jm_slurm_listing.headings; most && h->name; h++) {
         size_t length = 0;
         while (length < word.n && word.p[length] == h->name[length])
             length++;
@@ -190,7 +193,7 @@ static struct jm_str take_name(struct jm_str *rest, const struct jm_heading **he
 static bool has_id(const struct jm_layout *layout)
 {
     for (size_t i = 0; i < layout->count; i++)
-        if (layout->places[i].shape == JM_SHAPE_ID && !layout->places[i].cut_at)
+        if (layout->columns[i].shape == JM_SHAPE_ID && !layout->columns[i].cut_at)
             return true;
     return false;
 }
@@ -225,18 +228,18 @@ void jm_layout_take_ruler(struct jm_layout *layout, struct jm_str line)
     size_t count = 0;
 
     while (jm_str_word(&rest, &dashes) && count < layout->count) {
-        const struct jm_place *place = &layout->places[count++];
-        if (dashes.p[0] != '-' || line.p + place->start < dashes.p ||
-            line.p + place->end > jm_str_end(dashes))
+        const struct jm_layout_column *column = &layout->columns[count++];
+        if (dashes.p[0] != '-' || line.p + column->start < dashes.p ||
+            line.p + column->end > jm_str_end(dashes))
             return;
     }
     if (layout->separator != ' ' || count < layout->count)
         return;
     rest = line;
     for (size_t i = 0; i < count && jm_str_word(&rest, &dashes); i++) {
-        layout->places[i].start = (size_t)(dashes.p - line.p);
-        layout->places[i].end = layout->places[i].start + dashes.n;
-        layout->places[i].cut_at = 0; /* sacct marks what it cuts */
+        layout->columns[i].start = (size_t)(dashes.p - line.p);
+        layout->columns[i].end = layout->columns[i].start + dashes.n;
+        layout->columns[i].cut_at = 0; /* sacct marks what it cuts */
     }
     layout->ruled = true;
 }

@@ -4,9 +4,9 @@
 
 #include "job/listing.h"
 
-enum { JM_MAX_PLACES = 256 };
+enum { JM_MAX_COLUMNS = 256 };
 
-struct jm_place {
+struct jm_layout_column {
     struct jm_str name;               /* borrowed, and used only until the layout is finished */
     const struct jm_heading *heading; /* NULL if it is not known */
     int field;
@@ -17,17 +17,18 @@ struct jm_place {
 };
 
 struct jm_layout {
-    const struct jm_scheduler *scheduler;
+    const struct jm_listing_dialect *dialect;
     size_t count;
     size_t width;   /* of the heading's line */
-    char separator; /* the one that all places have; else 0 */
+    char separator; /* the one that all columns have; else 0 */
     bool shows_memory;
     bool padded;  /* the heading has runs of blanks, so rows should line up with it */
     bool touches; /* two headings do, so the columns have fixed widths and no separator */
     bool ruled;   /* the columns' exact extents are known */
-    bool slips;   /* an empty host list and a blank in a name can cancel out in a count of words */
-    bool sniffs;  /* the first row is to tell the separator */
-    struct jm_place places[JM_MAX_PLACES];
+    bool has_ambiguous_blanks; /* an empty host list and a blank in a name can cancel out in a count
+                                  of words */
+    bool guesses_separator;    /* the first row is to tell the separator */
+    struct jm_layout_column columns[JM_MAX_COLUMNS];
 };
 
 /* Make LAYOUT that of the heading LINE. False if LINE is no heading; LAYOUT is then spoilt. */
@@ -40,8 +41,8 @@ void jm_layout_take_ruler(struct jm_layout *layout, struct jm_str line);
  * with JM_USAGE if that shows no memory. */
 int jm_layout_from_format(struct jm_layout *layout, const char *format, struct jm_error *err);
 
-/* Settle the separator of a layout that sniffs, by its first ROW. */
-void jm_layout_sniff(struct jm_layout *layout, struct jm_str row);
+/* Settle the separator of a layout that guesses_separator, by its first ROW. */
+void jm_layout_guess_separator(struct jm_layout *layout, struct jm_str row);
 
 /* Cut ROW into FIELDS, setting those that LAYOUT has. False if it does not fit the columns, or
  * fits them in two ways that give different figures. */

@@ -29,7 +29,7 @@ static bool is_squeue_letters(struct jm_str format)
 
 static struct jm_str name_of_letter(char letter)
 {
-    const struct jm_heading *heading = jm_slurm_scheduler.headings;
+    const struct jm_heading *heading = jm_slurm_listing.headings;
 
     while (heading->name && heading->letter != letter)
         heading++;
@@ -88,21 +88,22 @@ static char add_names(struct jm_layout *layout, const char *format)
 /* squeue's names for its memory columns are not their headings; sacct's are. */
 static bool has_squeue_names(const struct jm_layout *layout)
 {
-    for (const struct jm_place *p = layout->places; p < layout->places + layout->count; p++)
+    for (const struct jm_layout_column *p = layout->columns; p < layout->columns + layout->count;
+         p++)
         if (p->heading && p->heading->shows_memory && !jm_str_is_nocase(p->name, p->heading->name))
-            return layout->scheduler == &jm_slurm_scheduler;
+            return layout->dialect == &jm_slurm_listing;
     return false;
 }
 
 /* squeue pads and cuts each value to its width, if it has one. */
 static void take_squeue_widths(struct jm_layout *layout)
 {
-    struct jm_place *last = &layout->places[layout->count - 1];
+    struct jm_layout_column *last = &layout->columns[layout->count - 1];
 
     layout->ruled = layout->separator == ' ';
-    for (struct jm_place *place = layout->places; place <= last; place++) {
-        place->cut_at = place->end - place->start;
-        layout->ruled &= place->cut_at || place == last;
+    for (struct jm_layout_column *column = layout->columns; column <= last; column++) {
+        column->cut_at = column->end - column->start;
+        layout->ruled &= column->cut_at || column == last;
     }
     if (!last->cut_at)
         last->end = SIZE_MAX;
@@ -114,27 +115,28 @@ static void take_sacct_widths(struct jm_layout *layout)
     size_t start = 0;
 
     layout->ruled = true;
-    for (struct jm_place *place = layout->places; place < layout->places + layout->count; place++) {
-        size_t width = place->end - place->start;
-        if (!width && place->heading)
-            width = place->heading->width;
+    for (struct jm_layout_column *column = layout->columns;
+         column < layout->columns + layout->count; column++) {
+        size_t width = column->end - column->start;
+        if (!width && column->heading)
+            width = column->heading->width;
         layout->ruled &= width > 0;
-        place->start = start;
-        place->end = start + width;
-        start = place->end + 1;
+        column->start = start;
+        column->end = start + width;
+        start = column->end + 1;
     }
 }
 
 static void set_separator(struct jm_layout *layout, char separator)
 {
     for (size_t i = 0; i < layout->count; i++)
-        layout->places[i].separator = separator;
+        layout->columns[i].separator = separator;
     layout->separator = separator;
     layout->ruled &= separator == ' ';
-    layout->sniffs = false;
+    layout->guesses_separator = false;
 }
 
-void jm_layout_sniff(struct jm_layout *layout, struct jm_str row)
+void jm_layout_guess_separator(struct jm_layout *layout, struct jm_str row)
 {
     const char *separator = "|\t;^,";
 
@@ -166,7 +168,7 @@ int jm_layout_from_format(struct jm_layout *layout, const char *format, struct j
             take_squeue_widths(layout);
     } else {
         take_sacct_widths(layout);
-        layout->sniffs = true;
+        layout->guesses_separator = true;
         if (delimiter)
             set_separator(layout, delimiter);
     }

@@ -64,10 +64,10 @@ static void refuse_row(struct reader *reader, struct jm_str line, int bad)
     if (!layout->shows_memory) {
         if (!reader->said_no_memory)
             jm_input_fault(listing->in, 0, 0, "these columns show no memory; %s",
-                           layout->scheduler->advice);
+                           layout->dialect->advice);
         reader->said_no_memory = true;
     } else if (bad) {
-        jm_listing_fault(listing, layout->scheduler, reader->fields, bad, listing->in->line);
+        jm_listing_fault(listing, layout->dialect, reader->fields, bad, listing->in->line);
     } else {
         jm_input_fault(listing->in, listing->in->line, 0,
                        "cannot cut '%.*s' into the %zu columns; if it is a whole row, separate "
@@ -80,7 +80,7 @@ static void refuse_row(struct reader *reader, struct jm_str line, int bad)
 static bool has_size(const struct reader *reader)
 {
     for (size_t i = 0; i < reader->layout.count; i++) {
-        const struct jm_heading *heading = reader->layout.places[i].heading;
+        const struct jm_heading *heading = reader->layout.columns[i].heading;
         if (heading && heading->shows_memory && reader->fields[heading->field].n &&
             (heading->shape != JM_SHAPE_FREE || jm_is_digit(reader->fields[heading->field].p[0])))
             return true;
@@ -104,17 +104,18 @@ static void read_row(struct reader *reader, struct jm_str line)
     }
     if (reader->above_heading) {
         if (jm_layout_split(layout, line, reader->fields) && has_size(reader))
-            layout->scheduler->read_row(reader->listing, reader->fields);
+            layout->dialect->read_row(reader->listing, reader->fields);
         return;
     }
-    if (layout->sniffs) {
+    if (layout->guesses_separator) {
         reader->candidate = *layout; /* a warning may come before the first row */
-        jm_layout_sniff(&reader->candidate, line);
+        jm_layout_guess_separator(&reader->candidate, line);
         if (jm_layout_split(&reader->candidate, line, reader->fields))
             *layout = reader->candidate;
     }
-    if (!layout->shows_memory || layout->sniffs || !jm_layout_split(layout, line, reader->fields) ||
-        (bad = layout->scheduler->read_row(reader->listing, reader->fields)))
+    if (!layout->shows_memory || layout->guesses_separator ||
+        !jm_layout_split(layout, line, reader->fields) ||
+        (bad = layout->dialect->read_row(reader->listing, reader->fields)))
         refuse_row(reader, line, bad);
 }
 

@@ -118,7 +118,8 @@ static void note_solution(struct search *search)
 {
     const struct jm_layout *layout = search->layout;
 
-    for (const struct jm_place *p = layout->places; p < layout->places + layout->count; p++) {
+    for (const struct jm_layout_column *p = layout->columns; p < layout->columns + layout->count;
+         p++) {
         struct jm_str *found = &search->found[p->field];
         if (!search->solved)
             *found = search->trial[p->field];
@@ -131,7 +132,7 @@ static void note_solution(struct search *search)
     search->solved = true;
 }
 
-/* How many separators a value of PLACE may hold. */
+/* How many separators a value of COLUMN may hold. */
 static size_t most_inside(const struct search *search, enum jm_shape shape, char separator)
 {
     switch (shape) {
@@ -186,9 +187,10 @@ static bool is_one_run(struct jm_str pairs)
     return sizes <= 1;
 }
 
-/* Whether the comma before REST can end CELL, a value of PLACE. A run of pairs is one value, as far
- * as it goes, or until its first key comes again and starts the next column's. */
-static bool ends_at_comma(const struct jm_place *place, struct jm_str cell, struct jm_str rest)
+/* Whether the comma before REST can end CELL, a value of COLUMN. A run of pairs is one value, as
+ * far as it goes, or until its first key comes again and starts the next column's. */
+static bool ends_at_comma(const struct jm_layout_column *column, struct jm_str cell,
+                          struct jm_str rest)
 {
     const char *comma = memrchr(cell.p, ',', cell.n);
     bool ends_in_pair = jm_str_chr(comma ? jm_str_range(comma, jm_str_end(cell)) : cell, '=');
@@ -200,11 +202,11 @@ static bool ends_at_comma(const struct jm_place *place, struct jm_str cell, stru
         return false;
     jm_str_cut(&rest, ',', &next);
     bool pair_follows = jm_str_chr(next, '=') && next.p[0] != '"';
-    if (place->shape != JM_SHAPE_PAIRS)
-        return !(ends_in_pair && pair_follows) || (place->shape == JM_SHAPE_FREE && !comma);
+    if (column->shape != JM_SHAPE_PAIRS)
+        return !(ends_in_pair && pair_follows) || (column->shape == JM_SHAPE_FREE && !comma);
     return (ends_in_pair || !comma) &&
            (!pair_follows || !ends_in_pair ||
-            (place[1].shape == JM_SHAPE_PAIRS && repeats_first_key(cell, next)));
+            (column[1].shape == JM_SHAPE_PAIRS && repeats_first_key(cell, next)));
 }
 
 static void match_from(struct search *search, size_t index, const char *at);
@@ -212,15 +214,15 @@ static void match_from(struct search *search, size_t index, const char *at);
 /* Go on with CELL as the value at INDEX, and the next value from NEXT. */
 static void try_cell(struct search *search, size_t index, struct jm_str cell, const char *next)
 {
-    const struct jm_place *place = &search->layout->places[index];
+    const struct jm_layout_column *column = &search->layout->columns[index];
     struct jm_str value = jm_cell_trimmed(cell);
 
     search->effort_left -= (int64_t)cell.n + 1;
-    if (!jm_shape_fits(place->shape, value) ||
-        (place->shape == JM_SHAPE_PAIRS && !is_one_run(value)) ||
-        (place->separator == ',' && !ends_at_comma(place, cell, jm_str_range(next, search->end))))
+    if (!jm_shape_fits(column->shape, value) ||
+        (column->shape == JM_SHAPE_PAIRS && !is_one_run(value)) ||
+        (column->separator == ',' && !ends_at_comma(column, cell, jm_str_range(next, search->end))))
         return;
-    jm_place_store(place, value, false, search->trial);
+    jm_cell_store(column, value, false, search->trial);
     match_from(search, index + 1, next);
 }
 
@@ -242,15 +244,15 @@ static void match_from(struct search *search, size_t index, const char *at)
             note_solution(search);
         return;
     }
-    const struct jm_place *place = &layout->places[index];
+    const struct jm_layout_column *column = &layout->columns[index];
     bool is_last = index + 1 == layout->count;
-    char separator = is_last && index ? place[-1].separator : place->separator;
+    char separator = is_last && index ? column[-1].separator : column->separator;
     while (start < end && *start == ' ')
         start++;
     search->effort_left -= start - at;
     if (separator == ' ') { /* an empty value leaves only one more blank */
-        if ((start > at || start == end) &&
-            (place->shape == JM_SHAPE_HOSTS || (search->lenient && place->shape <= JM_SHAPE_WORD)))
+        if ((start > at || start == end) && (column->shape == JM_SHAPE_HOSTS ||
+                                             (search->lenient && column->shape <= JM_SHAPE_WORD)))
             try_cell(search, index, jm_str_range(at, at), at + (at < end));
         if (start == end)
             return;
@@ -259,7 +261,7 @@ static void match_from(struct search *search, size_t index, const char *at)
     if (separator != ' ' && start < end && *start == '"')
         quote = jm_str_chr(jm_str_range(start + 1, end), '"');
     from = quote ? quote : from;
-    size_t spare = search->spare, most = most_inside(search, place->shape, separator);
+    size_t spare = search->spare, most = most_inside(search, column->shape, separator);
     for (size_t inside = 0; inside <= JM_MIN(most, spare) && search->effort_left > 0; inside++) {
         search->spare = spare - inside;
         const char *stop = jm_str_chr(jm_str_range(from, end), separator);

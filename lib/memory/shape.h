@@ -45,18 +45,18 @@ static inline struct jm_str jm_cell_trimmed(struct jm_str cell)
     return cell;
 }
 
-/* Store CELL as PLACE's field. squeue cuts a value that fills its column with no mark, so of one
+/* Store CELL as COLUMN's field. squeue cuts a value that fills its column with no mark, so of one
  * that IS_FULL only what cannot be a piece of a longer number or list is kept. */
-static inline void jm_place_store(const struct jm_place *place, struct jm_str cell, bool is_full,
-                                  struct jm_str *fields)
+static inline void jm_cell_store(const struct jm_layout_column *column, struct jm_str cell,
+                                 bool is_full, struct jm_str *fields)
 {
-    if (is_full || (place->cut_at && cell.n >= place->cut_at)) {
-        if (place->shape == JM_SHAPE_COUNT || place->shape == JM_SHAPE_HOSTS)
+    if (is_full || (column->cut_at && cell.n >= column->cut_at)) {
+        if (column->shape == JM_SHAPE_COUNT || column->shape == JM_SHAPE_HOSTS)
             cell = (struct jm_str){0};
-        while (place->shape == JM_SHAPE_PAIRS && cell.n && jm_is_digit(cell.p[cell.n - 1]))
+        while (column->shape == JM_SHAPE_PAIRS && cell.n && jm_is_digit(cell.p[cell.n - 1]))
             cell.n--;
     }
-    fields[place->field] = cell;
+    fields[column->field] = cell;
 }
 
 #endif

@@ -6,16 +6,16 @@
 static bool split_delimited(const struct jm_layout *layout, struct jm_str row,
                             struct jm_str *fields)
 {
-    const struct jm_place *place = layout->places, *last = place + layout->count - 1;
+    const struct jm_layout_column *column = layout->columns, *last = column + layout->count - 1;
     const char *at = row.p, *end = jm_str_end(row), *stop;
 
-    for (; place < last; place++, at = stop + 1) {
+    for (; column < last; column++, at = stop + 1) {
         if (!(stop = memchr(at, layout->separator, (size_t)(end - at))))
             return false;
-        if (place->field)
-            jm_place_store(place, jm_cell_trimmed(jm_str_range(at, stop)), false, fields);
+        if (column->field)
+            jm_cell_store(column, jm_cell_trimmed(jm_str_range(at, stop)), false, fields);
     }
-    jm_place_store(last, jm_cell_trimmed(jm_str_range(at, end)), false, fields);
+    jm_cell_store(last, jm_cell_trimmed(jm_str_range(at, end)), false, fields);
     return !memchr(at, layout->separator, (size_t)(end - at));
 }
 
@@ -57,17 +57,17 @@ static inline struct jm_str slice(struct jm_str row, size_t from, size_t to)
 
 static bool split_ruled(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields)
 {
-    const struct jm_place *last = &layout->places[layout->count - 1];
+    const struct jm_layout_column *last = &layout->columns[layout->count - 1];
 
-    for (const struct jm_place *place = layout->places; place <= last; place++) {
-        if (place < last && place[1].start > place->end && !is_blank_at(row, place->end))
+    for (const struct jm_layout_column *column = layout->columns; column <= last; column++) {
+        if (column < last && column[1].start > column->end && !is_blank_at(row, column->end))
             return false;
-        if (!place->field)
+        if (!column->field)
             continue;
-        struct jm_str cell = slice(row, place->start, place->end);
-        if (!jm_shape_fits(place->shape, cell))
+        struct jm_str cell = slice(row, column->start, column->end);
+        if (!jm_shape_fits(column->shape, cell))
             return false;
-        jm_place_store(place, cell, false, fields);
+        jm_cell_store(column, cell, false, fields);
     }
     return !slice(row, last->end, row.n).n;
 }
@@ -76,16 +76,18 @@ static bool split_words(const struct jm_layout *layout, struct jm_str row, struc
 {
     size_t at = 0;
 
-    if (layout->slips && (row.p[0] == ' ' || jm_str_ends(row, " ") || jm_str_find(row, "  ")))
+    if (layout->has_ambiguous_blanks &&
+        (row.p[0] == ' ' || jm_str_ends(row, " ") || jm_str_find(row, "  ")))
         return false;
-    for (const struct jm_place *p = layout->places; p < layout->places + layout->count; p++) {
+    for (const struct jm_layout_column *p = layout->columns; p < layout->columns + layout->count;
+         p++) {
         size_t start = at = after_blanks(row, at, row.n);
         while (!is_blank_at(row, at))
             at++;
         struct jm_str word = jm_str_range(row.p + start, row.p + at);
         if (!word.n || !jm_shape_fits(p->shape, word))
             return false;
-        jm_place_store(p, word, false, fields);
+        jm_cell_store(p, word, false, fields);
     }
     return after_blanks(row, at, row.n) == row.n;
 }
@@ -98,14 +100,14 @@ static int looseness(enum jm_shape shape)
     return shape == JM_SHAPE_UNKNOWN || shape == JM_SHAPE_HOSTS;
 }
 
-/* Where, between the headings of PLACE and the next, ROW's value for PLACE ends. That value begins
- * no sooner than FROM. A heading does not show on which side its column is padded. */
-static size_t find_boundary(const struct jm_layout *layout, const struct jm_place *place,
+/* Where, between the headings of COLUMN and the next, ROW's value for COLUMN ends. That value
+ * begins no sooner than FROM. A heading does not show on which side its column is padded. */
+static size_t find_boundary(const struct jm_layout *layout, const struct jm_layout_column *column,
                             struct jm_str row, size_t from)
 {
-    size_t low = place->end, high = place[1].start, at;
+    size_t low = column->end, high = column[1].start, at;
 
-    if (looseness(place->shape) <= looseness(place[1].shape)) {
+    if (looseness(column->shape) <= looseness(column[1].shape)) {
         for (at = low; at < high && !is_blank_at(row, at - 1) && !is_blank_at(row, at);)
             at++;
     } else {
@@ -116,27 +118,28 @@ static size_t find_boundary(const struct jm_layout *layout, const struct jm_plac
         return at;
     /* The values touch: the first fills a column padded on the right, or the second one padded on
      * the left. */
-    bool starts_at_heading = slice(row, from, low).p == row.p + place->start;
-    return starts_at_heading && !(layout->places[0].start && is_blank_at(row, place[1].end)) ? high
-                                                                                             : low;
+    bool starts_at_heading = slice(row, from, low).p == row.p + column->start;
+    return starts_at_heading && !(layout->columns[0].start && is_blank_at(row, column[1].end))
+               ? high
+               : low;
 }
 
-/* Store CELL of ROW if it starts or ends where PLACE's heading does. */
-static bool store_aligned(const struct jm_layout *layout, const struct jm_place *place,
+/* Store CELL of ROW if it starts or ends where COLUMN's heading does. */
+static bool store_aligned(const struct jm_layout *layout, const struct jm_layout_column *column,
                           struct jm_str row, struct jm_str cell, struct jm_str *fields)
 {
     size_t start = (size_t)(cell.p - row.p), end = start + cell.n;
-    bool left = start == place->start, right = end == place->end;
-    bool reaches_left = place == layout->places ? !start : start <= place[-1].end + 1;
-    bool reaches_right = place == &layout->places[layout->count - 1]
-                             ? end == layout->width && end > place->end
-                             : end + 1 >= place[1].start;
+    bool left = start == column->start, right = end == column->end;
+    bool reaches_left = column == layout->columns ? !start : start <= column[-1].end + 1;
+    bool reaches_right = column == &layout->columns[layout->count - 1]
+                             ? end == layout->width && end > column->end
+                             : end + 1 >= column[1].start;
 
-    if (cell.n ? !(left || right) || !jm_shape_fits(place->shape, cell)
-               : place->shape == JM_SHAPE_ID)
+    if (cell.n ? !(left || right) || !jm_shape_fits(column->shape, cell)
+               : column->shape == JM_SHAPE_ID)
         return false;
-    jm_place_store(place, cell, cell.n && (!left || reaches_right) && (!right || reaches_left),
-                   fields);
+    jm_cell_store(column, cell, cell.n && (!left || reaches_right) && (!right || reaches_left),
+                  fields);
     return true;
 }
 
@@ -145,36 +148,37 @@ static bool store_aligned(const struct jm_layout *layout, const struct jm_place 
 enum least_gap { ANY_GAP = 0, PADDED_GAP = 3, NO_GAP = INT32_MAX };
 
 /* A shifted row can line up by chance. It then leaves a column empty, or two values in one. */
-static bool is_doubtful(const struct jm_place *place, struct jm_str cell, enum least_gap touching)
+static bool is_doubtful(const struct jm_layout_column *column, struct jm_str cell,
+                        enum least_gap touching)
 {
     if (touching == NO_GAP)
-        return !cell.n && place->shape != JM_SHAPE_HOSTS;
+        return !cell.n && column->shape != JM_SHAPE_HOSTS;
     if (touching == ANY_GAP)
         return false;
-    if (place->shape == JM_SHAPE_FREE)
+    if (column->shape == JM_SHAPE_FREE)
         return jm_str_chr(cell, '='); /* the end of the TRES before it */
-    return place->shape == JM_SHAPE_UNKNOWN && jm_str_chr(cell, ' ');
+    return column->shape == JM_SHAPE_UNKNOWN && jm_str_chr(cell, ' ');
 }
 
 static bool split_aligned(const struct jm_layout *layout, struct jm_str row,
                           enum least_gap touching, struct jm_str *fields)
 {
-    const struct jm_place *last = &layout->places[layout->count - 1];
+    const struct jm_layout_column *last = &layout->columns[layout->count - 1];
     size_t from = 0;
 
-    for (const struct jm_place *place = layout->places; place <= last; place++) {
-        size_t to = place == last ? row.n : find_boundary(layout, place, row, from);
+    for (const struct jm_layout_column *column = layout->columns; column <= last; column++) {
+        size_t to = column == last ? row.n : find_boundary(layout, column, row, from);
         if (!is_blank_at(row, to) && !is_blank_at(row, to - 1) &&
-            place[1].start - place->end < touching)
+            column[1].start - column->end < touching)
             return false;
-        if (place->field || touching != NO_GAP) {
+        if (column->field || touching != NO_GAP) {
             struct jm_str cell = slice(row, from, to);
-            if (!store_aligned(layout, place, row, cell, fields) ||
-                is_doubtful(place, cell, touching))
+            if (!store_aligned(layout, column, row, cell, fields) ||
+                is_doubtful(column, cell, touching))
                 return false;
         }
-        if (touching != NO_GAP && place->shape == JM_SHAPE_HOSTS)
-            fields[place->field] = (struct jm_str){0}; /* any piece of a name passes for a host */
+        if (touching != NO_GAP && column->shape == JM_SHAPE_HOSTS)
+            fields[column->field] = (struct jm_str){0}; /* any piece of a name passes for a host */
         from = to;
     }
     return true;

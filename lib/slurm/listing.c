@@ -343,7 +343,7 @@ struct jm_str jm_slurm_id(struct jm_listing *listing, struct jm_slurm_id parts)
     return id->n ? jm_buf_str(id) : parts.number;
 }
 
-const struct jm_scheduler jm_slurm_scheduler = {
+const struct jm_listing_dialect jm_slurm_listing = {
     .headings = headings,
     .remarks = (const char *const[]){"CLUSTER:", "squeue: warning", "sacct: warning",
                                      "No jobs in the system", NULL},

@@ -31,7 +31,7 @@ enum jm_slurm_field {
     JM_SLURM_STEP_TASKS,
 };
 
-extern const struct jm_scheduler jm_slurm_scheduler;
+extern const struct jm_listing_dialect jm_slurm_listing;
 
 /* Run squeue with the user's ARGUMENTS, as LISTING's input, and read all that it knows. */
 enum jm_status jm_slurm_read_squeue(struct jm_listing *listing, const struct jm_list *arguments);
@@ -50,7 +50,7 @@ struct jm_str jm_slurm_id(struct jm_listing *listing, struct jm_slurm_id parts);
 bool jm_slurm_is_job_text(struct jm_str line);
 void jm_slurm_read_job_text(struct jm_listing *listing);
 
-/* squeue --json, sacct --json and slurmrestd's replies, as struct jm_scheduler wants them. */
+/* squeue --json, sacct --json and slurmrestd's replies, as struct jm_listing_dialect wants them. */
 extern const char *const jm_slurm_json_keys[];
 bool jm_slurm_read_json(struct jm_listing *listing, const json_t *object, size_t line);
 

@@ -119,7 +119,7 @@ bool jm_slurm_read_json(struct jm_listing *listing, const json_t *object, size_t
     fields[JM_SLURM_NAME] = text_at(object, "name");
     fields[JM_SLURM_ACCOUNT] = text_at(object, "account");
     fields[JM_SLURM_PARTITION] = text_at(object, "partition");
-    jm_listing_row(listing, &jm_slurm_scheduler, fields, line);
+    jm_listing_row(listing, &jm_slurm_listing, fields, line);
     add_steps(&listing->held, json_object_get(object, "steps"));
     jm_listing_flush(listing);
     jm_arena_release(&arena);

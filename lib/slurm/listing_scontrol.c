@@ -58,7 +58,7 @@ static void read_job(struct jm_listing *listing, struct jm_str *slots, size_t li
     slots[JM_SLURM_USER] = before(slots[JM_SLURM_USER], '(');   /* alice(1001) */
     slots[JM_SLURM_NODES] = before(slots[JM_SLURM_NODES], '-'); /* 1-3, while it waits */
     slots[JM_SLURM_CPUS] = before(slots[JM_SLURM_CPUS], '-');
-    jm_listing_row(listing, &jm_slurm_scheduler, slots, line);
+    jm_listing_row(listing, &jm_slurm_listing, slots, line);
     jm_listing_flush(listing);
 }
 

@@ -21,7 +21,7 @@ static void read_rows(struct jm_listing *listing, const char *separator)
         while (jm_slurm_next_row(&rest, separator, cells, JM_LENGTH(cells))) {
             for (size_t i = 0; i < JM_LENGTH(cells); i++)
                 fields[fields_of_columns[i]] = cells[i];
-            jm_listing_row(listing, &jm_slurm_scheduler, fields, in->line + 1);
+            jm_listing_row(listing, &jm_slurm_listing, fields, in->line + 1);
             jm_input_take_until(in, rest.p);
         }
     }

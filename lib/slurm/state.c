@@ -58,44 +58,43 @@ static const struct {
     {"Assoc", "a limit of its account is reached"},
 };
 
-static void explain(struct jm_standing *standing, struct jm_str reason, struct jm_arena *arena)
+static void explain(struct jm_job_status *status, struct jm_str reason, struct jm_arena *arena)
 {
     if (!jm_slurm_is_missing(reason))
-        standing->reason = jm_arena_copy(arena, reason);
+        status->reason = jm_arena_copy(arena, reason);
     for (size_t i = 0; i < JM_LENGTH(reasons); i++) {
         if (jm_str_starts(reason, reasons[i].start)) {
-            standing->reason =
-                jm_arena_printf(arena, "%s: %s", standing->reason, reasons[i].meaning);
-            standing->state = reasons[i].holds ? JM_HELD : standing->state;
+            status->reason = jm_arena_printf(arena, "%s: %s", status->reason, reasons[i].meaning);
+            status->state = reasons[i].holds ? JM_HELD : status->state;
             return;
         }
     }
 }
 
-struct jm_standing jm_slurm_standing(struct jm_str state, struct jm_str reason, int64_t exit_code,
-                                     int64_t signal, struct jm_arena *arena)
+struct jm_job_status jm_slurm_job_status(struct jm_str state, struct jm_str reason,
+                                         int64_t exit_code, int64_t signal, struct jm_arena *arena)
 {
-    struct jm_standing standing = jm_standing_of(JM_RUNNING);
+    struct jm_job_status status = jm_job_status_of(JM_RUNNING);
     struct jm_str name;
 
     if (!state.p || !jm_str_word(&state, &name))
-        return jm_standing_of(JM_UNKNOWN);
-    standing.native_state = jm_arena_copy(arena, name);
+        return jm_job_status_of(JM_UNKNOWN);
+    status.native_state = jm_arena_copy(arena, name);
     for (size_t i = 0; i < JM_LENGTH(states); i++) {
         if (jm_str_is(name, states[i].name)) {
-            standing.state = states[i].state;
-            standing.cause = states[i].cause;
+            status.state = states[i].state;
+            status.cause = states[i].cause;
         }
     }
-    if (standing.state == JM_PENDING || standing.state == JM_HELD)
-        explain(&standing, reason, arena);
+    if (status.state == JM_PENDING || status.state == JM_HELD)
+        explain(&status, reason, arena);
     else if (jm_str_is(name, "FAILED") && signal == LAUNCH_FAILURE)
-        standing.reason = "it could not start: is its directory on the node?";
-    else if (jm_str_is(name, "FAILED") || standing.state == JM_DONE)
-        standing.exit_code = signal > 0 && signal < 128 ? 128 + signal : exit_code;
-    else if (standing.state == JM_FAILED)
-        standing.reason = standing.native_state;
-    return standing;
+        status.reason = "it could not start: is its directory on the node?";
+    else if (jm_str_is(name, "FAILED") || status.state == JM_DONE)
+        status.exit_code = signal > 0 && signal < 128 ? 128 + signal : exit_code;
+    else if (status.state == JM_FAILED)
+        status.reason = status.native_state;
+    return status;
 }
 
 /* The first that a job's log holds counts. */
@@ -113,12 +112,12 @@ static const struct {
     {" CANCELLED AT ", JM_CANCELLED},
 };
 
-void jm_slurm_read_log(struct jm_str log, struct jm_standing *standing)
+void jm_slurm_read_log(struct jm_str log, struct jm_job_status *status)
 {
     for (size_t i = 0; i < JM_LENGTH(logged_ends); i++) {
         if (jm_str_find(log, logged_ends[i].words)) {
-            *standing = jm_standing_of(logged_ends[i].state);
-            standing->cause = logged_ends[i].cause;
+            *status = jm_job_status_of(logged_ends[i].state);
+            status->cause = logged_ends[i].cause;
             return;
         }
     }

@@ -7,11 +7,11 @@
 
 /* A job in STATE ("CANCELLED by 0" will do) for REASON, whose script ended with EXIT_CODE or by
  * SIGNAL. Text is copied to ARENA. */
-struct jm_standing jm_slurm_standing(struct jm_str state, struct jm_str reason, int64_t exit_code,
-                                     int64_t signal, struct jm_arena *arena);
+struct jm_job_status jm_slurm_job_status(struct jm_str state, struct jm_str reason,
+                                         int64_t exit_code, int64_t signal, struct jm_arena *arena);
 
-/* If LOG, what Slurm wrote to a run's output, tells that Slurm ended it, make that its STANDING. */
-void jm_slurm_read_log(struct jm_str log, struct jm_standing *standing);
+/* If LOG, what Slurm wrote to a run's output, tells that Slurm ended it, make that its STATUS. */
+void jm_slurm_read_log(struct jm_str log, struct jm_job_status *status);
 
 /* Whether the refusal MESSAGE may be about the number of jobs. */
 bool jm_slurm_limits_submissions(struct jm_str message);

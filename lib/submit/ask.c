@@ -14,8 +14,8 @@ enum {
     MOST_FAILURES = 10,      /* of one that has: two minutes or more, enough for a restart */
 };
 
-static const struct jm_standing *recorded_end(struct jm_selection *selection,
-                                              const struct jm_tracked *job)
+static const struct jm_job_status *recorded_end(struct jm_selection *selection,
+                                                const struct jm_tracked *job)
 {
     if (!job->batch || !job->mark)
         return NULL;
@@ -35,16 +35,16 @@ static void recall_ends(struct jm_selection *selection, struct jm_target *target
 
     for (size_t i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
-        if (job->standing.state != JM_UNKNOWN)
+        if (job->status.state != JM_UNKNOWN)
             continue;
-        const struct jm_standing *recorded = recorded_end(selection, job);
+        const struct jm_job_status *recorded = recorded_end(selection, job);
         const char *run = recorded ? jm_jobdir_run(job->dir, query->arena) : NULL;
         bool is_current = recorded && (!run || !recorded->run || same_text(run, recorded->run));
         if (is_current && jm_has_ended(recorded->state)) {
-            job->standing = *recorded;
+            job->status = *recorded;
         } else if (job->dir) {
             if (!is_current) /* else the trace is of the run before it came to life again */
-                jm_jobdir_read_end(job->dir, &job->standing, query->arena);
+                jm_jobdir_read_end(job->dir, &job->status, query->arena);
             traced.jobs[traced.count++] = job;
         }
     }
@@ -54,18 +54,18 @@ static void recall_ends(struct jm_selection *selection, struct jm_target *target
 }
 
 /* Fill in what an earlier look at the same end knew. Return whether END tells anything new. */
-static bool merge(struct jm_standing *end, const struct jm_standing *recorded)
+static bool merge(struct jm_job_status *end, const struct jm_job_status *recorded)
 {
     if (!recorded || recorded->state != end->state)
         return true;
     bool is_new = end->cause && end->cause != recorded->cause;
     if (!end->cause)
         end->cause = recorded->cause;
-    for (const struct jm_standing_field *field = jm_standing_amounts; field->key; field++) {
-        int64_t *amount = jm_standing_amount(end, field);
+    for (const struct jm_job_status_field *field = jm_job_status_amounts; field->key; field++) {
+        int64_t *amount = jm_job_status_amount(end, field);
         if (*amount == JM_UNSET)
-            *amount = *jm_standing_amount(recorded, field);
-        is_new |= *amount != *jm_standing_amount(recorded, field);
+            *amount = *jm_job_status_amount(recorded, field);
+        is_new |= *amount != *jm_job_status_amount(recorded, field);
     }
     return is_new || (end->run && !same_text(end->run, recorded->run));
 }
@@ -78,45 +78,44 @@ static enum jm_cause cause_by_exit_code(int64_t exit_code)
 }
 
 /* Slurm's accounting keeps only seven bits of an exit status; jm may know all eight. */
-static void restore_exit_code(struct jm_tracked *job, const struct jm_standing *recorded,
+static void restore_exit_code(struct jm_tracked *job, const struct jm_job_status *recorded,
                               struct jm_arena *arena)
 {
-    struct jm_standing traced;
+    struct jm_job_status traced;
 
-    if (job->standing.exit_code < 0 || job->standing.exit_code >= 128)
+    if (job->status.exit_code < 0 || job->status.exit_code >= 128)
         return;
     if (!recorded && jm_jobdir_read_end(job->dir, &traced, arena))
         recorded = &traced;
-    if (recorded && recorded->exit_code == job->standing.exit_code + 128 &&
+    if (recorded && recorded->exit_code == job->status.exit_code + 128 &&
         cause_by_exit_code(recorded->exit_code) == JM_CAUSE_EXIT)
-        job->standing.exit_code = recorded->exit_code;
+        job->status.exit_code = recorded->exit_code;
 }
 
 /* Return whether anything was added to the ends of JOB's batch. */
 static bool record_end(struct jm_selection *selection, struct jm_tracked *job,
                        struct jm_arena *arena)
 {
-    const struct jm_standing *recorded = recorded_end(selection, job);
-    struct jm_standing *standing = &job->standing, revival = jm_standing_of(standing->state);
+    const struct jm_job_status *recorded = recorded_end(selection, job);
+    struct jm_job_status *status = &job->status, revival = jm_job_status_of(status->state);
 
-    if (standing->state == JM_FAILED)
+    if (status->state == JM_FAILED)
         restore_exit_code(job, recorded, arena);
-    if (jm_has_ended(standing->state)) {
-        if (standing->state == JM_FAILED && !standing->cause &&
-            !(recorded && recorded->state == JM_FAILED &&
-              recorded->exit_code == standing->exit_code))
-            standing->cause = cause_by_exit_code(standing->exit_code);
-        if (!merge(standing, recorded) || !job->batch || !job->mark)
+    if (jm_has_ended(status->state)) {
+        if (status->state == JM_FAILED && !status->cause &&
+            !(recorded && recorded->state == JM_FAILED && recorded->exit_code == status->exit_code))
+            status->cause = cause_by_exit_code(status->exit_code);
+        if (!merge(status, recorded) || !job->batch || !job->mark)
             return false;
         if (job->dir)
-            standing->run = jm_jobdir_run(job->dir, arena);
-    } else if (standing->state != JM_UNKNOWN && recorded && jm_has_ended(recorded->state)) {
+            status->run = jm_jobdir_run(job->dir, arena);
+    } else if (status->state != JM_UNKNOWN && recorded && jm_has_ended(recorded->state)) {
         revival.run = recorded->run;
-        standing = &revival;
+        status = &revival;
     } else {
         return false;
     }
-    jm_ends_add(jm_selection_ends(selection, job->batch), job->mark, job->id, standing);
+    jm_ends_add(jm_selection_ends(selection, job->batch), job->mark, job->id, status);
     return true;
 }
 
@@ -147,7 +146,7 @@ static int ask_target(struct jm_target *target, struct jm_query *query, void *co
     struct jm_selection *selection = context;
 
     for (size_t i = 0; i < query->count; i++)
-        query->jobs[i]->standing = jm_standing_of(JM_UNKNOWN);
+        query->jobs[i]->status = jm_job_status_of(JM_UNKNOWN);
     if (jm_target_locate(target, err) < 0 || target->type->status(target, query, err) < 0)
         return -1;
     for (struct jm_ends *ends = selection->ends; ends; ends = ends->next)
@@ -169,7 +168,7 @@ enum jm_status jm_ask_status(struct jm_selection *selection, jm_pick_fn *pick)
 
 static bool is_under_way(const struct jm_tracked *job)
 {
-    return job->standing.state == JM_PENDING || job->standing.state == JM_RUNNING;
+    return job->status.state == JM_PENDING || job->status.state == JM_RUNNING;
 }
 
 struct waiting {
@@ -195,11 +194,11 @@ static struct patience *patience_for(struct waiting *waiting, const struct jm_ta
     return *slot;
 }
 
-/* Keep STANDING's text only if it is final, so that a wait of days does not grow. */
-static void keep_text(struct jm_standing *standing, bool is_final, struct jm_arena *arena)
+/* Keep STATUS's text only if it is final, so that a wait of days does not grow. */
+static void keep_text(struct jm_job_status *status, bool is_final, struct jm_arena *arena)
 {
-    for (const struct jm_standing_field *field = jm_standing_texts; field->key; field++) {
-        const char **text = jm_standing_text(standing, field);
+    for (const struct jm_job_status_field *field = jm_job_status_texts; field->key; field++) {
+        const char **text = jm_job_status_text(status, field);
         *text = is_final ? jm_arena_strdup(arena, *text) : NULL;
     }
 }
@@ -222,8 +221,8 @@ static int poll_target(struct jm_target *target, struct jm_query *query, void *c
     for (size_t i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
         if (result < 0)
-            job->standing = jm_standing_of(tries_again ? JM_PENDING : JM_UNKNOWN);
-        keep_text(&job->standing, !is_under_way(job), query->arena);
+            job->status = jm_job_status_of(tries_again ? JM_PENDING : JM_UNKNOWN);
+        keep_text(&job->status, !is_under_way(job), query->arena);
     }
     jm_arena_release(&scratch);
     if (!tries_again)
@@ -243,7 +242,7 @@ static size_t show_progress(const struct jm_selection *selection)
 
     for (size_t i = 0; i < selection->count; i++) {
         left += !selection->jobs[i].fault && is_under_way(&selection->jobs[i]);
-        running += selection->jobs[i].standing.state == JM_RUNNING;
+        running += selection->jobs[i].status.state == JM_RUNNING;
     }
     snprintf(what, sizeof what, "ended, %zu running", running);
     if (left)

@@ -5,7 +5,7 @@
 
 #include "submit/selection.h"
 
-/* Set the standing of the jobs that PICK takes, or of all. */
+/* Set the status of the jobs that PICK takes, or of all. */
 enum jm_status jm_ask_status(struct jm_selection *selection, jm_pick_fn *pick);
 
 /* The same for all, again and again until each has ended, is held or is not known. */

@@ -61,12 +61,12 @@ int jm_batch_job(const struct jm_batch *batch, size_t index, enum jm_job_form fo
     return 0;
 }
 
-size_t jm_batch_count(const struct jm_batch *batch, enum jm_fate fate)
+size_t jm_batch_count(const struct jm_batch *batch, enum jm_send_state state)
 {
     size_t count = 0;
 
     for (size_t i = 0; i < batch->count; i++)
-        count += jm_entry_fate(&batch->entries[i]) == fate;
+        count += jm_entry_state(&batch->entries[i]) == state;
     return count;
 }
 
@@ -138,9 +138,9 @@ json_t *jm_outcome_record(const struct jm_send *send)
     json_t *ids = jm_must(json_array());
 
     for (const struct jm_task *task = send->tasks; task < send->tasks + send->count; task++)
-        json_array_append_new(ids, task->fate == JM_SENT     ? jm_json_text(task->id)
-                                   : task->fate == JM_UNSENT ? json_false()
-                                                             : json_null());
+        json_array_append_new(ids, task->state == JM_SENT     ? jm_json_text(task->id)
+                                   : task->state == JM_UNSENT ? json_false()
+                                                              : json_null());
     return jm_must(json_pack("{s:s,s:s,s:o}", "kind", "outcome", "mark", send->mark, "ids", ids));
 }
 
@@ -195,7 +195,7 @@ static bool apply_intent(struct jm_batch *batch, json_t *record, const char *mar
     batch->last_intent = intent;
     for (size_t i = 0; i < intent->count; i++) {
         struct jm_entry *entry = &batch->entries[intent->jobs[i]];
-        entry->fate = JM_DOUBTFUL;
+        entry->state = JM_DOUBTFUL;
         entry->intent = intent;
         entry->task = (uint32_t)i;
     }
@@ -213,10 +213,10 @@ static bool apply_outcome(struct jm_batch *batch, json_t *ids, const char *mark)
     for (size_t i = 0; i < intent->count; i++) {
         struct jm_entry *entry = &batch->entries[intent->jobs[i]];
         const json_t *id = json_array_get(ids, i);
-        if (entry->intent != intent || entry->fate != JM_DOUBTFUL)
+        if (entry->intent != intent || entry->state != JM_DOUBTFUL)
             continue;
         entry->id = jm_arena_strdup(&batch->arena, json_string_value(id));
-        entry->fate = entry->id ? JM_SENT : json_is_false(id) ? JM_UNSENT : JM_DOUBTFUL;
+        entry->state = entry->id ? JM_SENT : json_is_false(id) ? JM_UNSENT : JM_DOUBTFUL;
     }
     return true;
 }

@@ -21,7 +21,7 @@ struct jm_entry {
     off_t offset; /* of the job's record, from the first */
     uint32_t length;
     uint32_t task; /* its place in the send */
-    enum jm_fate fate;
+    enum jm_send_state state;
     uint8_t set_place; /* in a parametric set: 1 for its first job, 2 for the others; else 0 */
     bool withdrawn;    /* its group was killed, so it must not go, or not stay */
     bool printed;      /* its receipt was */
@@ -67,12 +67,12 @@ void jm_batch_write_job(struct jm_buf *text, const struct jm_job *sent, const st
 int jm_batch_job(const struct jm_batch *batch, size_t index, enum jm_job_form form,
                  struct jm_job *job, struct jm_arena *arena, struct jm_error *err);
 
-static inline enum jm_fate jm_entry_fate(const struct jm_entry *entry)
+static inline enum jm_send_state jm_entry_state(const struct jm_entry *entry)
 {
-    return entry->fate == JM_UNSENT && entry->withdrawn ? JM_WITHDRAWN : entry->fate;
+    return entry->state == JM_UNSENT && entry->withdrawn ? JM_WITHDRAWN : entry->state;
 }
 
-size_t jm_batch_count(const struct jm_batch *batch, enum jm_fate fate);
+size_t jm_batch_count(const struct jm_batch *batch, enum jm_send_state state);
 
 /* The directory of the send MARK, and of one of its COUNT tasks; NULL if the batch has none. */
 const char *jm_batch_send_dir(const struct jm_batch *batch, const char *mark,

@@ -20,18 +20,18 @@ static const char *key_of(const char *mark, const char *id, struct jm_buf *key)
 static void read_end(struct jm_ends *ends, const json_t *record)
 {
     const char *mark = jm_json_get_text(record, "mark"), *id = jm_json_get_text(record, "id");
-    struct jm_standing end = jm_standing_of(jm_state_named(jm_json_get_text(record, "state")));
+    struct jm_job_status end = jm_job_status_of(jm_state_named(jm_json_get_text(record, "state")));
     struct jm_buf key = {0};
 
     if (!mark || !id)
         return;
     end.cause = jm_cause_named(jm_json_get_text(record, "cause"));
-    for (const struct jm_standing_field *field = jm_standing_texts; field->key; field++)
-        *jm_standing_text(&end, field) =
+    for (const struct jm_job_status_field *field = jm_job_status_texts; field->key; field++)
+        *jm_job_status_text(&end, field) =
             jm_arena_strdup(&ends->arena, jm_json_get_text(record, field->key));
-    for (const struct jm_standing_field *field = jm_standing_amounts; field->key; field++)
+    for (const struct jm_job_status_field *field = jm_job_status_amounts; field->key; field++)
         if (jm_json_get_int(record, field->key) >= 0)
-            *jm_standing_amount(&end, field) = jm_json_get_int(record, field->key);
+            *jm_job_status_amount(&end, field) = jm_json_get_int(record, field->key);
     *jm_map_slot(&ends->by_job, &ends->arena, jm_str_of(key_of(mark, id, &key))) =
         memcpy(jm_arena_alloc(&ends->arena, sizeof end), &end, sizeof end);
     jm_buf_release(&key);
@@ -65,17 +65,17 @@ void jm_ends_read(struct jm_ends *ends, struct jm_batch *batch)
     jm_arena_release(&scratch);
 }
 
-const struct jm_standing *jm_ends_find(struct jm_ends *ends, const char *mark, const char *id)
+const struct jm_job_status *jm_ends_find(struct jm_ends *ends, const char *mark, const char *id)
 {
     struct jm_buf key = {0};
-    const struct jm_standing *end = jm_map_get(&ends->by_job, jm_str_of(key_of(mark, id, &key)));
+    const struct jm_job_status *end = jm_map_get(&ends->by_job, jm_str_of(key_of(mark, id, &key)));
 
     jm_buf_release(&key);
     return end;
 }
 
 void jm_ends_add(struct jm_ends *ends, const char *mark, const char *id,
-                 const struct jm_standing *standing)
+                 const struct jm_job_status *status)
 {
     struct jm_buf *line = &ends->unsaved;
 
@@ -83,12 +83,12 @@ void jm_ends_add(struct jm_ends *ends, const char *mark, const char *id,
     jm_record_text(line, "mark", mark);
     jm_record_text(line, "id", id);
     jm_record_int(line, "time", time(NULL));
-    jm_record_text(line, "state", jm_state_name(standing->state));
-    jm_record_text(line, "cause", jm_cause_name(standing->cause));
-    for (const struct jm_standing_field *field = jm_standing_texts; field->key; field++)
-        jm_record_text(line, field->key, *jm_standing_text(standing, field));
-    for (const struct jm_standing_field *field = jm_standing_amounts; field->key; field++)
-        jm_record_int(line, field->key, *jm_standing_amount(standing, field));
+    jm_record_text(line, "state", jm_state_name(status->state));
+    jm_record_text(line, "cause", jm_cause_name(status->cause));
+    for (const struct jm_job_status_field *field = jm_job_status_texts; field->key; field++)
+        jm_record_text(line, field->key, *jm_job_status_text(status, field));
+    for (const struct jm_job_status_field *field = jm_job_status_amounts; field->key; field++)
+        jm_record_int(line, field->key, *jm_job_status_amount(status, field));
     jm_record_end(line);
 }
 

@@ -21,11 +21,11 @@ void jm_ends_read(struct jm_ends *ends, struct jm_batch *batch);
 
 /* What was last written of the job ID of the send MARK, or NULL. A state that is no end means that
  * the job came to life again, after the run that it names. */
-const struct jm_standing *jm_ends_find(struct jm_ends *ends, const char *mark, const char *id);
+const struct jm_job_status *jm_ends_find(struct jm_ends *ends, const char *mark, const char *id);
 
-/* Have STANDING written down for that job, or that the COUNT JOBS (rising) must not be sent. */
+/* Have STATUS written down for that job, or that the COUNT JOBS (rising) must not be sent. */
 void jm_ends_add(struct jm_ends *ends, const char *mark, const char *id,
-                 const struct jm_standing *standing);
+                 const struct jm_job_status *status);
 void jm_ends_withdraw(struct jm_ends *ends, const size_t *jobs, size_t count);
 
 /* Write what was added. */

@@ -52,8 +52,8 @@ static int write_label(const struct jm_tracked *job, const char *into, struct jm
     jm_record_text(&label, "type", job->target->type->name);
     jm_record_text(&label, "place", jm_target_place(job->target));
     jm_record_text(&label, "mark", job->dir ? job->mark : NULL);
-    jm_record_text(&label, "run", job->standing.run);
-    jm_record_text(&label, "state", jm_state_name(job->standing.state));
+    jm_record_text(&label, "run", job->status.run);
+    jm_record_text(&label, "state", jm_state_name(job->status.state));
     jm_record_end(&label);
     jm_tree_remove(path); /* the job may have left a file of that name */
     int result = jm_file_create(path, jm_buf_str(&label), DEFFILEMODE, err);
@@ -82,9 +82,9 @@ static bool names_job(const json_t *label, const struct jm_tracked *job)
 /* Where a run cannot be told any more, its end must at least be the same. */
 static bool names_run(const json_t *label, const struct jm_tracked *job)
 {
-    if (job->standing.run && json_object_get(label, "run"))
-        return has(label, "run", job->standing.run);
-    return has(label, "state", jm_state_name(job->standing.state));
+    if (job->status.run && json_object_get(label, "run"))
+        return has(label, "run", job->status.run);
+    return has(label, "state", jm_state_name(job->status.state));
 }
 
 /* What it means for JOB that PATH exists: KEPT, or a fault. */
@@ -109,7 +109,7 @@ static const char *judge_existing(const struct jm_tracked *job, const char *path
 
 static bool has_ended(const struct jm_tracked *job)
 {
-    return jm_has_ended(job->standing.state);
+    return jm_has_ended(job->status.state);
 }
 
 static int tell_runs(struct jm_target *target, struct jm_query *query, void *context,
@@ -119,7 +119,7 @@ static int tell_runs(struct jm_target *target, struct jm_query *query, void *con
     if (target->type->tell_runs)
         target->type->tell_runs(query);
     for (size_t i = 0; target->type->has_directories && i < query->count; i++)
-        query->jobs[i]->standing.run = jm_jobdir_run(query->jobs[i]->dir, query->arena);
+        query->jobs[i]->status.run = jm_jobdir_run(query->jobs[i]->dir, query->arena);
     return 0;
 }
 
@@ -138,7 +138,7 @@ static bool hold_back(struct jm_selection *selection, const char *folder)
             continue;
         const char *path = path_of(folder, job, arena);
         void **owner = jm_map_slot(&taken, arena, jm_str_of(job->id));
-        if (job->standing.state == JM_UNKNOWN) {
+        if (job->status.state == JM_UNKNOWN) {
             job->fault = jm_why_unknown(job);
         } else if (!has_ended(job)) {
             job->fault = "it has not ended; jm-status --wait waits for that";
@@ -236,7 +236,7 @@ static void print_job(struct jm_table *table, const struct jm_tracked *job, cons
     jm_table_row(table, (struct jm_cell[]){
                             jm_cell_text(job->id),
                             jm_cell_text(job->name),
-                            jm_state_cell(job->standing.state),
+                            jm_state_cell(job->status.state),
                             jm_cell_text(result),
                             jm_cell_text(jm_table_is_lined_up(table) ? jm_short_path(path) : path),
                             jm_cell_text(job->fault),

@@ -126,9 +126,9 @@ static bool needs_snapshot(const struct jm_batch *batch, struct jm_ends *ends)
     jm_ends_read(ends, NULL);
     for (const struct jm_entry *entry = batch->entries; entry < batch->entries + batch->count;
          entry++) {
-        if (entry->fate == JM_UNSENT)
+        if (entry->state == JM_UNSENT)
             continue;
-        const struct jm_standing *end =
+        const struct jm_job_status *end =
             entry->id ? jm_ends_find(ends, entry->intent->mark, entry->id) : NULL;
         if (!end || !jm_has_ended(end->state))
             return true;

@@ -20,8 +20,8 @@ const struct jm_column jm_kill_columns[] = {
 
 static bool is_alive(const struct jm_tracked *job)
 {
-    return job->standing.lingers ||
-           (job->standing.state != JM_UNKNOWN && !jm_has_ended(job->standing.state));
+    return job->status.stays_queued ||
+           (job->status.state != JM_UNKNOWN && !jm_has_ended(job->status.state));
 }
 
 static bool was_alive(const struct jm_tracked *job)
@@ -67,10 +67,10 @@ static int record_kills(struct jm_target *target, struct jm_query *query, void *
     (void)target, (void)err;
     for (size_t i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
-        if (job->standing.state == JM_UNKNOWN)
-            job->standing.state = JM_CANCELLED;
-        if (job->dir && job->standing.state == JM_CANCELLED)
-            jm_jobdir_write_end(job->dir, &job->standing);
+        if (job->status.state == JM_UNKNOWN)
+            job->status.state = JM_CANCELLED;
+        if (job->dir && job->status.state == JM_CANCELLED)
+            jm_jobdir_write_end(job->dir, &job->status);
     }
     jm_record_ends(selection, query);
     return 0;
@@ -89,7 +89,7 @@ static const char *result_of(const struct jm_tracked *job, bool dry_run)
 {
     if (job->fault)
         return "failed";
-    if (!job->was_alive || job->standing.state == JM_DONE)
+    if (!job->was_alive || job->status.state == JM_DONE)
         return "spared";
     if (dry_run)
         return "would-kill";
@@ -103,7 +103,7 @@ static void print_dirac_line(struct jm_selection *selection, enum jm_status stat
 
     for (size_t i = 0; i < selection->count; i++) {
         const struct jm_tracked *job = &selection->jobs[i];
-        enum jm_state state = job->standing.state;
+        enum jm_state state = job->status.state;
         if (!job->fault && state != JM_DONE && (job->was_alive || state == JM_CANCELLED))
             jm_list_add(&killed, &selection->arena, job->id);
         else if (job->fault != JM_SAID)
@@ -126,14 +126,14 @@ enum jm_status jm_kill(struct jm_selection *selection, bool dry_run, const struc
     jm_selection_fold_arrays(selection);
     for (size_t i = 0; i < selection->count; i++) {
         struct jm_tracked *job = &selection->jobs[i];
-        if (!job->fault && job->standing.state == JM_UNKNOWN)
+        if (!job->fault && job->status.state == JM_UNKNOWN)
             job->fault = jm_why_unknown(job);
         if (job->fault || (is_alive(job) && !dry_run))
             status = jm_worse(status, JM_NO);
         if (table && job->fault != JM_SAID)
             jm_table_row(table, (struct jm_cell[]){jm_cell_text(job->id), jm_cell_text(job->name),
                                                    jm_cell_text(result_of(job, dry_run)),
-                                                   jm_state_cell(job->standing.state),
+                                                   jm_state_cell(job->status.state),
                                                    jm_cell_text(job->fault)});
     }
     if (!table)

@@ -26,9 +26,9 @@ static bool may_be_same(const char *place, const char *other)
 /* The place that the target which -T chose, or else --option, names for jobs of BATCH; or NULL. */
 static const char *chosen_place(struct jm_selector *selector, const struct jm_batch *batch)
 {
-    const char *name = selector->choice->target;
+    const char *name = selector->request->target;
 
-    if (!name && !selector->choice->assignments.count)
+    if (!name && !selector->request->assignments.count)
         return NULL;
     const struct jm_opened *opened = (struct jm_opened *)jm_selector_target(
         selector, name ? name : jm_json_get_text(batch->settings, "type"), NULL, NULL);
@@ -80,7 +80,7 @@ static bool is_in_groups(struct jm_selector *selector, const struct jm_batch *ba
 
 static bool add_batch(struct jm_selector *selector, struct jm_batch *batch, void *groups)
 {
-    if (!went_to(batch, selector->choice->target))
+    if (!went_to(batch, selector->request->target))
         return true;
     const char *place = chosen_place(selector, batch);
     if (!groups && batch->is_unfinished && jm_batch_count(batch, JM_SENT) < batch->count)
@@ -88,7 +88,7 @@ static bool add_batch(struct jm_selector *selector, struct jm_batch *batch, void
                target_name_of(batch));
     for (size_t i = 0; i < batch->count; i++) {
         const struct jm_entry *entry = &batch->entries[i];
-        if (entry->fate != JM_SENT ||
+        if (entry->state != JM_SENT ||
             !may_be_same(place, jm_settings_place(entry->intent->settings)) ||
             (groups && !is_in_groups(selector, batch, i, groups)))
             continue;
@@ -118,18 +118,18 @@ static bool withdraw_from(struct jm_selector *selector, struct jm_batch *batch, 
     struct jm_ends ends = {jm_batch_name(batch)};
     size_t *jobs = NULL, count = 0, doubtful = 0;
 
-    if (!batch->is_unfinished || !went_to(batch, selector->choice->target) ||
+    if (!batch->is_unfinished || !went_to(batch, selector->request->target) ||
         !may_be_same(chosen_place(selector, batch), jm_settings_place(batch->settings)))
         return true;
     for (size_t i = 0; i < batch->count; i++) {
-        if (batch->entries[i].fate == JM_SENT ||
+        if (batch->entries[i].state == JM_SENT ||
             !is_in_groups(selector, batch, i, withdrawal->groups))
             continue;
         jobs = jm_arena_grow(&batch->arena, jobs, count, sizeof *jobs);
         jobs[count++] = i;
-        doubtful += batch->entries[i].fate == JM_DOUBTFUL;
+        doubtful += batch->entries[i].state == JM_DOUBTFUL;
     }
-    if (count && !selector->choice->dry_run)
+    if (count && !selector->request->dry_run)
         jm_ends_withdraw(&ends, jobs, count);
     if (jm_ends_save(&ends, &selector->err) < 0) {
         jm_selector_fault(selector);
@@ -158,7 +158,7 @@ size_t jm_withdraw_groups(struct jm_selector *selector, const struct jm_list *gr
     each_batch(selector, &paths, false, withdraw_from, &withdrawal);
     if (withdrawal.count)
         jm_say("%s %zu job%s that jm-submit had not sent yet",
-               selector->choice->dry_run ? "would stop" : "stopped", withdrawal.count,
+               selector->request->dry_run ? "would stop" : "stopped", withdrawal.count,
                jm_plural(withdrawal.count));
     return withdrawal.count;
 }

@@ -147,9 +147,9 @@ int jm_receipts_print(struct jm_receipts *receipts, bool last, struct jm_error *
     jm_progress_clear();
     for (; result == 0 && receipts->next < batch->count; receipts->next++) {
         const struct jm_entry *entry = &batch->entries[receipts->next];
-        if (entry->fate != JM_SENT && jm_entry_fate(entry) != JM_WITHDRAWN && !last)
+        if (entry->state != JM_SENT && jm_entry_state(entry) != JM_WITHDRAWN && !last)
             break;
-        if (entry->fate != JM_SENT || entry->printed ||
+        if (entry->state != JM_SENT || entry->printed ||
             (result = add_receipt(receipts, receipts->next, err)) < 0)
             continue;
         jm_buf_printf(&ids, "%s\n", entry->id);

@@ -79,7 +79,7 @@ static int reopen(struct jm_sender *sender, const struct jm_list *assignments, s
 static bool is_to_be_sent(const struct jm_entry *entry, enum jm_recovery how)
 {
     return !entry->withdrawn &&
-           (entry->fate == JM_UNSENT || (entry->fate == JM_DOUBTFUL && how == JM_RESEND));
+           (entry->state == JM_UNSENT || (entry->state == JM_DOUBTFUL && how == JM_RESEND));
 }
 
 /* Bring back, or make up for, what the first run kept. */

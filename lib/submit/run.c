@@ -54,16 +54,16 @@ int jm_sender_finish(struct jm_sender *sender, struct jm_error *err)
     return jm_journal_finish(&sender->batch, err);
 }
 
-const char *jm_sender_name_jobs(struct jm_sender *sender, enum jm_fate fate)
+const char *jm_sender_name_jobs(struct jm_sender *sender, enum jm_send_state state)
 {
     const struct jm_batch *batch = &sender->batch;
-    size_t count = jm_batch_count(batch, fate);
+    size_t count = jm_batch_count(batch, state);
     struct jm_error ignored = {0};
     struct jm_list names = {0};
     struct jm_job job;
 
     for (size_t i = 0; i < batch->count && names.count < MOST_NAMED; i++)
-        if (jm_entry_fate(&batch->entries[i]) == fate &&
+        if (jm_entry_state(&batch->entries[i]) == state &&
             jm_batch_job(batch, i, JM_AS_SENT, &job, &sender->arena, &ignored) == 0)
             jm_list_add(&names, &sender->arena, jm_job_label(&job));
     jm_error_clear(&ignored);
@@ -131,7 +131,7 @@ static enum jm_status report(struct jm_sender *sender, bool prints)
         jm_progress_clear();
     }
     for (size_t i = 0; i < sender->batch.count && !err.status; i++)
-        if (sender->batch.entries[i].fate == JM_SENT)
+        if (sender->batch.entries[i].state == JM_SENT)
             jm_selection_add_sent(&selection, &sender->batch, i, target, &err);
     enum jm_status status = err.status ? jm_say_error(&err) : jm_status(&selection, &options);
     if (prints && sender->output.terminal && sender->output.format == JM_FORMAT_AUTO &&

@@ -24,7 +24,7 @@ struct jm_named *jm_selector_name(struct jm_selector *selector, const char *id)
     selector->named = jm_grow(selector->named, selector->named_count, &selector->named_room,
                               sizeof *selector->named);
     struct jm_named *named = &selector->named[selector->named_count++];
-    *named = (struct jm_named){{.id = id, .target_name = selector->choice->target}};
+    *named = (struct jm_named){{.id = id, .target_name = selector->request->target}};
     return named;
 }
 
@@ -61,7 +61,7 @@ static int choose(const struct jm_selector *selector, const struct jm_named *nam
     }
     *chosen = best;
     /* The user may mean the job that has this id here, of which the journal knows nothing. */
-    if (!best || best->is_here || (!rival && !selector->choice->kills))
+    if (!best || best->is_here || (!rival && !selector->request->kills))
         return 0;
     const struct jm_target *target = best->jobs->target;
     return jm_fail(
@@ -134,7 +134,7 @@ static void resolve(struct jm_selector *selector)
 
 static void name_groups(struct jm_selector *selector, const char *name, struct jm_target *target)
 {
-    const struct jm_list *groups = &selector->choice->groups;
+    const struct jm_list *groups = &selector->request->groups;
     struct jm_list ids = {0};
 
     if (jm_target_locate(target, &selector->err) < 0) {
@@ -157,18 +157,18 @@ static void name_groups(struct jm_selector *selector, const char *name, struct j
  * now is either listed here or stopped by its sender. */
 static size_t add_groups(struct jm_selector *selector)
 {
-    const struct jm_choice *choice = selector->choice;
-    const char *name = choice->target ? choice->target : selector->usual;
+    const struct jm_selection_request *request = selector->request;
+    const char *name = request->target ? request->target : selector->usual;
     struct jm_target *target = name ? jm_selector_target(selector, name, NULL, NULL) : NULL;
     size_t first = selector->selection->count;
 
     if (target && !is_open(selector, target))
         return 0;
-    size_t withdrawn = choice->kills ? jm_withdraw_groups(selector, &choice->groups) : 0;
+    size_t withdrawn = request->kills ? jm_withdraw_groups(selector, &request->groups) : 0;
     if (target && target->type->list_group) {
         name_groups(selector, name, target);
     } else {
-        jm_recall_jobs(selector, JM_JOURNAL_DAYS, &choice->groups);
+        jm_recall_jobs(selector, JM_JOURNAL_DAYS, &request->groups);
         drop_unfit_ids(selector, first);
     }
     return withdrawn;
@@ -187,35 +187,36 @@ static int check_place(struct jm_target *target, struct jm_query *query, void *c
 
 static void add_input(struct jm_selector *selector)
 {
-    const struct jm_choice *choice = selector->choice;
+    const struct jm_selection_request *request = selector->request;
 
-    for (size_t i = 0; i < choice->ids.count; i++)
-        if (strcmp(choice->ids.items[i], "-") == 0)
+    for (size_t i = 0; i < request->ids.count; i++)
+        if (strcmp(request->ids.items[i], "-") == 0)
             jm_read_id_file(selector, "-");
         else
-            jm_read_ids(selector, choice->ids.items[i]);
-    for (size_t i = 0; i < choice->id_files.count; i++)
-        jm_read_id_file(selector, choice->id_files.items[i]);
-    if (!choice->ids.count && !choice->id_files.count && !choice->groups.count && !choice->recent)
+            jm_read_ids(selector, request->ids.items[i]);
+    for (size_t i = 0; i < request->id_files.count; i++)
+        jm_read_id_file(selector, request->id_files.items[i]);
+    if (!request->ids.count && !request->id_files.count && !request->groups.count &&
+        !request->recent)
         jm_read_id_file(selector, "-");
     resolve(selector);
-    if (choice->kills && selector->status == JM_OK)
+    if (request->kills && selector->status == JM_OK)
         selector->status = jm_selection_ask(selector->selection, NULL, check_place, NULL);
 }
 
-enum jm_status jm_select(struct jm_selection *selection, const struct jm_choice *choice)
+enum jm_status jm_select(struct jm_selection *selection, const struct jm_selection_request *request)
 {
-    struct jm_selector selector = {selection, choice, &selection->arena,
-                                   jm_json_get_text(choice->config, "target")};
+    struct jm_selector selector = {selection, request, &selection->arena,
+                                   jm_json_get_text(request->config, "target")};
     size_t withdrawn = 0;
 
     add_input(&selector);
-    if (choice->kills && selector.status != JM_OK) {
+    if (request->kills && selector.status != JM_OK) {
         selection->count = 0;
         jm_say("no job was killed");
-    } else if (choice->groups.count) {
+    } else if (request->groups.count) {
         withdrawn = add_groups(&selector);
-    } else if (choice->recent) {
+    } else if (request->recent) {
         size_t first = selection->count;
         jm_recall_jobs(&selector, RECENT_DAYS, NULL);
         drop_unfit_ids(&selector, first);
@@ -223,10 +224,10 @@ enum jm_status jm_select(struct jm_selection *selection, const struct jm_choice 
     free(selector.named);
     if (selection->count || withdrawn || selector.status != JM_OK)
         return selector.status;
-    if (choice->groups.count)
+    if (request->groups.count)
         jm_say("no job is in that group");
     else
-        jm_say(choice->recent ? "the journal has no job from the last week"
-                              : "the input names no job");
-    return choice->recent ? JM_OK : JM_NO;
+        jm_say(request->recent ? "the journal has no job from the last week"
+                               : "the input names no job");
+    return request->recent ? JM_OK : JM_NO;
 }

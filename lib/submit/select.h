@@ -5,7 +5,7 @@
 #include "submit/selection.h"
 
 /* What the command line asks for. With no ids, files, groups or recent: standard input. */
-struct jm_choice {
+struct jm_selection_request {
     struct jm_list ids, id_files, groups;
     bool recent;
     bool kills;   /* choose none if any input is faulty, and withdraw the unsent jobs of groups */
@@ -15,8 +15,9 @@ struct jm_choice {
     json_t *config;             /* borrowed */
 };
 
-/* Add the jobs of CHOICE. Faults are said, the rest go on, and the worst status is returned.
+/* Add the jobs of REQUEST. Faults are said, the rest go on, and the worst status is returned.
  * A job whose target could not be opened has a fault. */
-enum jm_status jm_select(struct jm_selection *selection, const struct jm_choice *choice);
+enum jm_status jm_select(struct jm_selection *selection,
+                         const struct jm_selection_request *request);
 
 #endif

@@ -114,7 +114,7 @@ static const char *read_line(struct jm_selector *selector, struct jm_str line)
         line = jm_str_after(line, strlen("JobID = "));
     }
     /* In the columns of a table, an exit code or a size would pass for an id. */
-    if (selector->choice->kills && jm_str_chr(line, '\t'))
+    if (selector->request->kills && jm_str_chr(line, '\t'))
         return "this line has several columns; give only the ids";
     struct jm_str rest = line, piece, word;
     while (jm_str_cut(&rest, ',', &piece))

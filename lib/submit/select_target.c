@@ -10,10 +10,10 @@
 static json_t *connection_of(struct jm_selector *selector, const char *name, json_t *given,
                              const char *place, struct jm_error *err)
 {
-    const struct jm_list *assignments = &selector->choice->assignments;
+    const struct jm_list *assignments = &selector->request->assignments;
     json_t *settings =
         given ? json_deep_copy(given)
-              : jm_config_target(selector->choice->config, name, &(struct jm_list){0}, err);
+              : jm_config_target(selector->request->config, name, &(struct jm_list){0}, err);
     bool sound = settings && jm_settings_check(settings, err) == 0;
 
     if (sound && place)

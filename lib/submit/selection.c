@@ -7,7 +7,7 @@ const char JM_SAID[] = "its target could not be asked";
 
 void jm_selection_add(struct jm_selection *selection, struct jm_tracked job)
 {
-    job.standing = jm_standing_of(JM_UNKNOWN);
+    job.status = jm_job_status_of(JM_UNKNOWN);
     selection->jobs = jm_grow(selection->jobs, selection->count, &selection->room, sizeof job);
     selection->jobs[selection->count++] = job;
 }
@@ -69,8 +69,8 @@ enum jm_status jm_selection_ask(struct jm_selection *selection, jm_pick_fn *pick
 /* Let ARRAY also stand for TASK. */
 static void fold_task(struct jm_tracked *array, const struct jm_tracked *task)
 {
-    if (jm_tells_more(task->standing.state, array->standing.state) || task->standing.lingers)
-        array->standing = task->standing;
+    if (jm_tells_more(task->status.state, array->status.state) || task->status.stays_queued)
+        array->status = task->status;
     if (!array->fault)
         array->fault = task->fault;
     array->was_alive |= task->was_alive;

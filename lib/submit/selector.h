@@ -27,7 +27,7 @@ struct jm_named {
 
 struct jm_selector {
     struct jm_selection *selection;
-    const struct jm_choice *choice;
+    const struct jm_selection_request *request;
     struct jm_arena *arena;
     const char *usual;     /* the configuration's target, or NULL */
     struct jm_map targets; /* by what was asked for, and by what they connect to */

@@ -75,7 +75,7 @@ int jm_sender_each(struct jm_sender *sender, jm_send_fn *each, void *context, st
 static bool is_all_unsent(const struct jm_send *send)
 {
     for (size_t i = 0; i < send->count; i++)
-        if (send->tasks[i].fate != JM_UNSENT)
+        if (send->tasks[i].state != JM_UNSENT)
             return false;
     return true;
 }
@@ -120,7 +120,7 @@ static void kill_withdrawn(struct jm_sender *sender, const size_t *jobs, size_t 
     if (!any_withdrawn(sender, jobs, count))
         return;
     for (size_t i = 0; i < count; i++)
-        if (entries[jobs[i]].withdrawn && entries[jobs[i]].fate == JM_SENT &&
+        if (entries[jobs[i]].withdrawn && entries[jobs[i]].state == JM_SENT &&
             jm_selection_add_sent(&selection, &sender->batch, jobs[i], &sender->target, &err) < 0)
             jm_say_error(&err);
     jm_kill_quietly(&selection);
@@ -137,11 +137,11 @@ static int find(struct jm_target *target, struct jm_send *send, struct jm_error 
     int result = target->type->find(target, send, err);
     const char *id = send->tasks->id;
 
-    if (result < 0 || !target->type->finds_by_name || send->tasks->fate != JM_SENT ||
+    if (result < 0 || !target->type->finds_by_name || send->tasks->state != JM_SENT ||
         !jm_journal_holds(target->settings, id, send->arena))
         return result;
     for (size_t i = 0; i < send->count; i++) {
-        send->tasks[i].fate = JM_DOUBTFUL;
+        send->tasks[i].state = JM_DOUBTFUL;
         send->tasks[i].id = NULL;
     }
     return jm_fail(err, JM_IO,
@@ -156,14 +156,14 @@ int jm_sender_find(struct jm_sender *sender, const struct jm_intent *intent, str
 
     for (size_t i = 0; i < intent->count; i++)
         in_doubt |= entries[intent->jobs[i]].intent == intent &&
-                    entries[intent->jobs[i]].fate == JM_DOUBTFUL;
+                    entries[intent->jobs[i]].state == JM_DOUBTFUL;
     if (!in_doubt)
         return 0;
     if (jm_sender_load(sender, &send, intent->mark, intent->jobs, intent->count, err) < 0)
         return -1;
     for (size_t i = 0; i < intent->count; i++) {
         const struct jm_entry *entry = &entries[intent->jobs[i]];
-        send.tasks[i].fate = entry->intent == intent ? entry->fate : JM_UNSENT;
+        send.tasks[i].state = entry->intent == intent ? entry->state : JM_UNSENT;
         send.tasks[i].id = entry->id;
     }
     send.time = intent->time;
@@ -192,7 +192,7 @@ static int announce(struct jm_sender *sender, struct jm_send *send, const size_t
         return -1;
     send->lock = sender->batch.fd;
     for (size_t i = 0; i < send->count; i++)
-        send->tasks[i].fate = JM_DOUBTFUL;
+        send->tasks[i].state = JM_DOUBTFUL;
     return 1;
 }
 

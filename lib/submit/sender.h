@@ -64,8 +64,8 @@ int jm_sender_finish(struct jm_sender *sender, struct jm_error *err);
  * the batch as finished or say how to go on. Failures are said. */
 enum jm_status jm_sender_run(struct jm_sender *sender);
 
-/* "3 jobs (a, b, c)": those of FATE. */
-const char *jm_sender_name_jobs(struct jm_sender *sender, enum jm_fate fate);
+/* "3 jobs (a, b, c)": those of STATE. */
+const char *jm_sender_name_jobs(struct jm_sender *sender, enum jm_send_state state);
 
 void jm_sender_release(struct jm_sender *sender);
 

@@ -47,8 +47,8 @@ struct jm_cell jm_state_cell(enum jm_state state)
 
 const char *jm_why_unknown(const struct jm_tracked *job)
 {
-    if (job->standing.reason)
-        return job->standing.reason;
+    if (job->status.reason)
+        return job->status.reason;
     if (job->id_is_reused)
         return "its id has gone to another job, and nothing tells how it ended";
     return "the target has no record of it";
@@ -56,42 +56,41 @@ const char *jm_why_unknown(const struct jm_tracked *job)
 
 static const char *reason_of(const struct jm_tracked *job, struct jm_arena *arena)
 {
-    const struct jm_standing *standing = &job->standing;
+    const struct jm_job_status *status = &job->status;
 
-    if (standing->cause == JM_CAUSE_MEMORY)
-        return standing->memory_bytes > 0
-                   ? jm_arena_printf(arena, "out of memory at %s",
-                                     jm_size_label(standing->memory_bytes).text)
-                   : "out of memory: raise --mem";
-    if (standing->cause == JM_CAUSE_TIME)
-        return standing->wall_time_s > 0
+    if (status->cause == JM_CAUSE_MEMORY)
+        return status->memory_bytes > 0 ? jm_arena_printf(arena, "out of memory at %s",
+                                                          jm_size_label(status->memory_bytes).text)
+                                        : "out of memory: raise --mem";
+    if (status->cause == JM_CAUSE_TIME)
+        return status->wall_time_s > 0
                    ? jm_arena_printf(arena, "out of time at %s",
-                                     jm_duration_label(standing->wall_time_s).text)
+                                     jm_duration_label(status->wall_time_s).text)
                    : "out of time: raise --time";
-    if (job->fault || standing->reason)
-        return job->fault ? job->fault : standing->reason;
-    if (standing->exit_code == NOT_RUNNABLE || standing->exit_code == NOT_FOUND)
-        return standing->exit_code == NOT_FOUND ? "a command was not found"
-                                                : "a command could not be run";
-    return standing->state == JM_UNKNOWN ? jm_why_unknown(job) : NULL;
+    if (job->fault || status->reason)
+        return job->fault ? job->fault : status->reason;
+    if (status->exit_code == NOT_RUNNABLE || status->exit_code == NOT_FOUND)
+        return status->exit_code == NOT_FOUND ? "a command was not found"
+                                              : "a command could not be run";
+    return status->state == JM_UNKNOWN ? jm_why_unknown(job) : NULL;
 }
 
 /* What to ask for: twice what ran out, or what a sound run used with a margin. */
-static const char *options_of(const struct jm_standing *standing, double power,
+static const char *options_of(const struct jm_job_status *status, double power,
                               struct jm_arena *arena)
 {
-    int64_t memory = JM_MIN(JM_MAX(standing->memory_bytes, standing->peak_bytes), INT64_MAX / 4);
-    int64_t peak = JM_MIN(standing->peak_bytes, memory), seconds = 0;
+    int64_t memory = JM_MIN(JM_MAX(status->memory_bytes, status->peak_bytes), INT64_MAX / 4);
+    int64_t peak = JM_MIN(status->peak_bytes, memory), seconds = 0;
     struct jm_list options = {0};
 
-    if (standing->cause == JM_CAUSE_MEMORY && memory > 0)
+    if (status->cause == JM_CAUSE_MEMORY && memory > 0)
         return jm_arena_printf(arena, "--mem %s",
                                jm_size_option(jm_ceil_div(2 * memory, JM_MIB) * JM_MIB).text);
-    if (standing->cause == JM_CAUSE_TIME && standing->wall_time_s > 0) {
-        seconds = 2 * JM_MIN(standing->wall_time_s, INT32_MAX);
-    } else if (standing->state == JM_DONE && peak > 0 && standing->elapsed_s >= 0) {
+    if (status->cause == JM_CAUSE_TIME && status->wall_time_s > 0) {
+        seconds = 2 * JM_MIN(status->wall_time_s, INT32_MAX);
+    } else if (status->state == JM_DONE && peak > 0 && status->elapsed_s >= 0) {
         peak = jm_ceil_div(peak + peak / 5, MEMORY_STEP) * MEMORY_STEP;
-        seconds = jm_ceil_div(JM_MIN(standing->elapsed_s, INT32_MAX) * 3 / 2 + 1, 60) * 60;
+        seconds = jm_ceil_div(JM_MIN(status->elapsed_s, INT32_MAX) * 3 / 2 + 1, 60) * 60;
         jm_list_add(&options, arena, jm_arena_printf(arena, "--mem %s", jm_size_option(peak).text));
     } else {
         return NULL;
@@ -107,22 +106,22 @@ static const char *options_of(const struct jm_standing *standing, double power,
 static void add_row(struct jm_table *table, const struct jm_tracked *job, double power,
                     struct jm_arena *arena)
 {
-    const struct jm_standing *standing = &job->standing;
+    const struct jm_job_status *status = &job->status;
     bool shortens = jm_table_is_lined_up(table);
 
     jm_table_row(table, (struct jm_cell[]){
                             jm_cell_text(job->id),
                             jm_cell_text(job->name),
                             jm_cell_text(job->target_name),
-                            jm_state_cell(standing->state),
-                            jm_cell_text(standing->native_state),
-                            jm_cell_number(standing->exit_code),
-                            jm_cell_number(standing->peak_bytes),
-                            jm_cell_number(standing->elapsed_s),
+                            jm_state_cell(status->state),
+                            jm_cell_text(status->native_state),
+                            jm_cell_number(status->exit_code),
+                            jm_cell_number(status->peak_bytes),
+                            jm_cell_number(status->elapsed_s),
                             jm_cell_text(reason_of(job, arena)),
-                            jm_cell_text(options_of(standing, power, arena)),
+                            jm_cell_text(options_of(status, power, arena)),
                             jm_cell_text(shortens ? jm_short_path(job->dir) : job->dir),
-                            jm_cell_text(jm_cause_name(standing->cause)),
+                            jm_cell_text(jm_cause_name(status->cause)),
                             jm_cell_text(job->target->type ? jm_target_place(job->target) : NULL),
                             jm_cell_text(job->mark),
                             jm_cell_text(job->batch),
@@ -140,20 +139,20 @@ static void add_dirac_line(const struct jm_tracked *job, struct jm_arena *arena)
         [JM_FAILED] = {"Failed", "Application Finished With Errors"},
         [JM_CANCELLED] = {"Killed", "Marked for termination"},
     };
-    const struct jm_standing *standing = &job->standing;
-    bool is_grid = standing->native_state && !job->target->type->has_directories;
-    const char *minor = is_grid ? standing->reason : reason_of(job, arena);
+    const struct jm_job_status *status = &job->status;
+    bool is_grid = status->native_state && !job->target->type->has_directories;
+    const char *minor = is_grid ? status->reason : reason_of(job, arena);
 
-    if (standing->state == JM_UNKNOWN) {
+    if (status->state == JM_UNKNOWN) {
         jm_say("job %s is not known", job->id);
         return;
     }
     const char *line = jm_arena_printf(
         arena, "JobID=%s ApplicationStatus=%s; MinorStatus=%s; Status=%s; Site=%s; ", job->id,
-        standing->application_status ? standing->application_status : "Unknown",
-        minor ? minor : words[standing->state][1],
-        is_grid ? standing->native_state : words[standing->state][0],
-        standing->site ? standing->site : job->target_name);
+        status->application_status ? status->application_status : "Unknown",
+        minor ? minor : words[status->state][1],
+        is_grid ? status->native_state : words[status->state][0],
+        status->site ? status->site : job->target_name);
     jm_buf_visible(&jm_out, jm_str_of(line));
     jm_buf_putc(&jm_out, '\n');
     jm_out_step();
@@ -177,7 +176,7 @@ enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_
     jm_selection_fold_arrays(selection);
     for (size_t i = 0; i < selection->count; i++, jm_arena_reset(&arena)) {
         const struct jm_tracked *job = &selection->jobs[i];
-        enum jm_state state = job->standing.state;
+        enum jm_state state = job->status.state;
         if (job->fault && !options->listing)
             continue;
         if (table)

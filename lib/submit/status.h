@@ -24,7 +24,7 @@ enum jm_status jm_fetch(struct jm_selection *selection, const char *folder,
 enum jm_status jm_kill(struct jm_selection *selection, bool dry_run,
                        const struct jm_output *output);
 
-/* Kill the jobs and print nothing. Each then has its standing, or a fault. */
+/* Kill the jobs and print nothing. Each then has its status, or a fault. */
 enum jm_status jm_kill_quietly(struct jm_selection *selection);
 
 /* The reason for a JOB that is JM_UNKNOWN. */

@@ -60,16 +60,16 @@ const char *jm_jobdir_run(const char *dir, struct jm_arena *arena)
     return told ? jm_arena_printf(arena, "%zu", starts) : NULL;
 }
 
-void jm_jobdir_write_end(const char *dir, const struct jm_standing *standing)
+void jm_jobdir_write_end(const char *dir, const struct jm_job_status *status)
 {
-    const int64_t figures[] = {standing->exit_code, standing->peak_bytes, standing->elapsed_s,
-                               standing->memory_bytes, standing->wall_time_s};
+    const int64_t figures[] = {status->exit_code, status->peak_bytes, status->elapsed_s,
+                               status->memory_bytes, status->wall_time_s};
     struct jm_buf path = {0}, line = {0};
     struct jm_error ignored = {0};
 
-    jm_buf_puts(&line, standing->state == JM_CANCELLED    ? "cancelled"
-                       : standing->cause == JM_CAUSE_TIME ? "timeout"
-                                                          : "ended");
+    jm_buf_puts(&line, status->state == JM_CANCELLED    ? "cancelled"
+                       : status->cause == JM_CAUSE_TIME ? "timeout"
+                                                        : "ended");
     for (size_t i = 0; i < JM_LENGTH(figures); i++)
         if (figures[i] == JM_UNSET)
             jm_buf_puts(&line, " -");
@@ -83,27 +83,27 @@ void jm_jobdir_write_end(const char *dir, const struct jm_standing *standing)
     jm_buf_release(&line);
 }
 
-bool jm_jobdir_read_end(const char *dir, struct jm_standing *standing, struct jm_arena *arena)
+bool jm_jobdir_read_end(const char *dir, struct jm_job_status *status, struct jm_arena *arena)
 {
-    int64_t *figures[] = {&standing->exit_code, &standing->peak_bytes, &standing->elapsed_s,
-                          &standing->memory_bytes, &standing->wall_time_s};
+    int64_t *figures[] = {&status->exit_code, &status->peak_bytes, &status->elapsed_s,
+                          &status->memory_bytes, &status->wall_time_s};
     struct jm_str rest = jm_str_of(jm_jobdir_trace(dir, JM_TRACE_END, arena)), how, word;
 
     if (!rest.p || !jm_str_word(&rest, &how))
         return false;
-    *standing = jm_standing_of(JM_FAILED);
+    *status = jm_job_status_of(JM_FAILED);
     for (size_t i = 0; i < JM_LENGTH(figures) && jm_str_word(&rest, &word); i++)
         if (!jm_str_int(word, figures[i]) || *figures[i] < 0)
             *figures[i] = JM_UNSET;
     if (jm_str_is(how, "cancelled"))
-        standing->state = JM_CANCELLED;
+        status->state = JM_CANCELLED;
     else if (jm_str_is(how, "timeout"))
-        standing->cause = JM_CAUSE_TIME;
-    else if (jm_str_is(how, "ended") && standing->exit_code == 0)
-        standing->state = JM_DONE;
+        status->cause = JM_CAUSE_TIME;
+    else if (jm_str_is(how, "ended") && status->exit_code == 0)
+        status->state = JM_DONE;
     if (jm_str_is(how, "signalled")) {
-        standing->cause = JM_CAUSE_SIGNAL;
-        standing->reason = "it was sent the signal to end, as for a time limit or a kill";
+        status->cause = JM_CAUSE_SIGNAL;
+        status->reason = "it was sent the signal to end, as for a time limit or a kill";
     }
     return true;
 }

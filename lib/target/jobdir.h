@@ -56,8 +56,8 @@ const char *jm_jobdir_trace(const char *dir, const char *name, struct jm_arena *
 const char *jm_jobdir_run(const char *dir, struct jm_arena *arena);
 
 /* Leave word of how the job in DIR ended, unless there is some; and read it, if there is any. */
-void jm_jobdir_write_end(const char *dir, const struct jm_standing *standing);
-bool jm_jobdir_read_end(const char *dir, struct jm_standing *standing, struct jm_arena *arena);
+void jm_jobdir_write_end(const char *dir, const struct jm_job_status *status);
+bool jm_jobdir_read_end(const char *dir, struct jm_job_status *status, struct jm_arena *arena);
 
 /* A type's fetch: copy what each job's output sandbox names. */
 int jm_jobdir_fetch(struct jm_target *target, struct jm_query *query, const char *folder,

@@ -203,7 +203,7 @@ static int send_job(struct jm_target *target, struct jm_send *send, struct jm_er
     if (share.pid == 0)
         supervise(target, send, fd, &stop);
     if (share.pid < 0) {
-        send->tasks->fate = JM_UNSENT;
+        send->tasks->state = JM_UNSENT;
         jm_fail_errno(err, "cannot start a job in '%s'", send->dir);
     } else {
         write_pid(fd, share.pid, local, send->arena);
@@ -250,10 +250,10 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
     for (size_t i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
         if (job->dir && is_running(job, query->arena))
-            job->standing.state = JM_RUNNING;
+            job->status.state = JM_RUNNING;
         else if (target->is_remote)
-            job->standing.reason = jm_arena_printf(query->arena, "it started on %s; ask there",
-                                                   jm_target_place(target));
+            job->status.reason = jm_arena_printf(query->arena, "it started on %s; ask there",
+                                                 jm_target_place(target));
     }
     return 0;
 }

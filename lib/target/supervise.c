@@ -126,11 +126,10 @@ static bool has_exited(pid_t pid)
     }
 }
 
-/* Wait for PID, and note in STANDING its peak and whether it had to be stopped. */
-static void watch(pid_t pid, int64_t start, sigset_t signals, struct jm_standing *standing)
+/* Wait for PID, and note in STATUS its peak and whether it had to be stopped. */
+static void watch(pid_t pid, int64_t start, sigset_t signals, struct jm_job_status *status)
 {
-    int64_t limit_s =
-        standing->wall_time_s > 0 ? JM_MIN(standing->wall_time_s, INT32_MAX) : INT32_MAX;
+    int64_t limit_s = status->wall_time_s > 0 ? JM_MIN(status->wall_time_s, INT32_MAX) : INT32_MAX;
     int64_t deadline = start + limit_s * 1000;
     bool stopping = false;
 
@@ -147,15 +146,15 @@ static void watch(pid_t pid, int64_t start, sigset_t signals, struct jm_standing
         if (got == SIGCHLD && !late)
             continue;
         int64_t resident = resident_bytes();
-        standing->peak_bytes = JM_MAX(standing->peak_bytes, resident);
+        status->peak_bytes = JM_MAX(status->peak_bytes, resident);
         if (stopping && late)
             return;
         if (stopping || !(asked || late))
             continue;
         if (asked)
-            standing->state = JM_CANCELLED;
+            status->state = JM_CANCELLED;
         else
-            standing->cause = JM_CAUSE_TIME;
+            status->cause = JM_CAUSE_TIME;
         stopping = true;
         deadline = jm_now_ms() + GRACE_MS;
         signal_job(SIGTERM);
@@ -169,28 +168,29 @@ void jm_supervise(const struct jm_task *task, const char *const *environment, co
                           NULL};
     int log = open(jm_arena_printf(arena, "%s/" JM_LOG, task->dir), O_WRONLY | O_CREAT | O_CLOEXEC,
                    DEFFILEMODE);
-    struct jm_standing standing = jm_standing_of(JM_FAILED);
+    struct jm_job_status status = jm_job_status_of(JM_FAILED);
     struct jm_error err = {0};
     struct rusage usage = {0};
     int64_t start = jm_now_ms();
-    int status = 0;
+    int wait_status = 0;
 
-    standing.memory_bytes = jm_job_largest_memory(&task->job);
-    standing.wall_time_s = task->job.wall_time_s;
+    status.memory_bytes = jm_job_largest_memory(&task->job);
+    status.wall_time_s = task->job.wall_time_s;
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t pid = jm_spawn(&(struct jm_command){argv, environment, .own_group = true},
                          (int[]){-1, log, log}, &err);
     if (pid < 0) {
         dprintf(log, "%s\n", err.message);
-        standing.exit_code = NOT_STARTED;
+        status.exit_code = NOT_STARTED;
     } else {
-        watch(pid, start, *stop, &standing);
+        watch(pid, start, *stop, &status);
         kill(pid, SIGKILL);
-        wait4(pid, &status, 0, &usage);
+        wait4(pid, &wait_status, 0, &usage);
         end_leftovers();
-        standing.exit_code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-        standing.peak_bytes = JM_MAX(standing.peak_bytes, usage.ru_maxrss * JM_KIB);
-        standing.elapsed_s = JM_MAX((jm_now_ms() - start + 500) / 1000, 1);
+        status.exit_code =
+            WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+        status.peak_bytes = JM_MAX(status.peak_bytes, usage.ru_maxrss * JM_KIB);
+        status.elapsed_s = JM_MAX((jm_now_ms() - start + 500) / 1000, 1);
     }
-    jm_jobdir_write_end(task->dir, &standing);
+    jm_jobdir_write_end(task->dir, &status);
 }

@@ -137,8 +137,8 @@ int jm_send_run(struct jm_send *send, struct jm_command command, struct jm_outco
 void jm_send_unsent(struct jm_send *send)
 {
     for (size_t i = 0; i < send->count; i++)
-        if (send->tasks[i].fate == JM_DOUBTFUL)
-            send->tasks[i].fate = JM_UNSENT;
+        if (send->tasks[i].state == JM_DOUBTFUL)
+            send->tasks[i].state = JM_UNSENT;
 }
 
 int jm_tracked_fault(struct jm_tracked *job, struct jm_arena *arena, struct jm_error *err)

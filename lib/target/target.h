@@ -30,7 +30,7 @@ struct jm_target {
     const char *name;
     json_t *settings; /* checked, and owned; journalled and put in receipts, so never a secret */
     enum jm_purpose purpose;
-    struct jm_dirac version;        /* {0} if nobody has said */
+    struct jm_version version;      /* {0} if nobody has said */
     struct jm_list ignored;         /* lint rules that --ignore lifted */
     const char *const *environment; /* of the scheduler's commands and the jobs; NULL: this one */
     const char *snapshot; /* the batch's input files, once they are no longer read in place */
@@ -43,18 +43,18 @@ struct jm_target {
     struct jm_map notes, files, relayed;
 };
 
-enum jm_fate {
+enum jm_send_state {
     JM_UNSENT,   /* provably: it will never run, so it may be sent again */
     JM_DOUBTFUL, /* it may have arrived */
     JM_SENT,
-    JM_WITHDRAWN, /* unsent, and killed before it could go; never the fate of a task */
+    JM_WITHDRAWN, /* unsent, and killed before it could go; never the state of a task */
 };
 
 /* One job of a send. */
 struct jm_task {
     struct jm_job job; /* a copy, which the hooks may change */
     const char *dir;   /* its own directory, if the type has them */
-    enum jm_fate fate;
+    enum jm_send_state state;
     const char *id; /* with JM_SENT */
 };
 
@@ -91,7 +91,7 @@ struct jm_tracked {
     const char *target_name;
     struct jm_target *target; /* shared by all jobs of one place */
     const char *array_id;     /* the id that was asked for, if that is its whole array's */
-    struct jm_standing standing;
+    struct jm_job_status status;
     bool was_alive;    /* when jm-kill first looked */
     bool is_fetched;   /* by this jm-output */
     bool id_is_reused; /* the scheduler has another job under its id */
@@ -111,11 +111,12 @@ struct jm_target_type {
     /* Jobs run in directories that the caller makes (jobdir.h). That also gives the checks for
      * running off DIRAC, fetch, and the state of jobs that the scheduler has forgotten. */
     bool has_directories;
-    enum jm_links links;                  /* what its jobs get for a link in a sandbox directory */
-    bool finds_by_name;                   /* find may take the jobs of another send for its own */
-    const char *directive;                /* how its own lines in a script begin: "#SBATCH" */
-    const char *place_key;                /* the setting that names its place: "cluster" */
-    const struct jm_scheduler *scheduler; /* if it is reached by commands: cluster/scheduler.h */
+    enum jm_links links;   /* what its jobs get for a link in a sandbox directory */
+    bool finds_by_name;    /* find may take the jobs of another send for its own */
+    const char *directive; /* how its own lines in a script begin: "#SBATCH" */
+    const char *place_key; /* the setting that names its place: "cluster" */
+    const struct jm_batch_commands
+        *scheduler; /* if it is reached by commands: cluster/scheduler.h */
 
     /* Optional. Called before any job is read, so it may settle TARGET's version. It may add to
      * the settings what a later command must know, such as an address from the environment.
@@ -166,14 +167,14 @@ struct jm_target_type {
     /* Whether ID has the form of this type's ids. No other id reaches the hooks below. */
     bool (*is_id)(const char *id);
 
-    /* Set the standing of each job that is known, with few requests; each comes as JM_UNKNOWN. */
+    /* Set the status of each job that is known, with few requests; each comes as JM_UNKNOWN. */
     int (*status)(struct jm_target *target, struct jm_query *query, struct jm_error *err);
 
     /* Optional. The jobs have left the scheduler, and stand as their traces tell. Correct that by
      * what the scheduler wrote in their logs. */
     void (*read_logs)(struct jm_query *query);
 
-    /* Optional. Set the run in the standing of the jobs, where status does not, as far as the
+    /* Optional. Set the run in the status of the jobs, where status does not, as far as the
      * server tells. */
     void (*tell_runs)(struct jm_query *query);
 
@@ -188,7 +189,7 @@ struct jm_target_type {
                  struct jm_error *err);
 
     /* Kill the jobs, which had not ended when status was asked just now. For each, set the
-     * standing if the reply proves it, or the fault; status is asked again about the others. */
+     * status if the reply proves it, or the fault; status is asked again about the others. */
     int (*kill)(struct jm_target *target, struct jm_query *query, struct jm_error *err);
 };
 
@@ -242,7 +243,7 @@ void jm_send_unsent(struct jm_send *send);
 /* ID must last as long as the send. */
 static inline void jm_task_sent(struct jm_task *task, const char *id)
 {
-    task->fate = JM_SENT;
+    task->state = JM_SENT;
     task->id = id;
 }
 

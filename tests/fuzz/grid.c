@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct jm_input in;
 
     jm_input_open_text(&in, "grid", (struct jm_str){(const char *)data, size});
-    struct jm_grid *grid = jm_grid_read(&in, (struct jm_dirac){0});
+    struct jm_grid *grid = jm_grid_read(&in, (struct jm_version){0});
     assert(!grid == (jm_input_close(&in) != JM_OK));
     if (!grid)
         return 0;

@@ -29,7 +29,7 @@ static void report_all(const struct jm_lint_options *options, struct jm_str text
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct jm_str text = {(const char *)data, size};
-    struct jm_dirac version = size % 2 ? (struct jm_dirac){8, 8} : (struct jm_dirac){9, 9};
+    struct jm_version version = size % 2 ? (struct jm_version){8, 8} : (struct jm_version){9, 9};
     struct jm_lint_options options = {jm_grid_read(NULL, version), version};
     struct jobs before = {version}, after = {version}, literal = {version, true};
     struct jm_buf fixed = {0};

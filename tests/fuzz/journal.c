@@ -16,8 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         for (size_t i = 0; i < batch.count; i++) {
             const struct jm_entry *entry = &batch.entries[i];
             assert(batch.jobs_start + entry->offset + entry->length <= batch.size);
-            assert(entry->fate == JM_UNSENT || entry->intent->jobs[entry->task] == i);
-            assert(entry->fate != JM_SENT || entry->id);
+            assert(entry->state == JM_UNSENT || entry->intent->jobs[entry->task] == i);
+            assert(entry->state != JM_SENT || entry->id);
         }
     }
     fclose(text);

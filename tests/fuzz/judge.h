@@ -11,12 +11,12 @@ static inline void judge(struct jm_pool *pool, const struct jm_job *job, struct 
 {
     struct jm_error err = {0};
     struct jm_buf text = {0};
-    struct jm_fate fate;
+    struct jm_match_result fate;
 
-    if (jm_fate_of(&fate, pool, job, arena, &err) == 0) {
-        jm_fate_explain(&fate, job);
-        jm_fate_write_keys(&text, &fate, true);
-        jm_fate_write_text(&text, &fate, true, false);
+    if (jm_result_of(&fate, pool, job, arena, &err) == 0) {
+        jm_result_explain(&fate, job);
+        jm_result_write_keys(&text, &fate, true);
+        jm_result_write_text(&text, &fate, true, false);
         for (size_t i = 0; fate.failures && i < pool->index.count; i++)
             assert(fate.failures[i] == jm_offer_failures(&pool->index.offers[i], &fate.need));
         assert(fate.verdict != JM_NOWHERE || (fate.blocker_count && fate.advice));

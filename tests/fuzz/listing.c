@@ -17,13 +17,13 @@ static void check_job(void *report, const struct jm_memory *job)
 static void learn(struct jm_str text)
 {
     struct jm_lsf_report report = {0};
-    struct jm_lsf_lesson lesson = {0};
+    struct jm_lsf_site_settings learnt = {0};
     struct jm_arena arena = {0};
     struct jm_input in;
 
     jm_input_open_text(&in, "report", text);
     while (jm_lsf_report_next(&report, &in))
-        jm_lsf_learn(&lesson, &report, &arena);
+        jm_lsf_learn(&learnt, &report, &arena);
     jm_input_close(&in);
     jm_lsf_report_release(&report);
     jm_arena_release(&arena);

@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     int major = size % 2 ? 8 : 9;
-    struct jm_grid *grid = jm_grid_read(NULL, (struct jm_dirac){major, major});
+    struct jm_grid *grid = jm_grid_read(NULL, (struct jm_version){major, major});
     struct jm_error err = {0};
     struct jm_input in;
 

@@ -9,12 +9,12 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct jm_str text = {(const char *)data, size}, rest = text;
-    struct jm_standing standing;
+    struct jm_job_status status;
     struct jm_arena arena = {0};
     struct jm_list ids = {0};
 
-    while (jm_dirac_next_status(&rest, &standing, &arena))
-        assert(standing.state == JM_UNKNOWN || standing.native_state);
+    while (jm_dirac_next_status(&rest, &status, &arena))
+        assert(status.state == JM_UNKNOWN || status.native_state);
     jm_dirac_add_ids(text, &ids, &arena);
     for (size_t i = 0; i < ids.count; i++)
         assert(jm_is_digit(*ids.items[i]));
@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     for (rest = text; jm_slurm_next_row(&rest, "@x@", cells, JM_LENGTH(cells));)
         assert(!jm_str_chr(cells[0], '\n') && !jm_str_find(cells[1], "@x@"));
     struct jm_map events = jm_htcondor_read_events(jm_arena_copy(&arena, text), &arena);
-    const struct jm_standing *logged = jm_map_get(&events, jm_str_of("1.0"));
+    const struct jm_job_status *logged = jm_map_get(&events, jm_str_of("1.0"));
     assert(!logged || logged->state != JM_DONE || logged->exit_code == 0);
 
     int64_t time = jm_diracx_time(jm_arena_copy(&arena, text));

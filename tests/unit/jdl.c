@@ -5,7 +5,7 @@
 #include "lint/lint.h"
 #include "record/write.h"
 
-static const struct jm_dirac version = {9, 9};
+static const struct jm_version version = {9, 9};
 
 /* A name, the other spellings that mean it, and a value in which " stands for any quote. */
 static const struct {

@@ -13,7 +13,7 @@
 enum { JOBS_KEPT = 30 };
 
 struct jobs {
-    struct jm_dirac version;
+    struct jm_version version;
     bool literal;
     struct jm_buf records; /* without their sources */
     struct jm_buf jdl;

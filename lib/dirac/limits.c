@@ -74,7 +74,7 @@ static struct jm_bounds bounds_of(struct jm_grid *grid, const char *vo, const st
     return (struct jm_bounds){limit.least, limit.most};
 }
 
-static void read_segments(struct jm_grid *grid, struct jm_rules *rules)
+static void read_segments(struct jm_grid *grid, struct jm_limits *limits)
 {
     const char *text = jm_grid_operation(grid, NULL, "JobScheduling", "taskQueueCPUTimeIntervals");
     struct jm_list items = {0};
@@ -86,8 +86,8 @@ static void read_segments(struct jm_grid *grid, struct jm_rules *rules)
         segments[i] = integer_or(items.items[i], 0);
         sound &= segments[i] > (i ? segments[i - 1] : 0);
     }
-    rules->segments = sound ? segments : shipped_segments;
-    rules->segment_count = sound ? items.count : JM_LENGTH(shipped_segments);
+    limits->segments = sound ? segments : shipped_segments;
+    limits->segment_count = sound ? items.count : JM_LENGTH(shipped_segments);
 }
 
 static struct jm_list job_types(struct jm_grid *grid, const char *vo)
@@ -121,53 +121,53 @@ static const struct jm_cfg *component(const struct jm_grid *grid, const char *pa
     return jm_cfg_at(instance ? instance : system, path);
 }
 
-static void read_counts(struct jm_grid *grid, const char *vo, struct jm_rules *rules)
+static void read_counts(struct jm_grid *grid, const char *vo, struct jm_limits *limits)
 {
     const struct jm_cfg *manager = component(grid, "Services/JobManager");
     const char *per_job = jm_cfg_get(component(grid, "Executors/JobSanity"), "MaxInputDataPerJob");
     bool is_8 = jm_grid_is_8(grid);
     int64_t files = setting(grid, is_8 ? vo : NULL, "Max", "InputData", INPUT_DATA);
 
-    rules->max_input_data = JM_MAX(files, 1) - !is_8;
-    rules->max_user_input_data =
-        JM_MIN(rules->max_input_data, is_8 ? integer_or(per_job, USER_INPUT_DATA) : INT64_MAX);
-    rules->max_parametric_jobs = integer_or(jm_cfg_get(manager, "MaxParametricJobs"),
-                                            manager ? UNCONFIGURED_SET : SHIPPED_SET);
+    limits->max_input_data = JM_MAX(files, 1) - !is_8;
+    limits->max_user_input_data =
+        JM_MIN(limits->max_input_data, is_8 ? integer_or(per_job, USER_INPUT_DATA) : INT64_MAX);
+    limits->max_parametric_jobs = integer_or(jm_cfg_get(manager, "MaxParametricJobs"),
+                                             manager ? UNCONFIGURED_SET : SHIPPED_SET);
 }
 
-const struct jm_rules *jm_grid_rules(struct jm_grid *grid, const char *vo)
+const struct jm_limits *jm_grid_limits(struct jm_grid *grid, const char *vo)
 {
     if (!grid->vos.count && !jm_cfg_section(jm_cfg_section(grid->root, "Operations"), vo))
         vo = NULL; /* jobs may then name any VO, and must not fill the map */
-    void **slot = jm_map_slot(&grid->rules, &grid->arena, jm_str_of(vo ? vo : ""));
+    void **slot = jm_map_slot(&grid->limits, &grid->arena, jm_str_of(vo ? vo : ""));
     if (*slot)
         return *slot;
-    struct jm_rules *rules = *slot = jm_arena_array(&grid->arena, 1, sizeof *rules);
+    struct jm_limits *limits = *slot = jm_arena_array(&grid->arena, 1, sizeof *limits);
     struct limit work = limit_of(grid, vo, &cpu_time);
 
-    rules->cpu_time = bounds_of(grid, vo, &cpu_time, &rules->fault);
-    rules->priority = bounds_of(grid, vo, &priority, &rules->fault);
-    rules->processors = bounds_of(grid, vo, &processors, NULL);
-    rules->default_cpu_time = JM_MAX(work.least, JM_MIN(work.usual, work.most));
-    rules->job_types = job_types(grid, vo);
-    read_segments(grid, rules);
-    read_counts(grid, vo, rules);
-    rules->user_groups = jm_grid_groups_of(grid, vo, &grid->user_groups, &grid->arena);
-    return rules;
+    limits->cpu_time = bounds_of(grid, vo, &cpu_time, &limits->fault);
+    limits->priority = bounds_of(grid, vo, &priority, &limits->fault);
+    limits->processors = bounds_of(grid, vo, &processors, NULL);
+    limits->default_cpu_time = JM_MAX(work.least, JM_MIN(work.usual, work.most));
+    limits->job_types = job_types(grid, vo);
+    read_segments(grid, limits);
+    read_counts(grid, vo, limits);
+    limits->user_groups = jm_grid_groups_of(grid, vo, &grid->user_groups, &grid->arena);
+    return limits;
 }
 
-int64_t jm_rules_input_data(const struct jm_rules *rules, const char *job_type)
+int64_t jm_limits_input_data(const struct jm_limits *limits, const char *job_type)
 {
     bool of_user = !job_type || strcasecmp(job_type, "User") == 0;
 
-    return of_user ? rules->max_user_input_data : rules->max_input_data;
+    return of_user ? limits->max_user_input_data : limits->max_input_data;
 }
 
-int64_t jm_rules_segment(const struct jm_rules *rules, int64_t work)
+int64_t jm_limits_segment(const struct jm_limits *limits, int64_t work)
 {
     size_t i = 0;
 
-    while (i + 1 < rules->segment_count && rules->segments[i] < work)
+    while (i + 1 < limits->segment_count && limits->segments[i] < work)
         i++;
-    return rules->segments[i];
+    return limits->segments[i];
 }

@@ -1,0 +1,59 @@
+#include "match/result.h"
+
+const char *const jm_verdict_names[JM_VERDICTS] = {"fits", "nowhere", "refused"};
+
+int jm_result_of(struct jm_match_result *result, struct jm_pool *pool, const struct jm_job *job,
+                 struct jm_arena *arena, struct jm_error *err)
+{
+    const struct jm_resource *last = NULL;
+
+    *result = (struct jm_match_result){pool, arena, JM_REFUSED};
+    if (pool->type->need_of(pool, job, arena, &result->need, err) < 0)
+        return -1;
+    if (result->need.refusal)
+        return 0;
+    result->fits = jm_index_fits(&pool->index, &result->need, arena);
+    JM_EACH_BIT (i, &pool->index, result->fits) {
+        const struct jm_resource *resource = jm_pool_owner(pool, &pool->index.offers[i]);
+        if (resource != last)
+            jm_list_add(&result->resources, arena, resource->name);
+        last = resource;
+    }
+    result->verdict = last ? JM_FITS : JM_NOWHERE;
+    return 0;
+}
+
+void jm_result_weigh(struct jm_match_result *result)
+{
+    struct jm_index *index = &result->pool->index;
+
+    if (result->failures)
+        return;
+    const unsigned *failures = result->failures =
+        jm_index_failures(index, &result->need, result->arena);
+    result->nearest = jm_arena_alloc(result->arena, result->pool->count * sizeof *result->nearest);
+    for (size_t r = 0, first = 0; r < result->pool->count; r++) {
+        size_t end = first + result->pool->resources[r].offer_count, best = first;
+        for (size_t i = first + 1; i < end; i++)
+            if (__builtin_popcount(failures[i]) < __builtin_popcount(failures[best]) ||
+                (failures[i] == failures[best] && failures[i] &&
+                 jm_offer_exceeds(&index->offers[i], &index->offers[best],
+                                  (enum jm_criterion)__builtin_ctz(failures[i]))))
+                best = i;
+        result->nearest[r] = best;
+        first = end;
+    }
+}
+
+void jm_result_explain(struct jm_match_result *result, const struct jm_job *job)
+{
+    if (result->verdict == JM_REFUSED)
+        return;
+    if (result->verdict == JM_NOWHERE) {
+        jm_result_weigh(result);
+        result->advice =
+            jm_advise(result->pool, job, &result->need, result->failures, result->arena);
+        jm_result_find_blockers(result);
+    }
+    jm_result_find_warnings(result);
+}
