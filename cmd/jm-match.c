@@ -185,7 +185,9 @@ static void open_partitions(const struct options *options, struct jm_error *err)
     held.settings = jm_config_target(jm_cli_config(), name, &options->target.assignments, err);
     require(err, JM_OK);
     if (strcmp(options->partitions, "live") == 0) {
-        held.pool = jm_pool_of_live_slurm(held.settings, &options->selection, NULL, err);
+        held.pool =
+            jm_pool_of_live_slurm(held.settings, &options->selection,
+                                  (struct jm_command){(const char *[]){"scontrol", NULL}}, err);
         require(err, JM_OK);
         return;
     }

@@ -41,6 +41,12 @@ static inline char *jm_arena_copy(struct jm_arena *arena, struct jm_str text)
     return copy;
 }
 
+/* The same as a piece of text. {NULL, 0} stays as it is. */
+static inline struct jm_str jm_arena_str(struct jm_arena *arena, struct jm_str text)
+{
+    return (struct jm_str){text.p ? jm_arena_copy(arena, text) : NULL, text.n};
+}
+
 /* Make room for one more item in ARRAY, which holds COUNT and only ever grew through this
  * function (or is NULL). Its room is implied: the next power of two, and at least 4. */
 static inline void *jm_arena_grow(struct jm_arena *arena, void *array, size_t count, size_t size)

@@ -3,11 +3,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/out.h"
-#include "base/process.h"
 #include "base/units.h"
 
 enum { BLOCK = 1 << 16, DOUBLING_WAIT_MS = 50, LONGEST_MESSAGE = 600 };
@@ -85,17 +85,17 @@ void jm_input_open_text(struct jm_input *in, const char *name, struct jm_str tex
     refuse_binary(in, 0);
 }
 
-void jm_input_open_command(struct jm_input *in, const char *const *argv)
+void jm_input_open_command(struct jm_input *in, struct jm_command command)
 {
     struct jm_error err = {0};
     int ends[2];
 
-    *in = (struct jm_input){.name = argv[0], .fd = -1};
+    *in = (struct jm_input){.name = command.argv[0], .fd = -1};
     if (pipe2(ends, O_CLOEXEC) < 0) {
-        jm_fail_errno(&err, "cannot run %s", argv[0]);
+        jm_fail_errno(&err, "cannot run %s", command.argv[0]);
     } else {
         in->fd = ends[0];
-        in->child = jm_spawn(&(struct jm_command){.argv = argv}, (int[]){-1, ends[1], -1}, &err);
+        in->child = jm_spawn(&command, (int[]){-1, ends[1], -1}, &err);
         close(ends[1]);
     }
     if (err.status) {
@@ -121,8 +121,16 @@ enum jm_status jm_input_close(struct jm_input *in)
 
 static void read_once(struct jm_input *in, size_t size)
 {
+    struct pollfd source = {.fd = in->fd, .events = POLLIN};
     ssize_t got;
 
+    if (in->child > 0 && poll(&source, 1, jm_timeout_s() * 1000) == 0) {
+        kill(in->child, SIGKILL);
+        jm_input_fault(in, 0, 0, "no answer in time (see JM_TIMEOUT)");
+        in->status = JM_IO;
+        jm_input_abandon(in);
+        return;
+    }
     do
         got = read(in->fd, jm_buf_reserve(&in->data, size), size);
     while (got < 0 && errno == EINTR);

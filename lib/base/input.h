@@ -9,6 +9,7 @@
 
 #include "base/buf.h"
 #include "base/error.h"
+#include "base/process.h"
 
 /* Told each fault that is said, to pass it on. */
 typedef void jm_fault_fn(const char *message);
@@ -35,8 +36,9 @@ void jm_input_open(struct jm_input *in, const char *path, jm_fault_fn *relay);
 /* Read a copy of TEXT. */
 void jm_input_open_text(struct jm_input *in, const char *name, struct jm_str text);
 
-/* Read what the command ARGV prints. Its failure is a fault with status JM_IO, at closing. */
-void jm_input_open_command(struct jm_input *in, const char *const *argv);
+/* Read what COMMAND prints. Its failure, or a silence of jm_timeout_s(), is a fault with status
+ * JM_IO. */
+void jm_input_open_command(struct jm_input *in, struct jm_command command);
 
 enum jm_status jm_input_close(struct jm_input *in);
 

@@ -2,6 +2,12 @@
 
 enum { LONGEST_COMPARED = 80, CHOICES_SHOWN = 24 };
 
+void jm_list_add_all(struct jm_list *list, struct jm_arena *arena, const char *const *items)
+{
+    for (; items && *items; items++)
+        jm_list_add(list, arena, *items);
+}
+
 void jm_list_add_once(struct jm_list *list, struct jm_arena *arena, const char *item)
 {
     if (!jm_list_has(list, item))

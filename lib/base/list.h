@@ -17,6 +17,15 @@ static inline void jm_list_add(struct jm_list *list, struct jm_arena *arena, con
     list->items[list->count] = NULL;
 }
 
+/* A list with no item that can still serve as an argv. */
+static inline struct jm_list jm_list_empty(struct jm_arena *arena)
+{
+    return (struct jm_list){jm_arena_array(arena, 4, sizeof(const char *))};
+}
+
+/* Add the ITEMS up to a NULL. ITEMS may be NULL. */
+void jm_list_add_all(struct jm_list *list, struct jm_arena *arena, const char *const *items);
+
 /* Add ITEM unless it is there. */
 void jm_list_add_once(struct jm_list *list, struct jm_arena *arena, const char *item);
 

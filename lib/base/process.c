@@ -10,8 +10,43 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/out.h"
+#include "base/units.h"
 
-enum { CHUNK = 1 << 16 };
+#define USUAL_TIMEOUT "60s"
+
+enum { CHUNK = 1 << 16, LONGEST_MESSAGE = 1000 };
+
+int jm_timeout_s(void)
+{
+    static int64_t seconds;
+    struct jm_str text = jm_str_of(jm_getenv("JM_TIMEOUT", USUAL_TIMEOUT));
+
+    if (!seconds &&
+        ((!jm_str_int(text, &seconds) && jm_duration_parse(text, &seconds)) || seconds < 1)) {
+        jm_say("JM_TIMEOUT is not a duration such as 90s or 5m; waiting " USUAL_TIMEOUT);
+        jm_duration_parse(jm_str_of(USUAL_TIMEOUT), &seconds);
+    }
+    return (int)JM_MIN(seconds, JM_DAY_S);
+}
+
+struct jm_list jm_environment_without(const char *const *environment, const char *const *dropped,
+                                      struct jm_arena *arena)
+{
+    struct jm_list kept = jm_list_empty(arena);
+
+    if (!environment)
+        environment = (const char *const *)environ;
+    for (; *environment; environment++) {
+        bool drops = false;
+
+        for (const char *const *start = dropped; start && *start; start++)
+            drops |= jm_str_starts(jm_str_of(*environment), *start);
+        if (!drops)
+            jm_list_add(&kept, arena, *environment);
+    }
+    return kept;
+}
 
 pid_t jm_spawn(const struct jm_command *command, const int fds[3], struct jm_error *err)
 {
@@ -58,24 +93,24 @@ int jm_wait(pid_t pid)
 }
 
 /* Read both pipes to their ends; false if TIMEOUT_S passes first. */
-static bool collect(int out, int err, int timeout_s, struct jm_outcome *outcome)
+static bool collect(int out, int err, int timeout_s, struct jm_buf texts[2])
 {
     struct pollfd pipes[] = {{.fd = out, .events = POLLIN}, {.fd = err, .events = POLLIN}};
-    struct jm_buf *texts[] = {&outcome->out, &outcome->err};
-    int64_t deadline = jm_now_ms() + timeout_s * 1000;
+
+    int64_t deadline = jm_now_ms() + timeout_s * INT64_C(1000);
 
     while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
         int64_t left = deadline - jm_now_ms();
-        if (timeout_s && left <= 0)
+        if (left <= 0)
             return false;
-        if (poll(pipes, JM_LENGTH(pipes), timeout_s ? (int)left : -1) <= 0)
+        if (poll(pipes, JM_LENGTH(pipes), (int)left) <= 0)
             continue;
         for (size_t i = 0; i < JM_LENGTH(pipes); i++) {
             if (!pipes[i].revents)
                 continue;
-            ssize_t got = read(pipes[i].fd, jm_buf_reserve(texts[i], CHUNK), CHUNK);
+            ssize_t got = read(pipes[i].fd, jm_buf_reserve(&texts[i], CHUNK), CHUNK);
             if (got > 0)
-                texts[i]->n += (size_t)got;
+                texts[i].n += (size_t)got;
             else
                 pipes[i].fd = -1;
         }
@@ -90,31 +125,83 @@ static void close_all(const int *fds, size_t count)
             close(fds[i]);
 }
 
-int jm_run(const struct jm_command *command, struct jm_outcome *outcome, struct jm_error *err)
+static struct jm_str keep(struct jm_buf *text, struct jm_arena *arena)
+{
+    struct jm_str kept = jm_arena_str(arena, jm_buf_str(text));
+
+    jm_buf_release(text);
+    return kept;
+}
+
+int jm_run(struct jm_command command, struct jm_outcome *outcome, struct jm_arena *arena,
+           struct jm_error *err)
 {
     /* Input comes from a file in memory: the command gets all of it even if this program dies. */
     int input = memfd_create("input", MFD_CLOEXEC), out[2] = {-1, -1}, messages[2] = {-1, -1};
-    bool ready = input >= 0 && jm_write_all(input, command->input) == 0 &&
+    bool ready = input >= 0 && jm_write_all(input, command.input) == 0 &&
                  lseek(input, 0, SEEK_SET) == 0 && pipe2(out, O_CLOEXEC) == 0 &&
                  pipe2(messages, O_CLOEXEC) == 0;
     const int theirs[] = {input, out[1], messages[1]}, ours[] = {out[0], messages[0]};
-    pid_t pid = ready ? jm_spawn(command, theirs, err)
-                      : jm_fail_errno(err, "cannot run %s", command->argv[0]);
+    pid_t pid = ready ? jm_spawn(&command, theirs, err)
+                      : jm_fail_errno(err, "cannot run %s", command.argv[0]);
+    int timeout_s = command.timeout_s ? command.timeout_s : jm_timeout_s();
+    struct jm_buf texts[2] = {0};
 
-    *outcome = (struct jm_outcome){0};
+    *outcome = (struct jm_outcome){jm_arena_strdup(arena, command.argv[0])};
     close_all(theirs, JM_LENGTH(theirs));
     if (pid > 0) {
-        outcome->timed_out = !collect(ours[0], ours[1], command->timeout_s, outcome);
+        outcome->timed_out = !collect(ours[0], ours[1], timeout_s, texts);
         if (outcome->timed_out)
-            kill(command->own_group ? -pid : pid, SIGKILL);
+            kill(command.own_group ? -pid : pid, SIGKILL);
         outcome->code = jm_wait(pid);
     }
     close_all(ours, JM_LENGTH(ours));
+    outcome->out = keep(&texts[0], arena);
+    outcome->err = keep(&texts[1], arena);
     return pid > 0 ? 0 : -1;
 }
 
-void jm_outcome_release(struct jm_outcome *outcome)
+const char *jm_one_line(struct jm_str text, struct jm_arena *arena)
 {
-    jm_buf_release(&outcome->out);
-    jm_buf_release(&outcome->err);
+    struct jm_list lines = {0};
+    struct jm_str line;
+
+    text.n = JM_MIN(text.n, LONGEST_MESSAGE);
+    while (jm_str_cut(&text, '\n', &line))
+        if (jm_str_trim(line).n)
+            jm_list_add_once(&lines, arena, jm_arena_copy(arena, jm_str_trim(line)));
+    return jm_list_join(&lines, arena, "; ");
+}
+
+int jm_outcome_fail(const struct jm_outcome *outcome, enum jm_status status, struct jm_error *err)
+{
+    struct jm_arena arena = {0};
+    const char *command = outcome->command;
+    const char *words = jm_one_line(outcome->err.n ? outcome->err : outcome->out, &arena);
+
+    if (outcome->timed_out)
+        jm_fail(err, status, "%s did not answer in time (see JM_TIMEOUT)%s%s", command,
+                *words ? ": " : "", words);
+    else if (!*words)
+        jm_fail(err, status, "%s ended with status %d and no word", command, outcome->code);
+    else if (jm_str_starts(jm_str_of(words), command))
+        jm_fail(err, status, "%s", words);
+    else
+        jm_fail(err, status, "%s: %s", command, words);
+    jm_arena_release(&arena);
+    return -1;
+}
+
+const char *jm_ask(struct jm_command command, const char *const *harmless, struct jm_arena *arena,
+                   struct jm_error *err)
+{
+    struct jm_outcome outcome;
+
+    if (jm_run(command, &outcome, arena, err) < 0)
+        return NULL;
+    if (outcome.code == 0 || (!outcome.timed_out && (jm_str_has_any(outcome.err, harmless) ||
+                                                     jm_str_has_any(outcome.out, harmless))))
+        return outcome.out.p;
+    jm_outcome_fail(&outcome, JM_IO, err);
+    return NULL;
 }

@@ -81,3 +81,18 @@ struct jm_str jm_leading_number(struct jm_str text)
         length++;
     return (struct jm_str){text.p, length};
 }
+
+bool jm_str_has_any(struct jm_str s, const char *const *needles)
+{
+    for (; needles && *needles; needles++)
+        if (jm_str_find(s, *needles))
+            return true;
+    return false;
+}
+
+struct jm_str jm_str_without_slash(struct jm_str s)
+{
+    while (jm_str_ends(s, "/"))
+        s.n--;
+    return s;
+}

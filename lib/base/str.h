@@ -103,6 +103,14 @@ static inline struct jm_str jm_str_trim(struct jm_str s)
     return s;
 }
 
+/* S up to its first C, or all of it. */
+static inline struct jm_str jm_str_before(struct jm_str s, char c)
+{
+    const char *at = jm_str_chr(s, c);
+
+    return at ? jm_str_range(s.p, at) : s;
+}
+
 /* Take the PIECE before the next SEPARATOR off *REST. False once all pieces, empty ones included,
  * have been taken; REST->p is NULL from the last one on. */
 static inline bool jm_str_cut(struct jm_str *rest, char separator, struct jm_str *piece)
@@ -118,6 +126,12 @@ static inline bool jm_str_cut(struct jm_str *rest, char separator, struct jm_str
 
 /* Take the next run of non-blank characters off *REST; false if there is none. */
 bool jm_str_word(struct jm_str *rest, struct jm_str *word);
+
+/* Whether S holds one of the NEEDLES, which end with a NULL or are NULL. */
+bool jm_str_has_any(struct jm_str s, const char *const *needles);
+
+/* S without the slashes at its end. */
+struct jm_str jm_str_without_slash(struct jm_str s);
 
 /* The digits that TEXT starts with. */
 struct jm_str jm_leading_number(struct jm_str text);

@@ -33,7 +33,7 @@ static struct jm_list request_of(const struct jm_target *target, const struct jm
                                  struct jm_arena *arena)
 {
     struct jm_list lines = jm_htcondor_request(job, target->settings, arena).flags;
-    struct jm_list features = jm_scheduler_features(target, job, arena);
+    struct jm_list features = jm_platform_features(target->settings, job, arena);
 
     if (job->wall_time_s != JM_UNSET)
         jm_list_add(&lines, arena,
@@ -199,16 +199,11 @@ static struct jm_str number_in(struct jm_str line)
 
 /* A failure before the commit leaves nothing in the queue, and so does a commit that is refused
  * with a reason. One with none may only have lost the reply. */
-static bool is_refusal(struct jm_outcome *outcome)
+static bool is_refusal(const struct jm_outcome *outcome)
 {
-    const char *words = jm_buf_cstr(&outcome->err), *commit = strstr(words, "Failed to commit");
+    const char *words = outcome->err.p, *commit = strstr(words, "Failed to commit");
 
     return strstr(commit ? commit : words, "ERROR");
-}
-
-static bool limits_submissions(struct jm_str message)
-{
-    return jm_str_find(message, "MAX_JOBS_");
 }
 
 static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
@@ -385,7 +380,7 @@ static const struct jm_batch_commands scheduler = {
     .unreachable = {"Failed to connect", "Can't find address"},
     .ids = &ids,
     .place_option = "-name",
-    .limits_submissions = limits_submissions,
+    .too_many_jobs = (const char *const[]){"MAX_JOBS_", NULL},
     .describe = describe,
     .number_in = number_in,
     .is_refusal = is_refusal,

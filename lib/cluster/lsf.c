@@ -67,14 +67,13 @@ static int add_request(struct jm_target *target, const struct jm_job *job, struc
                        struct jm_arena *arena, struct jm_error *err)
 {
     struct jm_request request = jm_lsf_request(job, target->settings, arena);
-    struct jm_list features = jm_scheduler_features(target, job, arena);
+    struct jm_list features = jm_platform_features(target->settings, job, arena);
     json_t *native;
     size_t i;
 
     if (request.advice)
         jm_target_note(target, "%s", request.advice);
-    for (i = 0; i < request.flags.count; i++)
-        jm_list_add(words, arena, request.flags.items[i]);
+    jm_list_add_all(words, arena, request.flags.items);
     if (job->whole_node)
         jm_list_add(words, arena, "-x");
     if (features.count)
@@ -155,19 +154,16 @@ static struct jm_str number_in(struct jm_str line)
                : (struct jm_str){0};
 }
 
-/* bsub ends with "Job not submitted" also when it has only lost the reply. */
-static bool is_refusal(struct jm_outcome *outcome)
+/* bsub ends with "Job not submitted" also when it has only lost the reply. A site's esub may write
+ * to either stream. */
+static bool is_refusal(const struct jm_outcome *outcome)
 {
-    jm_buf_add(&outcome->err, jm_buf_str(&outcome->out)); /* a site's esub may use either */
-    const char *words = jm_buf_cstr(&outcome->err);
-    return (strstr(words, "not submitted") || strstr(words, "Usage")) &&
-           !strstr(words, "LSF library call") && !strcasestr(words, "timeout") &&
-           !strstr(words, "timed out");
-}
+    static const char *const refused[] = {"not submitted", "Usage", NULL};
+    static const char *const lost[] = {"LSF library call", "timeout",   "Timeout",
+                                       "TIMEOUT",          "timed out", NULL};
 
-static bool limits_submissions(struct jm_str message)
-{
-    return jm_str_find(message, "threshold") || jm_str_find(message, "array index too large");
+    return (jm_str_has_any(outcome->err, refused) || jm_str_has_any(outcome->out, refused)) &&
+           !jm_str_has_any(outcome->err, lost) && !jm_str_has_any(outcome->out, lost);
 }
 
 /* A new reference to the records of bjobs with FIELDS, of the NUMBERS or else of all the user's. */
@@ -261,7 +257,10 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
 static const struct jm_batch_commands scheduler = {
     .kill_command = "bkill",
     .ids = &ids,
-    .limits_submissions = limits_submissions,
+    .too_many_jobs = (const char *const[]){"threshold", "array index too large", NULL},
+    .not_for_jobs = (const char *const[]){"BSUB_QUIET", "BSUB_STDERR=", "BSUB_BLOCK=", NULL},
+    .not_in_queries = (const char *const[]){"LSB_HMS_TIME_FORMAT=", NULL},
+    .in_queries = (const char *const[]){"LSB_HMS_TIME_FORMAT=N", NULL},
     .describe = describe,
     .number_in = number_in,
     .is_refusal = is_refusal,

@@ -60,22 +60,6 @@ const char *jm_scheduler_job_name(const struct jm_send *send, const char *allowe
     return fits ? jm_arena_copy(send->arena, name) : "jm";
 }
 
-struct jm_list jm_scheduler_features(const struct jm_target *target, const struct jm_job *job,
-                                     struct jm_arena *arena)
-{
-    json_t *platforms = json_object_get(target->settings, "platforms");
-    struct jm_list features = {0};
-
-    for (size_t i = 0; i < job->platforms.count; i++) {
-        const char *feature = jm_json_get_text(platforms, job->platforms.items[i]);
-        if (feature && !*feature) /* any node will do for it */
-            return (struct jm_list){0};
-        if (feature)
-            jm_list_add_once(&features, arena, feature);
-    }
-    return features;
-}
-
 static bool names_flag(struct jm_str name, struct jm_str flag)
 {
     if (jm_str_starts(name, "--") && name.n < flag.n)

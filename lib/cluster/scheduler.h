@@ -24,11 +24,6 @@ size_t jm_scheduler_most_jobs(const struct jm_target *target, int64_t site_limit
  * letters and digits, it may hold the ALLOWED characters, or with NULL any that are printable. */
 const char *jm_scheduler_job_name(const struct jm_send *send, const char *allowed);
 
-/* What the setting "platforms" maps JOB's platforms to; any one of these will do. A platform
- * that is mapped to "" runs anywhere, and leaves none. */
-struct jm_list jm_scheduler_features(const struct jm_target *target, const struct jm_job *job,
-                                     struct jm_arena *arena);
-
 /* A native flag that would clash with what jm asks for. A table of these ends with {0}. */
 struct jm_clash {
     const char *names; /* between blanks */
@@ -53,6 +48,12 @@ struct jm_batch_commands {
     const char *place_option;   /* with which each of its commands goes to another place */
     const struct jm_id_form *ids;
 
+    /* Lists that end with a NULL. The first has the words of a refusal that may be about the
+     * number of jobs. The others have the variables that would change what a submission means,
+     * those that would hide jobs from a query or change its form, and those that a query needs. */
+    const char *const *too_many_jobs, *const *not_for_jobs, *const *not_in_queries,
+                                                                *const *in_queries;
+
     /* Set the argv and input of COMMAND, which submits SEND from SEND's directory. */
     int (*describe)(struct jm_target *target, const struct jm_send *send,
                     struct jm_command *command, struct jm_error *err);
@@ -61,10 +62,7 @@ struct jm_batch_commands {
     struct jm_str (*number_in)(struct jm_str line);
 
     /* Whether a command that failed with this OUTCOME, and gave no number, made no job. */
-    bool (*is_refusal)(struct jm_outcome *outcome);
-
-    /* Whether a refusal with this MESSAGE may be about the number of jobs. */
-    bool (*limits_submissions)(struct jm_str message);
+    bool (*is_refusal)(const struct jm_outcome *outcome);
 };
 
 int jm_scheduler_show(struct jm_target *target, struct jm_send *send, struct jm_buf *text,
@@ -83,8 +81,11 @@ const char *const *jm_scheduler_route(const struct jm_target *target, const char
 /* Pass on what a submit command that succeeded said in TEXT, unless an earlier one said it. */
 void jm_scheduler_relay(struct jm_target *target, struct jm_str text);
 
-/* What the query ARGV prints, in ARENA. It fails with JM_IO if the command does, unless its words
- * hold one of the HARMLESS (which may be NULL). */
+/* The command that puts the query ARGV to TARGET's place, in ARENA. */
+struct jm_command jm_scheduler_query(const struct jm_target *target, const char *const *argv,
+                                     struct jm_arena *arena);
+
+/* What that prints, as from jm_ask(). A dry run waits only a moment. */
 const char *jm_scheduler_ask(const struct jm_target *target, const char *const *argv,
                              const char *const *harmless, struct jm_arena *arena,
                              struct jm_error *err);

@@ -65,7 +65,7 @@ const char *jm_slurm_log_pattern(const struct jm_send *send)
 const char *jm_slurm_constraint(const struct jm_target *target, const struct jm_job *job,
                                 struct jm_arena *arena)
 {
-    struct jm_list features = jm_scheduler_features(target, job, arena);
+    struct jm_list features = jm_platform_features(target->settings, job, arena);
 
     for (size_t i = 0; features.count > 1 && i < features.count; i++)
         if (strpbrk(features.items[i], "&,"))
@@ -185,8 +185,7 @@ static int add_request(const struct jm_target *target, const struct jm_job *job,
     json_t *native;
     size_t i;
 
-    for (i = 0; i < request.count; i++)
-        jm_list_add(flags, arena, request.items[i]);
+    jm_list_add_all(flags, arena, request.items);
     if (job->whole_node)
         jm_list_add(flags, arena, "--exclusive");
     add_flag(flags, arena, "constraint", jm_slurm_constraint(target, job, arena));
@@ -199,19 +198,6 @@ static int add_request(const struct jm_target *target, const struct jm_job *job,
     return 0;
 }
 
-static struct jm_pool *ask_partitions(struct jm_target *target, struct jm_arena *arena,
-                                      struct jm_error *err)
-{
-    static const char *const dropped[] = {"SLURM_CLUSTERS=", NULL};
-    struct jm_list environment = jm_target_environment(target, dropped, arena);
-
-    if (target->is_remote)
-        jm_list_add(&environment, arena,
-                    jm_arena_printf(arena, "SLURM_CLUSTERS=%s", jm_target_place(target)));
-    return jm_pool_of_live_slurm(target->settings, &(struct jm_resource_filter){0},
-                                 environment.items, err);
-}
-
 /* Slurm itself takes a job that is over its partition's limits, and leaves it waiting for ever. */
 static int check_start(struct jm_target *target, const struct jm_job *job, struct jm_str request,
                        struct jm_arena *arena, struct jm_error *err)
@@ -222,7 +208,9 @@ static int check_start(struct jm_target *target, const struct jm_job *job, struc
     if (jm_str_is(jm_str_of(jm_target_setting(target, "check_partition")), "no"))
         return 0;
     if (!slurm->asked && *jm_slurm_site_config(target))
-        slurm->partitions = ask_partitions(target, arena, err);
+        slurm->partitions = jm_pool_of_live_slurm(
+            target->settings, &(struct jm_resource_filter){0},
+            jm_scheduler_query(target, (const char *[]){"scontrol", NULL}, arena), err);
     slurm->asked = true;
     jm_error_clear(err);
     if (!slurm->partitions) {
@@ -291,9 +279,9 @@ static struct jm_str number_in(struct jm_str line)
     return number.n == line.n || line.p[number.n] == ';' ? number : (struct jm_str){0};
 }
 
-static bool is_refusal(struct jm_outcome *outcome)
+static bool is_refusal(const struct jm_outcome *outcome)
 {
-    return outcome->err.n && !jm_slurm_may_have_taken(jm_buf_str(&outcome->err));
+    return outcome->err.n && !jm_str_has_any(outcome->err, jm_slurm_lost_replies);
 }
 
 static const struct jm_batch_commands scheduler = {
@@ -301,7 +289,13 @@ static const struct jm_batch_commands scheduler = {
     .unreachable = {"Unable to contact", "fatal:"},
     .ids = &jm_slurm_ids,
     .place_option = "-M",
-    .limits_submissions = jm_slurm_limits_submissions,
+    .too_many_jobs = jm_slurm_too_many_jobs,
+    .not_for_jobs =
+        (const char *const[]){"SLURM_CLUSTERS=", "SBATCH_ARRAY_INX=", "SBATCH_WAIT=", NULL},
+    .not_in_queries = (const char *const[]){"SQUEUE_", "SACCT_", "SCANCEL_", "SLURM_CLUSTERS=",
+                                            "SLURM_BITSTR_LEN=", "SLURM_TIME_FORMAT=", NULL},
+    /* Without the first, the ranges of an array are cut. */
+    .in_queries = (const char *const[]){"SLURM_BITSTR_LEN=0", "SLURM_TIME_FORMAT=%s", NULL},
     .describe = describe,
     .number_in = number_in,
     .is_refusal = is_refusal,

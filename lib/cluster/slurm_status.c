@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "cluster/slurm.h"
+#include "slurm/hostlist.h"
 #include "slurm/rows.h"
 #include "slurm/state.h"
 #include "slurm/value.h"
@@ -19,19 +20,14 @@ void jm_slurm_add_tasks(struct jm_answers *answers, struct jm_str number, struct
                         const struct jm_row *row)
 {
     struct jm_buf id = {0};
-    struct jm_str range, span, from;
+    struct jm_range range;
 
-    jm_str_cut(&ranges, '%', &range);
-    for (ranges = range; jm_str_cut(&ranges, ',', &range);) {
-        int64_t first, last, step = 1;
-        jm_str_cut(&range, ':', &span);
-        jm_str_cut(&span, '-', &from);
-        if (!jm_str_int(from, &first) || !jm_str_int(span.p ? span : from, &last) ||
-            (range.p && !jm_str_int(range, &step)) || first < 0 || last > LARGEST_INDEX ||
-            step < 1 || step > LARGEST_INDEX)
+    ranges = jm_str_before(ranges, '%');
+    for (struct jm_str item; jm_str_cut(&ranges, ',', &item);) {
+        if (!jm_range_read(item, &range) || range.last > LARGEST_INDEX)
             continue;
-        for (; first <= last; first += step, id.n = 0) {
-            jm_buf_printf(&id, "%.*s_%" PRId64, JM_STR_ARG(number), first);
+        for (int64_t task = range.first; task <= range.last; task += range.stride, id.n = 0) {
+            jm_buf_printf(&id, "%.*s_%" PRId64, JM_STR_ARG(number), task);
             jm_answers_add(answers, jm_buf_str(&id), row);
         }
     }
@@ -130,7 +126,7 @@ static struct jm_row row_of(struct jm_str *cells, struct jm_arena *arena)
     int64_t limit = jm_slurm_time(cells[LIMIT]);
     row.status.wall_time_s = limit == JM_SLURM_UNLIMITED ? JM_UNSET : limit;
     row.status.memory_bytes = jm_slurm_size(jm_slurm_tres(cells[TRES], "mem"));
-    if (row.status.state != JM_PENDING && row.status.state != JM_HELD)
+    if (!jm_is_waiting(row.status.state))
         row.status.elapsed_s = jm_slurm_time(cells[ELAPSED]);
     row.is_users = jm_str_int(cells[UID], &uid) && uid == getuid();
     jm_str_int(cells[SUBMITTED], &row.submit_time);

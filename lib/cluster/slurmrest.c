@@ -198,8 +198,8 @@ static int send_jobs(struct jm_target *target, struct jm_send *send, struct jm_e
         jm_scheduler_relay(target, jm_str_of(jm_json_get_text(reply.json, "job_submit_user_msg")));
     } else if (result < 0 ? !reply.may_have_arrived : is_refusal(&reply)) {
         jm_send_unsent(send);
-        send->too_large =
-            jm_slurm_limits_submissions(jm_str_of(jm_rest_complaints(&reply, send->arena)));
+        send->too_large = jm_str_has_any(jm_str_of(jm_rest_complaints(&reply, send->arena)),
+                                         jm_slurm_too_many_jobs);
     }
     if (number <= 0 && result == 0)
         result = jm_rest_fail(target, &reply, is_refusal(&reply) ? JM_NO : JM_IO, err);

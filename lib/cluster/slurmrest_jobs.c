@@ -32,37 +32,30 @@ static json_t *get_jobs(struct jm_target *target, const char *path, struct jm_er
     return jobs;
 }
 
-/* JOB's value under KEY, as the controller has it, or under OUTER and INNER, as accounting has. */
-static json_t *member(const json_t *job, const char *key, const char *outer, const char *inner)
+static int64_t number_in(const json_t *job, enum jm_slurm_member member)
 {
-    json_t *value = json_object_get(job, key);
-
-    return value ? value : json_object_get(json_object_get(job, outer), inner);
+    return jm_slurm_json_number(jm_slurm_json_member(job, member));
 }
 
 static struct jm_str number_of(const json_t *job, struct jm_arena *arena)
 {
-    int64_t array = jm_slurm_json_number(member(job, "array_job_id", "array", "job_id"));
+    int64_t array = number_in(job, JM_SLURM_JSON_ARRAY);
 
     return jm_str_of(
         jm_arena_printf(arena, "%" PRId64, array > 0 ? array : jm_json_get_int(job, "job_id")));
 }
 
-/* The job's comment and directory, with no status yet. The accounting has other keys for them. */
+/* The job's comment and directory, with no status yet.  */
 static struct jm_row identity_of(const struct jm_target *target, const json_t *job)
 {
     const struct jm_rest *rest = target->state;
-    const json_t *comment = json_object_get(job, "comment");
-    const char *dir = jm_json_get_text(job, "current_working_directory");
-    const char *user = jm_json_get_text(job, "user_name");
+    int64_t submit_time = number_in(job, JM_SLURM_JSON_SUBMITTED);
 
     return (struct jm_row){
-        .comment = jm_str_of(json_is_string(comment) ? json_string_value(comment)
-                                                     : jm_json_get_text(comment, "job")),
-        .dir = jm_str_of(dir ? dir : jm_json_get_text(job, "working_directory")),
-        .is_users = jm_str_is(jm_str_of(user ? user : jm_json_get_text(job, "user")), rest->user),
-        .submit_time =
-            JM_MAX(jm_slurm_json_number(member(job, "submit_time", "time", "submission")), 0),
+        .comment = jm_slurm_json_text(job, JM_SLURM_JSON_COMMENT),
+        .dir = jm_slurm_json_text(job, JM_SLURM_JSON_DIRECTORY),
+        .is_users = jm_str_is(jm_slurm_json_text(job, JM_SLURM_JSON_USER), rest->user),
+        .submit_time = JM_MAX(submit_time, 0),
     };
 }
 
@@ -99,11 +92,10 @@ static struct jm_job_status job_status_of(const json_t *job, struct jm_arena *ar
     int64_t signal =
         jm_slurm_json_number(json_object_get(by, json_object_get(by, "id") ? "id" : "signal_id"));
     int64_t wait_status = jm_slurm_json_number(end); /* up to v0.0.39, as wait() gives it */
-    int64_t minutes = jm_slurm_json_number(member(job, "time_limit", "time", "limit"));
+    int64_t minutes = number_in(job, JM_SLURM_JSON_MINUTES);
 
     struct jm_job_status status = jm_slurm_job_status(
-        jm_str_of(jm_slurm_json_state(member(job, "job_state", "state", "current"))),
-        jm_str_of(json_string_value(member(job, "state_reason", "state", "reason"))),
+        jm_slurm_json_text(job, JM_SLURM_JSON_STATE), jm_slurm_json_text(job, JM_SLURM_JSON_REASON),
         wait_status >= 0 ? WEXITSTATUS((int)wait_status) : code,
         wait_status >= 0 ? WTERMSIG((int)wait_status) : signal, arena);
     status.wall_time_s = minutes > 0 && minutes < INT32_MAX ? minutes * 60 : JM_UNSET;
@@ -134,12 +126,11 @@ static int add_jobs(struct jm_target *target, const char *path, struct jm_answer
     /* Waiting tasks come second, so that a cut list does not take in those that have a record. */
     for (int waiting = 0; waiting < 2; waiting++) {
         json_array_foreach (jobs, i, job) {
-            struct jm_str tasks =
-                jm_str_of(json_string_value(member(job, "array_task_string", "array", "task")));
+            struct jm_str tasks = jm_slurm_json_text(job, JM_SLURM_JSON_WAITING_TASKS);
             if (waiting != (tasks.n > 0))
                 continue;
             struct jm_str number = number_of(job, &answers->arena);
-            int64_t task = jm_slurm_json_number(member(job, "array_task_id", "array", "task_id"));
+            int64_t task = number_in(job, JM_SLURM_JSON_TASK);
             struct jm_row read = identity_of(target, job);
             read.status = job_status_of(job, query->arena);
             /* The accounting lags: a job that the controller lacks is not alive. */

@@ -18,8 +18,7 @@ int jm_rest_open(struct jm_target *target, struct jm_error *err)
         return jm_fail(err, JM_USAGE,
                        "%s needs slurmrestd's address: --option url=https://HOST:PORT",
                        target->name);
-    while (jm_str_ends(url, "/"))
-        url.n--;
+    url = jm_str_without_slash(url);
     rest->url = jm_arena_copy(&target->arena, url);
     if (strpbrk(rest->url, "@?")) /* receipts, messages and the journal show the address */
         return jm_fail(err, JM_USAGE,

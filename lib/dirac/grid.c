@@ -167,7 +167,7 @@ struct jm_grid *jm_grid_load(const char *path, struct jm_version version, enum j
     struct jm_input in;
 
     if (live)
-        jm_input_open_command(&in, (const char *const[]){DUMP_COMMAND, NULL});
+        jm_input_open_command(&in, (struct jm_command){(const char *[]){DUMP_COMMAND, NULL}});
     else
         jm_input_open(&in, path, NULL);
     struct jm_grid *grid = jm_grid_read(&in, version);
@@ -213,7 +213,8 @@ int jm_grid_choose(struct jm_grid *grid, const char *vo, const char *group, stru
         return jm_fail(err, JM_USAGE, "the group %s belongs to the VO %s, not %s; leave --vo out",
                        group, group_vo, vo);
     grid->group = group;
-    grid->vo = vo ? vo : group_vo ? group_vo : grid->vo;
+    if (vo || group_vo)
+        grid->vo = vo ? vo : group_vo;
     return 0;
 }
 

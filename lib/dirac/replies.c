@@ -72,10 +72,10 @@ const char *jm_dirac_next_status(struct jm_str *rest, struct jm_job_status *stat
     } while (!jm_str_word(&after, &id));
     const char *name = field(line, " Status=", arena);
     *status = jm_job_status_of(jm_dirac_state(name));
-    status->native_state = name;
+    status->native_state = jm_str_of(name);
     status->reason = field(line, " MinorStatus=", arena);
     status->application_status = field(line, " ApplicationStatus=", arena);
-    status->site = field(line, " Site=", arena);
+    status->queue = jm_str_of(field(line, " Site=", arena));
     return jm_arena_copy(arena, id);
 }
 

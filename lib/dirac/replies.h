@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/list.h"
-#include "job/state.h"
+#include "job/status.h"
 
 /* Take lines off *REST up to the next that starts with START; *VALUE is the rest of that one. */
 bool jm_dirac_next_line(struct jm_str *rest, const char *start, struct jm_str *value);

@@ -2,7 +2,7 @@
 #ifndef JM_DIRAC_STATE_H
 #define JM_DIRAC_STATE_H
 
-#include "job/state.h"
+#include "job/status.h"
 
 /* JM_UNKNOWN for NULL, and for a word that DIRAC 8 and 9 do not have. */
 enum jm_state jm_dirac_state(const char *status);

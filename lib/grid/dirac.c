@@ -145,7 +145,7 @@ static int fetch(struct jm_target *target, struct jm_query *query, const char *f
         .input = jm_str_of(jm_list_join(&ids, query->arena, "\n")),
         .timeout_s = jm_timeout_s() * (int)(1 + ids.count / FETCHES_PER_TIMEOUT),
     };
-    struct jm_dirac_reply reply;
+    struct jm_outcome reply;
 
     (void)target;
     if (jm_dirac_run(command, NULL, &reply, query->arena, err) < 0)
@@ -168,7 +168,7 @@ static int fetch(struct jm_target *target, struct jm_query *query, const char *f
 static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm_error *err)
 {
     struct jm_list ids = ids_of(query);
-    struct jm_dirac_reply reply;
+    struct jm_outcome reply;
     size_t done = 0;
 
     for (const char *const *argv; (argv = jm_dirac_next_call("dirac-wms-job-kill", &ids, &done,

@@ -8,45 +8,31 @@
 
 enum { STATUSES_AT_ONCE = 2000, JDLS_AT_ONCE = 50 };
 
-static struct jm_str keep(const struct jm_buf *text, struct jm_arena *arena)
-{
-    return (struct jm_str){jm_arena_copy(arena, jm_buf_str(text)), text->n};
-}
-
-int jm_dirac_run(struct jm_command command, struct jm_send *send, struct jm_dirac_reply *reply,
+int jm_dirac_run(struct jm_command command, struct jm_send *send, struct jm_outcome *reply,
                  struct jm_arena *arena, struct jm_error *err)
 {
-    struct jm_outcome outcome;
+    int result = send ? jm_send_run(send, command, reply, err) : jm_run(command, reply, arena, err);
 
-    command.timeout_s = command.timeout_s ? command.timeout_s : jm_timeout_s();
-    int result = send ? jm_send_run(send, command, &outcome, err) : jm_run(&command, &outcome, err);
-    *reply = (struct jm_dirac_reply){command.argv[0],           keep(&outcome.out, arena),
-                                     keep(&outcome.err, arena), outcome.code,
-                                     command.timeout_s,         outcome.timed_out};
-    jm_outcome_release(&outcome);
     if (result < 0)
         jm_fail(err, JM_IO, "%s; set up DIRAC's client first (source diracosrc)", err->message);
     return result;
 }
 
-int jm_dirac_failure(const struct jm_dirac_reply *reply, struct jm_error *err)
+int jm_dirac_failure(const struct jm_outcome *reply, struct jm_error *err)
 {
     const char *cause = jm_dirac_unreachable(reply->out);
     struct jm_str rest = jm_str_trim(reply->code == 1 && reply->err.n ? reply->err : reply->out);
-    struct jm_str line = jm_str_of("");
+    struct jm_outcome brief = {reply->command, reply->code, reply->timed_out};
 
     if (cause)
         return jm_fail(err, JM_IO, "%s", cause);
-    if (reply->timed_out)
-        return jm_fail(err, JM_IO, "%s gave no answer in %d s; try later, or raise JM_TIMEOUT",
-                       reply->command, reply->timeout_s);
+    /* Log lines and Python's traceback come before the line that tells. */
     while (rest.p)
-        jm_str_cut(&rest, '\n', &line);
-    return jm_fail(err, JM_IO, "%s failed with status %d%s%.*s", reply->command, reply->code,
-                   line.n ? ": " : "", JM_STR_ARG(line));
+        jm_str_cut(&rest, '\n', &brief.out);
+    return jm_outcome_fail(&brief, JM_IO, err);
 }
 
-int jm_dirac_ask(const char *const *argv, struct jm_dirac_reply *reply, struct jm_arena *arena,
+int jm_dirac_ask(const char *const *argv, struct jm_outcome *reply, struct jm_arena *arena,
                  struct jm_error *err)
 {
     if (jm_dirac_run((struct jm_command){argv}, NULL, reply, arena, err) < 0)
@@ -68,7 +54,7 @@ const char *const *jm_dirac_next_call(const char *command, const struct jm_list 
 int jm_dirac_ask_statuses(const struct jm_list *ids, struct jm_map *statuses,
                           struct jm_arena *arena, struct jm_error *err)
 {
-    struct jm_dirac_reply reply;
+    struct jm_outcome reply;
     struct jm_job_status status;
     size_t done = 0;
 
@@ -93,7 +79,7 @@ static int select_jobs(time_t since, const char *condition, const char *second, 
     char date[sizeof "--Date=YYYYYY-MM-DD HH:MM:SS"];
     const char *const argv[] = {
         "dirac-wms-select-jobs", date, "--Maximum=0", condition, second, NULL};
-    struct jm_dirac_reply reply;
+    struct jm_outcome reply;
     struct jm_str line;
 
     strftime(date, sizeof date, "--Date=%F %T", gmtime_r(&since, &(struct tm){0}));
@@ -102,9 +88,12 @@ static int select_jobs(time_t since, const char *condition, const char *second, 
     struct jm_str rest = reply.out;
     if (jm_dirac_next_line(&rest, "==> Selected", &line) && jm_str_cut(&rest, '\n', &line))
         jm_dirac_add_ids(line, ids, arena);
-    else if (!jm_str_find(reply.out, "No jobs were selected") ||
-             jm_str_find(reply.out, "Can't select jobs")) /* after which it also says the former */
+    else if (!jm_str_find(reply.out, "No jobs were selected"))
         return jm_dirac_failure(&reply, err);
+    else if (jm_str_find(reply.out, "Can't select jobs")) /* after which it also says the former */
+        return jm_dirac_unreachable(reply.out)
+                   ? jm_dirac_failure(&reply, err)
+                   : jm_fail(err, JM_IO, "%s failed; try again later", *argv);
     return 0;
 }
 
@@ -119,7 +108,7 @@ int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
 {
     const char *const argv[] = {JM_DIRAC_STATUS, jm_arena_printf(arena, "--JobGroup=%s", group),
                                 NULL};
-    struct jm_dirac_reply reply;
+    struct jm_outcome reply;
     struct jm_job_status status;
 
     if (can_be_selected(group))
@@ -137,7 +126,7 @@ int jm_dirac_ask_own_group(const char *group, struct jm_list *ids, struct jm_are
                            struct jm_error *err)
 {
     struct jm_list own = {0}, everyones = {0};
-    struct jm_dirac_reply proxy;
+    struct jm_outcome proxy;
     struct jm_map is_own = {0};
 
     if (jm_dirac_ask((const char *[]){"dirac-proxy-info", NULL}, &proxy, arena, err) < 0)
@@ -165,7 +154,7 @@ int jm_dirac_ask_runs(const struct jm_list *ids, struct jm_map *runs, struct jm_
                       struct jm_error *err)
 {
     struct jm_str id, count, time;
-    struct jm_dirac_reply reply;
+    struct jm_outcome reply;
     size_t done = 0;
 
     for (const char *const *argv; (argv = jm_dirac_next_call("dirac-wms-job-attributes", ids, &done,
@@ -196,7 +185,7 @@ static json_t *next_dictionary(struct jm_str *rest)
 int jm_dirac_ask_attribute(const char *attribute, const struct jm_list *ids, struct jm_map *owners,
                            struct jm_arena *arena, struct jm_error *err)
 {
-    struct jm_dirac_reply reply;
+    struct jm_outcome reply;
     size_t done = 0;
 
     for (const char *const *argv;

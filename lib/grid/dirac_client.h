@@ -6,24 +6,15 @@
 
 #define JM_DIRAC_STATUS "dirac-wms-job-status"
 
-/* What a command printed, in the arena that was given for it. */
-struct jm_dirac_reply {
-    const char *command;
-    struct jm_str out, err;
-    int code, timeout_s;
-    bool timed_out;
-};
-
-/* Run COMMAND, for at most jm_timeout_s() unless it has a limit of its own. Fail only if it cannot
- * be started. With a SEND, it runs as jm_send_run() says. */
-int jm_dirac_run(struct jm_command command, struct jm_send *send, struct jm_dirac_reply *reply,
+/* As jm_run(), or with a SEND as jm_send_run(). */
+int jm_dirac_run(struct jm_command command, struct jm_send *send, struct jm_outcome *reply,
                  struct jm_arena *arena, struct jm_error *err);
 
 /* Set ERR to why the command of REPLY failed, and return -1. */
-int jm_dirac_failure(const struct jm_dirac_reply *reply, struct jm_error *err);
+int jm_dirac_failure(const struct jm_outcome *reply, struct jm_error *err);
 
 /* Run a command that must succeed. */
-int jm_dirac_ask(const char *const *argv, struct jm_dirac_reply *reply, struct jm_arena *arena,
+int jm_dirac_ask(const char *const *argv, struct jm_outcome *reply, struct jm_arena *arena,
                  struct jm_error *err);
 
 /* Map each of IDS that the server knows to its struct jm_job_status. */

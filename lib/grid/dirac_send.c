@@ -160,7 +160,7 @@ struct answer {
 /* Errors come last and name their files, and ids come in turn without a name. So only a whole
  * reply tells which ids are whose; NULL for any other. */
 static struct answer *read_answers(const struct jm_fold *files, const char *const *paths,
-                                   const struct jm_dirac_reply *reply, struct jm_arena *arena)
+                                   const struct jm_outcome *reply, struct jm_arena *arena)
 {
     struct answer *answers = NULL;
     struct jm_str rest = reply->out, line;
@@ -180,7 +180,7 @@ static struct answer *read_answers(const struct jm_fold *files, const char *cons
 }
 
 static int settle(struct jm_send *send, const struct jm_fold *files, const struct answer *answer,
-                  const struct jm_dirac_reply *reply, struct jm_error *err)
+                  const struct jm_outcome *reply, struct jm_error *err)
 {
     for (const struct jm_fold *file = files; file; file = file->next, answer++) {
         enum jm_status proof = answer->error ? jm_dirac_weigh_error(answer->error) : JM_OK;
@@ -209,7 +209,7 @@ int jm_dirac_send(struct jm_target *target, struct jm_send *send, struct jm_erro
     struct jm_dirac_sender *dirac = target->state;
     const struct jm_fold *files = dirac->files;
     const char *folder = folder_of(send, err);
-    struct jm_dirac_reply reply = {0};
+    struct jm_outcome reply = {0};
     struct jm_list argv = {0};
 
     jm_list_add(&argv, send->arena, SUBMIT);

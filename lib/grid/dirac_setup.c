@@ -11,7 +11,7 @@
 /* Each command spends its time on starting Python, so they all run at once. */
 struct question {
     const char *argv[2];
-    struct jm_dirac_reply reply;
+    struct jm_outcome reply;
     struct jm_error err;
     struct jm_arena arena;
     pthread_t thread;
@@ -56,7 +56,7 @@ static int read_version(struct question *question, struct jm_version *version, s
 static struct jm_grid *read_grid(struct question *dump, struct jm_version version,
                                  struct jm_error *err)
 {
-    struct jm_dirac_reply reply;
+    struct jm_outcome reply;
     struct jm_input in;
 
     if (check_answered(dump, err) < 0)

@@ -22,8 +22,7 @@ static int open_diracx(struct jm_target *target, struct jm_error *err)
     diracx->http.ca_path = authority && *authority ? authority : NULL;
     if (target->version.major != 9) /* a configured 8 is some other installation's */
         jm_jdl_version_parse("9", &target->version);
-    while (jm_str_ends(address, "/"))
-        address.n--;
+    address = jm_str_without_slash(address);
     if (!address.n)
         return target->purpose == JM_TO_SHOW
                    ? 0
@@ -77,10 +76,11 @@ static struct jm_job_status job_status_in(const json_t *row, struct jm_arena *ar
 {
     struct jm_job_status status = jm_job_status_of(jm_dirac_state(jm_json_get_text(row, "Status")));
 
-    status.native_state = jm_arena_strdup(arena, jm_json_get_text(row, "Status"));
-    status.reason = jm_arena_strdup(arena, jm_json_get_text(row, "MinorStatus"));
-    status.application_status = jm_arena_strdup(arena, jm_json_get_text(row, "ApplicationStatus"));
-    status.site = jm_arena_strdup(arena, jm_json_get_text(row, "Site"));
+    status.native_state = jm_str_of(jm_json_get_text(row, "Status"));
+    status.queue = jm_str_of(jm_json_get_text(row, "Site"));
+    status.reason = jm_json_get_text(row, "MinorStatus");
+    status.application_status = jm_json_get_text(row, "ApplicationStatus");
+    jm_job_status_keep(&status, arena);
     if (jm_json_get_text(row, "SubmissionTime"))
         status.run = jm_arena_printf(arena, "%s, %" PRId64, jm_json_get_text(row, "SubmissionTime"),
                                      jm_json_get_int(row, "RescheduleCounter"));
@@ -236,7 +236,7 @@ static void keep_killable(struct jm_query *query)
 
     for (size_t i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
-        if (jm_str_is(jm_str_of(job->status.native_state), "Completed"))
+        if (jm_str_is(job->status.native_state, "Completed"))
             job->fault = "it has run, and only awaits its uploads";
         if (!job->fault && !jm_has_ended(job->status.state))
             query->jobs[kept++] = job;

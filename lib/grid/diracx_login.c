@@ -53,6 +53,13 @@ bool jm_diracx_wait_if_busy(const struct jm_http_reply *reply, int64_t *waited_m
            *waited_ms <= JM_MIN(LONGEST_WAIT_MS, jm_timeout_s() * 1000) && jm_pause(step);
 }
 
+static char in_usual_alphabet(char c)
+{
+    if (c == '-')
+        return '+';
+    return (char)(c == '_' ? '/' : c);
+}
+
 /* A new reference to the JSON that TEXT is in base64, of either alphabet, padded or not. */
 static json_t *decode(struct jm_str text)
 {
@@ -60,9 +67,7 @@ static json_t *decode(struct jm_str text)
 
     for (size_t i = 0; i < text.n; i++)
         if (!jm_is_space(text.p[i]))
-            jm_buf_putc(&plain, (char)(text.p[i] == '-'   ? '+'
-                                       : text.p[i] == '_' ? '/'
-                                                          : text.p[i]));
+            jm_buf_putc(&plain, in_usual_alphabet(text.p[i]));
     jm_buf_repeat(&plain, "=", -plain.n % 4);
     char *bytes = jm_alloc(plain.n + 1, 1);
     EVP_DecodeBlock((unsigned char *)bytes, (unsigned char *)jm_buf_cstr(&plain), (int)plain.n);
@@ -195,15 +200,6 @@ static int refresh(struct store *store, struct jm_login *login, struct jm_http *
     return result;
 }
 
-static struct jm_str without_slash(const char *url)
-{
-    struct jm_str text = jm_str_of(url);
-
-    while (jm_str_ends(text, "/"))
-        text.n--;
-    return text;
-}
-
 /* URL may be another name of ISSUER, if it says so. Even then, calls go to ISSUER itself. */
 static int check_issuer(struct jm_login *login, struct jm_str issuer, struct jm_http *http,
                         const char *url, struct jm_error *err)
@@ -212,14 +208,16 @@ static int check_issuer(struct jm_login *login, struct jm_str issuer, struct jm_
     struct jm_http_reply reply = {0};
     int result = 0;
 
-    if (!jm_str_same(without_slash(url), issuer)) {
+    if (!jm_str_same(jm_str_without_slash(jm_str_of(url)), issuer)) {
         struct jm_http_request request = {
             .url = jm_arena_printf(&login->arena, "%.*s/.well-known/openid-configuration",
-                                   JM_STR_ARG(without_slash(url)))};
+                                   JM_STR_ARG(jm_str_without_slash(jm_str_of(url))))};
         result = jm_http_do(http, &request, &reply, err);
         if (result < 0)
             jm_fail(err, JM_IO, "%s; check that address, or try again later", err->message);
-        else if (!jm_str_same(without_slash(jm_json_get_text(reply.json, "issuer")), issuer))
+        else if (!jm_str_same(
+                     jm_str_without_slash(jm_str_of(jm_json_get_text(reply.json, "issuer"))),
+                     issuer))
             result = jm_fail(err, JM_IO, "you are logged in to %s, not to %s; " LOG_IN, name, url);
         jm_http_reply_release(&reply);
     }
@@ -245,8 +243,9 @@ static int use_store(struct store *store, struct jm_login *login, struct jm_http
     const struct token *access = &store->access;
     bool was_rejected = rejected && strcmp(rejected, access->text) == 0;
 
-    if (check_issuer(login, without_slash(jm_json_get_text(access->claims, "iss")), http, url,
-                     err) < 0)
+    if (check_issuer(login,
+                     jm_str_without_slash(jm_str_of(jm_json_get_text(access->claims, "iss"))), http,
+                     url, err) < 0)
         return -1;
     if (is_alive(&store->refresh) && (was_rejected || access->left_s <= REFRESH_MARGIN_S)) {
         if (refresh(store, login, http, err) < 0)

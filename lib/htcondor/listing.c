@@ -1,6 +1,7 @@
 #include "htcondor/listing.h"
 
 #include "base/units.h"
+#include "htcondor/state.h"
 
 #define QUERY "use condor_q -af:jh RequestMemory MemoryProvisioned ResidentSetSize_RAW"
 
@@ -34,12 +35,6 @@ static const struct jm_heading headings[] = {
     {0},
 };
 
-enum { IDLE = 1 };
-
-/* By JobStatus. */
-static const char *const states[] = {NULL,        "Idle", "Running",      "Removed",
-                                     "Completed", "Held", "Transferring", "Suspended"};
-
 /* The bytes in a number of UNITs; JM_UNSET for an expression. */
 static int64_t bytes_of(struct jm_str number, int64_t unit)
 {
@@ -67,8 +62,7 @@ static struct jm_str id_of(struct jm_listing *listing, const struct jm_str *fiel
 
 static int read_row(struct jm_listing *listing, const struct jm_str *fields)
 {
-    struct jm_memory job = jm_memory_unknown;
-    int64_t status = jm_field_count(fields[STATUS]);
+    struct jm_job_status job = jm_htcondor_state(jm_field_count(fields[STATUS]));
 
     for (int field = ID; field <= PEAK; field++)
         if (field != CPUS && !jm_field_is_numeric(fields[field]))
@@ -77,15 +71,14 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
     job.name = jm_field_text(fields[NAME]);
     job.user = jm_field_text(fields[OWNER]);
     job.account = jm_field_text(fields[GROUP]);
-    if (status > 0 && status < (int64_t)JM_LENGTH(states))
-        job.state = jm_str_of(states[status]);
+
     job.cpus = jm_field_count(fields[CPUS]);
     job.peak_bytes = bytes_of(fields[PEAK], JM_KIB);
     /* A job that waits again still shows the slot of its last run. */
-    job.total_bytes = status == IDLE ? JM_UNSET : bytes_of(fields[PROVISIONED], JM_MIB);
-    job.basis = job.total_bytes == JM_UNSET ? JM_REQUESTED : JM_ALLOCATED;
+    job.memory_bytes = job.state == JM_PENDING ? JM_UNSET : bytes_of(fields[PROVISIONED], JM_MIB);
+    job.basis = job.memory_bytes == JM_UNSET ? JM_REQUESTED : JM_ALLOCATED;
     if (job.basis == JM_REQUESTED)
-        job.total_bytes = bytes_of(fields[REQUEST], JM_MIB);
+        job.memory_bytes = bytes_of(fields[REQUEST], JM_MIB);
     job.advice = "RequestMemory is an expression or is not shown; " QUERY;
     listing->emit(listing->context, &job);
     return 0;
@@ -130,7 +123,7 @@ static bool read_ad(struct jm_listing *listing, struct jm_arena *arena)
             return false;
         }
         if (field)
-            fields[field] = (struct jm_str){jm_arena_copy(arena, value), value.n};
+            fields[field] = jm_arena_str(arena, value);
         if (field && !first_line)
             first_line = listing->in->line;
     }

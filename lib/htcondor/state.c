@@ -40,14 +40,23 @@ static enum jm_cause cause_of(const json_t *ad, const struct jm_job_status *stat
     return JM_NO_CAUSE;
 }
 
+struct jm_job_status jm_htcondor_state(int64_t number)
+{
+    if (number < 1 || number >= (int64_t)JM_LENGTH(states))
+        return jm_job_unknown;
+    struct jm_job_status status = jm_job_status_of(states[number].state);
+
+    status.native_state = jm_str_of(states[number].name);
+    return status;
+}
+
 struct jm_job_status jm_htcondor_job_status(const json_t *ad, struct jm_arena *arena)
 {
     int64_t number = jm_json_get_int(ad, "JobStatus");
+    struct jm_job_status status = jm_htcondor_state(number);
 
-    if (number < 1 || number >= (int64_t)JM_LENGTH(states))
-        return jm_job_status_of(JM_UNKNOWN);
-    struct jm_job_status status = jm_job_status_of(states[number].state);
-    status.native_state = states[number].name;
+    if (status.state == JM_UNKNOWN)
+        return status;
     if (states[number].reason)
         status.reason = jm_arena_strdup(arena, jm_json_get_text(ad, states[number].reason));
     if (status.state == JM_PENDING)

@@ -6,12 +6,15 @@
 
 #include "base/arena.h"
 #include "base/map.h"
-#include "job/state.h"
+#include "job/status.h"
 
 /* For -json -attributes. A submit file of jm's sets JmWallTime to the seconds that it allows. */
 #define JM_HTCONDOR_STATE_ATTRIBUTES                                                     \
     "JobStatus,ExitCode,ExitSignal,ExitBySignal,HoldReason,HoldReasonCode,RemoveReason," \
     "LastRejMatchReason,RequestMemory,ResidentSetSize_RAW,JmWallTime"
+
+/* A job of which only the NUMBER in its JobStatus is known. */
+struct jm_job_status jm_htcondor_state(int64_t number);
 
 /* The job that AD, with those attributes, describes. Text is copied to ARENA. */
 struct jm_job_status jm_htcondor_job_status(const json_t *ad, struct jm_arena *arena);

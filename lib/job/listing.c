@@ -1,30 +1,18 @@
 #include "job/listing.h"
 
-const struct jm_memory jm_memory_unknown = {
-    .cpus = JM_UNSET,
-    .nodes = JM_UNSET,
-    .tasks = JM_UNSET,
-    .total_bytes = JM_UNSET,
-    .low_bytes = JM_UNSET,
-    .high_bytes = JM_UNSET,
-    .min_memory_bytes = JM_UNSET,
-    .peak_bytes = JM_UNSET,
-    .peak_high_bytes = JM_UNSET,
-    .limit_bytes = JM_UNSET,
-};
-
-void jm_memory_between(struct jm_memory *job, int64_t low, int64_t high, enum jm_basis basis)
+void jm_memory_between(struct jm_job_status *job, int64_t low, int64_t high, enum jm_basis basis)
 {
     job->basis = basis;
     if (low == high) {
-        job->total_bytes = low;
+        job->memory_bytes = low;
     } else {
         job->low_bytes = low;
         job->high_bytes = high;
     }
 }
 
-void jm_memory_multiply(struct jm_memory *job, int64_t each, enum jm_per per, enum jm_basis basis)
+void jm_memory_multiply(struct jm_job_status *job, int64_t each, enum jm_per per,
+                        enum jm_basis basis)
 {
     /* There is at least one node, and no more nodes than CPUs. */
     int64_t fewest = JM_MAX(job->nodes, 1), most = job->cpus < fewest ? JM_UNSET : job->cpus;
@@ -43,18 +31,12 @@ void jm_listing_flush(struct jm_listing *listing)
     listing->holding = false;
 }
 
-void jm_listing_hold(struct jm_listing *listing, const struct jm_memory *job)
+void jm_listing_hold(struct jm_listing *listing, const struct jm_job_status *job)
 {
-    struct jm_memory *held = &listing->held;
-    struct jm_str *texts[] = {&held->id,      &held->name,      &held->user,
-                              &held->account, &held->partition, &held->state};
-
     jm_listing_flush(listing);
     jm_arena_reset(&listing->held_text);
-    *held = *job;
-    for (size_t i = 0; i < JM_LENGTH(texts); i++)
-        if (texts[i]->n)
-            texts[i]->p = jm_arena_copy(&listing->held_text, *texts[i]);
+    listing->held = *job;
+    jm_job_status_keep(&listing->held, &listing->held_text);
     listing->holding = true;
 }
 

@@ -8,24 +8,9 @@
 
 #include "base/arena.h"
 #include "base/input.h"
+#include "job/status.h"
 
 struct jm_lsf_site;
-
-enum jm_basis { JM_BASIS_UNKNOWN, JM_ALLOCATED, JM_REQUESTED, JM_DERIVED };
-
-/* Text that is not shown is empty, and an amount JM_UNSET. jm-mem(1) describes each field. */
-struct jm_memory {
-    struct jm_str id, name, user, account, partition, state;
-    int64_t cpus, nodes;
-    int64_t tasks; /* of a waiting remainder; 0 if its list of tasks is cut */
-    int64_t total_bytes, low_bytes, high_bytes, min_memory_bytes;
-    int64_t peak_bytes, peak_high_bytes, limit_bytes;
-    enum jm_basis basis;
-    const char *advice; /* static: what would tell the total, if that is not known */
-};
-
-/* A job of which nothing is known. */
-extern const struct jm_memory jm_memory_unknown;
 
 /* A times B (neither negative); JM_UNSET if either is, or on overflow. */
 static inline int64_t jm_times(int64_t a, int64_t b)
@@ -37,21 +22,22 @@ static inline int64_t jm_times(int64_t a, int64_t b)
 enum jm_per { JM_PER_UNKNOWN, JM_PER_NODE, JM_PER_CPU };
 
 /* Set JOB's total to LOW if that equals HIGH, else its bounds. */
-void jm_memory_between(struct jm_memory *job, int64_t low, int64_t high, enum jm_basis basis);
+void jm_memory_between(struct jm_job_status *job, int64_t low, int64_t high, enum jm_basis basis);
 
 /* The same, from the bytes of EACH node or CPU, as far as PER and JOB's counts tell. */
-void jm_memory_multiply(struct jm_memory *job, int64_t each, enum jm_per per, enum jm_basis basis);
+void jm_memory_multiply(struct jm_job_status *job, int64_t each, enum jm_per per,
+                        enum jm_basis basis);
 
 /* One input on its way to figures. Start with the first five members set. */
 struct jm_listing {
     struct jm_input *in;
     enum jm_per per; /* what squeue's %m means */
     const struct jm_lsf_site *lsf_site;
-    void (*emit)(void *context, const struct jm_memory *job);
+    void (*emit)(void *context, const struct jm_job_status *job);
     void *context;
 
-    struct jm_str mark;    /* the line that told the form, until more is read */
-    struct jm_memory held; /* a job whose steps may follow */
+    struct jm_str mark;        /* the line that told the form, until more is read */
+    struct jm_job_status held; /* a job whose steps may follow */
     bool holding;
     struct jm_arena held_text;
     struct {
@@ -63,7 +49,7 @@ struct jm_listing {
 };
 
 /* Emit the held job, if any, and hold a copy of JOB. */
-void jm_listing_hold(struct jm_listing *listing, const struct jm_memory *job);
+void jm_listing_hold(struct jm_listing *listing, const struct jm_job_status *job);
 
 /* Emit the held job, if any. */
 void jm_listing_flush(struct jm_listing *listing);

@@ -31,4 +31,9 @@ static inline int64_t jm_request_bytes(int64_t count, int64_t unit)
     return count > INT64_MAX / unit ? INT64_MAX : count * unit;
 }
 
+/* What "platforms" in SETTINGS maps JOB's platforms to; any one of these will do. A platform that
+ * is mapped to "" runs anywhere, and leaves none. */
+struct jm_list jm_platform_features(const json_t *settings, const struct jm_job *job,
+                                    struct jm_arena *arena);
+
 #endif

@@ -29,15 +29,15 @@ struct reading {
 };
 
 /* The report prints its total to a hundredth of a MB. */
-static bool is_total(const struct jm_memory *job, int64_t bytes)
+static bool is_total(const struct jm_job_status *job, int64_t bytes)
 {
-    return bytes != JM_UNSET && job->total_bytes != JM_UNSET &&
-           llabs(job->total_bytes - bytes) <= JM_MIB / 100;
+    return bytes != JM_UNSET && job->memory_bytes != JM_UNSET &&
+           llabs(job->memory_bytes - bytes) <= JM_MIB / 100;
 }
 
 static struct reading read_with(const struct jm_lsf_report *report, const struct unit *unit)
 {
-    const struct jm_memory *job = &report->job;
+    const struct jm_job_status *job = &report->job;
     struct reading reading = {.reserved = jm_lsf_size(report->flags.rusage.size, unit->reserve),
                               .limit = jm_lsf_size(report->flags.limit, unit->limit)};
 
@@ -72,11 +72,11 @@ static const char *learn_reserve(struct jm_lsf_site_settings *learnt,
                                  const struct jm_lsf_report *report, struct reading reading,
                                  struct jm_arena *arena)
 {
-    const struct jm_memory *job = &report->job;
+    const struct jm_job_status *job = &report->job;
 
     if (!report->flags.rusage.size.n || job->cpus == JM_UNSET)
         return "the report lacks the job's -n or rusage[mem=]; give its bsub flags after --";
-    if (job->total_bytes == JM_UNSET)
+    if (job->memory_bytes == JM_UNSET)
         return "the report has no Total Requested Memory";
     if (report->flags.rusage.method.n)
         return "the job's rusage names its own method, which hides the site's";
@@ -87,12 +87,12 @@ static const char *learn_reserve(struct jm_lsf_site_settings *learnt,
     learnt->reserve = reading.per_task ? "per_task" : "per_host";
     return jm_arena_printf(arena, "%" PRId64 " tasks with rusage of %s reserved %s: it is per %s",
                            job->cpus, jm_size_option(reading.reserved).text,
-                           jm_size_option(job->total_bytes).text,
+                           jm_size_option(job->memory_bytes).text,
                            reading.per_task ? "task" : "host");
 }
 
 static const char *learn_from_survival(struct jm_lsf_site_settings *learnt,
-                                       const struct jm_memory *job, struct reading reading)
+                                       const struct jm_job_status *job, struct reading reading)
 {
     int64_t most = jm_times(reading.limit, job->cpus);
 
@@ -106,7 +106,7 @@ static const char *learn_enforce(struct jm_lsf_site_settings *learnt,
                                  const struct jm_lsf_report *report, struct reading reading,
                                  struct jm_arena *arena)
 {
-    const struct jm_memory *job = &report->job;
+    const struct jm_job_status *job = &report->job;
 
     if (!report->killed_for_memory)
         return learn_from_survival(learnt, job, reading);

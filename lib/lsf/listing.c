@@ -48,7 +48,7 @@ static struct jm_str id_of(struct jm_listing *listing, const struct jm_str *fiel
     return jm_buf_str(&listing->id);
 }
 
-static void count_resources(struct jm_memory *job, const struct jm_str *fields)
+static void count_resources(struct jm_job_status *job, const struct jm_str *fields)
 {
     struct jm_lsf_hosts counts = {0};
 
@@ -64,7 +64,7 @@ static void count_resources(struct jm_memory *job, const struct jm_str *fields)
 }
 
 /* Work the total out from REQUIREMENT; return what would tell it, should that fail. */
-static const char *find_total(struct jm_memory *job, struct jm_str requirement,
+static const char *find_total(struct jm_job_status *job, struct jm_str requirement,
                               const struct jm_lsf_site *site)
 {
     static const enum jm_per pers[] = {
@@ -96,7 +96,7 @@ static bool is_bad_size(struct jm_str field)
 
 static int read_row(struct jm_listing *listing, const struct jm_str *fields)
 {
-    struct jm_memory job = jm_memory_unknown;
+    struct jm_job_status job = jm_job_unknown;
     const struct jm_lsf_site *site = listing->lsf_site;
     struct jm_str requirement = jm_field_text(fields[JM_LSF_EFFECTIVE]);
 
@@ -107,8 +107,8 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
     job.name = jm_field_text(fields[JM_LSF_NAME]);
     job.user = jm_field_text(fields[JM_LSF_USER]);
     job.account = jm_field_text(fields[JM_LSF_PROJECT]);
-    job.partition = jm_field_text(fields[JM_LSF_QUEUE]);
-    job.state = jm_field_text(fields[JM_LSF_STATE]);
+    job.queue = jm_field_text(fields[JM_LSF_QUEUE]);
+    job.native_state = jm_field_text(fields[JM_LSF_STATE]);
     job.peak_bytes = jm_lsf_size(fields[JM_LSF_MAX_MEM], 0);
     job.limit_bytes = jm_lsf_size(fields[JM_LSF_MEMLIMIT], site->limit_unit);
     if (job.peak_bytes == JM_UNSET && is_bad_size(fields[JM_LSF_MAX_MEM]))

@@ -25,7 +25,7 @@ bool jm_lsf_is_long_form(struct jm_str line)
 static void keep(struct reader *reader, int field, struct jm_str value)
 {
     if (value.p)
-        reader->fields[field] = (struct jm_str){jm_arena_copy(&reader->arena, value), value.n};
+        reader->fields[field] = jm_arena_str(&reader->arena, value);
 }
 
 static void end_job(struct reader *reader)

@@ -67,11 +67,6 @@ void jm_lsf_flags_read(struct jm_lsf_flags *flags, struct jm_str text)
     }
 }
 
-static struct jm_str copy_of(struct jm_lsf_report *report, struct jm_str text)
-{
-    return (struct jm_str){jm_arena_copy(&report->arena, text), text.n};
-}
-
 /* "Subject: Job 7[3]: <name> in cluster <c> Done" */
 static void read_subject(struct progress *at, struct jm_str line)
 {
@@ -80,20 +75,20 @@ static void read_subject(struct progress *at, struct jm_str line)
     *at = (struct progress){at->in, report}; /* what came before was the job's own output */
     report->flags = (struct jm_lsf_flags){0};
     report->killed_for_memory = false;
-    line = copy_of(report, line);
+    line = jm_arena_str(&report->arena, line);
     report->job.id = jm_lsf_between(line, "Job ", ":");
     report->job.name = jm_lsf_between(line, ": <", "> in cluster");
-    report->job.state = jm_str_of(jm_str_ends(line, "Done")     ? "DONE"
-                                  : jm_str_ends(line, "Exited") ? "EXIT"
-                                                                : NULL);
+    report->job.native_state = (struct jm_str){0};
+    if (jm_str_ends(line, "Done") || jm_str_ends(line, "Exited"))
+        report->job.native_state = jm_str_of(jm_str_ends(line, "Done") ? "DONE" : "EXIT");
 }
 
 /* "Job was executed on host(s) <4*a>, in queue <q>, as user <u> ..." */
 static void read_execution(struct progress *at, struct jm_str line)
 {
-    line = copy_of(at->report, line);
+    line = jm_arena_str(&at->report->arena, line);
     jm_lsf_count_hosts(jm_lsf_between(line, "<", ">"), &at->hosts);
-    at->report->job.partition = jm_lsf_between(line, "queue <", ">");
+    at->report->job.queue = jm_lsf_between(line, "queue <", ">");
     at->report->job.user = jm_lsf_between(line, "user <", ">");
     at->in_hosts = true;
 }
@@ -103,7 +98,7 @@ static void read_script_line(struct progress *at, struct jm_str line)
 {
     if (jm_str_starts(line, "#BSUB"))
         jm_lsf_flags_read(&at->report->flags,
-                          copy_of(at->report, jm_str_after(line, strlen("#BSUB"))));
+                          jm_arena_str(&at->report->arena, jm_str_after(line, strlen("#BSUB"))));
     else
         at->in_script = !jm_str_starts(line, "--------------------");
 }
@@ -124,7 +119,7 @@ static void read_usage(struct progress *at, int64_t *bytes, bool *seen, struct j
 
 static void read_line(struct progress *at, struct jm_str line)
 {
-    struct jm_memory *job = &at->report->job;
+    struct jm_job_status *job = &at->report->job;
     struct jm_str value;
 
     at->in_hosts &= line.p[0] == '<' && jm_str_ends(line, ">");
@@ -135,7 +130,7 @@ static void read_line(struct progress *at, struct jm_str line)
     else if ((value = value_of(line, "Max Memory")).p)
         read_usage(at, &job->peak_bytes, &at->has_peak, value);
     else if ((value = value_of(line, "Total Requested Memory")).p)
-        read_usage(at, &job->total_bytes, &at->has_total, value);
+        read_usage(at, &job->memory_bytes, &at->has_total, value);
     else if (jm_str_starts(line, "TERM_MEMLIMIT"))
         at->report->killed_for_memory = true;
     else if (at->in_script || jm_str_starts(line, "#BSUB") || jm_str_starts(line, "# LSBATCH"))
@@ -143,9 +138,9 @@ static void read_line(struct progress *at, struct jm_str line)
     else if (jm_str_starts(line, "Job was executed on host(s)"))
         read_execution(at, line);
     else if (jm_str_starts(line, "Successfully completed"))
-        job->state = jm_str_of("DONE");
+        job->native_state = jm_str_of("DONE");
     else if (jm_str_starts(line, "Exited with"))
-        job->state = jm_str_of("EXIT");
+        job->native_state = jm_str_of("EXIT");
 }
 
 /* Whether LINE belongs to another report than the one in hand. Excerpts have no closing line. */
@@ -166,7 +161,7 @@ bool jm_lsf_report_next(struct jm_lsf_report *report, struct jm_input *in)
 
     jm_arena_reset(&report->arena);
     *report = (struct jm_lsf_report){
-        .job = jm_memory_unknown, .arena = report->arena, .next_line = report->next_line};
+        .job = jm_job_unknown, .arena = report->arena, .next_line = report->next_line};
     if (report->next_line.n)
         read_line(&at, jm_buf_str(&report->next_line));
     report->next_line.n = 0;
@@ -211,7 +206,7 @@ static int64_t limit_of(const struct jm_lsf_report *report, const struct jm_lsf_
     int64_t unit = flags->limit.n ? site->limit_unit : site->reserve_unit;
     int64_t each =
         jm_lsf_size(flags->limit.n ? flags->limit : flags->rusage.size, unit ? unit : JM_MIB);
-    int64_t candidates[] = {each, jm_times(each, report->job.cpus), report->job.total_bytes};
+    int64_t candidates[] = {each, jm_times(each, report->job.cpus), report->job.memory_bytes};
 
     for (size_t i = 0; i < JM_LENGTH(candidates); i++)
         if (jm_lsf_killed_at(report, candidates[i]))

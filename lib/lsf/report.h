@@ -15,7 +15,7 @@ struct jm_lsf_flags {
 
 /* Start with {0}; finish with jm_lsf_report_release(). */
 struct jm_lsf_report {
-    struct jm_memory job;      /* its total is Total Requested Memory, its peak Max Memory */
+    struct jm_job_status job;  /* its total is Total Requested Memory, its peak Max Memory */
     struct jm_lsf_flags flags; /* from the #BSUB lines of the script, if it is shown */
     bool killed_for_memory;
 

@@ -50,7 +50,7 @@ struct jm_job_status jm_lsf_job_status(const json_t *record, struct jm_arena *ar
             status.cause = ends[i].cause;
         }
     }
-    status.native_state = jm_arena_strdup(arena, name);
+    status.native_state = jm_arena_str(arena, jm_str_of(name));
     status.reason = *reason ? jm_arena_strdup(arena, reason) : NULL;
     if (!jm_str_int(jm_str_of(field(record, "EXIT_CODE")), &status.exit_code))
         status.exit_code = status.state == JM_DONE ? 0 : JM_UNSET;

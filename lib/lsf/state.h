@@ -5,7 +5,7 @@
 #include <jansson.h>
 
 #include "base/arena.h"
-#include "job/state.h"
+#include "job/status.h"
 
 /* For bjobs -json -o. */
 #define JM_LSF_STATE_FIELDS "stat exit_code exit_reason pend_reason max_mem memlimit runtimelimit"

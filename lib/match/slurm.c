@@ -47,18 +47,18 @@ static void need_platforms(struct jm_pool *pool, const struct jm_job *job, struc
 {
     struct jm_list *features = &need->of[JM_CHECK_PLATFORM].names;
 
-    for (size_t i = 0; i < job->platforms.count; i++) {
-        const char *feature = jm_json_get_text(features_of(pool), job->platforms.items[i]);
-        if (feature)
-            jm_list_add_once(features, arena, feature);
-    }
+    bool is_mapped = false;
+
+    *features = jm_platform_features(pool->settings, job, arena);
+    for (size_t i = 0; i < job->platforms.count; i++)
+        is_mapped |= json_object_get(features_of(pool), job->platforms.items[i]) != NULL;
     /* Slurm refuses a choice of features if one is unknown. A lone one is left to the check. */
     for (size_t i = 0; features->count > 1 && i < features->count; i++)
         if (!jm_map_get(&pool->features, jm_str_of(features->items[i])))
             need->refusal = jm_arena_printf(
                 arena, "no node has the feature '%s'; take its platform out of the job",
                 features->items[i]);
-    if (job->platforms.count && !features->count)
+    if (job->platforms.count && !is_mapped)
         jm_list_add(&need->notes, arena,
                     jm_arena_printf(arena,
                                     "its platform is not checked; name the nodes' feature with "
@@ -210,19 +210,31 @@ struct jm_pool *jm_pool_of_partitions(struct jm_input *in, const json_t *setting
 
 struct jm_pool *jm_pool_of_live_slurm(const json_t *settings,
                                       const struct jm_resource_filter *selection,
-                                      const char *const *environment, struct jm_error *err)
+                                      struct jm_command scontrol, struct jm_error *err)
 {
-    struct jm_buf text = {0};
+    static const char *const subjects[] = {"config", "partition", "node"};
+    struct jm_arena arena = {0};
+    struct jm_list texts = {0};
     struct jm_pool *pool = NULL;
     struct jm_input in;
 
-    if (jm_partitions_ask(&text, environment, err) == 0) {
-        jm_input_open_text(&in, "scontrol", jm_buf_str(&text));
+    for (size_t i = 0; i < JM_LENGTH(subjects) && !err->status; i++) {
+        struct jm_command command = scontrol;
+        struct jm_list argv = {0};
+
+        jm_list_add_all(&argv, &arena, scontrol.argv);
+        jm_list_add_all(&argv, &arena,
+                        (const char *[]){"--all", "--oneliner", "show", subjects[i], NULL});
+        command.argv = argv.items;
+        jm_list_add(&texts, &arena, jm_ask(command, NULL, &arena, err));
+    }
+    if (!err->status) {
+        jm_input_open_text(&in, "scontrol", jm_str_of(jm_list_join(&texts, &arena, "")));
         pool = jm_pool_of_partitions(&in, settings, selection, err);
         if (jm_input_close(&in))
             jm_fail(err, JM_IO, "what scontrol shows of the partitions cannot be used");
     }
-    jm_buf_release(&text);
+    jm_arena_release(&arena);
     return pool;
 }
 

@@ -12,10 +12,11 @@ struct jm_pool *jm_pool_of_partitions(struct jm_input *in, const json_t *setting
                                       const struct jm_resource_filter *selection,
                                       struct jm_error *err);
 
-/* Those of the running Slurm. If it is absent or does not answer, fail with JM_IO in silence. */
+/* Those of the running Slurm, as the command SCONTROL shows them. If it is absent or does not
+ * answer, fail with JM_IO in silence. */
 struct jm_pool *jm_pool_of_live_slurm(const json_t *settings,
                                       const struct jm_resource_filter *selection,
-                                      const char *const *environment, struct jm_error *err);
+                                      struct jm_command scontrol, struct jm_error *err);
 
 /* Fail with JM_NO, saying why and what would help, if JOB would never start in one of the
  * comma-separated PARTITIONS of POOL or, with NULL, in the default one. ARENA is for scratch. */

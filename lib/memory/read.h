@@ -9,7 +9,7 @@
 
 /* Only emit and sizes.output are needed. */
 struct jm_memory_reader {
-    void (*emit)(void *context, const struct jm_memory *job); /* JOB lasts for the call */
+    void (*emit)(void *context, const struct jm_job_status *job); /* JOB lasts for the call */
     void *context;
     struct jm_sizes sizes;
     const struct jm_layout *layout; /* of a table that has no heading */

@@ -133,12 +133,12 @@ static void add_size(struct jm_buf *buf, int64_t bytes, int64_t unit)
 
 /* For people, the bounds stand in for a total that is not known. */
 static void set_total(struct jm_memory_report *report, struct jm_cell *cell,
-                      const struct jm_memory *job)
+                      const struct jm_job_status *job)
 {
     struct jm_buf *range = &report->range;
 
-    *cell = jm_cell_number(job->total_bytes);
-    if (!report->lined_up || job->total_bytes != JM_UNSET)
+    *cell = jm_cell_number(job->memory_bytes);
+    if (!report->lined_up || job->memory_bytes != JM_UNSET)
         return;
     range->n = 0;
     if (job->low_bytes == JM_UNSET) {
@@ -159,10 +159,10 @@ static void set_total(struct jm_memory_report *report, struct jm_cell *cell,
 }
 
 /* The bar shows the most that the job may have used. */
-static struct jm_cell use_cell(struct jm_memory_report *report, const struct jm_memory *job)
+static struct jm_cell use_cell(struct jm_memory_report *report, const struct jm_job_status *job)
 {
-    int64_t least = JM_MAX(job->total_bytes, job->low_bytes);
-    int64_t most = JM_MAX(job->total_bytes, job->high_bytes);
+    int64_t least = JM_MAX(job->memory_bytes, job->low_bytes);
+    int64_t most = JM_MAX(job->memory_bytes, job->high_bytes);
     struct jm_buf *use = &report->use;
 
     if (job->peak_bytes == JM_UNSET || least <= 0 || most <= 0)
@@ -180,19 +180,19 @@ static struct jm_cell use_cell(struct jm_memory_report *report, const struct jm_
     return (struct jm_cell){jm_buf_str(use), JM_UNSET, low >= 0.95 ? JM_RED : JM_PLAIN};
 }
 
-static struct jm_str basis_of(const struct jm_memory *job)
+static struct jm_str basis_of(const struct jm_job_status *job)
 {
     static const struct jm_str names[] = {
         [JM_ALLOCATED] = {"allocated", 9},
         [JM_REQUESTED] = {"requested", 9},
         [JM_DERIVED] = {"derived", 7},
     };
-    bool has_figure = job->total_bytes != JM_UNSET || job->low_bytes != JM_UNSET;
+    bool has_figure = job->memory_bytes != JM_UNSET || job->low_bytes != JM_UNSET;
 
     return names[has_figure ? job->basis : JM_BASIS_UNKNOWN];
 }
 
-static void print_job(struct jm_memory_report *report, const struct jm_memory *job)
+static void print_job(struct jm_memory_report *report, const struct jm_job_status *job)
 {
     struct jm_cell *cells = report->cells;
 
@@ -200,8 +200,8 @@ static void print_job(struct jm_memory_report *report, const struct jm_memory *j
     set_text(&cells[NAME], job->name);
     set_text(&cells[USER], job->user);
     set_text(&cells[ACCOUNT], job->account);
-    set_text(&cells[PARTITION], job->partition);
-    set_text(&cells[STATE], job->state);
+    set_text(&cells[PARTITION], job->queue);
+    set_text(&cells[STATE], job->native_state);
     set_text(&cells[BASIS], basis_of(job));
     set_total(report, &cells[TOTAL], job);
     cells[TASKS].number = job->tasks ? job->tasks : JM_UNSET;
@@ -218,15 +218,16 @@ static void print_job(struct jm_memory_report *report, const struct jm_memory *j
     jm_table_row(report->table, cells);
 }
 
-static struct group *group_of(struct jm_memory_report *report, const struct jm_memory *job)
+static struct group *group_of(struct jm_memory_report *report, const struct jm_job_status *job)
 {
     struct jm_str number = {job->id.p, 0};
 
     while (number.n < job->id.n && jm_is_digit(number.p[number.n]))
         number.n++;
     const struct jm_str keys[] = {
-        [BY_USER] = job->user,   [BY_ACCOUNT] = job->account, [BY_PARTITION] = job->partition,
-        [BY_STATE] = job->state, [BY_NAME] = job->name,       [BY_BASIS] = basis_of(job),
+        [BY_USER] = job->user,       [BY_ACCOUNT] = job->account,
+        [BY_PARTITION] = job->queue, [BY_STATE] = job->native_state,
+        [BY_NAME] = job->name,       [BY_BASIS] = basis_of(job),
         [BY_JOB] = number,
     };
     struct jm_str key = keys[report->sum_by];
@@ -251,10 +252,10 @@ static void note_advice(struct jm_memory_report *report, const char *text)
     report->advice[i].rows++;
 }
 
-void jm_memory_report_add(void *context, const struct jm_memory *job)
+void jm_memory_report_add(void *context, const struct jm_job_status *job)
 {
     struct jm_memory_report *report = context;
-    bool is_known = job->total_bytes != JM_UNSET;
+    bool is_known = job->memory_bytes != JM_UNSET;
 
     report->rows++;
     if (report->lined_up)
@@ -271,7 +272,7 @@ void jm_memory_report_add(void *context, const struct jm_memory *job)
 static void print_sum(struct jm_memory_report *report, const struct group *group)
 {
     const struct jm_memory_sum *sum = &group->sum;
-    struct jm_memory figures = jm_memory_sum_figures(sum);
+    struct jm_job_status figures = jm_memory_sum_figures(sum);
     struct jm_cell cells[SUM_COLUMNS] = {
         [SUM_JOBS] = jm_cell_number(sum->jobs),
         [SUM_CPUS] = jm_cell_number(figures.cpus),
@@ -308,7 +309,7 @@ static void print_totals(struct jm_memory_report *report)
     /* Without its label, a total line would pass for a job. */
     if (report->lined_up && report->sum_by == JM_NO_SUMS && report->rows > 1 &&
         jm_table_shows(report->table, ID) && jm_table_shows(report->table, TOTAL)) {
-        struct jm_memory figures = jm_memory_sum_figures(&all.sum);
+        struct jm_job_status figures = jm_memory_sum_figures(&all.sum);
         figures.id = all.key;
         print_job(report, &figures);
     }

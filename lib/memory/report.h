@@ -18,7 +18,7 @@ struct jm_memory_report *jm_memory_report_open(const struct jm_output *output, i
                                                struct jm_error *err);
 
 /* Add JOB to the report that CONTEXT is. It serves as a reader's emit. */
-void jm_memory_report_add(void *context, const struct jm_memory *job);
+void jm_memory_report_add(void *context, const struct jm_job_status *job);
 
 /* Print the sums, say what would tell the totals that are missing, and free REPORT. JM_NO if any
  * are. */

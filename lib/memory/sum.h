@@ -13,9 +13,9 @@ struct jm_memory_sum {
 };
 
 /* Return whether JOB's share is known exactly. */
-bool jm_memory_sum_add(struct jm_memory_sum *sum, const struct jm_memory *job);
+bool jm_memory_sum_add(struct jm_memory_sum *sum, const struct jm_job_status *job);
 
 /* SUM as if it were one job: its CPUs, and its total or bounds. */
-struct jm_memory jm_memory_sum_figures(const struct jm_memory_sum *sum);
+struct jm_job_status jm_memory_sum_figures(const struct jm_memory_sum *sum);
 
 #endif

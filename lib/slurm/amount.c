@@ -48,17 +48,17 @@ int64_t jm_slurm_tres_bytes(struct jm_str tres)
     return amount.low == amount.high ? amount.low : JM_UNSET;
 }
 
-struct jm_slurm_amount jm_slurm_requested_amount(struct jm_str size, const struct jm_memory *job,
-                                                 bool *rounds)
+struct jm_slurm_amount jm_slurm_requested_amount(struct jm_str size,
+                                                 const struct jm_job_status *job, bool *rounds)
 {
     bool per_cpu = jm_str_ends(size, "c"), per_node = jm_str_ends(size, "n");
-    struct jm_memory least = *job, most = *job;
+    struct jm_job_status least = *job, most = *job;
 
     if (!per_cpu && !per_node)
         return jm_slurm_amount(size, rounds);
     struct jm_slurm_amount each = jm_slurm_amount((struct jm_str){size.p, size.n - 1}, rounds);
     jm_memory_multiply(&least, each.low, per_cpu ? JM_PER_CPU : JM_PER_NODE, JM_REQUESTED);
     jm_memory_multiply(&most, each.high, per_cpu ? JM_PER_CPU : JM_PER_NODE, JM_REQUESTED);
-    return (struct jm_slurm_amount){JM_MAX(least.total_bytes, least.low_bytes),
-                                    JM_MAX(most.total_bytes, most.high_bytes)};
+    return (struct jm_slurm_amount){JM_MAX(least.memory_bytes, least.low_bytes),
+                                    JM_MAX(most.memory_bytes, most.high_bytes)};
 }

@@ -17,8 +17,8 @@ struct jm_slurm_amount jm_slurm_amount(struct jm_str size, bool *rounds);
 struct jm_slurm_amount jm_slurm_tres_amount(struct jm_str tres, bool *rounds);
 
 /* That of JOB's ReqMem, which before 21.08 is for each CPU ("700Mc") or node ("1.50Gn"). */
-struct jm_slurm_amount jm_slurm_requested_amount(struct jm_str size, const struct jm_memory *job,
-                                                 bool *rounds);
+struct jm_slurm_amount jm_slurm_requested_amount(struct jm_str size,
+                                                 const struct jm_job_status *job, bool *rounds);
 
 /* The whole, exact mem= of TRES, in bytes; else JM_UNSET. */
 int64_t jm_slurm_tres_bytes(struct jm_str tres);

@@ -2,11 +2,6 @@
 
 enum { MOST_BRACKETS = 8 };
 
-struct range {
-    int64_t first, last, stride;
-    int width; /* the lower bound sets the padding */
-};
-
 /* One name with brackets, split at its first pair. */
 struct pattern {
     struct jm_str before, ranges, after;
@@ -17,13 +12,13 @@ static bool read_number(struct jm_str text, int64_t *number)
     return text.n && text.n <= 10 && jm_is_digit(text.p[0]) && jm_str_int(text, number);
 }
 
-static bool read_range(struct jm_str text, struct range *range)
+bool jm_range_read(struct jm_str text, struct jm_range *range)
 {
     struct jm_str bounds = text, first = text;
 
     jm_str_cut(&text, ':', &bounds);
     jm_str_cut(&bounds, '-', &first);
-    *range = (struct range){.stride = 1, .width = (int)first.n};
+    *range = (struct jm_range){.stride = 1, .width = (int)first.n};
     return read_number(first, &range->first) &&
            read_number(bounds.p ? bounds : first, &range->last) && range->first <= range->last &&
            (!text.p || (read_number(text, &range->stride) && range->stride > 0));
@@ -32,10 +27,10 @@ static bool read_range(struct jm_str text, struct range *range)
 int64_t jm_ranges_count(struct jm_str ranges)
 {
     int64_t count = 0;
-    struct range range;
+    struct jm_range range;
 
     for (struct jm_str item; jm_str_cut(&ranges, ',', &item);) {
-        if (!read_range(item, &range))
+        if (!jm_range_read(item, &range))
             return -1;
         count += (range.last - range.first) / range.stride + 1;
     }
@@ -103,14 +98,15 @@ static void expand_name(struct jm_buf *start, struct jm_str name, struct jm_list
 {
     size_t kept = start->n;
     struct pattern parts;
-    struct range range;
+    struct jm_range range;
 
     if (!split(name, &parts)) {
         jm_buf_add(start, name);
         jm_list_add(hosts, arena, jm_arena_copy(arena, jm_buf_str(start)));
         return;
     }
-    for (struct jm_str item; jm_str_cut(&parts.ranges, ',', &item) && read_range(item, &range);) {
+    for (struct jm_str item;
+         jm_str_cut(&parts.ranges, ',', &item) && jm_range_read(item, &range);) {
         for (int64_t number = range.first; number <= range.last; number += range.stride) {
             start->n = kept;
             jm_buf_printf(start, "%.*s%0*" PRId64, JM_STR_ARG(parts.before), range.width, number);

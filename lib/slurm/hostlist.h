@@ -13,8 +13,14 @@ int64_t jm_hostlist_count(struct jm_str text);
 /* Add their names to HOSTS, in order. False, with none added, where the count would be -1. */
 bool jm_hostlist_expand(struct jm_str text, struct jm_list *hosts, struct jm_arena *arena);
 
-/* How many numbers the RANGES between a pair of brackets stand for: "1,4-9", or with the stride
- * of an array's tasks, "0-40:5". -1 if they are malformed. */
+/* One of the ranges between a pair of brackets: "4", "04-09", or for an array's tasks "0-40:5". */
+struct jm_range {
+    int64_t first, last, stride;
+    int width; /* the lower bound sets the padding */
+};
+bool jm_range_read(struct jm_str text, struct jm_range *range);
+
+/* How many numbers the RANGES stand for, as in "1,4-9"; -1 if they are malformed. */
 int64_t jm_ranges_count(struct jm_str ranges);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/units.h"
 #include "slurm/amount.h"
 #include "slurm/hostlist.h"
+#include "slurm/state.h"
 #include "slurm/value.h"
 
 #define ADD_TRES "add tres-alloc: to squeue -O, or run jm-mem --squeue"
@@ -54,26 +55,14 @@ static const struct jm_heading headings[] = {
     {0},
 };
 
-static bool state_starts(struct jm_str state, const char *start)
-{
-    return state.n >= strlen(start) && jm_lower(state.p[0]) == jm_lower(start[0]) &&
-           strncasecmp(state.p, start, strlen(start)) == 0;
-}
-
-static bool is_waiting(struct jm_str state)
-{
-    return state_starts(state, "PD") || state_starts(state, "PE") || state_starts(state, "RH") ||
-           state_starts(state, "REQUEUE");
-}
-
 /* tres-alloc shows the request of a job that has not started, or was cancelled before it did. */
-static enum jm_basis basis_of_tres(const struct jm_str *fields, const struct jm_memory *job)
+static enum jm_basis basis_of_tres(const struct jm_str *fields, const struct jm_job_status *job)
 {
     struct jm_str hosts = fields[JM_SLURM_HOSTS];
 
-    if (is_waiting(job->state) || job->tasks != JM_UNSET)
+    if (jm_is_waiting(job->state) || job->tasks != JM_UNSET)
         return JM_REQUESTED;
-    if (job->state.n && !state_starts(job->state, "CA"))
+    if (job->state != JM_UNKNOWN && job->state != JM_CANCELLED)
         return JM_ALLOCATED;
     if (!hosts.p)
         return JM_BASIS_UNKNOWN;
@@ -81,11 +70,11 @@ static enum jm_basis basis_of_tres(const struct jm_str *fields, const struct jm_
 }
 
 /* Work the total out from the job's figure for each node or CPU. */
-static void derive(struct jm_memory *job, const struct jm_str *fields, enum jm_per per)
+static void derive(struct jm_job_status *job, const struct jm_str *fields, enum jm_per per)
 {
     /* Under --mem-per-gpu that figure is another's, and a waiting job gives no sign of it. */
     if (!jm_field_is_missing(fields[JM_SLURM_PER_GPU]) ||
-        (!fields[JM_SLURM_PER_GPU].p && is_waiting(job->state) &&
+        (!fields[JM_SLURM_PER_GPU].p && jm_is_waiting(job->state) &&
          jm_str_find(fields[JM_SLURM_GRES], "gpu")))
         return;
     if (fields[JM_SLURM_PER_NODE].n || fields[JM_SLURM_PER_CPU].n)
@@ -96,14 +85,14 @@ static void derive(struct jm_memory *job, const struct jm_str *fields, enum jm_p
     jm_memory_multiply(job, job->min_memory_bytes, per, JM_DERIVED);
 }
 
-static bool settle(struct jm_memory *job, struct jm_slurm_amount amount, enum jm_basis basis)
+static bool settle(struct jm_job_status *job, struct jm_slurm_amount amount, enum jm_basis basis)
 {
     if (amount.low != JM_UNSET)
         jm_memory_between(job, amount.low, amount.high, basis);
     return amount.low != JM_UNSET;
 }
 
-static void find_total(struct jm_memory *job, const struct jm_str *fields,
+static void find_total(struct jm_job_status *job, const struct jm_str *fields,
                        struct jm_listing *listing)
 {
     bool *rounds = &listing->sacct.rounds;
@@ -111,7 +100,7 @@ static void find_total(struct jm_memory *job, const struct jm_str *fields,
     const struct jm_str *req = &fields[JM_SLURM_REQ_TRES], *req_mem = &fields[JM_SLURM_REQ_MEM];
 
     if ((tres->n && settle(job, jm_slurm_tres_amount(*tres, rounds), basis_of_tres(fields, job))) ||
-        (alloc->n && !is_waiting(job->state) &&
+        (alloc->n && !jm_is_waiting(job->state) &&
          settle(job, jm_slurm_tres_amount(*alloc, rounds), JM_ALLOCATED)) ||
         (req->n && settle(job, jm_slurm_tres_amount(*req, rounds), JM_REQUESTED)) ||
         (req_mem->n && settle(job, jm_slurm_requested_amount(*req_mem, job, rounds), JM_REQUESTED)))
@@ -139,7 +128,7 @@ static int64_t tres_count(const struct jm_str *fields, const char *name)
     return fields[field].n ? jm_field_count(jm_slurm_tres(fields[field], name)) : JM_UNSET;
 }
 
-static void count_resources(struct jm_memory *job, const struct jm_str *fields)
+static void count_resources(struct jm_job_status *job, const struct jm_str *fields)
 {
     struct jm_str hosts = fields[JM_SLURM_HOSTS];
 
@@ -157,11 +146,12 @@ static void count_resources(struct jm_memory *job, const struct jm_str *fields)
 }
 
 /* How many tasks a waiting remainder has: 0 if its list is cut, JM_UNSET if it is no remainder. */
-static int64_t count_tasks(struct jm_str id, struct jm_str tasks, struct jm_str state)
+static int64_t count_tasks(struct jm_str id, struct jm_str tasks, enum jm_state state)
 {
     const char *open = jm_str_chr(id, '[');
 
-    if (jm_str_ends(jm_slurm_before_cut(id), "_") && !tasks.n && (!state.n || is_waiting(state)))
+    if (jm_str_ends(jm_slurm_before_cut(id), "_") && !tasks.n &&
+        (state == JM_UNKNOWN || jm_is_waiting(state)))
         return 0;
     if (open && !jm_str_ends(id, "]"))
         return 0;
@@ -169,12 +159,11 @@ static int64_t count_tasks(struct jm_str id, struct jm_str tasks, struct jm_str 
         tasks = jm_str_range(open + 1, jm_str_end(id) - 1);
     else if (!jm_str_chr(tasks, '-') && !jm_str_chr(tasks, ','))
         return JM_UNSET;
-    const char *cap = jm_str_chr(tasks, '%');
-    int64_t count = jm_ranges_count(cap ? jm_str_range(tasks.p, cap) : tasks);
+    int64_t count = jm_ranges_count(jm_str_before(tasks, '%'));
     return JM_MAX(count, 0);
 }
 
-void jm_slurm_add_step(struct jm_memory *job, int64_t max_rss, int64_t tasks)
+void jm_slurm_add_step(struct jm_job_status *job, int64_t max_rss, int64_t tasks)
 {
     if (max_rss <= 0)
         return;
@@ -214,7 +203,7 @@ static bool may_be_step(struct jm_listing *listing, const struct jm_str *fields)
            !fields[JM_SLURM_REQ_TRES].n && !fields[JM_SLURM_STEP_TASKS].p;
 }
 
-static void hold(struct jm_listing *listing, const struct jm_memory *job)
+static void hold(struct jm_listing *listing, const struct jm_job_status *job)
 {
     jm_listing_hold(listing, job);
     listing->sacct.peak_is_cut = false;
@@ -228,7 +217,7 @@ static void fold_step(struct jm_listing *listing, struct jm_str id, const struct
     if (dot)
         id = jm_str_range(id.p, dot);
     if (!listing->holding || (dot && !jm_str_same(id, listing->held.id))) {
-        struct jm_memory job = jm_memory_unknown;
+        struct jm_job_status job = jm_job_unknown;
         job.id = id;
         job.advice = "steps are listed without their job's own row; keep that row";
         hold(listing, &job);
@@ -299,13 +288,14 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
         fold_step(listing, id, fields);
         return 0;
     }
-    struct jm_memory job = jm_memory_unknown;
+    struct jm_job_status job = jm_job_unknown;
     job.id = id;
     job.name = fields[JM_SLURM_NAME];
     job.user = fields[JM_SLURM_USER];
     job.account = jm_field_text(fields[JM_SLURM_ACCOUNT]);
-    job.partition = fields[JM_SLURM_PARTITION];
-    job.state = fields[JM_SLURM_STATE];
+    job.queue = fields[JM_SLURM_PARTITION];
+    job.native_state = fields[JM_SLURM_STATE];
+    job.state = jm_slurm_state(job.native_state);
     job.tasks = count_tasks(id, fields[JM_SLURM_ARRAY_TASKS], job.state);
     count_resources(&job, fields);
     for (int field = JM_SLURM_MIN_MEMORY; field <= JM_SLURM_PER_CPU; field++)

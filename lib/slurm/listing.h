@@ -37,7 +37,7 @@ extern const struct jm_listing_dialect jm_slurm_listing;
 enum jm_status jm_slurm_read_squeue(struct jm_listing *listing, const struct jm_list *arguments);
 
 /* Count a step of JOB, the largest of whose TASKS (may be JM_UNSET) peaked at MAX_RSS bytes. */
-void jm_slurm_add_step(struct jm_memory *job, int64_t max_rss, int64_t tasks);
+void jm_slurm_add_step(struct jm_job_status *job, int64_t max_rss, int64_t tasks);
 
 /* The id, in LISTING's buffer, of a task of ARRAY (TASKS is "3" or "3-7%2") or of the part OFFSET
  * of the heterogeneous job LEADER. If neither applies, it is NUMBER. */

@@ -57,17 +57,23 @@ static struct jm_str tres_text(struct jm_arena *arena, const json_t *list)
                                      jm_slurm_json_number(tres_count(list, "node"))));
 }
 
-static void from_squeue(const json_t *job, struct jm_str *fields, struct jm_slurm_id *id,
-                        struct jm_arena *arena)
+static struct jm_str id_of(struct jm_listing *listing, const json_t *job, struct jm_arena *arena)
 {
-    struct jm_str remainder = text_at(job, "array_task_string");
+    struct jm_slurm_id id = {
+        .number = number_at(arena, job, "job_id"),
+        .array = number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_ARRAY), ""),
+        .tasks = jm_slurm_json_text(job, JM_SLURM_JSON_WAITING_TASKS),
+        .leader = number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_LEADER), ""),
+        .offset = number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_OFFSET), ""),
+    };
 
-    id->array = number_at(arena, job, "array_job_id");
-    id->tasks = remainder.n ? remainder : number_at(arena, job, "array_task_id");
-    id->leader = number_at(arena, job, "het_job_id");
-    id->offset = number_at(arena, job, "het_job_offset");
-    fields[JM_SLURM_USER] = text_at(job, "user_name");
-    fields[JM_SLURM_STATE] = jm_str_of(jm_slurm_json_state(json_object_get(job, "job_state")));
+    if (!id.tasks.n)
+        id.tasks = number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_TASK), "");
+    return jm_slurm_id(listing, id);
+}
+
+static void from_squeue(const json_t *job, struct jm_str *fields, struct jm_arena *arena)
+{
     fields[JM_SLURM_CPUS] = number_at(arena, job, "cpus");
     fields[JM_SLURM_NODES] = number_at(arena, job, "node_count");
     fields[JM_SLURM_PER_NODE] = number_text(arena, json_object_get(job, "memory_per_node"), "M");
@@ -77,25 +83,14 @@ static void from_squeue(const json_t *job, struct jm_str *fields, struct jm_slur
     fields[JM_SLURM_REQ_TRES] = text_at(job, "tres_req_str");
 }
 
-static void from_sacct(const json_t *job, struct jm_str *fields, struct jm_slurm_id *id,
-                       struct jm_arena *arena)
+static void from_sacct(const json_t *tres, struct jm_str *fields, struct jm_arena *arena)
 {
-    const json_t *array = json_object_get(job, "array"), *het = json_object_get(job, "het");
-    const json_t *tres = json_object_get(job, "tres"), *state = json_object_get(job, "state");
-    struct jm_str remainder = text_at(array, "task");
-
-    id->array = number_at(arena, array, "job_id");
-    id->tasks = remainder.n ? remainder : number_at(arena, array, "task_id");
-    id->leader = number_at(arena, het, "job_id");
-    id->offset = number_at(arena, het, "job_offset");
-    fields[JM_SLURM_USER] = text_at(job, "user");
-    fields[JM_SLURM_STATE] = jm_str_of(jm_slurm_json_state(json_object_get(state, "current")));
     fields[JM_SLURM_ALLOC_TRES] = tres_text(arena, json_object_get(tres, "allocated"));
     fields[JM_SLURM_REQ_TRES] = tres_text(arena, json_object_get(tres, "requested"));
 }
 
 /* What a step "requested" at most is its MaxRSS, and unlike the job's TRES it is in bytes. */
-static void add_steps(struct jm_memory *job, const json_t *steps)
+static void add_steps(struct jm_job_status *job, const json_t *steps)
 {
     for (size_t i = 0; i < json_array_size(steps); i++) {
         const json_t *step = json_array_get(steps, i), *tasks = json_object_get(step, "tasks");
@@ -110,12 +105,16 @@ bool jm_slurm_read_json(struct jm_listing *listing, const json_t *object, size_t
 {
     struct jm_str fields[JM_MAX_FIELDS] = {0};
     struct jm_arena arena = {0};
-    struct jm_slurm_id id = {.number = number_at(&arena, object, "job_id")};
 
-    if (!id.number.p)
+    if (jm_slurm_json_number(json_object_get(object, "job_id")) < 0)
         return false;
-    (json_object_get(object, "tres") ? from_sacct : from_squeue)(object, fields, &id, &arena);
-    fields[JM_SLURM_ID] = jm_slurm_id(listing, id);
+    if (json_object_get(object, "tres"))
+        from_sacct(json_object_get(object, "tres"), fields, &arena);
+    else
+        from_squeue(object, fields, &arena);
+    fields[JM_SLURM_ID] = id_of(listing, object, &arena);
+    fields[JM_SLURM_USER] = jm_slurm_json_text(object, JM_SLURM_JSON_USER);
+    fields[JM_SLURM_STATE] = jm_slurm_json_text(object, JM_SLURM_JSON_STATE);
     fields[JM_SLURM_NAME] = text_at(object, "name");
     fields[JM_SLURM_ACCOUNT] = text_at(object, "account");
     fields[JM_SLURM_PARTITION] = text_at(object, "partition");

@@ -43,21 +43,14 @@ bool jm_slurm_is_job_text(struct jm_str line)
     return false;
 }
 
-static struct jm_str before(struct jm_str text, char mark)
-{
-    const char *at = jm_str_chr(text, mark);
-
-    return at ? jm_str_range(text.p, at) : text;
-}
-
 static void read_job(struct jm_listing *listing, struct jm_str *slots, size_t line)
 {
     slots[JM_SLURM_ID] = jm_slurm_id(listing, (struct jm_slurm_id){slots[JM_SLURM_ID], slots[ARRAY],
                                                                    slots[JM_SLURM_ARRAY_TASKS],
                                                                    slots[LEADER], slots[OFFSET]});
-    slots[JM_SLURM_USER] = before(slots[JM_SLURM_USER], '(');   /* alice(1001) */
-    slots[JM_SLURM_NODES] = before(slots[JM_SLURM_NODES], '-'); /* 1-3, while it waits */
-    slots[JM_SLURM_CPUS] = before(slots[JM_SLURM_CPUS], '-');
+    slots[JM_SLURM_USER] = jm_str_before(slots[JM_SLURM_USER], '(');   /* alice(1001) */
+    slots[JM_SLURM_NODES] = jm_str_before(slots[JM_SLURM_NODES], '-'); /* 1-3, while it waits */
+    slots[JM_SLURM_CPUS] = jm_str_before(slots[JM_SLURM_CPUS], '-');
     jm_listing_row(listing, &jm_slurm_listing, slots, line);
     jm_listing_flush(listing);
 }

@@ -40,12 +40,11 @@ enum jm_status jm_slurm_read_squeue(struct jm_listing *listing, const struct jm_
     jm_list_add(&argv, &arena, "squeue");
     jm_list_add(&argv, &arena, "--noheader");
     jm_list_add(&argv, &arena, jm_squeue_format(COLUMNS, separator, &arena));
-    for (size_t i = 0; i < arguments->count; i++)
-        jm_list_add(&argv, &arena, arguments->items[i]);
-    setenv("SLURM_BITSTR_LEN", "0", 1); /* or a long list of waiting tasks is cut */
-    unsetenv("SQUEUE_FORMAT");
-    unsetenv("SQUEUE_FORMAT2");
-    jm_input_open_command(listing->in, argv.items);
+    jm_list_add_all(&argv, &arena, arguments->items);
+    struct jm_list environment = jm_environment_without(
+        NULL, (const char *[]){"SQUEUE_FORMAT", "SLURM_BITSTR_LEN=", NULL}, &arena);
+    jm_list_add(&environment, &arena, "SLURM_BITSTR_LEN=0"); /* or a long list of tasks is cut */
+    jm_input_open_command(listing->in, (struct jm_command){argv.items, environment.items});
     read_rows(listing, separator);
     jm_listing_finish(listing);
     enum jm_status status = jm_input_close(listing->in);

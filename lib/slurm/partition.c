@@ -1,12 +1,9 @@
 #include "slurm/partition.h"
 
 #include "base/map.h"
-#include "base/process.h"
 #include "slurm/hostlist.h"
 #include "slurm/scontrol.h"
 #include "slurm/value.h"
-
-enum { ASKING_TIMEOUT_S = 60 };
 
 /* Each key for a node's memory rule is followed by the one for a CPU's. */
 enum key {
@@ -227,29 +224,6 @@ struct jm_partitions jm_partitions_read(struct jm_input *in, struct jm_arena *ar
         join_nodes(&reader, &reader.partitions.items[i], reader.members[i]);
     jm_scontrol_release(&reader.records);
     return reader.partitions;
-}
-
-int jm_partitions_ask(struct jm_buf *text, const char *const *environment, struct jm_error *err)
-{
-    static const char *const subjects[] = {"config", "partition", "node"};
-    int result = 0;
-
-    for (size_t i = 0; i < JM_LENGTH(subjects) && result == 0; i++) {
-        const char *const argv[] = {"scontrol", "--all", "--oneliner", "show", subjects[i], NULL};
-        struct jm_outcome outcome;
-        result = jm_run(&(struct jm_command){argv, environment, .timeout_s = ASKING_TIMEOUT_S},
-                        &outcome, err);
-        if (result == 0 && outcome.code) {
-            struct jm_str said = jm_str_trim(jm_buf_str(&outcome.err)), line = jm_str_of("");
-            while (jm_str_cut(&said, '\n', &line))
-                continue;
-            result = jm_fail(err, JM_IO, "'scontrol show %s' failed: %.*s", subjects[i],
-                             JM_STR_ARG(line.n ? line : jm_str_of("no answer")));
-        }
-        jm_buf_add(text, jm_buf_str(&outcome.out));
-        jm_outcome_release(&outcome);
-    }
-    return result;
 }
 
 const char *jm_partition_fault(const struct jm_partition *partition, struct jm_arena *arena)

@@ -37,9 +37,6 @@ struct jm_partitions {
  * show config, in any order. What is missing or malformed is a fault of IN. */
 struct jm_partitions jm_partitions_read(struct jm_input *in, struct jm_arena *arena);
 
-/* Add that text, from the running Slurm, to TEXT. Fails with JM_IO, and says nothing itself. */
-int jm_partitions_ask(struct jm_buf *text, const char *const *environment, struct jm_error *err);
-
 /* Why PARTITION starts no job of one node, or NULL. */
 const char *jm_partition_fault(const struct jm_partition *partition, struct jm_arena *arena);
 

@@ -60,7 +60,7 @@ static bool read_pairs(struct jm_scontrol *reader, struct jm_str line)
         if (place < reader->key_count && reader->values[place].p) {
             reader->repeats = true;
         } else if (place < reader->key_count) {
-            reader->values[place] = (struct jm_str){jm_arena_copy(&reader->arena, value), value.n};
+            reader->values[place] = jm_arena_str(&reader->arena, value);
             any = true;
         }
         line = jm_str_range(jm_str_end(value), jm_str_end(line));

@@ -5,29 +5,54 @@
 /* The signal that Slurm records for a script that it could not start. */
 enum { LAUNCH_FAILURE = 53 };
 
-/* Any other state, such as COMPLETING or SUSPENDED, is that of a job with its nodes. */
-static const struct {
-    const char *name;
+/* Any other state, such as SUSPENDED, is that of a job with its nodes. The usual ones come first.
+ */
+static const struct slurm_state {
+    const char *name, *code;
     enum jm_state state;
     enum jm_cause cause;
 } states[] = {
-    {"PENDING", JM_PENDING},
-    {"REQUEUED", JM_PENDING},
-    {"REQUEUE_FED", JM_PENDING},
-    {"REQUEUE_HOLD", JM_HELD},
-    {"RESV_DEL_HOLD", JM_HELD},
-    {"SPECIAL_EXIT", JM_HELD},
-    {"COMPLETED", JM_DONE},
-    {"CANCELLED", JM_CANCELLED},
-    {"REVOKED", JM_UNKNOWN}, /* it has gone to a sibling in its federation */
-    {"FAILED", JM_FAILED},
-    {"NODE_FAIL", JM_FAILED, JM_CAUSE_NODE},
-    {"BOOT_FAIL", JM_FAILED, JM_CAUSE_NODE},
-    {"PREEMPTED", JM_FAILED, JM_CAUSE_NODE},
-    {"DEADLINE", JM_FAILED},
-    {"TIMEOUT", JM_FAILED, JM_CAUSE_TIME},
-    {"OUT_OF_MEMORY", JM_FAILED, JM_CAUSE_MEMORY},
+    {"RUNNING", "R", JM_RUNNING},
+    {"PENDING", "PD", JM_PENDING},
+    {"COMPLETED", "CD", JM_DONE},
+    {"CANCELLED", "CA", JM_CANCELLED},
+    {"FAILED", "F", JM_FAILED},
+    {"TIMEOUT", "TO", JM_FAILED, JM_CAUSE_TIME},
+    {"OUT_OF_MEMORY", "OOM", JM_FAILED, JM_CAUSE_MEMORY},
+    {"NODE_FAIL", "NF", JM_FAILED, JM_CAUSE_NODE},
+    {"BOOT_FAIL", "BF", JM_FAILED, JM_CAUSE_NODE},
+    {"PREEMPTED", "PR", JM_FAILED, JM_CAUSE_NODE},
+    {"DEADLINE", "DL", JM_FAILED},
+    {"REQUEUED", "RQ", JM_PENDING},
+    {"REQUEUE_FED", "RF", JM_PENDING},
+    {"REQUEUE_HOLD", "RH", JM_HELD},
+    {"RESV_DEL_HOLD", "RD", JM_HELD},
+    {"SPECIAL_EXIT", "SE", JM_HELD},
+    {"REVOKED", "RV", JM_UNKNOWN}, /* it has gone to a sibling in its federation */
+    {NULL, NULL, JM_RUNNING},
 };
+
+/* TEXT is a state's code, or its name, which a narrow column may have cut. */
+static const struct slurm_state *find_state(struct jm_str text)
+{
+    const struct slurm_state *found = states;
+    size_t length = 0;
+
+    while (length < text.n && text.p[length] != ' ' && text.p[length] != '+')
+        length++;
+    text.n = length;
+    for (; found->name; found++)
+        if (jm_lower(*text.p) == jm_lower(*found->name) &&
+            (jm_str_is_nocase(text, found->code) ||
+             (length > 1 && strncasecmp(found->name, text.p, length) == 0)))
+            break;
+    return found;
+}
+
+enum jm_state jm_slurm_state(struct jm_str text)
+{
+    return text.n ? find_state(text)->state : JM_UNKNOWN;
+}
 
 /* By how they begin. To Slurm, a held job is one that is pending for such a reason. */
 static const struct {
@@ -74,26 +99,22 @@ static void explain(struct jm_job_status *status, struct jm_str reason, struct j
 struct jm_job_status jm_slurm_job_status(struct jm_str state, struct jm_str reason,
                                          int64_t exit_code, int64_t signal, struct jm_arena *arena)
 {
-    struct jm_job_status status = jm_job_status_of(JM_RUNNING);
+    struct jm_job_status status = jm_job_unknown;
     struct jm_str name;
 
     if (!state.p || !jm_str_word(&state, &name))
-        return jm_job_status_of(JM_UNKNOWN);
-    status.native_state = jm_arena_copy(arena, name);
-    for (size_t i = 0; i < JM_LENGTH(states); i++) {
-        if (jm_str_is(name, states[i].name)) {
-            status.state = states[i].state;
-            status.cause = states[i].cause;
-        }
-    }
-    if (status.state == JM_PENDING || status.state == JM_HELD)
+        return status;
+    status.native_state = jm_arena_str(arena, name);
+    status.state = find_state(name)->state;
+    status.cause = find_state(name)->cause;
+    if (jm_is_waiting(status.state))
         explain(&status, reason, arena);
     else if (jm_str_is(name, "FAILED") && signal == LAUNCH_FAILURE)
         status.reason = "it could not start: is its directory on the node?";
     else if (jm_str_is(name, "FAILED") || status.state == JM_DONE)
         status.exit_code = signal > 0 && signal < 128 ? 128 + signal : exit_code;
     else if (status.state == JM_FAILED)
-        status.reason = status.native_state;
+        status.reason = status.native_state.p;
     return status;
 }
 
@@ -123,29 +144,19 @@ void jm_slurm_read_log(struct jm_str log, struct jm_job_status *status)
     }
 }
 
-bool jm_slurm_limits_submissions(struct jm_str message)
-{
-    static const char *const signs[] = {"MaxSubmit", "GrpSubmit", "job submit limit",
-                                        "Invalid job array specification",
-                                        "temporarily unavailable"};
+const char *const jm_slurm_too_many_jobs[] = {
+    "MaxSubmit",
+    "GrpSubmit",
+    "job submit limit",
+    "Invalid job array specification",
+    "temporarily unavailable",
+    NULL,
+};
 
-    for (size_t i = 0; i < JM_LENGTH(signs); i++)
-        if (jm_str_find(message, signs[i]))
-            return true;
-    return false;
-}
-
-bool jm_slurm_may_have_taken(struct jm_str message)
-{
-    static const char *const signs[] = {
-        "timed out",        "Zero Bytes",         "send failure",       "receive failure",
-        "shutdown failure", "Transport endpoint", "Unexpected message", "Unexpected missing",
-        "Connection reset", "Broken pipe",        "Insane message",     "Header lengths",
-        "Interrupted",      "Unspecified error",
-    };
-
-    for (size_t i = 0; i < JM_LENGTH(signs); i++)
-        if (jm_str_find(message, signs[i]))
-            return true;
-    return false;
-}
+const char *const jm_slurm_lost_replies[] = {
+    "timed out",          "Zero Bytes",         "send failure",
+    "receive failure",    "shutdown failure",   "Transport endpoint",
+    "Unexpected message", "Unexpected missing", "Connection reset",
+    "Broken pipe",        "Insane message",     "Header lengths",
+    "Interrupted",        "Unspecified error",  NULL,
+};

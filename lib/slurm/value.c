@@ -69,7 +69,34 @@ int64_t jm_slurm_json_number(const json_t *value)
     return json_is_integer(value) ? json_integer_value(value) : JM_UNSET;
 }
 
-const char *jm_slurm_json_state(const json_t *value)
+const json_t *jm_slurm_json_member(const json_t *job, enum jm_slurm_member member)
 {
-    return json_string_value(json_is_array(value) ? json_array_get(value, 0) : value);
+    static const struct {
+        const char *controller, *accounting, *inner;
+    } keys[] = {
+        [JM_SLURM_JSON_ARRAY] = {"array_job_id", "array", "job_id"},
+        [JM_SLURM_JSON_TASK] = {"array_task_id", "array", "task_id"},
+        [JM_SLURM_JSON_WAITING_TASKS] = {"array_task_string", "array", "task"},
+        [JM_SLURM_JSON_LEADER] = {"het_job_id", "het", "job_id"},
+        [JM_SLURM_JSON_OFFSET] = {"het_job_offset", "het", "job_offset"},
+        [JM_SLURM_JSON_USER] = {"user_name", "user"},
+        [JM_SLURM_JSON_STATE] = {"job_state", "state", "current"},
+        [JM_SLURM_JSON_REASON] = {"state_reason", "state", "reason"},
+        [JM_SLURM_JSON_COMMENT] = {"comment", "comment", "job"},
+        [JM_SLURM_JSON_DIRECTORY] = {"current_working_directory", "working_directory"},
+        [JM_SLURM_JSON_SUBMITTED] = {"submit_time", "time", "submission"},
+        [JM_SLURM_JSON_MINUTES] = {"time_limit", "time", "limit"},
+    };
+    const json_t *value = json_object_get(job, keys[member].accounting);
+
+    if (keys[member].inner)
+        value = json_object_get(value, keys[member].inner);
+    return value ? value : json_object_get(job, keys[member].controller);
+}
+
+struct jm_str jm_slurm_json_text(const json_t *job, enum jm_slurm_member member)
+{
+    const json_t *value = jm_slurm_json_member(job, member);
+
+    return jm_str_of(json_string_value(json_is_array(value) ? json_array_get(value, 0) : value));
 }

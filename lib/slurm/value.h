@@ -27,7 +27,26 @@ struct jm_str jm_slurm_tres(struct jm_str tres, const char *name);
  * JM_UNSET if VALUE (borrowed) is NULL, null, not set, or no number. */
 int64_t jm_slurm_json_number(const json_t *value);
 
-/* A state of any version: the string, or the first of an array of them. Borrowed; may be NULL. */
-const char *jm_slurm_json_state(const json_t *value);
+/* What the controller's JSON and the accounting's tell of a job under different keys. */
+enum jm_slurm_member {
+    JM_SLURM_JSON_ARRAY,
+    JM_SLURM_JSON_TASK,
+    JM_SLURM_JSON_WAITING_TASKS,
+    JM_SLURM_JSON_LEADER,
+    JM_SLURM_JSON_OFFSET,
+    JM_SLURM_JSON_USER,
+    JM_SLURM_JSON_STATE,
+    JM_SLURM_JSON_REASON,
+    JM_SLURM_JSON_COMMENT,
+    JM_SLURM_JSON_DIRECTORY,
+    JM_SLURM_JSON_SUBMITTED,
+    JM_SLURM_JSON_MINUTES,
+};
+
+/* That MEMBER of JOB, borrowed; may be NULL. */
+const json_t *jm_slurm_json_member(const json_t *job, enum jm_slurm_member member);
+
+/* The same as text. Of several, as newer versions give for the state, the first. */
+struct jm_str jm_slurm_json_text(const json_t *job, enum jm_slurm_member member);
 
 #endif

@@ -194,15 +194,6 @@ static struct patience *patience_for(struct waiting *waiting, const struct jm_ta
     return *slot;
 }
 
-/* Keep STATUS's text only if it is final, so that a wait of days does not grow. */
-static void keep_text(struct jm_job_status *status, bool is_final, struct jm_arena *arena)
-{
-    for (const struct jm_job_status_field *field = jm_job_status_texts; field->key; field++) {
-        const char **text = jm_job_status_text(status, field);
-        *text = is_final ? jm_arena_strdup(arena, *text) : NULL;
-    }
-}
-
 /* After a failure of the scheduler the jobs count as pending, and so are asked about again. */
 static int poll_target(struct jm_target *target, struct jm_query *query, void *context,
                        struct jm_error *err)
@@ -222,7 +213,10 @@ static int poll_target(struct jm_target *target, struct jm_query *query, void *c
         struct jm_tracked *job = query->jobs[i];
         if (result < 0)
             job->status = jm_job_status_of(tries_again ? JM_PENDING : JM_UNKNOWN);
-        keep_text(&job->status, !is_under_way(job), query->arena);
+        /* Text is kept only if it is final, so that a wait of days does not grow. */
+        if (is_under_way(job))
+            job->status = jm_job_status_of(job->status.state);
+        jm_job_status_keep(&job->status, query->arena);
     }
     jm_arena_release(&scratch);
     if (!tries_again)

@@ -26,9 +26,12 @@ static void read_end(struct jm_ends *ends, const json_t *record)
     if (!mark || !id)
         return;
     end.cause = jm_cause_named(jm_json_get_text(record, "cause"));
-    for (const struct jm_job_status_field *field = jm_job_status_texts; field->key; field++)
-        *jm_job_status_text(&end, field) =
-            jm_arena_strdup(&ends->arena, jm_json_get_text(record, field->key));
+    end.native_state = jm_str_of(jm_json_get_text(record, "native_state"));
+    end.queue = jm_str_of(jm_json_get_text(record, "queue"));
+    end.reason = jm_json_get_text(record, "reason");
+    end.application_status = jm_json_get_text(record, "application_status");
+    end.run = jm_json_get_text(record, "run");
+    jm_job_status_keep(&end, &ends->arena);
     for (const struct jm_job_status_field *field = jm_job_status_amounts; field->key; field++)
         if (jm_json_get_int(record, field->key) >= 0)
             *jm_job_status_amount(&end, field) = jm_json_get_int(record, field->key);
@@ -85,8 +88,11 @@ void jm_ends_add(struct jm_ends *ends, const char *mark, const char *id,
     jm_record_int(line, "time", time(NULL));
     jm_record_text(line, "state", jm_state_name(status->state));
     jm_record_text(line, "cause", jm_cause_name(status->cause));
-    for (const struct jm_job_status_field *field = jm_job_status_texts; field->key; field++)
-        jm_record_text(line, field->key, *jm_job_status_text(status, field));
+    jm_record_text(line, "native_state", status->native_state.p);
+    jm_record_text(line, "queue", status->queue.p);
+    jm_record_text(line, "reason", status->reason);
+    jm_record_text(line, "application_status", status->application_status);
+    jm_record_text(line, "run", status->run);
     for (const struct jm_job_status_field *field = jm_job_status_amounts; field->key; field++)
         jm_record_int(line, field->key, *jm_job_status_amount(status, field));
     jm_record_end(line);

@@ -44,7 +44,7 @@ int jm_keep_environment(struct jm_batch *batch, const struct jm_target *target,
 
 const char *const *jm_kept_environment(struct jm_batch *batch)
 {
-    struct jm_list variables = {jm_arena_array(&batch->arena, 4, sizeof(const char *))};
+    struct jm_list variables = jm_list_empty(&batch->arena);
     struct jm_buf text = {0};
     struct jm_str variable;
 

@@ -114,7 +114,7 @@ static void add_row(struct jm_table *table, const struct jm_tracked *job, double
                             jm_cell_text(job->name),
                             jm_cell_text(job->target_name),
                             jm_state_cell(status->state),
-                            jm_cell_text(status->native_state),
+                            jm_cell_text(status->native_state.p),
                             jm_cell_number(status->exit_code),
                             jm_cell_number(status->peak_bytes),
                             jm_cell_number(status->elapsed_s),
@@ -140,7 +140,7 @@ static void add_dirac_line(const struct jm_tracked *job, struct jm_arena *arena)
         [JM_CANCELLED] = {"Killed", "Marked for termination"},
     };
     const struct jm_job_status *status = &job->status;
-    bool is_grid = status->native_state && !job->target->type->has_directories;
+    bool is_grid = status->native_state.p && !job->target->type->has_directories;
     const char *minor = is_grid ? status->reason : reason_of(job, arena);
 
     if (status->state == JM_UNKNOWN) {
@@ -151,8 +151,8 @@ static void add_dirac_line(const struct jm_tracked *job, struct jm_arena *arena)
         arena, "JobID=%s ApplicationStatus=%s; MinorStatus=%s; Status=%s; Site=%s; ", job->id,
         status->application_status ? status->application_status : "Unknown",
         minor ? minor : words[status->state][1],
-        is_grid ? status->native_state : words[status->state][0],
-        status->site ? status->site : job->target_name);
+        is_grid ? status->native_state.p : words[status->state][0],
+        status->queue.p ? status->queue.p : job->target_name);
     jm_buf_visible(&jm_out, jm_str_of(line));
     jm_buf_putc(&jm_out, '\n');
     jm_out_step();

@@ -26,5 +26,6 @@ const char *jm_settings_place(const json_t *settings)
 int jm_target_open(struct jm_target *target, struct jm_error *err)
 {
     target->type = jm_target_type_of(target->settings);
+    jm_list_add(&target->secrets, &target->arena, "SLURM_JWT=");
     return target->type->open ? target->type->open(target, err) : 0;
 }

@@ -10,10 +10,7 @@ enum { MOST_REMEMBERED_FILES = 10000 };
 
 struct jm_str jm_sandbox_name(const char *path)
 {
-    struct jm_str whole = jm_str_of(path);
-
-    while (jm_str_ends(whole, "/"))
-        whole.n--;
+    struct jm_str whole = jm_str_without_slash(jm_str_of(path));
     const char *slash = memrchr(whole.p, '/', whole.n);
     return slash ? jm_str_range(slash + 1, jm_str_end(whole)) : whole;
 }

@@ -8,8 +8,6 @@
 #include "record/read.h"
 #include "record/write.h"
 
-#define USUAL_TIMEOUT "60s"
-
 void jm_target_close(struct jm_target *target)
 {
     if (target->type && target->type->close)
@@ -54,31 +52,21 @@ int jm_target_locate(struct jm_target *target, struct jm_error *err)
                    type->place_key, place, here);
 }
 
-static const char *const *variables_of(const struct jm_target *target)
-{
-    return target->environment ? target->environment : (const char *const *)environ;
-}
-
 struct jm_list jm_target_environment(const struct jm_target *target, const char *const *dropped,
                                      struct jm_arena *arena)
 {
-    struct jm_list kept = {jm_arena_array(arena, 4, sizeof(const char *))};
+    struct jm_list kept = jm_environment_without(target->environment, target->secrets.items, arena);
 
-    for (const char *const *variable = variables_of(target); *variable; variable++) {
-        bool drops = jm_str_starts(jm_str_of(*variable), "SLURM_JWT=");
-        for (const char *const *start = dropped; start && *start; start++)
-            drops |= jm_str_starts(jm_str_of(*variable), *start);
-        if (!drops)
-            jm_list_add(&kept, arena, *variable);
-    }
-    return kept;
+    return jm_environment_without(kept.items, dropped, arena);
 }
 
 const char *jm_target_getenv(const struct jm_target *target, const char *name)
 {
     size_t length = strlen(name);
 
-    for (const char *const *variable = variables_of(target); *variable; variable++)
+    for (const char *const *variable = target->environment ? target->environment
+                                                           : (const char *const *)environ;
+         *variable; variable++)
         if (strncmp(*variable, name, length) == 0 && (*variable)[length] == '=')
             return (*variable)[length + 1] ? *variable + length + 1 : NULL;
     return NULL;
@@ -126,7 +114,7 @@ int jm_send_run(struct jm_send *send, struct jm_command command, struct jm_outco
     if (inherited < 0) {
         jm_fail_errno(err, "cannot run %s", command.argv[0]);
     } else {
-        result = jm_run(&command, outcome, err);
+        result = jm_run(command, outcome, send->arena, err);
         close(inherited);
     }
     if (result < 0)
@@ -148,19 +136,6 @@ int jm_tracked_fault(struct jm_tracked *job, struct jm_arena *arena, struct jm_e
     job->fault = jm_arena_strdup(arena, err->message);
     jm_error_clear(err);
     return 0;
-}
-
-int jm_timeout_s(void)
-{
-    static int64_t seconds;
-    struct jm_str text = jm_str_of(jm_getenv("JM_TIMEOUT", USUAL_TIMEOUT));
-
-    if (!seconds &&
-        ((!jm_str_int(text, &seconds) && jm_duration_parse(text, &seconds)) || seconds < 1)) {
-        jm_say("JM_TIMEOUT is not a duration such as 90s or 5m; waiting " USUAL_TIMEOUT);
-        jm_duration_parse(jm_str_of(USUAL_TIMEOUT), &seconds);
-    }
-    return (int)JM_MIN(seconds, JM_DAY_S);
 }
 
 const char *jm_state_directory(struct jm_arena *arena, struct jm_error *err)

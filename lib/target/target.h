@@ -17,7 +17,7 @@
 #include "base/tree.h"
 #include "jdl/version.h"
 #include "job/job.h"
-#include "job/state.h"
+#include "job/status.h"
 
 enum jm_purpose {
     JM_TO_SEND,
@@ -36,10 +36,11 @@ struct jm_target {
     const char *snapshot; /* the batch's input files, once they are no longer read in place */
 
     const struct jm_target_type *type;
-    bool located;          /* jm_target_locate() has succeeded */
-    bool is_remote;        /* its place is not the one that its commands reach by themselves */
-    void *state;           /* the type's own */
-    struct jm_arena arena; /* lasts until the target is closed */
+    struct jm_list secrets; /* how the variables that hold any system's token begin */
+    bool located;           /* jm_target_locate() has succeeded */
+    bool is_remote;         /* its place is not the one that its commands reach by themselves */
+    void *state;            /* the type's own */
+    struct jm_arena arena;  /* lasts until the target is closed */
     struct jm_map notes, files, relayed;
 };
 
@@ -203,7 +204,7 @@ const char *jm_target_place(const struct jm_target *target);
 int jm_target_locate(struct jm_target *target, struct jm_error *err);
 
 /* A copy of TARGET's environment, less each variable that starts as one of DROPPED (up to a NULL)
- * does, and always less Slurm's token. */
+ * does, and always less its secrets. */
 struct jm_list jm_target_environment(const struct jm_target *target, const char *const *dropped,
                                      struct jm_arena *arena);
 
@@ -229,8 +230,9 @@ const char *jm_without_dot(const char *path);
 /* Whether ID has FORM, in which # stands for a number and all else for itself: "#_#". */
 bool jm_id_has_form(const char *id, const char *form);
 
-/* Run a submit command, as jm_run() does. It inherits the batch's lock, since it can outlive this
- * program, and Ctrl-C does not reach it. If it cannot be started, all of SEND is unsent. */
+/* Run a submit command, as jm_run() does, in its arena. It inherits the batch's lock, since it can
+ * outlive this program, and Ctrl-C does not reach it. If it cannot be started, all of SEND is
+ * unsent. */
 int jm_send_run(struct jm_send *send, struct jm_command command, struct jm_outcome *outcome,
                 struct jm_error *err);
 
@@ -246,9 +248,6 @@ static inline void jm_task_sent(struct jm_task *task, const char *id)
     task->state = JM_SENT;
     task->id = id;
 }
-
-/* How long to wait for a server or a scheduler's command: $JM_TIMEOUT, else 60. */
-int jm_timeout_s(void);
 
 /* Where jm keeps its journal, in ARENA; it may not exist yet. */
 const char *jm_state_directory(struct jm_arena *arena, struct jm_error *err);

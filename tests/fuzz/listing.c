@@ -6,10 +6,10 @@
 
 #include "fuzz.h"
 
-static void check_job(void *report, const struct jm_memory *job)
+static void check_job(void *report, const struct jm_job_status *job)
 {
-    assert(job->total_bytes > 0 || (job->total_bytes == JM_UNSET && job->advice));
-    assert(job->total_bytes == JM_UNSET || job->low_bytes == JM_UNSET);
+    assert(job->memory_bytes > 0 || (job->memory_bytes == JM_UNSET && job->advice));
+    assert(job->memory_bytes == JM_UNSET || job->low_bytes == JM_UNSET);
     assert(job->high_bytes == JM_UNSET || job->low_bytes < job->high_bytes);
     jm_memory_report_add(report, job);
 }

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct jm_list ids = {0};
 
     while (jm_dirac_next_status(&rest, &status, &arena))
-        assert(status.state == JM_UNKNOWN || status.native_state);
+        assert(status.state == JM_UNKNOWN || status.native_state.p);
     jm_dirac_add_ids(text, &ids, &arena);
     for (size_t i = 0; i < ids.count; i++)
         assert(jm_is_digit(*ids.items[i]));

@@ -65,12 +65,12 @@ static void make_table(struct table *table, struct jm_arena *arena)
     }
 }
 
-static void check_job(void *context, const struct jm_memory *job)
+static void check_job(void *context, const struct jm_job_status *job)
 {
     struct table *table = context;
     const struct row *row = &table->rows[table->seen++];
 
-    CHECK(jm_str_is(job->id, row->cells[ID]) && job->total_bytes == row->mib << 20 &&
+    CHECK(jm_str_is(job->id, row->cells[ID]) && job->memory_bytes == row->mib << 20 &&
               job->cpus == row->cpus,
           "row %zu of\n%s", table->seen, jm_buf_cstr(&table->text));
 }

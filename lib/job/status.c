@@ -1,12 +1,21 @@
-#include "job/state.h"
-
-#include "base/str.h"
+#include "job/status.h"
 
 #define FIELD(member) #member, offsetof(struct jm_job_status, member)
 
-const struct jm_job_status_field jm_job_status_texts[] = {
-    {FIELD(native_state)}, {FIELD(reason)}, {FIELD(application_status)},
-    {FIELD(site)},         {FIELD(run)},    {0},
+const struct jm_job_status jm_job_unknown = {
+    .cpus = JM_UNSET,
+    .nodes = JM_UNSET,
+    .wall_time_s = JM_UNSET,
+    .tasks = JM_UNSET,
+    .memory_bytes = JM_UNSET,
+    .low_bytes = JM_UNSET,
+    .high_bytes = JM_UNSET,
+    .min_memory_bytes = JM_UNSET,
+    .limit_bytes = JM_UNSET,
+    .exit_code = JM_UNSET,
+    .peak_bytes = JM_UNSET,
+    .peak_high_bytes = JM_UNSET,
+    .elapsed_s = JM_UNSET,
 };
 
 const struct jm_job_status_field jm_job_status_amounts[] = {
@@ -27,6 +36,18 @@ static const char *const causes[] = {
     [JM_CAUSE_MEMORY] = "memory", [JM_CAUSE_TIME] = "time", [JM_CAUSE_EXIT] = "exit",
     [JM_CAUSE_SIGNAL] = "signal", [JM_CAUSE_NODE] = "node", [JM_CAUSE_OTHER] = "other",
 };
+
+void jm_job_status_keep(struct jm_job_status *status, struct jm_arena *arena)
+{
+    struct jm_str *pieces[] = {&status->id,      &status->name,         &status->user,
+                               &status->account, &status->native_state, &status->queue};
+    const char **texts[] = {&status->reason, &status->application_status, &status->run};
+
+    for (size_t i = 0; i < JM_LENGTH(pieces); i++)
+        *pieces[i] = jm_arena_str(arena, *pieces[i]);
+    for (size_t i = 0; i < JM_LENGTH(texts); i++)
+        *texts[i] = jm_arena_strdup(arena, *texts[i]);
+}
 
 bool jm_tells_more(enum jm_state state, enum jm_state other)
 {
