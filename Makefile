@@ -22,27 +22,32 @@ PACKAGE_CFLAGS = $(eval PACKAGE_CFLAGS := $$(shell $(PKG_CONFIG) --cflags $(PACK
 # --as-needed leaves libcurl (7 ms at each start) out of the tools that do not call it.
 JM_LIBS = -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES)) -lm
 
-LIB_SOURCES := $(wildcard lib/*/*.c)
+LIB_SOURCES := $(wildcard lib/*/*.c lib/*/*/*.c)
 TOOLS := $(patsubst cmd/%.c,$(BUILD)/bin/%,$(wildcard cmd/*.c))
 PAGES := $(patsubst %,$(BUILD)/%,$(wildcard man/*.[157]))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 FUZZ_TARGETS := $(filter-out replay,$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 FUZZERS := $(FUZZ_TARGETS:%=$(BUILD)/tests/fuzz/%)
 C_SOURCES := $(LIB_SOURCES) $(wildcard cmd/*.c tests/*/*.c)
-C_FILES := $(C_SOURCES) $(wildcard lib/*/*.h tests/*/*.h)
+C_FILES := $(C_SOURCES) $(wildcard lib/*/*.h lib/*/*/*.h tests/*/*.h)
 
-.PHONY: all deps test-deps demo check bench fuzz fuzzers format check-format tidy clean
+.PHONY: all deps test-deps demo check check-quick bench fuzz fuzzers format check-format tidy clean
 .PHONY: install uninstall dist deb
 # In `make -j deps demo`, nothing is compiled until the packages are there.
 ORDER := $(filter deps test-deps,$(MAKECMDGOALS))
 .SECONDARY:
 .DELETE_ON_ERROR:
 
+# $(call step,NAME,FILE) before a command prints one short line in its place. V=1 shows the commands,
+# and make -s nothing.
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+step = $(if $(filter 1,$(V))$(SILENT),,@printf '  %-4s %s\n' $1 $2;)
+
 all: $(TOOLS) $(PAGES)
 
 $(BUILD)/obj/%.o: %.c Makefile | $(ORDER)
 	@mkdir -p $(@D)
-	$(CC) $(JM_CPPFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(call step,CC,$<)$(CC) $(JM_CPPFLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/libjm.a: $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 	@rm -f $@
@@ -50,7 +55,8 @@ $(BUILD)/libjm.a: $(LIB_SOURCES:%.c=$(BUILD)/obj/%.o)
 
 define link
 @mkdir -p $(@D)
-$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) $(BUILD)/libjm.a $(JM_LIBS) $(LDLIBS)
+$(call step,LINK,$@)$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $(filter %.o,$^) \
+	$(BUILD)/libjm.a $(JM_LIBS) $(LDLIBS)
 endef
 
 $(BUILD)/bin/%: $(BUILD)/obj/cmd/%.o $(BUILD)/libjm.a
@@ -87,9 +93,10 @@ demo: all
 bench: all
 	JM_BUILD=$(abspath $(BUILD)) tests/bench/run $(BENCH)
 
-# TESTS narrows the run: make check TESTS=tests/lint.bats
-TESTS ?= tests
-check: all $(UNIT_TESTS) $(FUZZERS)
+# TESTS narrows the run: make check TESTS=tests/offline/lint.bats
+check: TESTS ?= tests/offline tests/packaging tests/live
+check-quick: TESTS ?= tests/offline tests/packaging
+check check-quick: all $(UNIT_TESTS) $(FUZZERS)
 	JM_BUILD=$(abspath $(BUILD)) bats $(BATS_FLAGS) $(TESTS)
 
 FUZZ_SECONDS ?= 300
@@ -111,7 +118,7 @@ check-format:
 tidy: $(C_SOURCES:%.c=$(BUILD)/tidy/%)
 
 $(BUILD)/tidy/%: %.c $(BUILD)/obj/%.o .clang-tidy
-	clang-tidy --quiet $< -- $(JM_CPPFLAGS) -fno-caret-diagnostics
+	$(call step,TIDY,$<)clang-tidy --quiet $< -- $(JM_CPPFLAGS) -fno-caret-diagnostics
 	@mkdir -p $(@D) && touch $@
 
 # All that is installed, as SOURCE:DESTINATION. One script completes every tool in each shell.

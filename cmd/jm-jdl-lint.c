@@ -1,10 +1,7 @@
 #include "cli/cli.h"
-#include "cli/grid.h"
-#include "cli/jobs.h"
-#include "cli/output.h"
-#include "cli/rules.h"
+#include "finding/report.h"
 #include "lint/lint.h"
-#include "lint/report.h"
+#include "systems/system.h"
 
 enum { FIX = JM_OPTION_FIRST, DIFF, UNSAFE, STRICT, EXPLAIN, LIST_RULES, STDIN_NAME };
 
@@ -12,9 +9,9 @@ struct options {
     struct jm_lint_options lint;
     struct jm_grid_options grid;
     struct jm_output_options output;
-    struct jm_list files, ignored;
+    struct jm_list files;
     bool explains;
-    enum jm_rule_id rule;
+    const struct jm_rule *rule;
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -25,7 +22,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->lint.version;
         state->child_inputs[1] = &options->grid;
-        state->child_inputs[2] = &options->ignored;
+        state->child_inputs[2] = &options->lint.ignored;
         state->child_inputs[3] = &options->output;
         return 0;
     case ARGP_KEY_ARG:
@@ -45,7 +42,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     case EXPLAIN:
     case LIST_RULES:
         options->explains = true;
-        options->rule = key == EXPLAIN ? jm_cli_rule("--explain", arg) : JM_NO_RULE;
+        options->rule = key == EXPLAIN ? jm_cli_rule("--explain", arg) : NULL;
         return 0;
     case STDIN_NAME:
         options->lint.stdin_name = arg;
@@ -89,18 +86,20 @@ static const struct argp argp = {
 int main(int argc, char **argv)
 {
     static const struct jm_completion completions[] = {
-        {"", "jdl"}, {"explain", .list = jm_rule_ids}, {0}};
+        {"", "jdl"}, {"explain", .list = jm_cli_rule_ids}, {0}};
     struct options options = {.output.formats = "text,gcc,json"};
 
     jm_cli_parse(&argp, argc, argv, &options, completions);
     options.lint.output = options.output.output;
     if (options.explains) {
-        jm_explain_rule(options.rule, &options.lint.output);
+        if (options.rule)
+            jm_explain_rule(options.rule, &options.lint.output);
+        else
+            jm_list_rules(jm_system_rules(), &options.lint.output);
         return jm_cli_exit(JM_OK);
     }
     jm_cli_need_input(&options.files, "name a JDL file, or pipe one in");
-    for (size_t i = 0; i < options.ignored.count; i++)
-        options.lint.ignored[jm_rule_find(options.ignored.items[i])] = true;
-    options.lint.grid = jm_cli_grid(&options.grid, &options.lint.version);
+
+    options.lint.site = jm_cli_grid(&options.grid, &options.lint.version);
     return jm_cli_exit(jm_lint_files(&options.lint, &options.files));
 }

@@ -4,13 +4,11 @@
 #include "base/out.h"
 #include "base/units.h"
 #include "cli/cli.h"
-#include "cli/output.h"
-#include "cli/target.h"
-#include "memory/flags.h"
-#include "memory/read.h"
-#include "memory/report.h"
-#include "record/config.h"
-#include "record/read.h"
+#include "listing/layout.h"
+#include "systems/lsf/lsf.h"
+#include "systems/slurm/listing.h"
+#include "systems/system.h"
+#include "usage/usage.h"
 
 #define UNITS "B,K,M,G,T,P"
 
@@ -32,8 +30,10 @@ struct options {
     struct jm_output_options table;
     struct jm_target_options target;
     struct jm_list operands;
-    struct jm_memory_reader reader;
+    struct jm_listing listing; /* each input gets a copy */
+    struct jm_sizes sizes;
     struct jm_layout layout;
+    struct jm_lsf_site lsf_site;
     struct jm_job job;
     const char *columns, *flags_for;
     int sum_by;
@@ -90,10 +90,10 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         options->table.output.size_unit = unit_of("--to", arg, UNITS ",human");
         return 0;
     case FROM:
-        options->reader.sizes.bare_unit = unit_of("--from", arg, UNITS);
+        options->sizes.bare_unit = unit_of("--from", arg, UNITS);
         return 0;
     case PER:
-        options->reader.per = jm_cli_choice("--per", arg, "node,cpu") ? JM_PER_CPU : JM_PER_NODE;
+        options->listing.per = jm_cli_choice("--per", arg, "node,cpu") ? JM_PER_CPU : JM_PER_NODE;
         return 0;
     case COLUMNS:
         options->columns = arg;
@@ -177,7 +177,7 @@ static enum jm_status print_flags(struct options *options)
     options->target.name = options->flags_for;
     const char *size = options->operands.items[0];
     const char *fault =
-        jm_size_parse(jm_str_of(size), options->reader.sizes.bare_unit, &options->job.memory_bytes);
+        jm_size_parse(jm_str_of(size), options->sizes.bare_unit, &options->job.memory_bytes);
     if (fault || !options->job.memory_bytes) {
         jm_say("'%s' %s", size, fault ? fault : "reserves nothing; give the size that is needed");
         return JM_NO;
@@ -215,16 +215,19 @@ static enum jm_status learn(const struct options *options)
                           options->table.output.format == JM_FORMAT_JSON);
 }
 
-static enum jm_status read_operand(const struct jm_memory_reader *reader, const char *operand)
+static enum jm_status read_operand(const struct options *options, const char *operand)
 {
+    struct jm_listing listing = options->listing;
     struct jm_input in;
 
     if (strcmp(operand, "-") == 0 || access(operand, F_OK) == 0) {
         jm_input_open(&in, operand, NULL);
-        jm_memory_read(reader, &in);
+        listing.in = &in;
+        if (!jm_listing_read(&listing))
+            jm_sizes_read(&options->sizes, &in);
         return jm_input_close(&in);
     }
-    const char *fault = jm_sizes_print(&reader->sizes, jm_str_of(operand));
+    const char *fault = jm_sizes_print(&options->sizes, jm_str_of(operand));
     if (fault)
         jm_say("'%s' %s%s", operand, jm_is_digit(*operand) ? "" : "names no file, and ", fault);
     return fault ? JM_NO : JM_OK;
@@ -232,26 +235,29 @@ static enum jm_status read_operand(const struct jm_memory_reader *reader, const 
 
 static enum jm_status read_all(struct options *options)
 {
-    struct jm_memory_reader *reader = &options->reader;
+    struct jm_listing *listing = &options->listing;
     struct jm_error err = {0};
     enum jm_status status = JM_OK;
 
     if (options->mode != SQUEUE)
         default_to_stdin(&options->operands, "give a size or a file, or try --squeue");
     json_t *settings = settings_of(&options->target);
-    reader->lsf_site = jm_lsf_site(settings);
+    options->lsf_site = jm_lsf_site(settings);
     json_decref(settings);
-    reader->layout = options->columns ? &options->layout : NULL;
-    reader->sizes.output = &options->table.output;
-    reader->emit = jm_memory_report_add;
-    if ((options->columns && jm_layout_from_format(&options->layout, options->columns, &err) < 0) ||
-        !(reader->context = jm_memory_report_open(&options->table.output, options->sum_by, &err)))
+    listing->site = &options->lsf_site;
+    listing->dialects = jm_system_listings();
+    listing->layout = options->columns ? &options->layout : NULL;
+    options->sizes.output = &options->table.output;
+    listing->emit = jm_memory_report_add;
+    if ((options->columns &&
+         jm_layout_from_format(&options->layout, listing->dialects, options->columns, &err) < 0) ||
+        !(listing->context = jm_memory_report_open(&options->table.output, options->sum_by, &err)))
         return jm_say_error(&err);
     if (options->mode == SQUEUE)
-        status = jm_memory_read_squeue(reader, &options->operands);
+        status = jm_slurm_read_squeue(*listing, &options->operands);
     for (size_t i = 0; options->mode != SQUEUE && i < options->operands.count; i++)
-        status = jm_worse(status, read_operand(reader, options->operands.items[i]));
-    return jm_worse(status, jm_memory_report_close(reader->context));
+        status = jm_worse(status, read_operand(options, options->operands.items[i]));
+    return jm_worse(status, jm_memory_report_close(listing->context));
 }
 
 int main(int argc, char **argv)

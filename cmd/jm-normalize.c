@@ -1,10 +1,7 @@
 #include "base/out.h"
 #include "cli/cli.h"
-#include "cli/grid.h"
-#include "cli/jobs.h"
-#include "dirac/requirements.h"
-#include "jdl/files.h"
-#include "job/record.h"
+#include "job/job.h"
+#include "systems/dirac/check.h"
 
 #define FORMS "json,jdl,requirements"
 enum form { TO_JSON, TO_JDL, TO_REQUIREMENTS };

@@ -1,5 +1,5 @@
-#include "base/interrupt.h"
-#include "cli/selection.h"
+#include "base/process.h"
+#include "cli/cli.h"
 #include "submit/status.h"
 
 struct options {

@@ -1,4 +1,4 @@
-#include "cli/selection.h"
+#include "cli/cli.h"
 #include "submit/status.h"
 
 enum { WAIT = JM_OPTION_FIRST, RECENT };

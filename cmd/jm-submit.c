@@ -1,17 +1,12 @@
-#include "base/interrupt.h"
 #include "base/out.h"
+#include "base/process.h"
 #include "cli/cli.h"
-#include "cli/grid.h"
-#include "cli/jobs.h"
-#include "cli/output.h"
-#include "cli/rules.h"
-#include "cli/target.h"
-#include "record/config.h"
 #include "record/read.h"
 #include "submit/receipts.h"
 #include "submit/status.h"
 #include "submit/submit.h"
-#include "submit/targets.h"
+#include "systems/system.h"
+#include "systems/targets.h"
 
 enum { EXEC = JM_OPTION_FIRST, NATIVE, WORKDIR, DRY_RUN, WAIT, RESUME, RESEND, ABANDON };
 
@@ -38,9 +33,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &options->target;
         state->child_inputs[1] = &submission->source;
-        state->child_inputs[2] = &submission->ignored;
-        state->child_inputs[3] = &options->output;
-        state->child_inputs[4] = options;
+        state->child_inputs[2] = &options->output;
+        state->child_inputs[3] = options;
         return 0;
     case EXEC:
         jm_list_add(&submission->source.command, &jm_cli_arena, arg);
@@ -110,13 +104,12 @@ static const struct argp argp = {
     .args_doc = "[FILE...]",
     .children = (const struct argp_child[]){{.argp = &jm_target_argp},
                                             {&jm_jobs_argp, 0, "Jobs:", 1},
-                                            {.argp = &jm_ignore_argp},
+
                                             {&jm_table_argp, 0, "Output:", 3},
                                             {&recovery_argp, 0,
                                              "Unfinished batches (all, or the one named):", 2},
                                             {0}},
-    .doc = "Check jobs, from JDL or records, and if all are sound send them to a target:\n"
-           "local, slurm, slurmrest, lsf, htcondor, diracx, dirac, or a configured one.\v"
+    .doc = "Check jobs, from JDL or records, and if all are sound send them to a target.\v"
            "Examples:\n"
            "  jm-submit -T local job.jdl\n"
            "  jm-submit -T slurm --mem 16G --cpus 4 --time 2h --exec ./run.sh 7\n"
@@ -128,7 +121,7 @@ static bool has_overrides(const struct jm_overrides *given)
 {
     return given->memory_bytes || given->cpus || given->wall_time_s || given->has_gpus ||
            given->power > 0 || given->platforms.count || given->tags.count ||
-           given->assignments.count;
+           given->assignments.count || given->ignored.count;
 }
 
 static enum jm_status recover(const struct options *options)
@@ -138,7 +131,7 @@ static enum jm_status recover(const struct options *options)
 
     if (options->target.name || source->files.count || source->command.count || source->is_new ||
         submission->dry_run || submission->wait || submission->id_file || submission->workdir ||
-        has_overrides(&source->overrides) || source->literal || submission->ignored.count)
+        has_overrides(&source->overrides) || source->literal)
         jm_cli_usage("an unfinished batch keeps its jobs and target: give only --option, -q or "
                      "--native, and name a batch as --resume=BATCH");
     if (options->recovery == JM_ABANDON && options->target.assignments.count)

@@ -1,8 +1,6 @@
-#include "base/access.h"
+#include "base/file.h"
 
 #include <sys/xattr.h>
-
-#include "base/str.h"
 
 /* The classes of a copy in GROUP that PATH lets in, if they NEED these bits (as S_IRWXO has them).
  */

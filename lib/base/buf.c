@@ -1,7 +1,5 @@
 #include "base/buf.h"
 
-#include "base/digits.h"
-
 void jm_buf_grow(struct jm_buf *buf, size_t more)
 {
     buf->room = JM_MAX(buf->room * 2, buf->n + more + 128);

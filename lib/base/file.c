@@ -2,10 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
-
-#include "base/buf.h"
 
 int jm_write_all(int fd, struct jm_str text)
 {

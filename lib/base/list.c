@@ -147,3 +147,11 @@ char *jm_list_hint(const struct jm_list *list, struct jm_arena *arena, const cha
         return jm_arena_strdup(arena, "there are none");
     return jm_arena_printf(arena, "choose from %s", jm_list_brief(list, arena, CHOICES_SHOWN));
 }
+
+bool jm_commas_hold(const char *value, const char *item)
+{
+    for (struct jm_str rest = jm_str_of(value), piece; jm_str_cut(&rest, ',', &piece);)
+        if (jm_str_is(jm_str_trim(piece), item))
+            return true;
+    return false;
+}

@@ -40,6 +40,9 @@ void jm_list_remove(struct jm_list *list, size_t index);
 
 bool jm_list_has(const struct jm_list *list, const char *item);
 bool jm_list_has_nocase(const struct jm_list *list, const char *item);
+
+/* Whether ITEM, in that case, is among the comma-separated items of VALUE, which may be NULL. */
+bool jm_commas_hold(const char *value, const char *item);
 void jm_list_sort(struct jm_list *list);
 
 /* The items with SEPARATOR between them. */

@@ -1,7 +1,7 @@
 /* The new text goes into a draft beside the file. If the draft can be made like the file in every
  * way, it takes the file's place all at once. If not, the file is overwritten, and the draft is
  * what a crash would leave to recover from. */
-#include "base/rewrite.h"
+#include "base/file.h"
 
 #include <fcntl.h>
 #include <linux/limits.h>
@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/buf.h"
-#include "base/file.h"
 
 static bool is_unchanged(const char *path, const struct stat *seen)
 {

@@ -51,7 +51,7 @@ size_t jm_utf8_length(struct jm_str s)
 
     if (first < 0x80)
         return 1;
-    size_t length = first >= 0xF0 ? 4 : first >= 0xE0 ? 3 : 2;
+    size_t length = 2U + (first >= 0xE0) + (first >= 0xF0);
     if (first < 0xC2 || first > 0xF4 || length > s.n)
         return 0;
     uint32_t code = first & (0x7Fu >> length);

@@ -79,7 +79,7 @@ void jm_buf_folded(struct jm_buf *buf, const char *text, size_t filled, size_t i
 
 void jm_buf_bar(struct jm_buf *buf, double share, size_t width)
 {
-    size_t filled = share >= 1 ? width : share > 0 ? (size_t)(share * (double)width + 0.5) : 0;
+    size_t filled = share > 0 ? (size_t)(JM_MIN(share, 1) * (double)width + 0.5) : 0;
 
     filled += share > 0 && !filled; /* a little must not look like nothing */
     jm_buf_repeat(buf, "#", filled);

@@ -3,6 +3,7 @@
 #define JM_BASE_TERM_H
 
 #include "base/buf.h"
+#include "base/common.h"
 
 enum jm_color { JM_PLAIN, JM_BOLD, JM_DIM, JM_RED, JM_GREEN, JM_YELLOW, JM_BLUE, JM_CYAN };
 
@@ -43,5 +44,11 @@ static inline const char *jm_plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+/* A line on standard error, if that is a terminal, that shows how far a long task has come. */
+
+/* Show "[###...] 3/10 WHAT". Clear it before printing anything else. */
+void jm_progress(size_t done, size_t total, const char *what);
+void jm_progress_clear(void);
 
 #endif

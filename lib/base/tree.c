@@ -1,4 +1,4 @@
-#include "base/tree.h"
+#include "base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,6 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "base/access.h"
 #include "base/buf.h"
 
 enum { COPY_STEP = 1 << 30, OPEN_DIRECTORIES = 16 };

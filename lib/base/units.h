@@ -7,7 +7,6 @@
 #define JM_KIB (INT64_C(1) << 10)
 #define JM_MIB (INT64_C(1) << 20)
 #define JM_GIB (INT64_C(1) << 30)
-#define JM_TIB (INT64_C(1) << 40)
 
 /* The bytes in the unit NAME (B, or K to P with an optional B or iB; any case); 0 if it is none. */
 int64_t jm_size_unit(struct jm_str name);

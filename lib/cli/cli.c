@@ -7,7 +7,6 @@
 
 #include "base/out.h"
 #include "base/units.h"
-#include "record/config.h"
 
 enum { COMPLETE = JM_OPTION_FIRST };
 
@@ -73,16 +72,6 @@ int jm_cli_exit(enum jm_status status)
 int jm_cli_fail(struct jm_error *err)
 {
     return jm_cli_exit(jm_say_error(err));
-}
-
-json_t *jm_cli_config(void)
-{
-    static json_t *config;
-    struct jm_error err = {0};
-
-    if (!config && !(config = jm_config_load(&err)))
-        exit(jm_cli_fail(&err));
-    return config;
 }
 
 void jm_cli_usage(const char *format, ...)

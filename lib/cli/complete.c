@@ -76,17 +76,21 @@ static void print_values(const struct jm_completion *offer, const char *typed)
     }
 }
 
+/* What else to offer for the operand or value that --help calls NAME, which may be NULL. */
+static const char *kind_of(const char *name)
+{
+    if (jm_str_has_any(jm_str_of(name), (const char *[]){"FILE", "PROGRAM", NULL}))
+        return "files";
+    return jm_str_find(jm_str_of(name), "DIR") ? "dirs" : "nothing";
+}
+
 void jm_cli_complete(const struct argp *argp, const char *previous, const char *current)
 {
     const struct argp_option *option = find_option(argp, previous);
     const struct jm_completion *offer = find_offer(option && option->arg ? option->name : "");
 
     if (option && option->arg) {
-        bool of_files = strstr(option->arg, "FILE") || strstr(option->arg, "PROGRAM");
-        jm_buf_printf(&jm_out, "%s\n",
-                      of_files                     ? "files"
-                      : strstr(option->arg, "DIR") ? "dirs"
-                                                   : "nothing");
+        jm_buf_printf(&jm_out, "%s\n", kind_of(option->arg));
         if (offer)
             print_values(offer, current);
     } else if (*current == '-') {
@@ -95,7 +99,6 @@ void jm_cli_complete(const struct argp *argp, const char *previous, const char *
         print_option("help", "Describe the options", current);
         print_option("version", "Print the version", current);
     } else {
-        bool of_files = argp->args_doc && strstr(argp->args_doc, "FILE");
-        jm_buf_printf(&jm_out, "%s\n", offer ? offer->words : of_files ? "files" : "nothing");
+        jm_buf_printf(&jm_out, "%s\n", offer ? offer->words : kind_of(argp->args_doc));
     }
 }

@@ -1,6 +1,5 @@
-#include "cli/grid.h"
-
 #include "cli/cli.h"
+
 #include "record/read.h"
 
 enum { GRID = JM_OPTION_FIRST, VO, GROUP };

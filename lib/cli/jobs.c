@@ -1,7 +1,9 @@
-#include "cli/jobs.h"
-
 #include "cli/cli.h"
+
+#include "jdl/reader.h"
+#include "jdl/value.h"
 #include "record/read.h"
+#include "systems/system.h"
 
 enum { DIRAC = JM_OPTION_FIRST, LITERAL, MEM, CPUS, GPUS, TIME, POWER, PLATFORM, TAG, SET };
 
@@ -75,6 +77,9 @@ static error_t parse_jobs(int key, char *arg, struct argp_state *state)
     switch (key) {
     case ARGP_KEY_INIT:
         state->child_inputs[0] = &source->version;
+        state->child_inputs[1] = &source->overrides.ignored;
+        source->languages = jm_system_languages();
+        source->overrides.attributes = &jm_jdl_attribute_hooks;
         jm_cli_offer((struct jm_completion){"", "jdl"});
         jm_cli_offer((struct jm_completion){"set", .list = jm_attribute_names});
         return 0;
@@ -113,7 +118,8 @@ const struct argp jm_jobs_argp = {
             {0},
         },
     .parser = parse_jobs,
-    .children = (const struct argp_child[]){{.argp = &jm_dirac_argp}, {0}},
+    .children =
+        (const struct argp_child[]){{.argp = &jm_dirac_argp}, {.argp = &jm_ignore_argp}, {0}},
 };
 
 void jm_cli_need_jobs(const struct jm_job_source *source)

@@ -1,9 +1,8 @@
-#include "cli/output.h"
+#include "cli/cli.h"
 
 #include <unistd.h>
 
 #include "base/out.h"
-#include "cli/cli.h"
 
 enum { JSON = JM_OPTION_FIRST, FORMAT, COLOR, NO_HEADER, LIST_COLUMNS };
 #define COLOR_CHOICES "auto,always,never"

@@ -1,4 +1,4 @@
-#include "cli/selection.h"
+#include "cli/cli.h"
 
 static error_t parse_selection(int key, char *arg, struct argp_state *state)
 {

@@ -1,8 +1,6 @@
-#include "cli/target.h"
-
 #include "cli/cli.h"
-#include "record/config.h"
-#include "record/settings.h"
+
+#include "systems/system.h"
 
 enum { OPTION = JM_OPTION_FIRST };
 
@@ -36,12 +34,25 @@ static error_t parse_target(int key, char *arg, struct argp_state *state)
     }
 }
 
+static char *name_targets(int key, const char *text, void *input)
+{
+    struct jm_list names = {0};
+
+    (void)input;
+    if (key != 'T')
+        return (char *)text;
+    jm_system_names(&names, &jm_cli_arena);
+    return jm_must(strdup(
+        jm_arena_printf(&jm_cli_arena, "%s: %s", text, jm_list_join(&names, &jm_cli_arena, ", "))));
+}
+
 const struct argp jm_target_argp = {
     .options =
         (const struct argp_option[]){
-            {"target", 'T', "TARGET", 0, "A kind of target, or a configured one"},
+            {"target", 'T', "TARGET", 0, "A configured target, or a kind of one"},
             {"option", OPTION, "KEY=VALUE", 0, "Set one of the target's settings"},
             {0},
         },
     .parser = parse_target,
+    .help_filter = name_targets,
 };

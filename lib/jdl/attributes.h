@@ -67,6 +67,12 @@ enum jm_attribute_id jm_attribute_find(struct jm_str name);
 /* The attribute that DIRAC takes NAME for: the same, but only in the right case. */
 enum jm_attribute_id jm_attribute_exact(struct jm_str name);
 
+/* The attribute that ID stands in for or is added to; else ID. */
+static inline enum jm_attribute_id jm_attribute_main(enum jm_attribute_id id)
+{
+    return jm_attributes[id].flags & (JM_FALLBACK | JM_MERGED) ? id - 1 : id;
+}
+
 /* A shorter name, such as Size, is as likely a word of its own as a slip. */
 enum { JM_SHORTEST_MISSPELT = 5 };
 

@@ -1,4 +1,4 @@
-#include "jdl/copied.h"
+#include "jdl/job.h"
 
 #include <unistd.h>
 
@@ -7,11 +7,6 @@
 #include "base/units.h"
 #include "jdl/attributes.h"
 #include "jdl/value.h"
-
-bool jm_job_is_copied(const struct jm_job *job)
-{
-    return jm_pairs_find(&job->extra, "JobID");
-}
 
 static bool is_generated(const struct jm_job *job, const char *tag, unsigned kinds)
 {
@@ -47,7 +42,7 @@ static void drop_uploaded_files(struct jm_list *sandbox)
     for (size_t i = sandbox->count; has_upload && i--;) {
         const char *item = sandbox->items[i], *name = jm_base_name(item);
         bool is_archive = strstr(name, ".tar") || strstr(name, ".tgz") || strstr(name, ".tbz");
-        if (!jm_jdl_is_remote(jm_str_of(item)) && !is_archive && access(item, F_OK) < 0) {
+        if (!jm_is_remote_file(jm_str_of(item)) && !is_archive && access(item, F_OK) < 0) {
             jm_say("note: '%s' is not here, so the job gets only what its earlier upload holds",
                    item);
             jm_list_remove(sandbox, i);

@@ -1,9 +1,9 @@
 /* The dictionary that dirac-wms-job-get-jdl prints, read as a JDL. */
-#include "jdl/parse.h"
+#include "jdl/document.h"
 #include "jdl/reader.h"
-#include "record/python.h"
+#include "record/read.h"
 
-bool jm_dictionaries_begin(struct jm_str start)
+static bool begins(struct jm_str start)
 {
     return jm_str_starts(start, "{'");
 }
@@ -13,7 +13,7 @@ static struct jm_value text_value(const struct jm_jdl *jdl, const json_t *string
     const char *text = json_is_string(string) ? json_string_value(string) : "";
 
     return (struct jm_value){
-        JM_QUOTED, {jdl->opening, 0}, jm_str_of(jm_arena_strdup(jdl->arena, text))};
+        JM_QUOTED, {jdl->source.opening, 0}, jm_str_of(jm_arena_strdup(jdl->arena, text))};
 }
 
 /* The command cuts any text with braces into words, so a list may stand for one text. */
@@ -24,7 +24,8 @@ static void add_statement(struct jm_jdl *jdl, const char *name, const json_t *va
     struct jm_list words = {0};
 
     name = jm_arena_strdup(jdl->arena, name);
-    *statement = (struct jm_statement){id, jm_str_of(name), text_value(jdl, value), jdl->opening};
+    *statement =
+        (struct jm_statement){id, jm_str_of(name), text_value(jdl, value), jdl->source.opening};
     if (!json_is_array(value))
         return;
     struct jm_value list = {JM_BRACED, statement->value.span};
@@ -38,7 +39,7 @@ static void add_statement(struct jm_jdl *jdl, const char *name, const json_t *va
         statement->value = list;
 }
 
-struct jm_jdl *jm_jdl_next_dictionary(struct jm_jdl_reader *reader)
+static struct jm_source *next_dictionary(struct jm_reader *reader)
 {
     struct jm_input *in = reader->in;
     struct jm_str rest = jm_input_peek(in, 1);
@@ -59,8 +60,8 @@ struct jm_jdl *jm_jdl_next_dictionary(struct jm_jdl_reader *reader)
         return NULL;
     }
     struct jm_jdl *jdl = jm_jdl_start(reader);
-    jdl->source = jm_str_range(jm_input_pending(in).p, rest.p);
-    jdl->opening = jdl->source.p;
+    jdl->source.text = jm_str_range(jm_input_pending(in).p, rest.p);
+    jdl->source.opening = jdl->source.text.p;
     jdl->literal = true;
     jdl->statements =
         jm_arena_array(jdl->arena, json_object_size(dictionary), sizeof *jdl->statements);
@@ -70,3 +71,5 @@ struct jm_jdl *jm_jdl_next_dictionary(struct jm_jdl_reader *reader)
     jm_jdl_resolve_names(jdl);
     return jm_jdl_take(reader);
 }
+
+const struct jm_language jm_jdl_dictionaries = {begins, next_dictionary, jm_jdl_next_job};

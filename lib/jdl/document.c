@@ -1,58 +1,7 @@
 #include "jdl/document.h"
 
-#include "base/term.h"
-
-/* Beyond this many findings about one JDL, only those that stop its reading are kept. */
-enum { MOST_FINDINGS = 50000, BRIEF_BYTES = 70 };
-
-static bool is_known(const struct jm_jdl *jdl, enum jm_rule_id rule, struct jm_str span)
-{
-    for (size_t i = 0; i < jdl->finding_count; i++)
-        if (jdl->findings[i].rule == rule && jdl->findings[i].span.p == span.p)
-            return true;
-    return false;
-}
-
-struct jm_finding *jm_jdl_flag(struct jm_jdl *jdl, enum jm_rule_id rule, struct jm_str span,
-                               const char *format, ...)
-{
-    static struct jm_finding unkept;
-    struct jm_finding finding = {rule, jm_rules[rule].severity, jm_rules[rule].effect, span};
-    va_list args;
-
-    if ((jdl->finding_count >= MOST_FINDINGS && finding.effect != JM_UNREADABLE) ||
-        (jdl->repeating && is_known(jdl, rule, span))) {
-        unkept = finding;
-        return &unkept;
-    }
-    va_start(args, format);
-    finding.message = jm_arena_vprintf(jdl->arena, format, args);
-    va_end(args);
-    jdl->findings = jm_arena_grow(jdl->arena, jdl->findings, jdl->finding_count, sizeof finding);
-    jdl->findings[jdl->finding_count] = finding;
-    return &jdl->findings[jdl->finding_count++];
-}
-
-struct jm_finding *jm_finding_fix(struct jm_finding *finding, struct jm_str span, const char *text)
-{
-    finding->edits[finding->edit_count++] = (struct jm_edit){span, text};
-    return finding;
-}
-
-struct jm_finding *jm_finding_guess(struct jm_finding *finding, struct jm_str span,
-                                    const char *text)
-{
-    finding->unsafe = true;
-    return jm_finding_fix(finding, span, text);
-}
-
-bool jm_finding_blocks(const struct jm_jdl *jdl, const struct jm_finding *finding)
-{
-    bool as_written = jdl->literal && !jdl->known[JM_ATTR_JobID];
-
-    return finding->effect == JM_UNREADABLE ||
-           (as_written && finding->effect != JM_READABLE && finding->severity == JM_ERROR);
-}
+#define RULE JM_DEFINE_RULE
+#include "jdl/rules.def"
 
 struct jm_str jm_value_span(const struct jm_value *value, struct jm_str part)
 {
@@ -119,49 +68,22 @@ struct jm_str jm_value_as_text(const struct jm_value *value, struct jm_arena *ar
     return jm_str_of(jm_list_join(&texts, arena, ", "));
 }
 
-const char *jm_jdl_brief(const struct jm_jdl *jdl, struct jm_str text)
-{
-    if (text.n <= BRIEF_BYTES)
-        return jm_arena_copy(jdl->arena, text);
-    for (text.n = BRIEF_BYTES; text.n && (text.p[text.n] & 0xC0) == 0x80;)
-        text.n--;
-    return jm_arena_printf(jdl->arena, "%.*s...", JM_STR_ARG(text));
-}
-
 struct jm_str jm_statement_extent(const struct jm_jdl *jdl, const struct jm_statement *statement)
 {
-    if (!jdl->source.p) /* the statements of --set stand in no file */
+    if (!jdl->source.text.p) /* the statements of --set stand in no file */
         return statement->name;
     const char *from = statement->name.p, *to = statement->end + strspn(statement->end, " \t");
 
-    while (from > jdl->source.p && (from[-1] == ' ' || from[-1] == '\t'))
+    while (from > jdl->source.text.p && (from[-1] == ' ' || from[-1] == '\t'))
         from--;
-    if ((from > jdl->source.p && !jm_is_line_end(from[-1])) || !jm_is_line_end(*to))
+    if ((from > jdl->source.text.p && !jm_is_line_end(from[-1])) || !jm_is_line_end(*to))
         return jm_str_range(statement->name.p, to);
     return jm_str_range(from, to + 1 + (to[0] == '\r' && to[1] == '\n'));
 }
 
-struct jm_position jm_jdl_position(const struct jm_jdl *jdl, const char *at)
+const char *jm_statement_field(const struct jm_jdl *jdl, const struct jm_statement *statement)
 {
-    struct jm_position place = {.line = jdl->line};
-    const char *start = jdl->source.p;
+    const char *name = jm_attributes[jm_attribute_main(statement->id)].name;
 
-    for (const char *c = start; c < at; c++) {
-        if (*c == '\n' || (*c == '\r' && c[1] != '\n')) {
-            place.line++;
-            start = c + 1;
-        }
-    }
-    if (start < at && strncmp(start, JM_BOM, strlen(JM_BOM)) == 0)
-        start = JM_MIN(at, start + strlen(JM_BOM));
-    place.column = 1 + jm_text_width(jm_str_range(start, at));
-    place.text = (struct jm_str){start, strcspn(start, "\r\n")};
-    return place;
-}
-
-const char *jm_jdl_newline(const struct jm_jdl *jdl)
-{
-    const char *end = jdl->source.p + strcspn(jdl->source.p, "\r\n");
-
-    return *end != '\r' ? "\n" : end[1] == '\n' ? "\r\n" : "\r";
+    return name ? name : jm_arena_copy(jdl->arena, statement->name);
 }

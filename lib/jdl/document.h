@@ -2,9 +2,13 @@
 #ifndef JM_JDL_DOCUMENT_H
 #define JM_JDL_DOCUMENT_H
 
+#include "finding/finding.h"
 #include "jdl/attributes.h"
-#include "jdl/rules.h"
-#include "jdl/version.h"
+#include "job/job.h"
+
+#define RULE JM_DECLARE_RULE
+#include "jdl/rules.def"
+#undef RULE
 
 enum jm_value_kind { JM_UNQUOTED, JM_QUOTED, JM_BRACED, JM_RECORD };
 
@@ -26,54 +30,26 @@ struct jm_statement {
     bool superseded;  /* by a later one of the same name */
 };
 
-struct jm_edit {
-    struct jm_str span;
-    const char *text;
-};
-
-struct jm_finding {
-    enum jm_rule_id rule;
-    enum jm_severity severity;
-    enum jm_effect effect;
-    struct jm_str span;
-    const char *message; /* stands alone */
-    const char *help;    /* what to do; may be NULL */
-    struct jm_edit edits[2];
-    size_t edit_count;
-    bool unsafe; /* the edits guess at what was meant */
-};
-
-/* Set the first three members and clear the rest. All else lives in the arena. */
 struct jm_jdl {
-    struct jm_arena *arena;
+    struct jm_source source; /* its opening is the bracket, else the first name */
+    struct jm_arena *arena;  /* the source's, which holds all of this */
     struct jm_version version;
     bool literal; /* no repair, and none of jm's objections; a JobID sets it */
 
-    struct jm_str source;
-    size_t line;         /* of the source's first byte */
-    const char *opening; /* the bracket, else the first name */
     struct jm_statement *statements;
     size_t count;
     struct jm_statement *known[JM_ATTR_UNKNOWN]; /* the one that counts, or NULL */
     struct jm_str *comments;
     size_t comment_count;
-    struct jm_finding *findings;
-    size_t finding_count;
-    bool repeating; /* a later job of a set is being looked at: say nothing twice */
 };
 
-/* Record that SPAN breaks RULE. The finding, which the caller may adjust, is valid until the next
- * call. */
-struct jm_finding *jm_jdl_flag(struct jm_jdl *jdl, enum jm_rule_id rule, struct jm_str span,
-                               const char *format, ...) JM_PRINTF(4, 5);
+/* What a JDL starts as. */
+#define JM_JDL(in_arena, ...)                                        \
+    {                                                                \
+        .source.arena = (in_arena), .arena = (in_arena), __VA_ARGS__ \
+    }
 
-/* Give FINDING an edit that replaces SPAN by TEXT: a safe one, or one that guesses. */
-struct jm_finding *jm_finding_fix(struct jm_finding *finding, struct jm_str span, const char *text);
-struct jm_finding *jm_finding_guess(struct jm_finding *finding, struct jm_str span,
-                                    const char *text);
-
-/* Whether FINDING leaves JDL without a job. */
-bool jm_finding_blocks(const struct jm_jdl *jdl, const struct jm_finding *finding);
+#define jm_jdl_flag(jdl, ...) jm_flag(&(jdl)->source, __VA_ARGS__)
 
 /* The statement that counts for the attribute ID, unless its value is faulty; else NULL. */
 static inline struct jm_statement *jm_jdl_get(const struct jm_jdl *jdl, enum jm_attribute_id id)
@@ -107,26 +83,70 @@ static inline void jm_value_add(struct jm_value *list, struct jm_value item, str
 /* Where PART, a piece of VALUE's text, stands in the source; else where VALUE does. */
 struct jm_str jm_value_span(const struct jm_value *value, struct jm_str part);
 
-/* TEXT for a message, cut short if it is long. */
-const char *jm_jdl_brief(const struct jm_jdl *jdl, struct jm_str text);
+static inline const char *jm_jdl_brief(const struct jm_jdl *jdl, struct jm_str text)
+{
+    return jm_brief(text, jdl->arena);
+}
+
+/* The name by which findings know what STATEMENT sets. */
+const char *jm_statement_field(const struct jm_jdl *jdl, const struct jm_statement *statement);
 
 /* What an edit deletes to remove STATEMENT: its whole line if nothing else is there. */
 struct jm_str jm_statement_extent(const struct jm_jdl *jdl, const struct jm_statement *statement);
-
-struct jm_position {
-    size_t line, column; /* from 1; a column is a character */
-    struct jm_str text;  /* of that line */
-};
-
-/* The place of AT, which points into the source. */
-struct jm_position jm_jdl_position(const struct jm_jdl *jdl, const char *at);
-
-/* The line end that the source uses. */
-const char *jm_jdl_newline(const struct jm_jdl *jdl);
 
 static inline bool jm_is_line_end(char c)
 {
     return c == '\n' || c == '\r';
 }
+
+/* The one JDL parser. It reads what the writer meant, records each repair as a finding with its
+ * edit, and goes on after a fault. */
+
+enum jm_parse_flags {
+    JM_PARSE_FIRST = 1, /* TEXT is the start of a file */
+    JM_PARSE_LAST = 2,  /* nothing more will follow TEXT */
+};
+
+/* Parse the first JDL of TEXT, which a NUL must follow; jdl->source.text is then the part taken.
+ * Return false if more text could change the result. What follows the last JDL of a file has no
+ * opening.
+ */
+bool jm_jdl_parse(struct jm_jdl *jdl, struct jm_str text, unsigned flags);
+
+/* Settle which attribute each statement is, and which statements count. The parser does this
+ * itself; it is for statements that were made in another way. */
+void jm_jdl_resolve_names(struct jm_jdl *jdl);
+
+/* From the statements of a JDL to the job that they ask for. */
+
+/* Fill JOB, in ARENA, from the statements that count. A value that no key can hold is flagged or,
+ * if the JDL is literal, put in extra. IN_SET leaves out the statements that describe the set. */
+void jm_jdl_to_job(struct jm_jdl *jdl, bool in_set, struct jm_job *job, struct jm_arena *arena);
+
+/* STATEMENT's value as an integer; JM_UNSET if it is none, or there is no STATEMENT. */
+int64_t jm_statement_integer(const struct jm_jdl *jdl, const struct jm_statement *statement);
+
+/* Flag that STATEMENT's value should be a whole number. */
+struct jm_finding *jm_flag_not_integer(struct jm_jdl *jdl, const struct jm_statement *statement);
+
+/* meaning_memory.c: read MinRAM and MaxRAM into JOB, and tell whether each has found a place. */
+void jm_read_memory(struct jm_jdl *jdl, struct jm_job *job, bool *min_read, bool *max_read);
+
+/* The values that DIRAC's reading of a JDL does not leave intact. */
+
+struct jm_garbling {
+    const struct jm_rule *rule; /* NULL if the text is safe */
+    struct jm_str where;
+    const char *what; /* to follow an attribute's name: "holds a ..., which DIRAC ..." */
+    const char *help;
+};
+
+/* What DIRAC would do to TEXT as the value of the attribute ID or, if IS_ITEM, as an item of it.
+ * Rules that JOB, which may be NULL, lifts for the field NAME are passed over. */
+struct jm_garbling jm_jdl_garbling(enum jm_attribute_id id, struct jm_str text, bool is_item,
+                                   const struct jm_job *job, const char *name);
+
+/* Flag what DIRAC would garble in STATEMENT's value. */
+void jm_jdl_flag_garbled(struct jm_jdl *jdl, const struct jm_statement *statement);
 
 #endif

@@ -1,7 +1,7 @@
-#include "jdl/garble.h"
+#include "jdl/document.h"
 
 static const struct {
-    enum jm_rule_id rule;
+    const struct jm_rule *rule;
     const char *what, *help;
 } harms[] = {
     {JM_RULE_SEMICOLON_IN_VALUE, "holds a semicolon, where DIRAC cuts it even in quotes",
@@ -22,32 +22,34 @@ static const struct {
      "keep the fixed words in Arguments, and give each word that differs a list of its own"},
 };
 
-static const bool suspect[256] = {
-    [';'] = true, ['['] = true, [']'] = true,  ['"'] = true,  ['{'] = true,  ['}'] = true,
-    [','] = true, [' '] = true, ['\t'] = true, ['\n'] = true, ['\r'] = true,
+/* Where a character may do harm. Blanks are common, and matter only in a list's items. */
+enum { IN_ITEM = 1, IN_TEXT = 2, ANYWHERE = IN_ITEM | IN_TEXT };
+static const unsigned char suspect[256] = {
+    [';'] = ANYWHERE, ['['] = ANYWHERE,  ['"'] = ANYWHERE,  ['{'] = ANYWHERE, ['}'] = ANYWHERE,
+    [','] = ANYWHERE, ['\n'] = ANYWHERE, ['\r'] = ANYWHERE, [' '] = IN_ITEM,  ['\t'] = IN_ITEM,
 };
 
-/* The server rewrites a comma as ", " between trimmed words, which spares one that is so already.
- */
+/* The server rewrites a comma as ", " between trimmed words, so that form is safe. */
 static bool is_tidy_comma(struct jm_str text, size_t at)
 {
     return at && !jm_is_space(text.p[at - 1]) && at + 2 < text.n && text.p[at + 1] == ' ' &&
            !jm_is_space(text.p[at + 2]) && text.p[at + 2] != ',';
 }
 
-static enum jm_rule_id comma_harm(enum jm_attribute_id id, struct jm_str text, size_t at,
-                                  bool is_item)
+static const struct jm_rule *comma_harm(enum jm_attribute_id id, struct jm_str text, size_t at,
+                                        bool is_item)
 {
     const struct jm_attribute *attribute = &jm_attributes[id];
 
     if (id == JM_ATTR_Arguments)
-        return is_tidy_comma(text, at) ? JM_NO_RULE : JM_RULE_COMMA_IN_ARGUMENTS;
+        return is_tidy_comma(text, at) ? NULL : JM_RULE_COMMA_IN_ARGUMENTS;
     if (attribute->flags & (JM_KEEPS_COMMAS | JM_SEQUENCE) || id == JM_ATTR_JobType)
-        return JM_NO_RULE;
-    return is_item || attribute->type == JM_TYPE_TEXT ? JM_RULE_COMMA_IN_VALUE : JM_NO_RULE;
+        return NULL;
+    return is_item || attribute->type == JM_TYPE_TEXT ? JM_RULE_COMMA_IN_VALUE : NULL;
 }
 
-static enum jm_rule_id harm_at(enum jm_attribute_id id, struct jm_str text, size_t at, bool is_item)
+static const struct jm_rule *harm_at(enum jm_attribute_id id, struct jm_str text, size_t at,
+                                     bool is_item)
 {
     switch (text.p[at]) {
     case ';':
@@ -61,20 +63,20 @@ static enum jm_rule_id harm_at(enum jm_attribute_id id, struct jm_str text, size
         return JM_RULE_LINE_BREAK;
     case '{':
     case '}':
-        return jm_attributes[id].flags & JM_NO_BRACES ? JM_RULE_BRACES_IN_VALUE : JM_NO_RULE;
+        return jm_attributes[id].flags & JM_NO_BRACES ? JM_RULE_BRACES_IN_VALUE : NULL;
     case ',':
         return comma_harm(id, text, at, is_item);
     case ' ':
     case '\t':
-        if (is_item && id == JM_ATTR_Parameters)
+        if (id == JM_ATTR_Parameters)
             return JM_RULE_PARAMETER_SPACE;
-        return is_item && jm_attributes[id].flags & JM_FILES ? JM_RULE_SPACE_IN_ITEM : JM_NO_RULE;
+        return jm_attributes[id].flags & JM_FILES ? JM_RULE_SPACE_IN_ITEM : NULL;
     default:
-        return JM_NO_RULE;
+        return NULL;
     }
 }
 
-static struct jm_garbling describe(enum jm_rule_id rule, const char *where)
+static struct jm_garbling describe(const struct jm_rule *rule, const char *where)
 {
     size_t i = 0;
 
@@ -84,16 +86,18 @@ static struct jm_garbling describe(enum jm_rule_id rule, const char *where)
 }
 
 struct jm_garbling jm_jdl_garbling(enum jm_attribute_id id, struct jm_str text, bool is_item,
-                                   const struct jm_list *ignored)
+                                   const struct jm_job *job, const char *name)
 {
+    const int here = is_item ? IN_ITEM : IN_TEXT;
+
     for (size_t at = 0; at < text.n; at++) {
-        if (!suspect[(unsigned char)text.p[at]])
+        if (!(suspect[(unsigned char)text.p[at]] & here))
             continue;
-        enum jm_rule_id rule = harm_at(id, text, at, is_item);
-        if (rule != JM_NO_RULE && !(ignored && jm_list_has(ignored, jm_rules[rule].id)))
+        const struct jm_rule *rule = harm_at(id, text, at, is_item);
+        if (rule && !(job && jm_job_lifts(job, name, rule->id)))
             return describe(rule, text.p + at);
     }
-    return (struct jm_garbling){JM_NO_RULE};
+    return (struct jm_garbling){NULL};
 }
 
 /* Return whether anything was flagged. */
@@ -103,13 +107,13 @@ static bool flag_value(struct jm_jdl *jdl, const struct jm_statement *statement,
     for (size_t i = 0; i < value->count; i++)
         if (flag_value(jdl, statement, &value->items[i], true))
             return true;
-    struct jm_garbling harm = jm_jdl_garbling(statement->id, value->text, is_item, NULL);
+    struct jm_garbling harm = jm_jdl_garbling(statement->id, value->text, is_item, NULL, NULL);
     const char *closing = value->kind == JM_UNQUOTED ? jm_str_chr(value->text, ']') : NULL;
     if (harm.rule == JM_RULE_QUOTE_IN_VALUE && jm_attributes[statement->id].type == JM_TYPE_ANY)
-        harm.rule = JM_NO_RULE; /* they are deleted, from text that nothing reads */
-    if (harm.rule == JM_NO_RULE && closing)
+        harm.rule = NULL; /* they are deleted, from text that nothing reads */
+    if (!harm.rule && closing)
         harm = describe(JM_RULE_BRACKET_IN_VALUE, closing);
-    if (harm.rule == JM_NO_RULE)
+    if (!harm.rule)
         return false;
     jm_jdl_flag(jdl, harm.rule, jm_value_span(value, harm.where), "%s %s",
                 jm_jdl_brief(jdl, statement->name), harm.what)
@@ -119,10 +123,13 @@ static bool flag_value(struct jm_jdl *jdl, const struct jm_statement *statement,
 
 void jm_jdl_flag_garbled(struct jm_jdl *jdl, const struct jm_statement *statement)
 {
-    struct jm_value value = statement->value;
+    const struct jm_value *value = &statement->value;
+    struct jm_value list;
 
-    if (jm_attributes[statement->id].type == JM_TYPE_LIST)
-        value = jm_value_as_list(&value, jdl->arena);
-    if (value.kind != JM_RECORD)
-        flag_value(jdl, statement, &value, false);
+    if (jm_attributes[statement->id].type == JM_TYPE_LIST) {
+        list = jm_value_as_list(value, jdl->arena);
+        value = &list;
+    }
+    if (value->kind != JM_RECORD)
+        flag_value(jdl, statement, value, false);
 }

@@ -1,7 +1,9 @@
-#include "jdl/meaning.h"
+#include "jdl/document.h"
 
 #include "base/map.h"
 #include "jdl/value.h"
+
+enum { MOST_DIGITS = 18 };
 
 struct reading {
     struct jm_jdl *jdl;
@@ -23,10 +25,14 @@ struct jm_finding *jm_flag_not_integer(struct jm_jdl *jdl, const struct jm_state
 {
     struct jm_str text = jm_str_trim(jm_value_as_text(&statement->value, jdl->arena));
     const char *shown = jm_jdl_brief(jdl, text);
-    const char *why = text.n && strspn(shown, "0123456789") >= strcspn(shown, ".") && text.n > 18
-                          ? "is too large"
-                      : jm_statement_integer(jdl, statement) != JM_UNSET ? "is negative"
-                                                                         : "is not a whole number";
+    /* Only digits come before any point, and more of them than 63 bits hold. */
+    bool overflows = text.n > MOST_DIGITS && strspn(shown, "0123456789") >= strcspn(shown, ".");
+    const char *why = "is not a whole number";
+
+    if (overflows)
+        why = "is too large";
+    else if (jm_statement_integer(jdl, statement) != JM_UNSET)
+        why = "is negative";
     struct jm_finding *finding =
         jm_jdl_flag(jdl, JM_RULE_NOT_INTEGER, statement->value.span, "%s: '%s' %s",
                     jm_attributes[statement->id].name, shown, why);
@@ -140,7 +146,8 @@ static void read_cores(struct jm_jdl *jdl, struct jm_job *job, bool *read)
     }
     read[JM_ATTR_MinNumberOfProcessors] = read[JM_ATTR_MaxNumberOfProcessors] = true;
     job->cpus = min;
-    job->max_cpus = max == min ? JM_UNSET : max == JM_UNSET ? JM_NO_CPU_BOUND : max;
+    if (max != min)
+        job->max_cpus = max == JM_UNSET ? JM_NO_CPU_BOUND : max;
 }
 
 static bool read_yes(struct jm_jdl *jdl, const struct jm_statement *statement, bool *yes)
@@ -156,7 +163,7 @@ static bool read_yes(struct jm_jdl *jdl, const struct jm_statement *statement, b
         jm_jdl_flag(jdl, JM_RULE_WHOLE_NODE, statement->value.span,
                     no ? "WholeNode is matched as no, but on the worker node its presence means yes"
                        : "WholeNode is neither yes nor no");
-    finding->effect = no ? JM_READABLE : JM_UNREADABLE;
+    finding->effect = no ? JM_HARMLESS : JM_UNREADABLE;
     finding->help = "write WholeNode = yes, or remove the statement";
     if (no)
         jm_finding_guess(finding, jm_statement_extent(jdl, statement), "");

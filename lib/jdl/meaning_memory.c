@@ -1,7 +1,7 @@
 /* Reading MinRAM and MaxRAM. jm-jdl(5) has the table that this follows. */
 #include "base/units.h"
-#include "jdl/meaning.h"
-#include "jdl/memory.h"
+#include "jdl/document.h"
+#include "jdl/job.h"
 
 /* Below this, MaxRAM is surely meant in GB; above JM_LARGEST_GB_TAG, surely in MB. */
 enum { LEAST_PLAUSIBLE_MB = 256 };

@@ -1,4 +1,4 @@
-#include "jdl/memory.h"
+#include "jdl/job.h"
 
 #include "base/units.h"
 

@@ -1,6 +1,6 @@
 /* Which attribute each statement is, and which of two statements counts. */
 #include "base/map.h"
-#include "jdl/parse.h"
+#include "jdl/document.h"
 #include "jdl/value.h"
 
 /* What follows the attribute's own name: ".X" in Parameters.X. */

@@ -1,17 +1,16 @@
-#include "jdl/overrides.h"
+/* The overrides, as far as they concern attributes. */
+#include "jdl/reader.h"
 
-#include "jdl/copied.h"
-#include "jdl/meaning.h"
-#include "jdl/parse.h"
+#include "jdl/document.h"
+#include "jdl/job.h"
 
-static int first_fault(const struct jm_jdl *jdl, struct jm_error *err)
+static int first_fault(const struct jm_jdl *jdl, const struct jm_list *ignored,
+                       struct jm_error *err)
 {
-    for (size_t i = 0; i < jdl->finding_count; i++) {
-        const struct jm_finding *finding = &jdl->findings[i];
-        if (finding->effect == JM_UNREADABLE)
-            return jm_fail(err, JM_USAGE, "--set: %s%s%s", finding->message,
-                           finding->help ? "; " : "", finding->help ? finding->help : "");
-    }
+    for (size_t i = 0; i < jdl->source.finding_count; i++)
+        if (jm_finding_stops_reading(&jdl->source, &jdl->source.findings[i], ignored))
+            return jm_fail(err, JM_USAGE, "--set: %s",
+                           jm_finding_sentence(&jdl->source.findings[i], jdl->arena));
     return 0;
 }
 
@@ -41,7 +40,7 @@ static int read_assignment(const char *assignment, struct jm_statement *statemen
                            struct jm_arena *arena, struct jm_error *err)
 {
     struct jm_str value = jm_str_of(assignment), name;
-    struct jm_jdl jdl = {.arena = arena, .literal = true};
+    struct jm_jdl jdl = JM_JDL(arena, .literal = true);
 
     jm_str_cut(&value, '=', &name);
     value = jm_str_trim(value);
@@ -49,7 +48,7 @@ static int read_assignment(const char *assignment, struct jm_statement *statemen
     const char *text =
         jm_arena_printf(arena, "%.*s = %s", JM_STR_ARG(name), is_jdl ? value.p : "0");
     jm_jdl_parse(&jdl, jm_str_of(text), JM_PARSE_LAST);
-    if (first_fault(&jdl, err) < 0)
+    if (first_fault(&jdl, &(struct jm_list){0}, err) < 0)
         return -1;
     if (jdl.count != 1 || jm_attributes[jm_attribute_find(name)].flags & JM_SEQUENCE)
         return jm_fail(err, JM_USAGE, "--set: '%s' is not one attribute of one job", assignment);
@@ -61,133 +60,74 @@ static int read_assignment(const char *assignment, struct jm_statement *statemen
     return 0;
 }
 
-int jm_patch_prepare(struct jm_patch *patch, const struct jm_overrides *overrides,
-                     struct jm_version version, struct jm_arena *arena, struct jm_error *err)
+/* The fields of a job that an assignment to the attribute ID replaces, if it gave GIVEN. */
+static uint64_t fields_of(enum jm_attribute_id id, const struct jm_job *given)
 {
-    const struct jm_list *assignments = &overrides->assignments;
-    struct jm_jdl *jdl = &patch->jdl;
+    uint64_t own = jm_attributes[id].flags & JM_KEYED ? jm_field_bit(jm_attributes[id].offset) : 0;
 
-    patch->overrides = overrides;
-    *jdl = (struct jm_jdl){.arena = arena, .version = version, .count = assignments->count};
-    jdl->statements = jm_arena_array(arena, jdl->count, sizeof *jdl->statements);
-    for (size_t i = 0; i < jdl->count; i++)
-        if (read_assignment(assignments->items[i], &jdl->statements[i], arena, err) < 0)
+    if (id == JM_ATTR_NumberOfProcessors)
+        return own | JM_FIELD_BIT(max_cpus);
+    if (id == JM_ATTR_MaxRAM && given->memory_limit_bytes == JM_UNSET) /* it is the need */
+        return own | JM_FIELD_BIT(memory_bytes);
+    return id == JM_ATTR_CPUTime ? own | JM_FIELD_BIT(wall_time_s) : own;
+}
+
+static int read_assignments(struct jm_patch *patch, struct jm_version version,
+                            struct jm_arena *arena, struct jm_error *err)
+{
+    const struct jm_overrides *overrides = patch->overrides;
+    struct jm_jdl jdl = JM_JDL(arena, .version = version, .count = overrides->assignments.count);
+
+    jdl.statements = jm_arena_array(arena, jdl.count, sizeof *jdl.statements);
+    for (size_t i = 0; i < jdl.count; i++)
+        if (read_assignment(overrides->assignments.items[i], &jdl.statements[i], arena, err) < 0)
             return -1;
-    jm_jdl_resolve_names(jdl);
-    jm_jdl_to_job(jdl, false, &patch->job, arena);
-    return first_fault(jdl, err);
+    jm_jdl_resolve_names(&jdl);
+    jm_jdl_to_job(&jdl, false, &patch->job, arena);
+    if (first_fault(&jdl, &overrides->ignored, err) < 0)
+        return -1;
+    for (size_t i = 0; i < jdl.count; i++) {
+        const struct jm_attribute *attribute = &jm_attributes[jdl.statements[i].id];
+
+        if (attribute->flags & JM_KEYED && jm_pairs_find(&patch->job.extra, attribute->name))
+            return jm_fail(err, JM_USAGE, "--set: another assignment hides %s; give one of them",
+                           attribute->name);
+        patch->replaced |= fields_of(jdl.statements[i].id, &patch->job);
+    }
+    return 0;
 }
 
-/* Whether --mem, --cpus or --time stands in for the attribute ID. */
-static bool is_replaced(const struct jm_overrides *overrides, enum jm_attribute_id id)
+static bool is_replaced(const struct jm_patch *patch, enum jm_attribute_id id)
 {
-    return (overrides->memory_bytes && jm_attributes[id].type == JM_TYPE_RAM) ||
-           (overrides->cpus && jm_attributes[id].type == JM_TYPE_CORES) ||
-           (overrides->wall_time_s && id == JM_ATTR_CPUTime);
+    return jm_attributes[id].flags & JM_KEYED &&
+           patch->replaced & jm_field_bit(jm_attributes[id].offset);
 }
 
-static bool replaces_any(const struct jm_overrides *overrides)
+static void make_way(const struct jm_patch *patch, struct jm_job *job)
 {
-    return overrides->memory_bytes || overrides->cpus || overrides->wall_time_s;
+    if (is_replaced(patch, JM_ATTR_NumberOfProcessors) ||
+        is_replaced(patch, JM_ATTR_MaxNumberOfProcessors))
+        jm_job_drop_generated_tags(job, JM_CORE_TAGS);
+    if (is_replaced(patch, JM_ATTR_MinRAM) || is_replaced(patch, JM_ATTR_MaxRAM))
+        jm_job_drop_generated_tags(job, JM_MEMORY_TAGS);
+    for (size_t i = job->extra.count; i--;)
+        if (is_replaced(patch, jm_attribute_exact(jm_str_of(job->extra.items[i].name))))
+            jm_pairs_remove(&job->extra, job->extra.items[i].name);
 }
 
-void jm_patch_waive(const struct jm_patch *patch, struct jm_jdl *jdl)
+const struct jm_attribute_hooks jm_jdl_attribute_hooks = {read_assignments, make_way};
+
+void jm_jdl_drop_replaced(struct jm_jdl *jdl, const struct jm_patch *patch)
 {
     /* A literal JDL has no such faults, and a copied one's requests tell which tags to drop. */
-    if (jdl->literal || (!replaces_any(patch->overrides) && !patch->jdl.count))
-        return;
-    for (size_t i = 0; i < jdl->count; i++) {
+    for (size_t i = 0; patch->replaced && !jdl->literal && i < jdl->count; i++) {
         struct jm_statement *statement = &jdl->statements[i];
-        enum jm_attribute_id id = statement->id;
-        bool stands_alone = jm_attributes[id].type == JM_TYPE_INTEGER || id == JM_ATTR_MaxRAM ||
-                            id == JM_ATTR_NumberOfProcessors;
-        if (is_replaced(patch->overrides, id) || (stands_alone && patch->jdl.known[id])) {
+        /* Without its MinRAM, a MaxRAM that stays would be read in another way. */
+        bool is_needed = statement->id == JM_ATTR_MinRAM && !is_replaced(patch, JM_ATTR_MaxRAM);
+
+        if (is_replaced(patch, statement->id) && !is_needed) {
             statement->superseded = true;
             jdl->known[statement->id] = NULL;
         }
     }
-}
-
-/* Give JOB the keys that the attribute ID sets in FROM. */
-static void assign(struct jm_job *job, const struct jm_job *from, enum jm_attribute_id id)
-{
-    static const size_t sizes[] = {
-        [JM_TYPE_TEXT] = sizeof(const char *),
-        [JM_TYPE_INTEGER] = sizeof(int64_t),
-        [JM_TYPE_YES] = sizeof(bool),
-        [JM_TYPE_CORES] = sizeof(int64_t),
-        [JM_TYPE_LIST] = sizeof(struct jm_list),
-        [JM_TYPE_ENVIRONMENT] = sizeof(struct jm_pairs),
-        [JM_TYPE_RAM] = 0,
-    };
-    const struct jm_attribute *attribute = &jm_attributes[id];
-
-    jm_pairs_remove(&job->extra, attribute->name);
-    if (attribute->type == JM_TYPE_CORES) {
-        jm_job_drop_generated_tags(job, JM_CORE_TAGS);
-        bool keeps_max = job->max_cpus > 0 && from->max_cpus == JM_NO_CPU_BOUND;
-        job->max_cpus = keeps_max ? job->max_cpus : from->max_cpus;
-    } else if (attribute->type == JM_TYPE_RAM) {
-        jm_job_drop_generated_tags(job, JM_MEMORY_TAGS);
-        bool is_ceiling = id == JM_ATTR_MaxRAM && from->memory_limit_bytes != JM_UNSET;
-        if (!is_ceiling)
-            job->memory_bytes = from->memory_bytes;
-        if (id == JM_ATTR_MaxRAM)
-            job->memory_limit_bytes = from->memory_limit_bytes;
-    } else if (id == JM_ATTR_CPUTime) {
-        job->wall_time_s = JM_UNSET;
-    }
-    if (id != JM_ATTR_MaxNumberOfProcessors)
-        memcpy(jm_job_at(job, attribute->offset), jm_job_at(from, attribute->offset),
-               sizes[attribute->type]);
-}
-
-static void apply_assignments(const struct jm_patch *patch, struct jm_job *job,
-                              struct jm_arena *arena)
-{
-    struct jm_job from;
-
-    jm_job_copy(&from, &patch->job, arena); /* the job's next user may change it */
-    for (size_t i = 0; i < patch->jdl.count; i++)
-        if (jm_attributes[patch->jdl.statements[i].id].flags & JM_KEYED)
-            assign(job, &from, patch->jdl.statements[i].id);
-    for (size_t i = 0; i < from.extra.count; i++) {
-        jm_pairs_remove(&job->extra, from.extra.items[i].name);
-        *jm_pairs_add(&job->extra, arena, from.extra.items[i].name) = from.extra.items[i];
-    }
-}
-
-void jm_patch_apply(const struct jm_patch *patch, struct jm_job *job, struct jm_arena *arena)
-{
-    const struct jm_overrides *overrides = patch->overrides;
-
-    if (patch->jdl.count)
-        apply_assignments(patch, job, arena);
-    if (replaces_any(overrides)) {
-        jm_job_drop_generated_tags(job, (overrides->cpus ? JM_CORE_TAGS : 0) |
-                                            (overrides->memory_bytes ? JM_MEMORY_TAGS : 0));
-        for (enum jm_attribute_id id = 0; job->extra.count && id < JM_ATTR_UNKNOWN; id++)
-            if (is_replaced(overrides, id))
-                jm_pairs_remove(&job->extra, jm_attributes[id].name);
-    }
-    if (overrides->memory_bytes) {
-        job->memory_bytes = overrides->memory_bytes;
-        job->memory_limit_bytes = JM_UNSET;
-    }
-    if (overrides->cpus) {
-        job->cpus = overrides->cpus;
-        job->max_cpus = JM_UNSET;
-    }
-    if (overrides->wall_time_s) {
-        job->wall_time_s = overrides->wall_time_s;
-        job->cpu_work = JM_UNSET;
-    }
-    if (overrides->has_gpus)
-        job->gpus = overrides->gpus ? overrides->gpus : JM_UNSET;
-    if (overrides->platforms.count)
-        job->platforms = jm_list_copy(&overrides->platforms, arena);
-    for (size_t i = 0; i < overrides->tags.count; i++)
-        if (!jm_list_has_nocase(&job->tags, overrides->tags.items[i]))
-            jm_list_add(&job->tags, arena, overrides->tags.items[i]);
-    jm_job_apply_power(job, overrides->power);
 }

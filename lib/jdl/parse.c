@@ -1,6 +1,5 @@
-#include "jdl/parse.h"
+#include "jdl/document.h"
 
-#include "jdl/garble.h"
 #include "jdl/parser.h"
 
 struct statements {
@@ -23,7 +22,7 @@ bool jm_starts_statement(const char *at)
     return (jm_is_letter(*at) || *at == '_') && after[0] == '=' && after[1] != '=';
 }
 
-struct jm_finding *jm_parser_fault(struct jm_parser *parser, enum jm_rule_id rule,
+struct jm_finding *jm_parser_fault(struct jm_parser *parser, const struct jm_rule *rule,
                                    struct jm_str span, const char *message)
 {
     struct jm_finding *finding = jm_jdl_flag(parser->jdl, rule, span, "%s", message);
@@ -139,11 +138,11 @@ static void parse_statement(struct jm_parser *parser, struct statements *list)
     int depth = parser->depth;
 
     parser->at += name.n;
-    size_t comments = parser->jdl->comment_count, findings = parser->jdl->finding_count;
+    size_t comments = parser->jdl->comment_count, findings = parser->jdl->source.finding_count;
     jm_skip_blank(parser);
     if (!name.n || *parser->at != '=') {
         parser->jdl->comment_count = comments; /* what was passed over will be read again */
-        parser->jdl->finding_count = findings;
+        parser->jdl->source.finding_count = findings;
         flag_no_statement(parser, name);
         recover(parser);
         return;
@@ -272,16 +271,16 @@ static void end_job(struct jm_parser *parser)
 static bool reject_other_language(struct jm_parser *parser, struct jm_str text)
 {
     struct jm_jdl *jdl = parser->jdl;
-    bool odd = jdl->finding_count > 0;
+    bool odd = jdl->source.finding_count > 0;
 
     for (size_t i = 0; i < jdl->count; i++)
         odd |= jdl->statements[i].id == JM_ATTR_UNKNOWN;
-    const char *language = odd ? jm_other_language(jdl->source) : NULL;
+    const char *language = odd ? jm_other_language(jdl->source.text) : NULL;
     if (!language)
         return false;
-    jdl->count = jdl->finding_count = jdl->comment_count = 0;
-    jdl->source = text;
-    jm_jdl_flag(jdl, JM_RULE_NOT_JDL, rest_of_statement(jdl->opening),
+    jdl->count = jdl->source.finding_count = jdl->comment_count = 0;
+    jdl->source.text = text;
+    jm_jdl_flag(jdl, JM_RULE_NOT_JDL, rest_of_statement(jdl->source.opening),
                 "this is %s, not DIRAC's JDL", language);
     return true;
 }
@@ -291,12 +290,12 @@ static void flag_bad_encoding(struct jm_jdl *jdl)
     uint64_t bits = 0, word;
     size_t checked = 0;
 
-    for (; checked + sizeof word <= jdl->source.n; checked += sizeof word) {
-        memcpy(&word, jdl->source.p + checked, sizeof word);
+    for (; checked + sizeof word <= jdl->source.text.n; checked += sizeof word) {
+        memcpy(&word, jdl->source.text.p + checked, sizeof word);
         bits |= word;
     }
-    for (; checked < jdl->source.n; checked++)
-        bits |= (unsigned char)jdl->source.p[checked];
+    for (; checked < jdl->source.text.n; checked++)
+        bits |= (unsigned char)jdl->source.text.p[checked];
     for (size_t i = 0; bits & 0x8080808080808080 && i < jdl->count; i++) {
         struct jm_value *value = &jdl->statements[i].value;
         struct jm_str rest = jm_value_as_text(value, jdl->arena);
@@ -316,11 +315,11 @@ bool jm_jdl_parse(struct jm_jdl *jdl, struct jm_str text, unsigned flags)
     struct jm_parser parser = {.jdl = jdl, .at = text.p, .end = jm_str_end(text)};
     struct statements list = {0};
 
-    jdl->source = text;
+    jdl->source.text = text;
     jm_skip_blank(&parser);
-    jdl->opening = *parser.at ? parser.at : NULL;
+    jdl->source.opening = *parser.at ? parser.at : NULL;
     bool bracketed = *parser.at == '[' && jm_parser_enter(&parser);
-    const char *closing = parse_statements(&parser, bracketed ? jdl->opening : NULL, &list);
+    const char *closing = parse_statements(&parser, bracketed ? jdl->source.opening : NULL, &list);
     if (closing) {
         end_job(&parser);
     } else if (parser.faults >= JM_MAX_MESSAGES) {
@@ -330,14 +329,14 @@ bool jm_jdl_parse(struct jm_jdl *jdl, struct jm_str text, unsigned flags)
     if (!(flags & JM_PARSE_LAST) && (parser.saw_end || (!closing && parser.at == parser.end)))
         return false;
 
-    jdl->source = jm_str_range(text.p, parser.at);
+    jdl->source.text = jm_str_range(text.p, parser.at);
     jdl->statements = list.items;
     jdl->count = list.count;
-    if (flags & JM_PARSE_FIRST && jdl->opening && reject_other_language(&parser, text))
+    if (flags & JM_PARSE_FIRST && jdl->source.opening && reject_other_language(&parser, text))
         return true;
-    if (!list.count && !parser.faults && (jdl->opening || flags & JM_PARSE_FIRST))
+    if (!list.count && !parser.faults && (jdl->source.opening || flags & JM_PARSE_FIRST))
         jm_jdl_flag(jdl, JM_RULE_EMPTY_JDL,
-                    (struct jm_str){jdl->opening ? jdl->opening : text.p, 0},
+                    (struct jm_str){jdl->source.opening ? jdl->source.opening : text.p, 0},
                     "there is no attribute here, so no job");
     jm_check_comments(jdl, closing, flags & JM_PARSE_FIRST);
     flag_bad_encoding(jdl);

@@ -103,12 +103,12 @@ static void fix_comment(struct jm_jdl *jdl, struct jm_finding *finding, const st
 static struct jm_finding *flag_comment(struct jm_jdl *jdl, struct jm_str comment,
                                        const struct jm_statement *next, const char *closing)
 {
-    const char *kind = comment.p[0] == '#'   ? "a comment after other text"
-                       : comment.p[1] == '/' ? "a // comment"
-                                             : "a /* comment";
+    const char *kind = "a comment after other text";
     bool after_semicolon = jdl->count && jdl->statements[jdl->count - 1].end[-1] == ';';
     struct jm_finding *finding;
 
+    if (comment.p[0] != '#')
+        kind = comment.p[1] == '/' ? "a // comment" : "a /* comment";
     if (next) {
         finding = jm_jdl_flag(jdl, JM_RULE_COMMENT, comment, "DIRAC takes %s as part of the %s %s",
                               kind, next->name.p < comment.p ? "value of" : "next name, and loses",
@@ -128,8 +128,8 @@ static struct jm_finding *flag_comment(struct jm_jdl *jdl, struct jm_str comment
 /* DIRAC trims the file, deletes the comment lines, and then wants the bracket to come first. */
 static void check_opening(struct jm_jdl *jdl)
 {
-    for (size_t i = 0; i < jdl->comment_count && jdl->comments[i].p < jdl->opening; i++) {
-        const char *from = jm_str_end(jdl->comments[i]), *to = jdl->opening;
+    for (size_t i = 0; i < jdl->comment_count && jdl->comments[i].p < jdl->source.opening; i++) {
+        const char *from = jm_str_end(jdl->comments[i]), *to = jdl->source.opening;
         if (i + 1 < jdl->comment_count && jdl->comments[i + 1].p < to)
             for (to = jdl->comments[i + 1].p; to > from && !jm_is_line_end(to[-1]);)
                 to--;
@@ -145,14 +145,14 @@ static void check_opening(struct jm_jdl *jdl)
 
 void jm_check_comments(struct jm_jdl *jdl, const char *closing, bool first)
 {
-    struct site site = {.line = jdl->source.p};
-    const char *scanned = jdl->source.p, *last_end = scanned;
+    struct site site = {.line = jdl->source.text.p};
+    const char *scanned = jdl->source.text.p, *last_end = scanned;
     size_t next = 0;
 
     if (!jdl->comment_count)
         return;
-    site.newline = jm_jdl_newline(jdl);
-    if (first && jdl->opening && *jdl->opening == '[')
+    site.newline = jm_source_newline(&jdl->source);
+    if (first && jdl->source.opening && *jdl->source.opening == '[')
         check_opening(jdl);
     for (size_t i = 0; i < jdl->comment_count; i++) {
         site.comment = jdl->comments[i];
@@ -171,7 +171,7 @@ void jm_check_comments(struct jm_jdl *jdl, const char *closing, bool first)
             if (jdl->statements[next].end > site.comment.p)
                 break;
         }
-        site.line_is_inside = last_end > site.line || (!first && site.line == jdl->source.p);
+        site.line_is_inside = last_end > site.line || (!first && site.line == jdl->source.text.p);
         last_end = jm_str_end(site.comment);
         if (site.comment.p[0] != '#' || site.before != site.line)
             fix_comment(jdl,

@@ -10,7 +10,9 @@ static bool is_typographic(const char *at, bool single)
 /* The length of the single or double quote at AT; 0 if there is none. */
 static size_t quote_length(const char *at, bool single)
 {
-    return *at == (single ? '\'' : '"') ? 1 : is_typographic(at, single) ? 3 : 0;
+    if (*at == (single ? '\'' : '"'))
+        return 1;
+    return is_typographic(at, single) ? 3 : 0;
 }
 
 /* Whether a value or an item may end just before AT. */

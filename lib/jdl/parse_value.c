@@ -255,7 +255,7 @@ static bool has_two_meanings(struct jm_parser *parser, const struct jm_statement
         jm_attribute_find(statement->name) != JM_ATTR_Arguments ||
         strcspn(value->text.p, "' \t$*?&|<>()`\\~") == value->text.n)
         return false;
-    struct jm_finding *finding = &jdl->findings[jdl->finding_count - 1];
+    struct jm_finding *finding = &jdl->source.findings[jdl->source.finding_count - 1];
     finding->effect = JM_UNREADABLE;
     finding->unsafe = true;
     finding->message = "these single quotes may be meant for DIRAC or for the shell";

@@ -44,7 +44,7 @@ void jm_check_comments(struct jm_jdl *jdl, const char *closing, bool first);
 bool jm_starts_statement(const char *at);
 
 /* Flag a fault that stops the reading of a value. */
-struct jm_finding *jm_parser_fault(struct jm_parser *parser, enum jm_rule_id rule,
+struct jm_finding *jm_parser_fault(struct jm_parser *parser, const struct jm_rule *rule,
                                    struct jm_str span, const char *message);
 
 /* Go one level deeper at the bracket or brace ahead; false, with a fault, past the limit. */

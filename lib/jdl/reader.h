@@ -1,33 +1,26 @@
-/* The JDLs of one input, one at a time. */
+/* JDL as a language of job files. A reader's piece is a struct jm_jdl. */
 #ifndef JM_JDL_READER_H
 #define JM_JDL_READER_H
 
-#include "base/input.h"
 #include "jdl/document.h"
+#include "job/stream.h"
 
-/* Set the first three members and clear the rest; release the arena at the end. */
-struct jm_jdl_reader {
-    struct jm_input *in;
-    struct jm_version version;
-    bool literal;
+/* The hooks of struct jm_language. The comments after the last job come as a JDL with no opening.
+ */
+struct jm_source *jm_jdl_next(struct jm_reader *reader);
+bool jm_jdl_next_job(struct jm_reader *reader, struct jm_job *job, struct jm_arena *arena);
 
-    struct jm_arena arena;
-    struct jm_jdl jdl;
-    size_t count; /* of JDLs so far */
-};
+/* What dirac-wms-job-get-jdl prints. */
+extern const struct jm_language jm_jdl_dictionaries;
 
-/* The next JDL, valid until the next call; NULL at the end. The comments after the last job come
- * as a JDL with no opening. */
-struct jm_jdl *jm_jdl_next(struct jm_jdl_reader *reader);
+/* For those two: begin a JDL at the pending input; take the text of the finished one. */
+struct jm_jdl *jm_jdl_start(struct jm_reader *reader);
+struct jm_source *jm_jdl_take(struct jm_reader *reader);
 
-/* For the two readers: clear the JDL for the pending input; take the source of the finished one. */
-struct jm_jdl *jm_jdl_start(struct jm_jdl_reader *reader);
-struct jm_jdl *jm_jdl_take(struct jm_jdl_reader *reader);
+/* --set takes JDL's attributes. */
+extern const struct jm_attribute_hooks jm_jdl_attribute_hooks;
 
-/* Whether START, the first bytes of an input, look like what dirac-wms-job-get-jdl prints. */
-bool jm_dictionaries_begin(struct jm_str start);
-
-/* As jm_jdl_next(), for an input of such dictionaries. */
-struct jm_jdl *jm_jdl_next_dictionary(struct jm_jdl_reader *reader);
+/* Leave out of JDL the requests that PATCH replaces, so that a fault in one does not count. */
+void jm_jdl_drop_replaced(struct jm_jdl *jdl, const struct jm_patch *patch);
 
 #endif

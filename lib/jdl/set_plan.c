@@ -1,7 +1,7 @@
 /* Finding a set's sequences, and checking them before any job is made. */
 #include <math.h>
 
-#include "jdl/meaning.h"
+#include "jdl/document.h"
 #include "jdl/set.h"
 #include "jdl/value.h"
 

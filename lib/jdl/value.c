@@ -47,11 +47,6 @@ bool jm_jdl_is_lfn(struct jm_str text, const char *vo)
     return !vo || (jm_str_cut(&rest, '/', &top) && rest.p && jm_str_is(top, vo));
 }
 
-bool jm_jdl_is_remote(struct jm_str item)
-{
-    return jm_str_starts(item, "LFN:") || jm_str_starts(item, "lfn:") || jm_str_starts(item, "SB:");
-}
-
 int64_t jm_tag_count(const char *tag, const char *unit)
 {
     size_t length = *tag == '-';
@@ -96,4 +91,17 @@ void jm_jdl_percent_encode(struct jm_buf *buf, const char *text)
         else
             jm_buf_putc(buf, (char)c);
     }
+}
+
+enum { LAST_WITH_OLD_MEMORY = 14 };
+
+bool jm_jdl_version_parse(const char *text, struct jm_version *version)
+{
+    text += jm_lower(*text) == 'v';
+    if ((text[0] != '8' && text[0] != '9') || (text[1] && text[1] != '.'))
+        return false;
+    bool early = strncmp(text, "9.0.", 4) == 0 && jm_is_digit(text[4]) &&
+                 strtol(text + 4, NULL, 10) <= LAST_WITH_OLD_MEMORY;
+    *version = (struct jm_version){text[0] - '0', early ? 8 : text[0] - '0'};
+    return true;
 }

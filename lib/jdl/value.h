@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/buf.h"
+#include "job/job.h"
 
 /* The characters that the server's tables hold of a name, a job group, and a tag, site or CE. */
 enum { JM_LONGEST_JOB_NAME = 128, JM_LONGEST_JOB_GROUP = 32, JM_LONGEST_QUEUE_VALUE = 64 };
@@ -20,9 +21,6 @@ bool jm_jdl_is_log_level(struct jm_str text);
 /* Whether TEXT is a logical file name of VO (NULL for any), with or without LFN: before it. */
 bool jm_jdl_is_lfn(struct jm_str text, const char *vo);
 
-/* Whether the sandbox ITEM is on the grid already (LFN: or SB:), and not a local file. */
-bool jm_jdl_is_remote(struct jm_str item);
-
 /* N, if TAG is "<N>UNIT" as DIRAC would write it, in any case; else JM_UNSET. */
 int64_t jm_tag_count(const char *tag, const char *unit);
 
@@ -31,5 +29,9 @@ const char *jm_jdl_percent_decode(struct jm_str text, struct jm_arena *arena);
 
 /* Add TEXT in that form. Placeholders such as %j stay as they are. */
 void jm_jdl_percent_encode(struct jm_buf *buf, const char *text);
+
+/* Read "8", "9", "v8" or a full version such as "9.0.14"; false if TEXT is none of these. Up to
+ * 9.0.14, the rules for memory are those of 8. */
+bool jm_jdl_version_parse(const char *text, struct jm_version *version);
 
 #endif

@@ -1,13 +1,12 @@
-#include "jdl/write.h"
+#include "jdl/job.h"
 
-#include "jdl/garble.h"
-#include "jdl/memory.h"
-#include "jdl/parse.h"
+#include "jdl/document.h"
 #include "jdl/value.h"
 
 struct writer {
     struct jm_buf *buf;
-    const struct jm_list *ignored;
+    const struct jm_job *job;
+    bool with_comments;
     struct jm_error *err;
     bool failed;
     bool written[JM_ATTR_UNKNOWN + 1];
@@ -37,6 +36,12 @@ static bool is_name(const char *name)
 
 static void begin(struct writer *writer, enum jm_attribute_id id, const char *name)
 {
+    const struct jm_pair *lifted =
+        writer->with_comments ? jm_pairs_find(&writer->job->ignore, name) : NULL;
+
+    for (size_t i = 0; lifted && i < lifted->values.count; i++)
+        if (is_name(lifted->values.items[i]))
+            jm_buf_printf(writer->buf, "  # jm-lint disable=%s\n", lifted->values.items[i]);
     writer->written[id] = true;
     jm_buf_puts(writer->buf, "  ");
     jm_buf_puts(writer->buf, name);
@@ -46,11 +51,11 @@ static void begin(struct writer *writer, enum jm_attribute_id id, const char *na
 static void add_string(struct writer *writer, enum jm_attribute_id id, const char *name,
                        const char *text, bool is_item)
 {
-    struct jm_garbling harm = jm_jdl_garbling(id, jm_str_of(text), is_item, writer->ignored);
+    struct jm_garbling harm = jm_jdl_garbling(id, jm_str_of(text), is_item, writer->job, name);
 
-    if (harm.rule != JM_NO_RULE && !writer->failed)
+    if (harm.rule && !writer->failed)
         writer->failed = jm_fail(writer->err, JM_NO, "%s %s; %s [%s]", name, harm.what, harm.help,
-                                 jm_rules[harm.rule].id);
+                                 harm.rule->id);
     jm_buf_putc(writer->buf, '"');
     jm_buf_puts(writer->buf, text);
     jm_buf_putc(writer->buf, '"');
@@ -118,7 +123,9 @@ static int64_t derived_value(const struct jm_job *job, struct jm_ram ram, enum j
     case JM_ATTR_NumberOfProcessors:
         return exact ? job->cpus : JM_UNSET;
     case JM_ATTR_MinNumberOfProcessors:
-        return exact ? JM_UNSET : unbounded ? jm_job_cpus(job) : job->cpus;
+        if (exact)
+            return JM_UNSET;
+        return unbounded ? jm_job_cpus(job) : job->cpus;
     case JM_ATTR_MaxNumberOfProcessors:
         return exact || unbounded ? JM_UNSET : job->max_cpus;
     default:
@@ -150,13 +157,14 @@ static void write_keyed(struct writer *writer, const struct jm_job *job, struct 
 static bool stands_bare(const char *text)
 {
     struct jm_arena arena = {0};
-    struct jm_jdl jdl = {.arena = &arena};
+    struct jm_jdl jdl = JM_JDL(&arena);
     int64_t number;
 
     if (*text != '[')
         return jm_str_int(jm_str_of(text), &number);
     jm_jdl_parse(&jdl, jm_str_of(jm_arena_printf(&arena, "A = %s;", text)), JM_PARSE_LAST);
-    bool sound = jdl.count == 1 && !jdl.finding_count && jdl.statements->value.kind == JM_RECORD &&
+    bool sound = jdl.count == 1 && !jdl.source.finding_count &&
+                 jdl.statements->value.kind == JM_RECORD &&
                  jm_str_is(jdl.statements->value.text, text);
     jm_arena_release(&arena);
     return sound;
@@ -183,9 +191,9 @@ static void write_extra(struct writer *writer, const struct jm_pair *pair)
 }
 
 int jm_jdl_write(struct jm_buf *buf, const struct jm_job *job, struct jm_version version,
-                 const struct jm_list *ignored, struct jm_error *err)
+                 bool with_comments, struct jm_error *err)
 {
-    struct writer writer = {buf, ignored, err};
+    struct writer writer = {buf, job, with_comments, err};
     size_t start = buf->n;
     struct jm_ram ram;
 

@@ -34,6 +34,7 @@ const struct jm_field jm_job_fields[] = {
     {"stdout", FIELD(TEXT, std_out)},
     {"stderr", FIELD(TEXT, std_err)},
     {"extra", FIELD(PAIRS, extra)},
+    {"ignore", FIELD(PAIRS, ignore)},
     {"source", FIELD(TEXT, source)},
     {0},
 };
@@ -65,18 +66,27 @@ static struct jm_pairs copy_pairs(const struct jm_pairs *from, struct jm_arena *
     return to;
 }
 
+void jm_job_copy_field(struct jm_job *to, const struct jm_job *from, const struct jm_field *field,
+                       struct jm_arena *arena)
+{
+    void *at = jm_job_at(to, field->offset);
+    const void *value = jm_job_at(from, field->offset);
+
+    if (field->type == JM_FIELD_TEXT)
+        *(const char **)at = jm_arena_strdup(arena, *(const char *const *)value);
+    else if (field->type == JM_FIELD_LIST)
+        *(struct jm_list *)at = jm_list_copy(value, arena);
+    else if (field->type == JM_FIELD_PAIRS)
+        *(struct jm_pairs *)at = copy_pairs(value, arena);
+    else
+        memcpy(at, value, field->type == JM_FIELD_FLAG ? sizeof(bool) : sizeof(int64_t));
+}
+
 void jm_job_copy(struct jm_job *to, const struct jm_job *from, struct jm_arena *arena)
 {
     *to = *from;
-    for (const struct jm_field *field = jm_job_fields; field->key; field++) {
-        void *at = jm_job_at(to, field->offset);
-        if (field->type == JM_FIELD_TEXT)
-            *(const char **)at = jm_arena_strdup(arena, *(const char **)at);
-        else if (field->type == JM_FIELD_LIST)
-            *(struct jm_list *)at = jm_list_copy(at, arena);
-        else if (field->type == JM_FIELD_PAIRS)
-            *(struct jm_pairs *)at = copy_pairs(at, arena);
-    }
+    for (const struct jm_field *field = jm_job_fields; field->key; field++)
+        jm_job_copy_field(to, from, field, arena);
 }
 
 const char *jm_job_label(const struct jm_job *job)
@@ -188,4 +198,33 @@ void jm_pairs_remove(struct jm_pairs *pairs, const char *name)
 
     if (pair)
         memmove(pair, pair + 1, (size_t)(pairs->items + --pairs->count - pair) * sizeof *pair);
+}
+
+bool jm_job_is_copied(const struct jm_job *job)
+{
+    return jm_pairs_find(&job->extra, "JobID");
+}
+
+bool jm_is_remote_file(struct jm_str item)
+{
+    return jm_str_starts(item, "LFN:") || jm_str_starts(item, "lfn:") || jm_str_starts(item, "SB:");
+}
+
+void jm_job_lift(struct jm_job *job, struct jm_arena *arena, const char *field, const char *id)
+{
+    struct jm_pair *pair = jm_pairs_find(&job->ignore, field);
+
+    if (!pair)
+        pair = jm_pairs_add(&job->ignore, arena, field);
+    pair->is_list = true;
+    jm_list_add_once(&pair->values, arena, id);
+}
+
+bool jm_job_lifts(const struct jm_job *job, const char *field, const char *id)
+{
+    const struct jm_pair *own = field ? jm_pairs_find(&job->ignore, field) : NULL;
+    const struct jm_pair *any = jm_pairs_find(&job->ignore, JM_ANY_FIELD);
+
+    return (own && jm_list_has_nocase(&own->values, id)) ||
+           (any && jm_list_has_nocase(&any->values, id));
 }

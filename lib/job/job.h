@@ -3,11 +3,25 @@
 #ifndef JM_JOB_JOB_H
 #define JM_JOB_JOB_H
 
+#include <jansson.h>
+
 #include "base/error.h"
 #include "base/list.h"
 
 /* The max_cpus of a job that takes as many as it is given. */
 enum { JM_NO_CPU_BOUND = -1 };
+
+/* The version of the system by whose rules a job file is read. {0} is "not known". */
+struct jm_version {
+    int major;
+    int memory; /* the major version whose rules for memory hold */
+};
+
+/* The variable that tells a running job its number of cores, on every target. */
+#define JM_CORES_VARIABLE "DIRAC_PROCESSORS"
+
+/* In a job's ignore: all of its fields. */
+#define JM_ANY_FIELD "*"
 
 /* A variable of the environment (one value), or an attribute that has no key of its own. */
 struct jm_pair {
@@ -43,6 +57,7 @@ struct jm_job {
     struct jm_list platforms, sites, banned_sites, ces, tags;
     struct jm_list input_sandbox, output_sandbox, input_data;
     struct jm_pairs environment, extra;
+    struct jm_pairs ignore; /* the ids of the rules that are lifted, for each field */
 
     /* Not part of its record. A literal job is judged exactly as written, with no objection or
      * rounding of jm's: it was read with --literal, or copied from the server. */
@@ -72,6 +87,21 @@ void jm_job_init(struct jm_job *job);
 
 /* Make TO a copy of FROM that lives wholly in ARENA. */
 void jm_job_copy(struct jm_job *to, const struct jm_job *from, struct jm_arena *arena);
+
+/* The same for one FIELD. */
+void jm_job_copy_field(struct jm_job *to, const struct jm_job *from, const struct jm_field *field,
+                       struct jm_arena *arena);
+
+/* Lift the rule ID, which is borrowed, for FIELD; and tell whether it is.  The latter takes a
+ * FIELD of NULL too. */
+void jm_job_lift(struct jm_job *job, struct jm_arena *arena, const char *field, const char *id);
+bool jm_job_lifts(const struct jm_job *job, const char *field, const char *id);
+
+/* Whether JOB was copied from a server, which gave it a JobID. */
+bool jm_job_is_copied(const struct jm_job *job);
+
+/* Whether the sandbox ITEM is on the grid already (LFN: or SB:), and not a local file. */
+bool jm_is_remote_file(struct jm_str item);
 
 /* What reports call the job: its name, else its source. */
 const char *jm_job_label(const struct jm_job *job);
@@ -109,5 +139,21 @@ struct jm_pair *jm_pairs_add(struct jm_pairs *pairs, struct jm_arena *arena, con
 void jm_pairs_set(struct jm_pairs *pairs, struct jm_arena *arena, const char *name,
                   const char *value);
 void jm_pairs_remove(struct jm_pairs *pairs, const char *name);
+
+/* Add JOB's record to BUF, as one line. */
+void jm_job_write_record(struct jm_buf *buf, const struct jm_job *job);
+
+/* Add only its keys, to a record that has been begun. */
+void jm_job_write_keys(struct jm_buf *buf, const struct jm_job *job);
+
+/* Add under KEY an object of the keys in which JOB differs from OTHER, with null for those that it
+ * lacks; or nothing if there are none. */
+void jm_job_write_differences(struct jm_buf *buf, const char *key, const struct jm_job *job,
+                              const struct jm_job *other);
+
+/* Fill JOB from RECORD (borrowed), with copies in ARENA. An unknown key, or a value of the wrong
+ * shape, fails with JM_NO. */
+int jm_job_from_record(struct jm_job *job, json_t *record, struct jm_arena *arena,
+                       struct jm_error *err);
 
 #endif

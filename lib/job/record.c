@@ -1,4 +1,4 @@
-#include "job/record.h"
+#include "job/job.h"
 
 #include <math.h>
 
@@ -145,7 +145,7 @@ static const char *read_field(struct jm_job *job, const struct jm_field *field, 
     case JM_FIELD_LIST:
         return read_list(at, value, arena) ? NULL : "a list of strings";
     default:
-        if (at == &job->extra)
+        if (at != &job->environment)
             return read_pairs(at, value, true, arena) ? NULL : "an object of strings and lists";
         return read_pairs(at, value, false, arena) ? NULL : "an object of strings";
     }

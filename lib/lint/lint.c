@@ -4,13 +4,8 @@
 
 #include "base/file.h"
 #include "base/out.h"
-#include "base/rewrite.h"
-#include "jdl/reader.h"
-#include "lint/check.h"
-#include "lint/diff.h"
-#include "lint/filter.h"
-#include "lint/fix.h"
-#include "lint/report.h"
+#include "finding/report.h"
+#include "systems/system.h"
 
 /* One fix can uncover or block another, so they go in rounds; this is far more than any needs. */
 enum { MOST_ROUNDS = 100, PIECE_BYTES = 1 << 16 };
@@ -24,43 +19,51 @@ struct run {
 
 /* How far into a file the linter is. A file that is being fixed comes in pieces. */
 struct progress {
-    size_t line, parsed, jdls;
+    const struct jm_language *language;
+    size_t line, parsed;
     size_t shown[JM_SEVERITY_COUNT]; /* apart, so that notes cannot crowd out an error */
 };
 
 /* One pass over an input. */
 struct pass {
     const struct jm_lint_options *options;
-    struct jm_jdl_reader reader;
+    const struct jm_language *language;
+    struct jm_reader reader;
     struct jm_arena scratch;
-    size_t jdls, jobs;
+    size_t jobs;
 };
+
+/* An input that no language can lint is left to the usual one, which says what it is. */
+static struct progress start_file(struct jm_input *in)
+{
+    const struct jm_language *language =
+        jm_language_of(jm_system_languages(), jm_input_peek(in, 2));
+
+    return (struct progress){language->lint ? language
+                                            : jm_language_of(jm_system_languages(), jm_str_of(""))};
+}
 
 static struct pass start_pass(const struct jm_lint_options *options, struct jm_input *in,
                               const struct progress *before)
 {
     in->line = before->line;
     return (struct pass){
-        options, {in, options->version, .count = before->parsed}, .jdls = before->jdls};
+        options, before->language, {in, options->version, .count = before->parsed}};
 }
 
-/* The next JDL with the findings that count; NULL, having released PASS, at the end. */
-static struct jm_jdl *next_linted(struct pass *pass)
+/* The next piece, with the findings that count; NULL, having released PASS, at the end. */
+static struct jm_source *next_linted(struct pass *pass)
 {
-    struct jm_jdl *jdl = jm_jdl_next(&pass->reader);
+    struct jm_source *source = pass->language->next(&pass->reader);
 
-    if (!jdl) {
+    if (!source) {
         jm_arena_release(&pass->reader.arena);
         jm_arena_release(&pass->scratch);
         return NULL;
     }
-    if (jdl->count && ++pass->jdls == 2)
-        jm_jdl_flag(jdl, JM_RULE_SEVERAL_JOBS, (struct jm_str){jdl->opening, 1},
-                    "a second job starts here, and DIRAC would merge it with the first")
-            ->help = "give each a file of its own, or send them with jm-submit";
-    pass->jobs += jm_check_jdl(jdl, pass->reader.in->name, pass->options->grid, &pass->scratch);
-    jm_filter_findings(jdl, pass->options->ignored);
-    return jdl;
+    pass->jobs += pass->language->lint(&pass->reader, pass->options->site, &pass->scratch);
+    jm_source_filter(source, jm_system_rules(), &pass->options->ignored);
+    return source;
 }
 
 static size_t fix_piece(const struct jm_lint_options *options, const char *name,
@@ -73,8 +76,8 @@ static size_t fix_piece(const struct jm_lint_options *options, const char *name,
         jm_input_open_text(&in, name, jm_buf_str(text));
         struct pass pass = start_pass(options, &in, before);
         text->n = fixed = 0;
-        for (struct jm_jdl *jdl; (jdl = next_linted(&pass));)
-            fixed += jm_fix_jdl(jdl, options->unsafe_fixes, text);
+        for (struct jm_source *source; (source = next_linted(&pass));)
+            fixed += jm_source_fix(source, options->unsafe_fixes, text);
         jm_input_close(&in);
     }
     return total;
@@ -84,14 +87,14 @@ static void report(struct run *run, struct jm_input *in, struct progress *progre
 {
     struct pass pass = start_pass(run->options, in, progress);
 
-    for (struct jm_jdl *jdl; (jdl = next_linted(&pass)); jm_out_step()) {
-        for (size_t i = 0; i < jdl->finding_count; i++) {
-            const struct jm_finding *finding = &jdl->findings[i];
+    for (struct jm_source *source; (source = next_linted(&pass)); jm_out_step()) {
+        for (size_t i = 0; i < source->finding_count; i++) {
+            const struct jm_finding *finding = &source->findings[i];
             run->findings[finding->severity]++;
             run->fixable += finding->edit_count && !finding->unsafe;
             run->guessable += finding->edit_count && finding->unsafe;
             if (progress->shown[finding->severity]++ < JM_MAX_MESSAGES)
-                jm_report_finding(run->report, &run->options->output, in->name, jdl, finding);
+                jm_report_finding(run->report, &run->options->output, in->name, source, finding);
             else
                 run->hidden++;
         }
@@ -99,7 +102,6 @@ static void report(struct run *run, struct jm_input *in, struct progress *progre
     run->jobs += pass.jobs;
     progress->line = in->line;
     progress->parsed = pass.reader.count;
-    progress->jdls = pass.jdls;
 }
 
 /* Add the fixed text of IN to NEW, and report on it; add what was read to OLD, unless that is NULL.
@@ -107,19 +109,19 @@ static void report(struct run *run, struct jm_input *in, struct progress *progre
 static size_t fix_input(struct run *run, struct jm_input *in, struct jm_buf *old,
                         struct jm_buf *new)
 {
-    struct progress progress = {0};
+    struct progress progress = start_file(in);
     struct pass pass = start_pass(run->options, in, &progress);
     struct jm_buf piece = {0};
     size_t total = 0, fixed = 0;
 
     for (bool more = true; more;) {
-        struct jm_jdl *jdl = next_linted(&pass);
+        struct jm_source *source = next_linted(&pass);
         struct jm_input result;
-        if (jdl && old)
-            jm_buf_add(old, jdl->source);
-        if (jdl)
-            fixed += jm_fix_jdl(jdl, run->options->unsafe_fixes, &piece);
-        more = jdl != NULL;
+        if (source && old)
+            jm_buf_add(old, source->text);
+        if (source)
+            fixed += jm_source_fix(source, run->options->unsafe_fixes, &piece);
+        more = source != NULL;
         if (more ? piece.n < PIECE_BYTES : in->broken)
             continue;
         total += fixed ? fixed + fix_piece(run->options, in->name, &progress, &piece) : 0;
@@ -177,10 +179,12 @@ static enum jm_status lint_file(struct run *run, const char *path)
     jm_input_open(&in, path, NULL);
     if (strcmp(path, "-") == 0 && run->options->stdin_name)
         in.name = run->options->stdin_name;
-    if (run->options->mode == JM_LINT_REPORT)
-        report(run, &in, &(struct progress){0});
-    else
+    if (run->options->mode == JM_LINT_REPORT) {
+        struct progress progress = start_file(&in);
+        report(run, &in, &progress);
+    } else {
         status = rewrite(run, path, &in);
+    }
     run->files += !in.broken;
     return jm_worse(status, jm_input_close(&in));
 }

@@ -2,20 +2,20 @@
 #ifndef JM_LINT_LINT_H
 #define JM_LINT_LINT_H
 
-#include "dirac/grid.h"
-#include "jdl/rules.h"
+#include "finding/finding.h"
+#include "job/stream.h"
 #include "record/table.h"
 
 enum jm_lint_mode { JM_LINT_REPORT, JM_LINT_FIX, JM_LINT_DIFF };
 
 struct jm_lint_options {
-    struct jm_grid *grid;
+    void *site; /* for the languages' hook lint */
     struct jm_version version;
     struct jm_output output;
     enum jm_lint_mode mode;
     bool unsafe_fixes;
-    bool strict; /* a warning fails too */
-    bool ignored[JM_RULE_COUNT];
+    bool strict;            /* a warning fails too */
+    struct jm_list ignored; /* the ids of rules */
     const char *stdin_name; /* NULL for <stdin> */
 };
 

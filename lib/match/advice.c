@@ -1,8 +1,8 @@
-#include "match/advice.h"
+#include "match/pool.h"
 
 #include "base/term.h"
-#include "match/words.h"
-#include "record/items.h"
+#include "match/result.h"
+#include "record/write.h"
 
 enum { MOST_JOB_ADVICE = 2, MOST_ATTEMPTS = 40 };
 
@@ -30,13 +30,20 @@ void jm_advice_add(struct jm_advice *advice, struct jm_change change)
     advice->changes[i] = change;
 }
 
-/* Each change counts a little, and then by how much the job gives up. Leave to run at one more
- * place costs less than another platform or the loss of a tag; going to a queue that is kept for
- * other jobs costs more. So does a queue whose pilots would still not be given the job. */
+/* Leave to run at one more place costs less than another platform or the loss of a tag. Going to a
+ * queue that is kept for other jobs costs more. */
+static double cost_of_names(enum jm_criterion check)
+{
+    if (check == JM_CHECK_SITE || check == JM_CHECK_BANNED_SITES || check == JM_CHECK_CE)
+        return 0.75;
+    return (JM_ACCESS_CHECKS | JM_CHECK_BIT(REQUIRED_TAGS)) >> check & 1 ? 2 : 1.25;
+}
+
+/* Each change of an amount counts a little, and then by how much the job gives up. A queue whose
+ * pilots would still not be given the job counts once more. */
 static double distance(const struct search *s, size_t at, const unsigned *pilot_failures)
 {
-    const unsigned mild = JM_CHECK_BIT(SITE) | JM_CHECK_BIT(BANNED_SITES) | JM_CHECK_BIT(CE);
-    const unsigned grave = JM_ACCESS_CHECKS | JM_CHECK_BIT(REQUIRED_TAGS);
+
     const struct jm_offer *offer = &s->pool->index.offers[at];
     const struct jm_offer *pilot = pilot_failures ? &s->pool->pilots.offers[at] : offer;
     bool idle_pilots = pilot_failures && pilot_failures[at] & ~s->failures[at];
@@ -49,7 +56,7 @@ static double distance(const struct search *s, size_t at, const unsigned *pilot_
         idle_pilots |= check != JM_CHECK_TIME && pilot->of[check].amount < has;
     }
     JM_EACH_CHECK (check, s->failures[at] & ~JM_AMOUNT_CHECKS)
-        sum += mild >> check & 1 ? 0.75 : grave >> check & 1 ? 2 : 1.25;
+        sum += cost_of_names(check);
     return sum + idle_pilots;
 }
 

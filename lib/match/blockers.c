@@ -1,7 +1,5 @@
 /* The checks that stop a job which fits nowhere, each as a sentence. */
-#include "base/term.h"
 #include "match/result.h"
-#include "match/words.h"
 
 /* What one check does to all resources. */
 struct tally {
@@ -35,55 +33,19 @@ static const char *names_on_offer(const struct jm_match_result *result, enum jm_
     return names.count ? jm_list_join(&names, result->arena, ", ") : "none";
 }
 
-static void add_time(struct jm_buf *text, const struct jm_match_result *result,
-                     const struct jm_offer *best)
-{
-    const struct jm_requirements *asked = &result->need.dirac;
-    int64_t work = best->of[JM_CHECK_TIME].amount;
-    const char *needed = jm_words_of_work(best, asked->cpu_time, result->arena);
-    const char *offered = jm_words_of_work(best, work, result->arena);
-
-    if (needed)
-        jm_buf_printf(text, ". At its power of %.3g, that is %s against %s%s", best->dirac->power,
-                      needed, strcmp(needed, offered) == 0 ? "just under " : "", offered);
-    if (asked->work <= work)
-        jm_buf_printf(
-            text, ". The job's own %" PRId64 " would fit, but DIRAC rounds it up to a CPU segment",
-            asked->work);
-}
-
-static void add_amounts(struct jm_buf *text, const struct jm_match_result *result,
+static void add_amounts(struct jm_buf *text, const struct jm_pool_type *type,
                         const struct jm_blocker *blocker, bool stops_all)
 {
-    const struct jm_terms *needed = &result->need.of[blocker->check];
-    int64_t offered = blocker->best->of[blocker->check].amount;
-    const char *noun = result->pool->type->noun;
-    bool memory = blocker->check == JM_CHECK_MEMORY, dirac = blocker->best->dirac;
+    const char *which = stops_all ? jm_criteria[blocker->check].offered : "nearest";
+    bool is_unset = blocker->check == JM_CHECK_MEMORY && type->memory_setting &&
+                    !blocker->best->of[JM_CHECK_MEMORY].amount;
 
-    if (memory && dirac && !offered && stops_all)
-        jm_buf_printf(text, "; no %s has a MaxRAM", noun);
+    if (is_unset && stops_all)
+        jm_buf_printf(text, "; no %s has a %s", type->noun, type->memory_setting);
+    else if (is_unset)
+        jm_buf_printf(text, "; the %s %s has no %s", which, type->noun, type->memory_setting);
     else
-        jm_buf_printf(text, "; the %s %s has %s",
-                      stops_all ? jm_criteria[blocker->check].offered : "nearest", noun,
-                      memory && dirac && !offered ? "no MaxRAM" : blocker->offered);
-    if (blocker->check == JM_CHECK_TIME && dirac)
-        add_time(text, result, blocker->best);
-    if (needed->names.count && needed->amount <= offered)
-        jm_buf_printf(text, ", but DIRAC matches only from 2 to %d %s, in jobs and %ss alike",
-                      JM_MOST_TAGGED, memory ? "GB" : "cores", noun);
-}
-
-/* DIRAC takes a job with a CE or tag that the grid has never heard of, and lets it wait. */
-static void add_slips(struct jm_buf *text, const struct jm_list *names, const struct jm_list *known)
-{
-    for (size_t i = 0; i < JM_MIN(names->count, JM_NAMES_SHOWN); i++) {
-        const char *name = names->items[i];
-        const char *meant = jm_list_has_nocase(known, name) ? NULL : jm_list_nearest(known, name);
-        if (meant) {
-            jm_buf_printf(text, ". The grid has no '%s'; did you mean '%s'?", name, meant);
-            return;
-        }
-    }
+        jm_buf_printf(text, "; the %s %s has %s", which, type->noun, blocker->offered);
 }
 
 static struct jm_blocker describe(const struct jm_match_result *result, enum jm_criterion check,
@@ -106,12 +68,11 @@ static struct jm_blocker describe(const struct jm_match_result *result, enum jm_
         jm_buf_printf(&text, "%s%s", info->needs,
                       jm_words_of_need(result->pool, &result->need, check, result->arena));
     if (info->offered && info->kind == JM_ENOUGH)
-        add_amounts(&text, result, &blocker, stops_all);
+        add_amounts(&text, result->pool->type, &blocker, stops_all);
     else if (info->offered)
         jm_buf_printf(&text, "; %s%s", info->offered, blocker.offered);
-    if (check == JM_CHECK_CE || check == JM_CHECK_TAGS)
-        add_slips(&text, &result->need.of[check].names,
-                  check == JM_CHECK_CE ? &result->pool->grid->ces : &result->pool->grid->tags);
+    if (result->pool->type->explain_blocker)
+        result->pool->type->explain_blocker(result, &blocker, &text);
     blocker.text = jm_arena_copy(result->arena, jm_buf_str(&text));
     jm_buf_release(&text);
     return blocker;

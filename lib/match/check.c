@@ -24,28 +24,27 @@ const struct jm_criterion_info jm_criteria[JM_CHECKS] = {
     [JM_CHECK_STATE] = {"state", JM_OTHER, ""},
 };
 
-/* How many of the names in PART are in WHOLE. DIRAC's database ignores case, and Slurm does not. */
-static size_t shared(const struct jm_offer *offer, const struct jm_list *part,
-                     const struct jm_list *whole)
+size_t jm_offer_shared(const struct jm_offer *offer, const struct jm_list *part,
+                       const struct jm_list *whole)
 {
     size_t count = 0;
 
     for (size_t i = 0; i < part->count; i++)
-        count += (offer->dirac ? jm_list_has_nocase : jm_list_has)(whole, part->items[i]);
+        count += (offer->ignores_case ? jm_list_has_nocase : jm_list_has)(whole, part->items[i]);
     return count;
 }
 
 static bool has_tags(const struct jm_offer *offer, const struct jm_list *tags)
 {
     for (size_t i = 0; i < tags->count; i++)
-        if (!jm_description_has_tag(offer->dirac, tags->items[i]))
+        if (!offer->rules->has_tag(offer, tags->items[i]))
             return false;
     return true;
 }
 
 const char *jm_offer_fault(const struct jm_offer *offer, const struct jm_need *need)
 {
-    return offer->dirac ? jm_description_fault(offer->dirac, &need->dirac) : offer->fault;
+    return offer->rules ? offer->rules->fault(offer, need) : offer->fault;
 }
 
 bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need,
@@ -57,33 +56,21 @@ bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need,
         return true;
     switch (check) {
     case JM_CHECK_REQUIRED_TAGS:
-        return shared(offer, offered, needed) == offered->count;
+        return jm_offer_shared(offer, offered, needed) == offered->count;
     case JM_CHECK_BANNED_SITES:
-        return shared(offer, offered, needed) < offered->count;
+        return jm_offer_shared(offer, offered, needed) < offered->count;
     case JM_CHECK_RUNNING_LIMIT:
-        return !jm_description_is_closed(offer->dirac, &need->dirac);
+    case JM_CHECK_OWNER:
+        return offer->rules->passes(offer, need, check);
     case JM_CHECK_STATE:
         return !jm_offer_fault(offer, need);
-    case JM_CHECK_OWNER:
-        return (need->shares_jobs && offer->dirac->groups.count) || !needed->count ||
-               shared(offer, needed, offered);
+
     default:
         if (jm_criteria[check].kind == JM_ONE_OF)
-            return !needed->count || shared(offer, needed, offered);
+            return !needed->count || jm_offer_shared(offer, needed, offered);
         return needed->count ? has_tags(offer, needed)
                              : need->of[check].amount <= offer->of[check].amount;
     }
-}
-
-bool jm_offer_skips_checks(const struct jm_offer *offer, const struct jm_need *need)
-{
-    struct jm_list groups = offer->of[JM_CHECK_GROUP].names;
-
-    if (offer->takes_any & JM_CHECK_BIT(OWNER) || groups.count < 2 || !need->dirac.owner)
-        return false;
-    groups.count--; /* the last is checked in full */
-    return shared(offer, &need->of[JM_CHECK_GROUP].names, &groups) &&
-           jm_offer_passes(offer, need, JM_CHECK_OWNER) && !jm_offer_fault(offer, need);
 }
 
 unsigned jm_offer_failures(const struct jm_offer *offer, const struct jm_need *need)
@@ -92,5 +79,5 @@ unsigned jm_offer_failures(const struct jm_offer *offer, const struct jm_need *n
 
     JM_EACH_CHECK (check, ~offer->takes_any & JM_ALL_CHECKS)
         failures |= (unsigned)!jm_offer_passes(offer, need, check) << check;
-    return failures && jm_offer_skips_checks(offer, need) ? 0 : failures;
+    return failures && offer->rules && offer->rules->skips_checks(offer, need) ? 0 : failures;
 }

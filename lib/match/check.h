@@ -1,8 +1,9 @@
-/* What a job needs, what a resource offers, and the checks between them, for DIRAC and Slurm. */
+/* What a job needs, what a resource offers, and the checks between them. */
 #ifndef JM_MATCH_CHECK_H
 #define JM_MATCH_CHECK_H
 
-#include "dirac/description.h"
+#include "base/map.h"
+#include "job/job.h"
 
 enum jm_criterion {
     /* Amounts. */
@@ -10,7 +11,7 @@ enum jm_criterion {
     JM_CHECK_CORES,
     JM_CHECK_GPUS,
     JM_CHECK_TIME,
-    JM_CHECK_DEFAULT_MEMORY, /* in cores: Slurm gives memory for each to a job that asks for none */
+    JM_CHECK_DEFAULT_MEMORY, /* in cores: a job that asks for no memory gets some for each */
     /* Names. */
     JM_CHECK_PLATFORM,
     JM_CHECK_TAGS,
@@ -41,7 +42,7 @@ enum jm_criterion {
          check##_left &= check##_left - 1)
 
 enum jm_criterion_kind {
-    JM_ENOUGH, /* the offer has the amount or, if DIRAC turns that into tags, each of those */
+    JM_ENOUGH, /* the offer has the amount or, if the job asks for it by tags, each of those */
     JM_ONE_OF, /* the offer has one of the names, or takes any */
     JM_ALL_OF, /* the offer has each of the names */
     JM_OTHER,  /* a rule of its own */
@@ -58,7 +59,7 @@ extern const struct jm_criterion_info jm_criteria[JM_CHECKS];
 /* One side of a check. A need with neither names nor an amount asks for nothing. */
 struct jm_terms {
     struct jm_list names;
-    int64_t amount; /* bytes, cores, GPUs; work for DIRAC and seconds for Slurm */
+    int64_t amount; /* bytes, cores, GPUs; for time, seconds or work */
 };
 
 /* An amount on offer that has no bound, or none that is known. */
@@ -67,17 +68,34 @@ struct jm_terms {
 struct jm_need {
     const char *refusal; /* why the job is never queued; the rest then means nothing */
     struct jm_terms of[JM_CHECKS];
-    struct jm_list notes;         /* what the user should know, wherever it fits */
-    struct jm_requirements dirac; /* zeroed for Slurm */
-    bool shares_jobs;             /* its group has the property JobSharing */
+    struct jm_list notes; /* what the user should know, wherever it fits */
+    const void *native;   /* the system's own form of it */
+};
+
+struct jm_offer;
+
+/* The rules that a system has beyond comparing names and amounts. */
+struct jm_own_rules {
+    /* Whether OFFER has TAG, which it need not list. */
+    bool (*has_tag)(const struct jm_offer *offer, const char *tag);
+    /* For the checks of the owner and the running limit. */
+    bool (*passes)(const struct jm_offer *offer, const struct jm_need *need,
+                   enum jm_criterion check);
+    /* Why OFFER takes no such job at all, or NULL. */
+    const char *(*fault)(const struct jm_offer *offer, const struct jm_need *need);
+    /* Whether OFFER, which checks the owner, gets the job whatever the other checks say. */
+    bool (*skips_checks)(const struct jm_offer *offer, const struct jm_need *need);
 };
 
 struct jm_offer {
     struct jm_terms of[JM_CHECKS];
-    unsigned takes_any;                 /* the checks that every need passes */
-    const struct jm_description *dirac; /* NULL for Slurm */
-    const char *fault;                  /* Slurm's reason to start no job */
-    size_t resource;                    /* its place in the pool */
+    unsigned takes_any;               /* the checks that every need passes */
+    bool ignores_case;                /* in names */
+    double power;                     /* the work of one second there; 0 if it is not known */
+    const char *fault;                /* why it starts no job at all, or NULL */
+    const struct jm_own_rules *rules; /* needed only if it checks tags, owners or running limits */
+    const void *native;               /* for those rules */
+    size_t resource;                  /* its place in the pool */
 };
 
 /* The predicate. */
@@ -87,9 +105,9 @@ bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need,
 /* The checks that NEED fails at OFFER. */
 unsigned jm_offer_failures(const struct jm_offer *offer, const struct jm_need *need);
 
-/* Whether DIRAC gives the job to OFFER with no further check. That is a defect, which shows when a
- * pilot names an owner and several groups. */
-bool jm_offer_skips_checks(const struct jm_offer *offer, const struct jm_need *need);
+/* How many of the names in PART are in WHOLE, as OFFER compares them. */
+size_t jm_offer_shared(const struct jm_offer *offer, const struct jm_list *part,
+                       const struct jm_list *whole);
 
 /* Why OFFER takes no such job at all, or NULL. */
 const char *jm_offer_fault(const struct jm_offer *offer, const struct jm_need *need);

@@ -1,8 +1,6 @@
 /* The table of --explain: a row for each resource, and a column for each thing the job asks for. */
 #include "base/term.h"
-#include "base/units.h"
-#include "match/report.h"
-#include "match/words.h"
+#include "match/result.h"
 
 #define COLUMN_CHECKS (JM_AMOUNT_CHECKS | JM_CHECK_BIT(PLATFORM) | JM_CHECK_BIT(TAGS))
 
@@ -44,7 +42,8 @@ static const char *figure(const struct jm_match_result *result, enum jm_criterio
 {
     if (jm_criteria[check].kind != JM_ENOUGH)
         return strlen(words) > WIDEST_VALUE ? first_of(&terms->names, result->arena) : words;
-    bool bare = check != JM_CHECK_MEMORY && (check != JM_CHECK_TIME || result->pool->grid) &&
+    bool bare = check != JM_CHECK_MEMORY &&
+                (check != JM_CHECK_TIME || result->pool->type->work_name) &&
                 terms->amount != JM_UNBOUNDED;
     return bare ? jm_arena_printf(result->arena, "%" PRId64, terms->amount) : words;
 }

@@ -175,7 +175,7 @@ jm_bits *jm_index_fits(struct jm_index *index, const struct jm_need *need, struc
 
     if (index->checks & JM_CHECK_BIT(OWNER))
         JM_EACH_BIT (i, index, index->of[JM_CHECK_OWNER].picky)
-            if (jm_offer_skips_checks(&index->offers[i], need))
+            if (index->offers[i].rules->skips_checks(&index->offers[i], need))
                 jm_bits_add(set, i);
     return set;
 }

@@ -1,10 +1,9 @@
 /* The answers that are given job by job. Each is worked out once for a class of equal jobs. */
 #include "base/out.h"
-#include "job/record.h"
+#include "job/job.h"
 #include "match/classes.h"
 #include "match/match.h"
-#include "match/report.h"
-#include "match/words.h"
+#include "match/result.h"
 #include "record/write.h"
 
 enum { JOB, VERDICT, COUNT, RESOURCES, REASON, COLUMNS };

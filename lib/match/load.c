@@ -3,7 +3,7 @@
 #include "match/classes.h"
 #include "match/match.h"
 #include "match/oversized.h"
-#include "match/report.h"
+#include "match/result.h"
 #include "record/write.h"
 
 enum { RESOURCE, JOBS, OVERSIZED, LOAD, COLUMNS };
@@ -39,7 +39,10 @@ static void count(struct run *run, const jm_bits *fits, const struct jm_list *ta
 
     for (size_t w = 0; fits && w < run->pool->index.words; w++)
         any |= fits[w] & run->chosen[w];
-    run->verdicts[!fits ? JM_REFUSED : any ? JM_FITS : JM_NOWHERE] += jobs;
+    if (!fits)
+        run->verdicts[JM_NOT_QUEUED] += jobs;
+    else
+        run->verdicts[any ? JM_FITS : JM_NOWHERE] += jobs;
     if (any)
         jm_loads_add(run->loads, run->pool, fits, tags, jobs);
 }
@@ -93,15 +96,15 @@ static int count_job(struct jm_job *job, struct jm_arena *arena, void *context,
         return -1;
     const jm_bits *fits = need.refusal ? NULL : jm_index_fits(&pool->index, &need, arena);
     if (sorts)
-        add_class(run, fits, &need.dirac.tags);
+        add_class(run, fits, &need.of[JM_CHECK_REQUIRED_TAGS].names);
     else
-        count(run, fits, &need.dirac.tags, 1);
+        count(run, fits, &need.of[JM_CHECK_REQUIRED_TAGS].names, 1);
     return 0;
 }
 
 static int64_t all_jobs(const struct run *run)
 {
-    return run->verdicts[JM_FITS] + run->verdicts[JM_NOWHERE] + run->verdicts[JM_REFUSED];
+    return run->verdicts[JM_FITS] + run->verdicts[JM_NOWHERE] + run->verdicts[JM_NOT_QUEUED];
 }
 
 static void print_rows(const struct run *run, struct jm_table *table)

@@ -2,7 +2,7 @@
 #ifndef JM_MATCH_MATCH_H
 #define JM_MATCH_MATCH_H
 
-#include "jdl/stream.h"
+#include "job/stream.h"
 #include "match/pool.h"
 #include "record/table.h"
 
@@ -27,8 +27,5 @@ enum jm_status jm_match_against(const struct jm_match *match);
 
 /* How many jobs fit each resource? The pool should keep the resources that are not chosen. */
 enum jm_status jm_match_load(const struct jm_match *match);
-
-/* What is wrong with the configuration of the queues? It reads no job. JM_NO on an error. */
-enum jm_status jm_match_audit(const struct jm_match *match);
 
 #endif

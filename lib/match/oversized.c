@@ -1,8 +1,5 @@
 #include "match/oversized.h"
 
-#include "base/term.h"
-#include "match/dirac.h"
-
 /* Whether the set FITS has a queue of LOAD's CE that is smaller. */
 static bool has_smaller(const struct jm_load *loads, const struct jm_load *load,
                         const jm_bits *fits)
@@ -15,22 +12,13 @@ static bool has_smaller(const struct jm_load *loads, const struct jm_load *load,
     return false;
 }
 
-/* Tags that DIRAC gives to large jobs by itself come first. The last is one that users must add. */
-static void list_remedies(struct jm_load *load, const struct jm_description *queue,
-                          struct jm_arena *arena)
+static void list_remedies(struct jm_load *load, struct jm_pool *pool, size_t place)
 {
-    int64_t gb = jm_description_gb(queue), cores = jm_description_cores(queue);
-    int64_t size = queue->max_ram / JM_MB_IN_GB_TAG;
-    const char *const tags[JM_MOST_REMEDIES] = {
-        cores > 1 ? "MultiProcessor" : NULL,
-        cores > 1 ? jm_arena_printf(arena, "%" PRId64 "Processors", cores) : NULL,
-        gb ? jm_arena_printf(arena, "%" PRId64 "GB", gb) : NULL,
-        size > 0 ? jm_arena_printf(arena, "Memory%" PRId64 "G", size) : "Large",
-    };
+    struct jm_list tags = {0};
 
-    for (size_t i = 0; i < JM_MOST_REMEDIES; i++)
-        if (tags[i] && !jm_list_has_nocase(&queue->required_tags, tags[i]))
-            load->remedies[load->remedy_count++].tag = tags[i];
+    pool->type->list_size_tags(&pool->resources[place], &tags, &pool->arena);
+    for (size_t i = 0; i < JM_MIN(tags.count, JM_MOST_REMEDIES); i++)
+        load->remedies[load->remedy_count++].tag = tags.items[i];
 }
 
 struct jm_load *jm_loads_of(struct jm_pool *pool)
@@ -49,7 +37,7 @@ struct jm_load *jm_loads_of(struct jm_pool *pool)
     }
     for (size_t i = 0; i < pool->count; i++)
         if (has_smaller(loads, &loads[i], pool->index.all))
-            list_remedies(&loads[i], all[i].offers->dirac, &pool->arena);
+            list_remedies(&loads[i], pool, i);
         else
             loads[i].end = loads[i].first;
     return loads;
@@ -107,9 +95,8 @@ struct jm_advice *jm_load_advice(const struct jm_load *loads, struct jm_pool *po
                                  struct jm_arena *arena)
 {
     const struct jm_load *load = &loads[place];
-    const struct jm_queue *queue = pool->resources[place].native;
+    const struct jm_resource *queue = &pool->resources[place];
     const struct jm_remedy *best = NULL;
-    struct jm_queue changed;
 
     for (const struct jm_remedy *r = load->remedies; r < load->remedies + load->remedy_count; r++)
         if (r->still_oversized < load->oversized && (!best || harm(r) < harm(best)))
@@ -118,12 +105,5 @@ struct jm_advice *jm_load_advice(const struct jm_load *loads, struct jm_pool *po
         return NULL;
     struct jm_advice *advice = jm_arena_alloc(arena, sizeof *advice);
     *advice = (struct jm_advice){arena, false, queue->name, .remark = effect(load, best, arena)};
-    /* A pilot with no Tag drops its RequiredTag, and would take the small jobs all the same. */
-    if (!jm_list_has(&queue->pilot.tags, best->tag))
-        jm_dirac_extend_option(advice, queue->section, "Tag", best->tag);
-    jm_dirac_extend_option(advice, queue->section, "RequiredTag", best->tag);
-    jm_dirac_try_advice(pool, queue, advice, &changed);
-    return !changed.advertised.fault && jm_list_has(&changed.advertised.required_tags, best->tag)
-               ? advice
-               : NULL;
+    return pool->type->require_tag(pool, queue, best->tag, advice) ? advice : NULL;
 }

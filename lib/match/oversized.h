@@ -3,7 +3,7 @@
 #ifndef JM_MATCH_OVERSIZED_H
 #define JM_MATCH_OVERSIZED_H
 
-#include "match/advice.h"
+#include "match/pool.h"
 
 enum { JM_MOST_REMEDIES = 4 };
 
@@ -25,7 +25,8 @@ struct jm_load {
 /* A load of no jobs for each resource of POOL, in its arena. */
 struct jm_load *jm_loads_of(struct jm_pool *pool);
 
-/* Count JOBS that have the TAGS (as DIRAC makes them) and fit the set of offers FITS. */
+/* Count JOBS that have the TAGS (with those that the system adds) and fit the set of offers FITS.
+ */
 void jm_loads_add(struct jm_load *loads, const struct jm_pool *pool, const jm_bits *fits,
                   const struct jm_list *tags, int64_t jobs);
 

@@ -8,6 +8,7 @@ struct jm_pool *jm_pool_new(const struct jm_pool_type *type, const char *origin)
 
     pool->type = type;
     pool->origin = origin;
+    pool->version = JM_UNSET;
     return pool;
 }
 
@@ -45,7 +46,10 @@ static int unknown(struct jm_pool *pool, bool is_site, const char *word, struct 
     struct jm_map seen = {0};
 
     for (const struct jm_resource *r = pool->resources; r < pool->resources + pool->count; r++) {
-        const char *name = is_site ? r->site : strchr(word, '/') ? r->name : r->short_name;
+        const char *name = strchr(word, '/') ? r->name : r->short_name;
+
+        if (is_site)
+            name = r->site;
         void **slot = name && r->chosen ? jm_map_slot(&seen, &pool->arena, jm_str_of(name)) : NULL;
         if (slot && !*slot)
             jm_list_add(*slot = &names, &pool->arena, name);

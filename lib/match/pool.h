@@ -1,8 +1,8 @@
-/* The resources that jobs are matched against: a grid's queues, pilots, or Slurm's partitions. */
+/* The resources that jobs are matched against: queues, pilots or partitions. */
 #ifndef JM_MATCH_POOL_H
 #define JM_MATCH_POOL_H
 
-#include "dirac/queue.h"
+#include "base/buf.h"
 #include "match/index.h"
 
 struct jm_resource {
@@ -10,20 +10,24 @@ struct jm_resource {
     const char *short_name; /* the end of that, after SITE/CE/ for a queue */
     const char *site;       /* NULL for a partition */
     const void *family;     /* queues of one CE have the same; else NULL */
-    void *native;           /* the struct jm_queue or jm_partition */
-    const char *caveat;     /* a warning for jobs that fit, to follow its name; or NULL */
+    void *native;           /* the system's own form of it */
+
     bool chosen;
     struct jm_offer *offers; /* a job fits if one takes it: a partition has one a shape of node */
     size_t offer_count;
 };
 
 struct jm_advice;
+struct jm_blocker;
+struct jm_match_result;
 struct jm_pool;
 
 /* What differs between the systems. */
 struct jm_pool_type {
     const char *noun;
     unsigned checks;
+    const char *work_name;      /* if time is counted as work, the name for that; else NULL */
+    const char *memory_setting; /* if a resource may lack a figure for memory, its name */
 
     /* Add to KEY all of JOB that its result depends on. */
     void (*key)(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
@@ -42,22 +46,36 @@ struct jm_pool_type {
     struct jm_offer (*adjust_resource)(struct jm_pool *pool, const struct jm_need *need,
                                        const struct jm_offer *offer, unsigned failures,
                                        struct jm_advice *advice);
+
+    /* The rest are optional. Add to TEXT, the sentence for BLOCKER, what only this system knows. */
+    void (*explain_blocker)(const struct jm_match_result *result, const struct jm_blocker *blocker,
+                            struct jm_buf *text);
+
+    /* Add to RESULT's warnings. */
+    void (*warn)(struct jm_match_result *result);
+
+    /* For resources that have a family. Add to TAGS those that RESOURCE might require, to
+     * keep small jobs away; the best first. */
+    void (*list_size_tags)(const struct jm_resource *resource, struct jm_list *tags,
+                           struct jm_arena *arena);
+
+    /* Add to ADVICE the changes that make it require TAG. Return whether they do. */
+    bool (*require_tag)(struct jm_pool *pool, const struct jm_resource *resource, const char *tag,
+                        struct jm_advice *advice);
 };
 
 struct jm_pool {
     const struct jm_pool_type *type;
-    const char *origin; /* the file, or "live" */
+    const char *origin;      /* the file, or "live" */
+    const char *system;      /* its name and version, for people */
+    const char *version_key; /* with which records give the version */
+    int64_t version;         /* JM_UNSET if they give none */
     struct jm_resource *resources;
     size_t count;
     struct jm_index index;  /* of all their offers, in order */
     struct jm_index pilots; /* for queues: what the pilots of each will offer; else empty */
 
-    struct jm_grid *grid; /* borrowed; NULL for Slurm */
-    struct jm_circumstances circumstances;
-    const struct jm_queue *untagged[2]; /* in version 8, one with too much memory to be tagged, and
-                                         one with too many cores */
-    struct jm_map features;             /* of all Slurm's nodes */
-    const void *settings;               /* of the Slurm target, as borrowed JSON */
+    void *native; /* the system's own */
     struct jm_arena arena;
 };
 
@@ -82,5 +100,43 @@ static inline struct jm_resource *jm_pool_owner(const struct jm_pool *pool,
 {
     return &pool->resources[offer->resource];
 }
+
+/* The smallest changes, to a job or to a resource, that make the job fit. */
+
+struct jm_change {
+    const char *name;  /* of the attribute, the option of jm, or the setting */
+    const char *value; /* as it is written there; NULL to remove it */
+    const char *line;  /* the change, ready to be copied */
+    const char *where; /* NULL in the job; else the section or partition */
+    void *section;     /* the system's own form of that */
+};
+
+struct jm_advice {
+    struct jm_arena *arena;
+    bool to_job;
+    const char *resource;         /* where the job then fits */
+    const struct jm_offer *offer; /* the one that a job missed there; NULL for a load's remedy */
+    const char *how;              /* for a job: what follows the resource's name in the sentence */
+    const char *remark;           /* a sentence to add, or to say in place of changes; or NULL */
+    struct jm_change *changes;
+    size_t count;
+    struct jm_advice *next;
+};
+
+/* Advice, the best first and never none, for a JOB that fits nowhere and has FAILURES at each of
+ * POOL's offers. Each piece that has changes has been checked by matching again. */
+struct jm_advice *jm_advise(struct jm_pool *pool, const struct jm_job *job,
+                            const struct jm_need *need, const unsigned *failures,
+                            struct jm_arena *arena);
+
+/* Add CHANGE, in place of an earlier one to the same thing. */
+void jm_advice_add(struct jm_advice *advice, struct jm_change change);
+
+/* Add a piece of advice to BUF, as indented text for people. LEAD starts its first sentence. */
+void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const char *lead,
+                     bool color);
+
+/* Add ADVICE and all that follows it to the record in BUF. */
+void jm_advice_write_key(struct jm_buf *buf, const struct jm_advice *advice);
 
 #endif

@@ -1,25 +1,24 @@
 /* The keys of a match record. */
-#include "match/report.h"
-#include "match/words.h"
-#include "record/items.h"
+#include "match/result.h"
+#include "record/write.h"
 
 /* An amount's keys end in its unit. */
 static void write_amounts(struct jm_buf *buf, const struct jm_match_result *result,
                           const struct jm_offer *offer, enum jm_criterion check)
 {
-    static const char *const keys[][2] = {{"need_bytes", "offer_bytes"},
-                                          {"need_count", "offer_count"},
-                                          {"need_work", "offer_work"},
-                                          {"need_s", "offer_s"}};
-    int unit = check == JM_CHECK_MEMORY ? 0
-               : check != JM_CHECK_TIME ? 1
-               : result->pool->grid     ? 2
-                                        : 3;
+    const char *unit = check == JM_CHECK_MEMORY ? "bytes" : "count";
+    const char *const sides[] = {"need", "offer"};
     const int64_t amounts[] = {result->need.of[check].amount, offer->of[check].amount};
 
-    for (size_t side = 0; side < JM_LENGTH(amounts); side++)
+    if (check == JM_CHECK_TIME)
+        unit = result->pool->type->work_name ? "work" : "s";
+    for (size_t side = 0; side < JM_LENGTH(amounts); side++) {
+        char key[sizeof "offer_bytes"];
+
+        stpcpy(stpcpy(stpcpy(key, sides[side]), "_"), unit);
         if (amounts[side] && amounts[side] != JM_UNBOUNDED)
-            jm_record_int(buf, keys[unit][side], amounts[side]);
+            jm_record_int(buf, key, amounts[side]);
+    }
 }
 
 static void begin_check(struct jm_buf *buf, const struct jm_match_result *result,
@@ -70,11 +69,10 @@ static void write_explanation(struct jm_buf *buf, struct jm_match_result *result
 
 void jm_result_write_keys(struct jm_buf *buf, struct jm_match_result *result, bool explain)
 {
-    const struct jm_grid *grid = result->pool->grid;
 
     jm_record_text(buf, "verdict", jm_verdict_names[result->verdict]);
     jm_record_list(buf, "resources", &result->resources);
-    jm_record_int(buf, "dirac", grid && grid->version.major ? grid->version.major : JM_UNSET);
+    jm_record_int(buf, result->pool->version_key, result->pool->version);
     jm_record_text(buf, "reason", result->need.refusal);
     if (result->verdict == JM_NOWHERE) {
         write_blockers(buf, result);
@@ -82,6 +80,6 @@ void jm_result_write_keys(struct jm_buf *buf, struct jm_match_result *result, bo
     }
     if (result->warnings.count)
         jm_record_list(buf, "warnings", &result->warnings);
-    if (explain && result->verdict != JM_REFUSED)
+    if (explain && result->verdict != JM_NOT_QUEUED)
         write_explanation(buf, result);
 }

@@ -1,25 +1,18 @@
-#include "match/report.h"
+#include "match/result.h"
 
 #include "base/term.h"
-#include "match/words.h"
 
 enum { RESOURCES_SHOWN = 6 };
 
 void jm_pool_write_heading(struct jm_buf *buf, const struct jm_pool *pool, bool color)
 {
-    const struct jm_version *version = pool->grid ? &pool->grid->version : NULL;
+
     size_t count = 0;
 
     for (size_t i = 0; i < pool->count; i++)
         count += pool->resources[i].chosen;
     jm_buf_puts(buf, jm_color_code(JM_DIM, color));
-    if (!version)
-        jm_buf_puts(buf, "Slurm, ");
-    else if (!version->major)
-        jm_buf_puts(buf, "DIRAC 9 (assumed), ");
-    else
-        jm_buf_printf(buf, "DIRAC %d%s, ", version->major,
-                      version->memory != version->major ? " (memory as in 8)" : "");
+    jm_buf_printf(buf, "%s, ", pool->system);
     jm_buf_visible(buf, jm_str_of(pool->origin));
     jm_buf_printf(buf, ": %zu %s%s%s\n", count, pool->type->noun, jm_plural(count),
                   jm_color_code(JM_PLAIN, color));
@@ -27,11 +20,11 @@ void jm_pool_write_heading(struct jm_buf *buf, const struct jm_pool *pool, bool 
 
 void jm_verdicts_write(struct jm_buf *buf, const int64_t counts[JM_VERDICTS])
 {
-    int64_t all = counts[JM_FITS] + counts[JM_NOWHERE] + counts[JM_REFUSED];
+    int64_t all = counts[JM_FITS] + counts[JM_NOWHERE] + counts[JM_NOT_QUEUED];
 
     jm_buf_printf(
         buf, "%" PRId64 " job%s: %" PRId64 " fit, %" PRId64 " nowhere, %" PRId64 " refused\n", all,
-        jm_plural((size_t)all), counts[JM_FITS], counts[JM_NOWHERE], counts[JM_REFUSED]);
+        jm_plural((size_t)all), counts[JM_FITS], counts[JM_NOWHERE], counts[JM_NOT_QUEUED]);
 }
 
 const char *jm_result_reason(const struct jm_match_result *result)
@@ -100,16 +93,12 @@ static void write_advice(struct jm_buf *buf, const struct jm_match_result *resul
 {
     for (const struct jm_advice *advice = result->advice; advice; advice = advice->next) {
         bool first = advice == result->advice;
-        bool in_jdl = result->pool->grid && advice->count &&
-                      strcmp(advice->changes[0].name, "OwnerGroup") != 0;
         const char *lead =
-            advice->to_job ? jm_arena_printf(result->arena, "%s fit %s%s:", first ? "To" : "Or, to",
-                                             advice->resource,
-                                             in_jdl               ? ", change the JDL"
-                                             : result->pool->grid ? ""
-                                                                  : ", give")
-            : first        ? "Ask the administrator to set:"
-                           : "Or ask the administrator to set:";
+            first ? "Ask the administrator to set:" : "Or ask the administrator to set:";
+
+        if (advice->to_job)
+            lead = jm_arena_printf(result->arena, "%s fit %s%s:", first ? "To" : "Or, to",
+                                   advice->resource, advice->how);
         jm_advice_write(buf, advice, lead, color);
     }
 }
@@ -119,7 +108,7 @@ void jm_result_write_text(struct jm_buf *buf, struct jm_match_result *result, bo
 {
     const struct jm_pool *pool = result->pool;
 
-    if (result->verdict == JM_REFUSED) {
+    if (result->verdict == JM_NOT_QUEUED) {
         jm_buf_colored(buf, "refused", JM_RED, color);
         jm_buf_puts(buf, "\n  ");
         jm_buf_wrapped(buf, result->need.refusal, 2);

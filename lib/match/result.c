@@ -7,7 +7,7 @@ int jm_result_of(struct jm_match_result *result, struct jm_pool *pool, const str
 {
     const struct jm_resource *last = NULL;
 
-    *result = (struct jm_match_result){pool, arena, JM_REFUSED};
+    *result = (struct jm_match_result){pool, arena, JM_NOT_QUEUED};
     if (pool->type->need_of(pool, job, arena, &result->need, err) < 0)
         return -1;
     if (result->need.refusal)
@@ -47,7 +47,7 @@ void jm_result_weigh(struct jm_match_result *result)
 
 void jm_result_explain(struct jm_match_result *result, const struct jm_job *job)
 {
-    if (result->verdict == JM_REFUSED)
+    if (result->verdict == JM_NOT_QUEUED)
         return;
     if (result->verdict == JM_NOWHERE) {
         jm_result_weigh(result);
@@ -55,5 +55,7 @@ void jm_result_explain(struct jm_match_result *result, const struct jm_job *job)
             jm_advise(result->pool, job, &result->need, result->failures, result->arena);
         jm_result_find_blockers(result);
     }
-    jm_result_find_warnings(result);
+    result->warnings = result->need.notes;
+    if (result->pool->type->warn)
+        result->pool->type->warn(result);
 }

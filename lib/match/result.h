@@ -2,9 +2,9 @@
 #ifndef JM_MATCH_RESULT_H
 #define JM_MATCH_RESULT_H
 
-#include "match/advice.h"
+#include "match/pool.h"
 
-enum jm_verdict { JM_FITS, JM_NOWHERE, JM_REFUSED, JM_VERDICTS };
+enum jm_verdict { JM_FITS, JM_NOWHERE, JM_NOT_QUEUED, JM_VERDICTS };
 
 /* "fits", "nowhere", "refused" */
 extern const char *const jm_verdict_names[JM_VERDICTS];
@@ -47,8 +47,51 @@ void jm_result_weigh(struct jm_match_result *result);
 /* Add the warnings and, if JOB fits nowhere, the blockers and advice. */
 void jm_result_explain(struct jm_match_result *result, const struct jm_job *job);
 
-/* The parts of that; the blockers need the advice. */
+/* The part of that which follows the advice. */
 void jm_result_find_blockers(struct jm_match_result *result);
-void jm_result_find_warnings(struct jm_match_result *result);
+
+/* Needs and offers in the user's terms. All text lives in ARENA. */
+
+enum { JM_NAMES_SHOWN = 4 }; /* in a sentence; the rest are counted */
+
+/* "16 GiB", "4 cores", "EL8 or EL9". */
+const char *jm_words_of_need(const struct jm_pool *pool, const struct jm_need *need,
+                             enum jm_criterion check, struct jm_arena *arena);
+const char *jm_words_of_offer(const struct jm_pool *pool, const struct jm_offer *offer,
+                              const struct jm_need *need, enum jm_criterion check,
+                              struct jm_arena *arena);
+
+/* "memory (needs 16 GiB; it has 7.8 GiB)" */
+const char *jm_words_of_failure(const struct jm_pool *pool, const struct jm_offer *offer,
+                                const struct jm_need *need, enum jm_criterion check,
+                                struct jm_arena *arena);
+
+/* The time that WORK takes at OFFER ("2.6 h"); NULL if its power is not known. */
+const char *jm_words_of_work(const struct jm_offer *offer, int64_t work, struct jm_arena *arena);
+
+/* The tags of NEED that OFFER lacks. */
+struct jm_list jm_tags_lacking(const struct jm_offer *offer, const struct jm_need *need,
+                               struct jm_arena *arena);
+
+/* A result as a record, and as text for people. Neither names the job, so equal jobs share them. */
+
+/* Add the keys of a match record, from "verdict" on. With EXPLAIN, every check is among them. */
+void jm_result_write_keys(struct jm_buf *buf, struct jm_match_result *result, bool explain);
+
+/* Add what follows the job's name and a colon. With EXPLAIN, it has the table of checks. */
+void jm_result_write_text(struct jm_buf *buf, struct jm_match_result *result, bool explain,
+                          bool color);
+
+/* Add that table. */
+void jm_result_write_table(struct jm_buf *buf, struct jm_match_result *result, bool color);
+
+/* Why the job does not fit, in one line; NULL if it fits. */
+const char *jm_result_reason(const struct jm_match_result *result);
+
+/* Add "SYSTEM, grid.cfg: 5 queues" as a line. */
+void jm_pool_write_heading(struct jm_buf *buf, const struct jm_pool *pool, bool color);
+
+/* Add "9 jobs: 6 fit, 2 nowhere, 1 refused" as a line. */
+void jm_verdicts_write(struct jm_buf *buf, const int64_t counts[JM_VERDICTS]);
 
 #endif

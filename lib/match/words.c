@@ -1,4 +1,4 @@
-#include "match/words.h"
+#include "match/result.h"
 
 #include "base/term.h"
 #include "base/units.h"
@@ -19,8 +19,8 @@ static const char *amount_words(const struct jm_pool *pool, enum jm_criterion ch
     if (check != JM_CHECK_TIME)
         return jm_arena_printf(arena, "%" PRId64 " %s%s", amount,
                                check == JM_CHECK_GPUS ? "GPU" : "core", jm_plural((size_t)amount));
-    if (pool->grid)
-        return jm_arena_printf(arena, "CPUTime %" PRId64, amount);
+    if (pool->type->work_name)
+        return jm_arena_printf(arena, "%s %" PRId64, pool->type->work_name, amount);
     return jm_arena_strdup(arena, jm_duration_option(amount).text);
 }
 
@@ -44,7 +44,7 @@ const char *jm_words_of_need(const struct jm_pool *pool, const struct jm_need *n
 
 const char *jm_words_of_work(const struct jm_offer *offer, int64_t work, struct jm_arena *arena)
 {
-    double power = offer->dirac ? offer->dirac->power : 0;
+    double power = offer->power;
 
     return power > 0 ? jm_arena_strdup(arena, jm_duration_label(jm_seconds_of(work, power)).text)
                      : NULL;
@@ -61,7 +61,8 @@ const char *jm_words_of_offer(const struct jm_pool *pool, const struct jm_offer 
     if (jm_criteria[check].kind != JM_ENOUGH && terms->names.count)
         return jm_list_brief(&terms->names, arena, JM_NAMES_SHOWN);
     if (jm_criteria[check].kind != JM_ENOUGH)
-        return jm_criteria[check].kind == JM_ONE_OF && offer->dirac ? "any" : "none";
+        return jm_criteria[check].kind == JM_ONE_OF && offer->takes_any >> check & 1 ? "any"
+                                                                                     : "none";
     if (terms->amount == JM_UNBOUNDED)
         return "no limit";
     if (check != JM_CHECK_MEMORY)
@@ -94,7 +95,7 @@ struct jm_list jm_tags_lacking(const struct jm_offer *offer, const struct jm_nee
     struct jm_list lacking = {0};
 
     for (size_t i = 0; i < tags->count; i++)
-        if (!jm_description_has_tag(offer->dirac, tags->items[i]))
+        if (!offer->rules->has_tag(offer, tags->items[i]))
             jm_list_add(&lacking, arena, tags->items[i]);
     return lacking;
 }

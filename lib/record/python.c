@@ -1,4 +1,4 @@
-#include "record/python.h"
+#include "record/read.h"
 
 #include "base/buf.h"
 

@@ -5,6 +5,7 @@
 #include <jansson.h>
 
 #include "base/input.h"
+#include "base/str.h"
 
 /* Start with {.in = INPUT}. */
 struct jm_records {
@@ -44,5 +45,11 @@ static inline int64_t jm_json_get_int(const json_t *object, const char *key)
 
     return json_is_integer(value) ? json_integer_value(value) : JM_UNSET;
 }
+
+/* Python's printed dictionaries, which DIRAC's commands and logs show in place of JSON. */
+
+/* A new reference to the dictionary that *TEXT starts with, which is taken off it. NULL if it is
+ * malformed, too deep or cut; *TEXT is then empty if it was cut. */
+json_t *jm_python_dictionary(struct jm_str *text);
 
 #endif

@@ -2,8 +2,8 @@
 
 #include <libsmartcols.h>
 
-#include "base/digits.h"
 #include "base/out.h"
+#include "base/str.h"
 #include "base/units.h"
 #include "record/write.h"
 
@@ -24,7 +24,7 @@ struct shown {
     char key[KEY_ROOM]; /* ,"name": */
     size_t key_length;
     bool is_text, always; /* always: in a record even when empty */
-    bool has_cells;
+    bool has_cells, is_asked_for;
     size_t width;
 };
 
@@ -91,13 +91,15 @@ static int choose(struct jm_table *table, const struct jm_column *columns, struc
                            jm_list_join(&names, &table->arena, ", "));
         if (!jm_table_shows(table, i))
             show(table, columns, i);
+        for (size_t k = 0; k < table->count; k++)
+            table->shown[k].is_asked_for |= table->shown[k].index == i;
     }
     return table->count ? 0 : jm_fail(err, JM_USAGE, "-o names no column");
 }
 
-static bool is_hidden(const struct jm_table *table, const struct shown *shown)
+static bool is_hidden(const struct shown *shown)
 {
-    return !table->chosen && shown->column->flags & JM_COLUMN_IF_ANY && !shown->has_cells;
+    return !shown->is_asked_for && shown->column->flags & JM_COLUMN_IF_ANY && !shown->has_cells;
 }
 
 /* The greatest width for the columns that shrink at which the table fits the terminal. */
@@ -108,7 +110,7 @@ static size_t fold_width(const struct jm_table *table)
     for (; width > NARROWEST_FOLD; width--) {
         size_t total = 0;
         for (const struct shown *shown = table->shown; shown < table->shown + table->count; shown++)
-            if (!is_hidden(table, shown))
+            if (!is_hidden(shown))
                 total += strlen(GAP) + (shown->column->flags & JM_COLUMN_SHRINKS
                                             ? JM_MIN(shown->width, width)
                                             : shown->width);
@@ -148,7 +150,7 @@ static void print_page(void *holder)
     for (size_t i = 0; i < table->count; i++) {
         const struct shown *shown = &table->shown[i];
         struct libscols_column *column = scols_table_get_column(table->page, i);
-        if (is_hidden(table, shown))
+        if (is_hidden(shown))
             scols_column_set_flags(column, SCOLS_FL_HIDDEN);
         else if (shown->column->flags & JM_COLUMN_SHRINKS && shown->width > widest)
             fold_column(table, i, widest);

@@ -1,9 +1,9 @@
-#include "submit/ask.h"
+#include "submit/selection.h"
 
-#include "base/interrupt.h"
 #include "base/out.h"
-#include "submit/kept.h"
-#include "submit/progress.h"
+#include "base/process.h"
+#include "base/term.h"
+#include "submit/journal.h"
 #include "target/jobdir.h"
 
 enum {

@@ -3,10 +3,10 @@
 #include <unistd.h>
 
 #include "base/digest.h"
-#include "job/record.h"
+#include "job/job.h"
 #include "record/read.h"
-#include "record/settings.h"
 #include "record/write.h"
+#include "systems/system.h"
 
 const char *jm_batch_name(const struct jm_batch *batch)
 {
@@ -58,6 +58,11 @@ int jm_batch_job(const struct jm_batch *batch, size_t index, enum jm_job_form fo
         return jm_fail(err, JM_IO, "cannot read job %zu back from %s", index + 1,
                        batch->path ? batch->path : "a temporary file");
     job->literal = json_is_true(json_object_get(batch->head, "literal"));
+    /* Version 1 has what --ignore lifted in its head, not in each job. */
+    const json_t *ignored = json_object_get(batch->head, "ignored");
+    for (size_t i = 0; i < json_array_size(ignored); i++)
+        if (json_is_string(json_array_get(ignored, i)))
+            jm_job_lift(job, arena, JM_ANY_FIELD, json_string_value(json_array_get(ignored, i)));
     return 0;
 }
 
@@ -138,9 +143,10 @@ json_t *jm_outcome_record(const struct jm_send *send)
     json_t *ids = jm_must(json_array());
 
     for (const struct jm_task *task = send->tasks; task < send->tasks + send->count; task++)
-        json_array_append_new(ids, task->state == JM_SENT     ? jm_json_text(task->id)
-                                   : task->state == JM_UNSENT ? json_false()
-                                                              : json_null());
+        if (task->state == JM_SENT)
+            json_array_append_new(ids, jm_json_text(task->id));
+        else
+            json_array_append_new(ids, task->state == JM_UNSENT ? json_false() : json_null());
     return jm_must(json_pack("{s:s,s:s,s:o}", "kind", "outcome", "mark", send->mark, "ids", ids));
 }
 
@@ -216,7 +222,10 @@ static bool apply_outcome(struct jm_batch *batch, json_t *ids, const char *mark)
         if (entry->intent != intent || entry->state != JM_DOUBTFUL)
             continue;
         entry->id = jm_arena_strdup(&batch->arena, json_string_value(id));
-        entry->state = entry->id ? JM_SENT : json_is_false(id) ? JM_UNSENT : JM_DOUBTFUL;
+        if (entry->id)
+            entry->state = JM_SENT;
+        else if (json_is_false(id))
+            entry->state = JM_UNSENT;
     }
     return true;
 }

@@ -5,14 +5,13 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/out.h"
-#include "base/tree.h"
+#include "base/process.h"
+#include "base/term.h"
 #include "record/read.h"
 #include "record/write.h"
-#include "submit/ask.h"
-#include "submit/progress.h"
 #include "submit/receipts.h"
+#include "submit/selection.h"
 #include "submit/status.h"
 #include "target/jobdir.h"
 

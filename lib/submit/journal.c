@@ -11,9 +11,8 @@
 
 #include "base/digest.h"
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/out.h"
-#include "base/tree.h"
+#include "base/process.h"
 #include "base/units.h"
 #include "record/read.h"
 #include "record/write.h"

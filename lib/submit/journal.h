@@ -4,6 +4,7 @@
 #define JM_SUBMIT_JOURNAL_H
 
 #include "submit/batch.h"
+#include "submit/ends.h"
 
 /* Give BATCH a nameless file for its jobs' records. */
 int jm_journal_spool(struct jm_batch *batch, struct jm_error *err);
@@ -50,5 +51,30 @@ bool jm_journal_holds(const json_t *settings, const char *id, struct jm_arena *a
  * if it is no longer there; without LOCK, one that was finished meanwhile is followed. If it is
  * there but damaged, BATCH has its path. */
 int jm_journal_open(struct jm_batch *batch, const char *path, bool lock, struct jm_error *err);
+
+/* What a batch keeps beside its journal, so that jobs which go later get what the first ones did:
+ * the environment, and the snapshot of the input files. */
+
+/* Keep TARGET's environment until BATCH is finished. */
+int jm_keep_environment(struct jm_batch *batch, const struct jm_target *target,
+                        struct jm_error *err);
+
+/* That environment, in BATCH's arena; NULL if none was kept. */
+const char *const *jm_kept_environment(struct jm_batch *batch);
+
+/* The path for the snapshot of the batch that HEAD describes, in ARENA. */
+const char *jm_snapshot_for(const json_t *head, struct jm_arena *arena, struct jm_error *err);
+
+/* Give TARGET the snapshot of BATCH, and take that first unless it exists. */
+int jm_keep_snapshot(struct jm_batch *batch, struct jm_target *target, struct jm_error *err);
+
+/* Remove what was kept for BATCH, and all else that was made for jobs which will now never go. */
+void jm_drop_kept(struct jm_batch *batch);
+
+/* JOB has ended. Remove its batch's snapshot if, by ENDS, it was the last to need it. */
+void jm_drop_snapshot_after(const struct jm_tracked *job, struct jm_ends *ends);
+
+/* Remove the directory of a send that a crash kept from being journalled. */
+void jm_drop_unannounced(struct jm_batch *batch);
 
 #endif

@@ -1,15 +1,14 @@
-#include "submit/kept.h"
+#include "submit/journal.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/out.h"
+#include "base/process.h"
 #include "record/read.h"
-#include "submit/journal.h"
-#include "target/snapshot.h"
+#include "target/target.h"
 
 #define SNAPSHOT_PREFIX "input-"
 #define UNFINISHED_SUFFIX ".part"

@@ -1,8 +1,8 @@
 /* jm-kill. Schedulers answer a kill alike whatever came of it, so the states tell: before, to
  * spare what has ended, and after, to see what the kill did. */
-#include "base/interrupt.h"
 #include "base/out.h"
-#include "submit/ask.h"
+#include "base/process.h"
+#include "submit/selection.h"
 #include "submit/status.h"
 #include "target/jobdir.h"
 

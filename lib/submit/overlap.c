@@ -1,7 +1,6 @@
 /* Keeping a user from sending again what an unfinished batch has sent, or may yet send. */
 #include "base/digest.h"
-#include "job/record.h"
-#include "record/read.h"
+#include "job/job.h"
 #include "submit/journal.h"
 
 /* A word for the work that JOB does. Its request does not count: someone whose batch was refused

@@ -4,7 +4,7 @@
 #include "record/read.h"
 #include "submit/journal.h"
 #include "submit/selector.h"
-#include "submit/targets.h"
+#include "systems/targets.h"
 
 static const char *target_name_of(const struct jm_batch *batch)
 {

@@ -8,11 +8,11 @@
 
 #include "base/file.h"
 #include "base/out.h"
+#include "base/term.h"
 #include "record/read.h"
 #include "record/write.h"
 #include "submit/journal.h"
-#include "submit/progress.h"
-#include "submit/targets.h"
+#include "systems/targets.h"
 
 const struct jm_column jm_receipt_columns[] = {
     {"id", "ID", JM_TEXT, JM_COLUMN_USUAL, "The target's id for the job"},

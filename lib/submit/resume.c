@@ -2,16 +2,15 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "base/interrupt.h"
 #include "base/out.h"
+#include "base/process.h"
 #include "record/read.h"
-#include "record/settings.h"
 #include "submit/journal.h"
-#include "submit/kept.h"
 #include "submit/receipts.h"
 #include "submit/sender.h"
 #include "submit/submit.h"
-#include "submit/targets.h"
+#include "systems/system.h"
+#include "systems/targets.h"
 
 /* Give the target the batch's settings, changed by the ASSIGNMENTS. */
 static int take_settings(struct jm_sender *sender, const struct jm_list *assignments,
@@ -55,16 +54,13 @@ static int check_version_1_place(struct jm_sender *sender, struct jm_error *err)
 static int reopen(struct jm_sender *sender, const struct jm_list *assignments, struct jm_error *err)
 {
     struct jm_target *target = &sender->target;
-    json_t *head = sender->batch.head, *rule;
+    json_t *head = sender->batch.head;
     const char *cwd = jm_json_get_text(head, "cwd");
-    size_t i;
 
     target->name = jm_json_get_text(head, "target");
     target->environment = jm_kept_environment(&sender->batch);
     json_unpack(head, "{s:[ii]}", "dirac", &target->version.major, &target->version.memory);
-    json_array_foreach (json_object_get(head, "ignored"), i, rule)
-        if (json_is_string(rule))
-            jm_list_add(&target->ignored, &target->arena, json_string_value(rule));
+
     /* Settings may hold relative paths; the jobs' own files are in the snapshot. */
     if (chdir(cwd) < 0 && errno != ENOENT)
         return jm_fail_errno(err, "cannot return to '%s', where it was submitted", cwd);

@@ -3,13 +3,10 @@
 #include <signal.h>
 #include <unistd.h>
 
-#include "base/interrupt.h"
 #include "base/out.h"
+#include "base/process.h"
 #include "base/term.h"
-#include "record/read.h"
 #include "submit/journal.h"
-#include "submit/kept.h"
-#include "submit/progress.h"
 #include "submit/receipts.h"
 #include "submit/sender.h"
 #include "submit/status.h"

@@ -1,10 +1,8 @@
 /* Opening the targets of selected jobs: one for each place, whatever settings sent the jobs. */
-#include "record/config.h"
-#include "record/read.h"
-#include "record/settings.h"
 #include "record/write.h"
 #include "submit/selector.h"
-#include "submit/targets.h"
+#include "systems/system.h"
+#include "systems/targets.h"
 
 /* A new reference to what asking needs of the settings; NULL on failure. */
 static json_t *connection_of(struct jm_selector *selector, const char *name, json_t *given,

@@ -1,7 +1,7 @@
 #include "submit/selection.h"
 
 #include "base/out.h"
-#include "submit/progress.h"
+#include "base/term.h"
 
 const char JM_SAID[] = "its target could not be asked";
 

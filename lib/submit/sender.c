@@ -2,8 +2,8 @@
 
 #include <time.h>
 
-#include "base/interrupt.h"
 #include "base/out.h"
+#include "base/process.h"
 #include "submit/journal.h"
 #include "submit/status.h"
 #include "target/jobdir.h"

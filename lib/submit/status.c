@@ -2,8 +2,8 @@
 
 #include "base/out.h"
 #include "base/units.h"
-#include "submit/ask.h"
 #include "submit/receipts.h"
+#include "submit/selection.h"
 
 enum {
     MEMORY_STEP = 64 << 20,

@@ -6,16 +6,15 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/out.h"
-#include "jdl/copied.h"
-#include "job/record.h"
+#include "jdl/job.h"
+#include "job/job.h"
 #include "record/read.h"
 #include "record/write.h"
 #include "submit/journal.h"
-#include "submit/kept.h"
 #include "submit/sender.h"
 #include "submit/status.h"
-#include "submit/targets.h"
-#include "target/snapshot.h"
+#include "systems/targets.h"
+#include "target/target.h"
 
 enum { SPOOL_BLOCK = 1 << 16 };
 
@@ -85,10 +84,9 @@ static json_t *head_of(const struct intake *intake, const struct jm_submission *
     json_t *paths = json_pack("{s:s,s:o,s:o}", "cwd", cwd, "workdir",
                               absolute(target->type->has_directories ? workdir : NULL, cwd),
                               "id_file", absolute(submission->id_file, cwd));
-    json_t *reading = json_pack("{s:[i,i],s:o,s:b,s:b,s:f}", "dirac", target->version.major,
-                                target->version.memory, "ignored", jm_json_array(&target->ignored),
-                                "literal", submission->source.literal, "exec",
-                                !intake->sender.ships, "power", intake->power);
+    json_t *reading = json_pack("{s:[i,i],s:b,s:b,s:f}", "dirac", target->version.major,
+                                target->version.memory, "literal", submission->source.literal,
+                                "exec", !intake->sender.ships, "power", intake->power);
     int failures = json_object_update_new(head, place);
 
     failures += json_object_update_new(head, paths);
@@ -171,8 +169,7 @@ enum jm_status jm_submit(const struct jm_submission *submission)
         .batch.fd = -1,
         .presence = -1,
         .target = {submission->target, json_deep_copy(submission->settings),
-                   submission->dry_run ? JM_TO_SHOW : JM_TO_SEND, submission->source.version,
-                   submission->ignored},
+                   submission->dry_run ? JM_TO_SHOW : JM_TO_SEND, submission->source.version},
         .output = submission->output,
         .ships = !submission->source.command.count,
         .waits = submission->wait,

@@ -4,14 +4,14 @@
 
 #include <jansson.h>
 
-#include "jdl/stream.h"
+#include "job/stream.h"
 #include "record/table.h"
 
 struct jm_submission {
     struct jm_job_source source;
     const char *target;
     json_t *settings; /* borrowed */
-    struct jm_list ignored;
+
     const char *workdir, *id_file; /* may be NULL */
     bool dry_run, wait;
     struct jm_output output;

@@ -1,11 +1,10 @@
-/* What a job must be like to run in a directory of its own, off DIRAC. */
+/* What a job must be like to run in a directory of its own, off the grid. */
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/out.h"
 #include "base/units.h"
-#include "jdl/value.h"
 #include "target/jobdir.h"
 
 enum {
@@ -17,15 +16,18 @@ enum {
 static int check_grid_needs(const struct jm_target *target, const struct jm_job *job,
                             struct jm_error *err)
 {
-    const char *data = job->input_data.count                      ? "InputData"
-                       : jm_pairs_find(&job->extra, "OutputData") ? "OutputData"
-                                                                  : NULL;
+    const struct jm_pair *outputs = jm_pairs_find(&job->extra, "OutputData");
+    const char *data = job->input_data.count ? "InputData" : NULL;
+
+    if (!data && outputs && outputs->values.count &&
+        jm_str_trim(jm_str_of(*outputs->values.items)).n)
+        data = "OutputData";
 
     for (size_t i = 0; !data && i < job->input_sandbox.count; i++)
-        if (jm_jdl_is_remote(jm_str_of(job->input_sandbox.items[i])))
+        if (jm_is_remote_file(jm_str_of(job->input_sandbox.items[i])))
             data = job->input_sandbox.items[i];
     for (size_t i = 0; !data && i < job->output_sandbox.count; i++)
-        if (jm_jdl_is_remote(jm_str_of(job->output_sandbox.items[i])))
+        if (jm_is_remote_file(jm_str_of(job->output_sandbox.items[i])))
             data = job->output_sandbox.items[i];
     if (data)
         return jm_fail(err, JM_NO,
@@ -78,9 +80,12 @@ static const char *find_in_sandbox(const struct jm_job *job, const char **there,
     for (size_t i = 0; i < job->input_sandbox.count; i++) {
         const char *item = job->input_sandbox.items[i];
         struct jm_str name = jm_sandbox_name(item);
-        const char *below = strcmp(jm_without_dot(item), wanted) == 0 ? ""
-                            : first.n && jm_str_same(name, first)     ? jm_str_end(first)
-                                                                      : NULL;
+        const char *below = NULL; /* the rest of the path, within the item */
+
+        if (strcmp(jm_without_dot(item), wanted) == 0)
+            below = "";
+        else if (first.n && jm_str_same(name, first))
+            below = jm_str_end(first);
         if (below) {
             *there = jm_arena_printf(arena, "./%.*s%s", JM_STR_ARG(name), below);
             return *below ? jm_arena_printf(arena, "%s%s", item, below) : item;

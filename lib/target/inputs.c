@@ -3,7 +3,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "jdl/value.h"
 #include "target/target.h"
 
 enum { MOST_REMEMBERED_FILES = 10000 };
@@ -29,11 +28,14 @@ static int check_file(struct jm_target *target, const char *path, struct jm_erro
 
     if (target->snapshot || jm_map_get(&target->files, jm_str_of(path)))
         return 0;
-    if (stat(path, &info) < 0 || access(path, R_OK) < 0)
+    if (stat(path, &info) < 0 || access(path, R_OK) < 0) {
+        const char *hint = *path == '/' ? "" : " (paths start at the current directory)";
+
+        if (strpbrk(path, "*?~$"))
+            hint = " (patterns and variables are not expanded)";
         return jm_fail(err, JM_NO, "cannot read the sandbox file '%s': %s%s", path, strerror(errno),
-                       strpbrk(path, "*?~$") ? " (patterns and variables are not expanded)"
-                       : *path != '/'        ? " (paths start at the current directory)"
-                                             : "");
+                       hint);
+    }
     if (!S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode))
         return jm_fail(err, JM_NO, "the sandbox item '%s' is neither a file nor a directory", path);
     if (S_ISDIR(info.st_mode) && jm_tree_check(path, target->type->links, err) < 0)
@@ -52,7 +54,7 @@ int jm_target_check_sandbox(struct jm_target *target, struct jm_job *job, struct
     for (size_t i = 0; i < job->input_sandbox.count; i++) {
         const char *item = job->input_sandbox.items[i];
         struct jm_str name = jm_sandbox_name(item);
-        if (jm_jdl_is_remote(jm_str_of(item))) {
+        if (jm_is_remote_file(jm_str_of(item))) {
             jm_list_add(&kept, arena, item);
             continue;
         }

@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/tree.h"
 
 enum { LONGEST_TRACE = 1024 };
 
@@ -67,9 +66,10 @@ void jm_jobdir_write_end(const char *dir, const struct jm_job_status *status)
     struct jm_buf path = {0}, line = {0};
     struct jm_error ignored = {0};
 
-    jm_buf_puts(&line, status->state == JM_CANCELLED    ? "cancelled"
-                       : status->cause == JM_CAUSE_TIME ? "timeout"
-                                                        : "ended");
+    if (status->state == JM_CANCELLED)
+        jm_buf_puts(&line, "cancelled");
+    else
+        jm_buf_puts(&line, status->cause == JM_CAUSE_TIME ? "timeout" : "ended");
     for (size_t i = 0; i < JM_LENGTH(figures); i++)
         if (figures[i] == JM_UNSET)
             jm_buf_puts(&line, " -");

@@ -25,7 +25,7 @@ static inline const char *jm_job_stderr(const struct jm_job *job)
     return job->std_err && *job->std_err ? job->std_err : "std.err";
 }
 
-/* Check that JOB can run off DIRAC, and say once what the target cannot honour. Its executable
+/* Check that JOB can run off the grid, and say once what the target cannot honour. Its executable
  * becomes the path by which it runs in the directory; one that is found here is shipped if SHIP.
  * Work with no power becomes seconds. */
 int jm_jobdir_admit(struct jm_target *target, struct jm_job *job, bool ship, struct jm_arena *arena,

@@ -1,7 +1,7 @@
 /* The two shell scripts of a job: the one in its directory, which becomes its program, and the
  * wrapper, which a batch system runs and which outlives the program to record its end. */
 #include "target/jobdir.h"
-#include "target/snapshot.h"
+#include "target/target.h"
 
 #define COPIED JM_OWN_PREFIX "copied"
 
@@ -132,7 +132,7 @@ void jm_jobdir_script(const struct jm_target *target, const struct jm_task *task
     jm_buf_puts(text, "echo \"$1\" >>" JM_TRACE_ID "\n");
     if (job->input_sandbox.count)
         add_copying(text, target->snapshot, &job->input_sandbox);
-    jm_buf_puts(text, "export JOBID=\"$1\" DIRAC_PROCESSORS=");
+    jm_buf_puts(text, "export JOBID=\"$1\" " JM_CORES_VARIABLE "=");
     jm_buf_int(text, jm_job_cpus(job));
     for (size_t i = 0; i < job->environment.count; i++) {
         jm_buf_putc(text, ' ');

@@ -1,18 +1,16 @@
-#include "target/snapshot.h"
+#include "target/target.h"
 
 #include <errno.h>
 #include <sys/stat.h>
 
 #include "base/digest.h"
-#include "jdl/value.h"
-#include "target/target.h"
 
 struct jm_list jm_local_inputs(const struct jm_job *job, struct jm_arena *arena)
 {
     struct jm_list files = {0};
 
     for (size_t i = 0; i < job->input_sandbox.count; i++)
-        if (!jm_jdl_is_remote(jm_str_of(job->input_sandbox.items[i])))
+        if (!jm_is_remote_file(jm_str_of(job->input_sandbox.items[i])))
             jm_list_add(&files, arena, job->input_sandbox.items[i]);
     return files;
 }

@@ -4,7 +4,6 @@
 
 #include "base/digest.h"
 #include "base/out.h"
-#include "base/units.h"
 #include "record/read.h"
 #include "record/write.h"
 

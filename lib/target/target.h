@@ -1,5 +1,4 @@
-/* What a kind of target must do. A new one is a struct jm_target_type in a file of its own, a row
- * in submit/targets.c, and its settings in record/settings.c.
+/* What a kind of target must do. Each system defines one in its folder.
  *
  * The caller does all that targets share. It checks every job (admit), cuts jobs of one group
  * into sends, and for each send calls prepare, journals the intent, calls send, journals the
@@ -12,10 +11,9 @@
 
 #include <jansson.h>
 
+#include "base/file.h"
 #include "base/map.h"
 #include "base/process.h"
-#include "base/tree.h"
-#include "jdl/version.h"
 #include "job/job.h"
 #include "job/status.h"
 
@@ -30,8 +28,8 @@ struct jm_target {
     const char *name;
     json_t *settings; /* checked, and owned; journalled and put in receipts, so never a secret */
     enum jm_purpose purpose;
-    struct jm_version version;      /* {0} if nobody has said */
-    struct jm_list ignored;         /* lint rules that --ignore lifted */
+    struct jm_version version; /* {0} if nobody has said */
+
     const char *const *environment; /* of the scheduler's commands and the jobs; NULL: this one */
     const char *snapshot; /* the batch's input files, once they are no longer read in place */
 
@@ -110,14 +108,13 @@ struct jm_target_type {
     const char *name;
 
     /* Jobs run in directories that the caller makes (jobdir.h). That also gives the checks for
-     * running off DIRAC, fetch, and the state of jobs that the scheduler has forgotten. */
+     * running off the grid, fetch, and the state of jobs that the scheduler has forgotten. */
     bool has_directories;
     enum jm_links links;   /* what its jobs get for a link in a sandbox directory */
     bool finds_by_name;    /* find may take the jobs of another send for its own */
-    const char *directive; /* how its own lines in a script begin: "#SBATCH" */
+    const char *directive; /* how its own lines in a script begin */
     const char *place_key; /* the setting that names its place: "cluster" */
-    const struct jm_batch_commands
-        *scheduler; /* if it is reached by commands: cluster/scheduler.h */
+    const struct jm_batch_commands *scheduler; /* if it is reached by commands: scheduler.h */
 
     /* Optional. Called before any job is read, so it may settle TARGET's version. It may add to
      * the settings what a later command must know, such as an address from the environment.
@@ -251,5 +248,18 @@ static inline void jm_task_sent(struct jm_task *task, const char *id)
 
 /* Where jm keeps its journal, in ARENA; it may not exist yet. */
 const char *jm_state_directory(struct jm_arena *arena, struct jm_error *err);
+
+/* A snapshot: a copy of a batch's input files, taken before any job is sent. Every job gets these
+ * files, whatever becomes of the originals. Each sandbox item has a folder of its own there. */
+
+/* Where the sandbox item PATH is kept in SNAPSHOT, in ARENA. It keeps its base name. */
+const char *jm_snapshot_path(const char *snapshot, const char *path, struct jm_arena *arena);
+
+/* Copy to SNAPSHOT those of JOB's input files that it lacks. */
+int jm_snapshot_add(const char *snapshot, const struct jm_job *job, enum jm_links links,
+                    struct jm_arena *arena, struct jm_error *err);
+
+/* The items of JOB's input sandbox that are on this machine, not on the grid. */
+struct jm_list jm_local_inputs(const struct jm_job *job, struct jm_arena *arena);
 
 #endif

@@ -1,7 +1,6 @@
 /* A grid file, in either syntax, with its queues and their audit. */
-#include "dirac/audit.h"
 #include "judge.h"
-#include "match/dirac.h"
+#include "systems/dirac/pool.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -16,7 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct jm_circumstances circumstances = {.check_platform = jm_grid_is_8(grid) && size % 2};
     struct jm_pool *pool =
         jm_pool_of_queues(grid, &circumstances, &(struct jm_resource_filter){0}, &err);
-    struct jm_audit audit = {grid};
+    struct jm_audit audit = {grid, {&grid->arena}};
     for (size_t i = 0; pool && i < pool->count; i++)
         jm_audit_queue(&audit, pool->resources[i].native);
     judge_jobs(pool);

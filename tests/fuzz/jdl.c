@@ -1,24 +1,24 @@
 /* JDL: reading, reporting and fixing. Safe fixes settle in one run, and keep the jobs. */
 #include "../unit/jobs.h"
+#include "finding/report.h"
 #include "fuzz.h"
 #include "jdl/reader.h"
-#include "lint/check.h"
 #include "lint/lint.h"
-#include "lint/report.h"
+#include "systems/dirac/lint.h"
 
 static void report_all(const struct jm_lint_options *options, struct jm_str text)
 {
     struct jm_input in;
-    struct jm_jdl_reader reader = {&in, options->version};
+    struct jm_reader reader = {&in, options->version};
     struct jm_arena scratch = {0};
     struct jm_buf report = {0};
 
     jm_input_open_text(&in, "fuzz", text);
-    for (struct jm_jdl *jdl; (jdl = jm_jdl_next(&reader)); report.n = 0) {
-        jm_check_jdl(jdl, in.name, options->grid, &scratch);
-        for (size_t i = 0; i < JM_MIN(jdl->finding_count, JM_MAX_MESSAGES); i++)
+    for (struct jm_source *source; (source = jm_jdl_next(&reader)); report.n = 0) {
+        jm_lint_jdl(&reader, options->site, &scratch);
+        for (size_t i = 0; i < JM_MIN(source->finding_count, JM_MAX_MESSAGES); i++)
             jm_report_finding(&report, &(struct jm_output){i % 2 ? JM_FORMAT_JSON : JM_FORMAT_TEXT},
-                              in.name, jdl, &jdl->findings[i]);
+                              in.name, source, &source->findings[i]);
     }
     jm_input_close(&in);
     jm_buf_release(&report);
@@ -50,6 +50,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     release_jobs(&after);
     release_jobs(&literal);
     jm_buf_release(&fixed);
-    jm_grid_free(options.grid);
+    jm_grid_free(options.site);
     return 0;
 }

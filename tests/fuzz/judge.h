@@ -5,21 +5,21 @@
 
 #include "base/units.h"
 #include "fuzz.h"
-#include "match/report.h"
+#include "match/result.h"
 
 static inline void judge(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena)
 {
     struct jm_error err = {0};
     struct jm_buf text = {0};
-    struct jm_match_result fate;
+    struct jm_match_result result;
 
-    if (jm_result_of(&fate, pool, job, arena, &err) == 0) {
-        jm_result_explain(&fate, job);
-        jm_result_write_keys(&text, &fate, true);
-        jm_result_write_text(&text, &fate, true, false);
-        for (size_t i = 0; fate.failures && i < pool->index.count; i++)
-            assert(fate.failures[i] == jm_offer_failures(&pool->index.offers[i], &fate.need));
-        assert(fate.verdict != JM_NOWHERE || (fate.blocker_count && fate.advice));
+    if (jm_result_of(&result, pool, job, arena, &err) == 0) {
+        jm_result_explain(&result, job);
+        jm_result_write_keys(&text, &result, true);
+        jm_result_write_text(&text, &result, true, false);
+        for (size_t i = 0; result.failures && i < pool->index.count; i++)
+            assert(result.failures[i] == jm_offer_failures(&pool->index.offers[i], &result.need));
+        assert(result.verdict != JM_NOWHERE || (result.blocker_count && result.advice));
     }
     jm_error_clear(&err);
     jm_buf_release(&text);

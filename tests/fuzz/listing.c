@@ -1,10 +1,12 @@
 /* Sizes and the schedulers' output, and --learn. A first line that starts with @ is --columns. */
 #include "base/out.h"
-#include "lsf/learn.h"
-#include "memory/read.h"
-#include "memory/report.h"
+#include "listing/layout.h"
+#include "systems/lsf/report.h"
+#include "usage/usage.h"
 
 #include "fuzz.h"
+#include "systems/lsf/lsf.h"
+#include "systems/system.h"
 
 static void check_job(void *report, const struct jm_job_status *job)
 {
@@ -33,21 +35,25 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct jm_str text = {(const char *)data, size}, format;
     struct jm_output output = {.columns = size % 5 ? "+use" : NULL};
-    struct jm_memory_reader reader = {check_job, .sizes.output = &output, .per = size % 3,
-                                      .lsf_site = {size % 3, false, 1 << 20, 1 << 10}};
+    struct jm_lsf_site site = {size % 3, false, 1 << 20, 1 << 10};
+    struct jm_listing reader = {
+        .emit = check_job, .dialects = jm_system_listings(), .per = size % 3, .site = &site};
     struct jm_error err = {0};
     struct jm_layout layout;
     struct jm_input in;
 
     if (jm_str_starts(text, "@") && jm_str_cut(&text, '\n', &format)) {
         char *columns = jm_must(strndup(format.p + 1, format.n - 1));
-        reader.layout = jm_layout_from_format(&layout, columns, &err) < 0 ? NULL : &layout;
+        reader.layout =
+            jm_layout_from_format(&layout, reader.dialects, columns, &err) < 0 ? NULL : &layout;
         free(columns);
         jm_error_clear(&err);
     }
     reader.context = jm_memory_report_open(&output, size % 5 ? JM_NO_SUMS : (int)(size % 7), &err);
     jm_input_open_text(&in, "listing", text);
-    jm_memory_read(&reader, &in);
+    reader.in = &in;
+    if (!jm_listing_read(&reader))
+        jm_sizes_read(&(struct jm_sizes){.output = &output}, &in);
     jm_input_close(&in);
     jm_memory_report_close(reader.context);
     learn(text);

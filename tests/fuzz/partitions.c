@@ -1,6 +1,6 @@
 /* What scontrol shows of partitions and nodes. */
 #include "judge.h"
-#include "match/slurm.h"
+#include "systems/slurm/pool.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

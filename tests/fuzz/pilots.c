@@ -1,7 +1,7 @@
 /* Pilots as JSON, and in a pilot's or the Matcher's log. */
-#include "dirac/pilot.h"
 #include "judge.h"
-#include "match/dirac.h"
+#include "systems/dirac/pool.h"
+#include "systems/dirac/queue.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

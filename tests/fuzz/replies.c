@@ -1,10 +1,10 @@
 /* What DIRAC's commands print, the times that DiracX sends, Slurm's rows and HTCondor's events. */
-#include "dirac/replies.h"
+#include "systems/dirac/replies.h"
 
 #include "fuzz.h"
-#include "grid/diracx_api.h"
-#include "htcondor/state.h"
-#include "slurm/rows.h"
+#include "systems/diracx/api.h"
+#include "systems/htcondor/htcondor.h"
+#include "systems/slurm/slurm.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

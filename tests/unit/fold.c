@@ -1,5 +1,5 @@
 /* Jobs that are folded into parametric sets expand to the same jobs again. */
-#include "dirac/fold.h"
+#include "systems/dirac/fold.h"
 #include "check.h"
 #include "jobs.h"
 
@@ -30,7 +30,7 @@ static const char *random_jdl(size_t place, bool awkward)
     jm_pairs_set(&job.environment, &arena, "V", awkward ? text(true) : job.name);
     jm_list_add(&job.input_sandbox, &arena, awkward && below(2) ? "a.dat" : "b.dat");
     jm_list_add(&job.input_sandbox, &arena, jm_arena_printf(&arena, "LFN:/vo/%zu", place));
-    CHECK(jm_jdl_write(&jdl, &job, (struct jm_version){9, 9}, NULL, &err) == 0, "%s", err.message);
+    CHECK(jm_jdl_write(&jdl, &job, (struct jm_version){9, 9}, false, &err) == 0, "%s", err.message);
     const char *kept = jm_arena_copy(&arena, jm_buf_str(&jdl));
     jm_buf_release(&jdl);
     return kept;

@@ -4,6 +4,7 @@
 #include "jobs.h"
 #include "lint/lint.h"
 #include "record/write.h"
+#include "systems/dirac/grid.h"
 
 static const struct jm_version version = {9, 9};
 

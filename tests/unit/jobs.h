@@ -6,9 +6,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "jdl/stream.h"
-#include "jdl/write.h"
-#include "job/record.h"
+#include "jdl/job.h"
+#include "job/job.h"
+#include "job/stream.h"
+#include "systems/system.h"
 
 enum { JOBS_KEPT = 30 };
 
@@ -28,7 +29,7 @@ static inline int keep_job(struct jm_job *job, struct jm_arena *arena, void *con
     (void)arena;
     job->source = NULL;
     jm_job_write_record(&jobs->records, job);
-    jobs->unwritable += jm_jdl_write(&jobs->jdl, job, jobs->version, NULL, err) < 0;
+    jobs->unwritable += jm_jdl_write(&jobs->jdl, job, jobs->version, false, err) < 0;
     return ++jobs->count < JOBS_KEPT ? 0 : jm_fail(err, JM_USAGE, "enough");
 }
 
@@ -37,7 +38,8 @@ static inline bool read_jobs(struct jobs *jobs, struct jm_str text)
 {
     int fd = memfd_create("jobs", 0);
     char path[32];
-    struct jm_job_source source = {.files = {(const char *[]){path, NULL}, 1},
+    struct jm_job_source source = {.languages = jm_system_languages(),
+                                   .files = {(const char *[]){path, NULL}, 1},
                                    .version = jobs->version,
                                    .literal = jobs->literal};
 

@@ -1,6 +1,7 @@
 /* Tables in squeue's manner, with random columns, widths and separators, read back. */
 #include "check.h"
-#include "memory/read.h"
+#include "listing/layout.h"
+#include "systems/system.h"
 
 enum { ROUNDS = 5000, ROWS = 6 };
 enum { ID, USER, NAME, CPUS, NODES, TIME, TRES, COLUMNS };
@@ -81,11 +82,12 @@ int main(void)
 
     for (int round = 0; round < ROUNDS; round++) {
         struct table table = {0};
-        struct jm_memory_reader reader = {check_job, &table, {.output = &(struct jm_output){0}}};
+        struct jm_listing reader = {NULL, check_job, &table, jm_system_listings()};
         struct jm_input in;
         make_table(&table, &arena);
         jm_input_open_text(&in, "table", jm_buf_str(&table.text));
-        jm_memory_read(&reader, &in);
+        reader.in = &in;
+        jm_listing_read(&reader);
         CHECK(jm_input_close(&in) == JM_OK && table.seen == ROWS, "%s", jm_buf_cstr(&table.text));
         jm_buf_release(&table.text);
         jm_arena_reset(&arena);

@@ -1,7 +1,6 @@
 /* Slurm's host lists, time limits and sizes. */
 #include "check.h"
-#include "slurm/hostlist.h"
-#include "slurm/value.h"
+#include "systems/slurm/slurm.h"
 
 static const struct {
     const char *text, *hosts; /* NULL: malformed */

@@ -1,7 +1,7 @@
 /* unpack FOLDER: unpack the sandbox on standard input, as jm-output does. */
 #include "base/buf.h"
 #include "base/out.h"
-#include "grid/sandbox.h"
+#include "systems/dirac/sandbox.h"
 
 int main(int argc, char **argv)
 {

@@ -1,0 +1,79 @@
+#include "job/overrides.h"
+
+uint64_t jm_field_bit(size_t offset)
+{
+    size_t i = 0;
+
+    while (jm_job_fields[i].offset != offset)
+        i++;
+    return UINT64_C(1) << i;
+}
+
+/* Give the patch's field *AMOUNT the VALUE of OPTION, unless that is 0. The fields in STALE say the
+ * same in another way, so a job loses its own; what an assignment gave them stays. */
+static int set_amount(struct jm_patch *patch, int64_t *amount, int64_t value, const char *option,
+                      uint64_t stale, struct jm_error *err)
+{
+    if (!value)
+        return 0;
+    if (*amount != JM_UNSET && *amount != value)
+        return jm_fail(err, JM_USAGE, "%s and --set ask for different amounts; give one of them",
+                       option);
+    *amount = value;
+    patch->replaced |= stale | jm_field_bit((size_t)((char *)amount - (char *)&patch->job));
+    return 0;
+}
+
+int jm_patch_prepare(struct jm_patch *patch, const struct jm_overrides *overrides,
+                     struct jm_version version, struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_job *job = &patch->job;
+
+    *patch = (struct jm_patch){overrides};
+    jm_job_init(job);
+    if ((overrides->assignments.count &&
+         overrides->attributes->read(patch, version, arena, err) < 0) ||
+        set_amount(patch, &job->memory_bytes, overrides->memory_bytes, "--mem",
+                   JM_FIELD_BIT(memory_limit_bytes), err) < 0 ||
+        set_amount(patch, &job->cpus, overrides->cpus, "--cpus", JM_FIELD_BIT(max_cpus), err) < 0 ||
+        set_amount(patch, &job->wall_time_s, overrides->wall_time_s, "--time",
+                   JM_FIELD_BIT(cpu_work), err) < 0)
+        return -1;
+    if (overrides->has_gpus) {
+        job->gpus = overrides->gpus ? overrides->gpus : JM_UNSET;
+        patch->replaced |= JM_FIELD_BIT(gpus);
+    }
+    if (!overrides->platforms.count)
+        return 0;
+    if (job->platforms.count)
+        return jm_fail(err, JM_USAGE, "--platform and --set both name platforms; give one of them");
+    job->platforms = overrides->platforms;
+    patch->replaced |= JM_FIELD_BIT(platforms);
+    return 0;
+}
+
+void jm_patch_apply(const struct jm_patch *patch, struct jm_job *job, struct jm_arena *arena)
+{
+    const struct jm_overrides *overrides = patch->overrides;
+
+    if (patch->replaced && job->extra.count)
+        overrides->attributes->make_way(patch, job);
+    for (uint64_t left = patch->replaced; left; left &= left - 1)
+        jm_job_copy_field(job, &patch->job, &jm_job_fields[__builtin_ctzll(left)], arena);
+    /* A new minimum alone keeps the job's maximum, and otherwise has none. */
+    if (patch->job.max_cpus == JM_NO_CPU_BOUND && job->max_cpus == JM_UNSET)
+        job->max_cpus = JM_NO_CPU_BOUND;
+    for (size_t i = 0; i < patch->job.extra.count; i++) {
+        struct jm_pair pair = patch->job.extra.items[i];
+
+        pair.values = jm_list_copy(&pair.values, arena);
+        jm_pairs_remove(&job->extra, pair.name);
+        *jm_pairs_add(&job->extra, arena, pair.name) = pair;
+    }
+    for (size_t i = 0; i < overrides->tags.count; i++)
+        if (!jm_list_has_nocase(&job->tags, overrides->tags.items[i]))
+            jm_list_add(&job->tags, arena, overrides->tags.items[i]);
+    for (size_t i = 0; i < overrides->ignored.count; i++)
+        jm_job_lift(job, arena, JM_ANY_FIELD, overrides->ignored.items[i]);
+    jm_job_apply_power(job, overrides->power);
+}

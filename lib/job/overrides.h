@@ -1,0 +1,46 @@
+/* What the options change in each job. */
+#ifndef JM_JOB_OVERRIDES_H
+#define JM_JOB_OVERRIDES_H
+
+#include "job/job.h"
+
+/* As they were typed. An amount of 0 was not given. */
+struct jm_overrides {
+    int64_t memory_bytes, cpus, wall_time_s;
+    int64_t gpus;
+    bool has_gpus;
+    double power;
+    struct jm_list platforms, tags;
+    struct jm_list ignored;                      /* the ids of rules */
+    struct jm_list assignments;                  /* --set: "Attribute=value" */
+    const struct jm_attribute_hooks *attributes; /* needed if any of these is given */
+};
+
+/* The overrides, made ready. */
+struct jm_patch {
+    const struct jm_overrides *overrides;
+    struct jm_job job; /* the new values, and the attributes to put in extra */
+    uint64_t replaced; /* a bit for each field that a job takes from that one, set or not */
+};
+
+/* What only the language of --set and of a job's extra can tell. */
+struct jm_attribute_hooks {
+    /* Put the assignments into PATCH, in ARENA. A faulty one fails with JM_USAGE. */
+    int (*read)(struct jm_patch *patch, struct jm_version version, struct jm_arena *arena,
+                struct jm_error *err);
+    /* Take out of JOB what else stands for the fields that PATCH replaces. */
+    void (*make_way)(const struct jm_patch *patch, struct jm_job *job);
+};
+
+/* Fail with JM_USAGE if an assignment is faulty, or two overrides give one field different values.
+ * PATCH lives in ARENA. */
+int jm_patch_prepare(struct jm_patch *patch, const struct jm_overrides *overrides,
+                     struct jm_version version, struct jm_arena *arena, struct jm_error *err);
+
+/* The bit of the field at OFFSET in a job, and of its MEMBER. */
+uint64_t jm_field_bit(size_t offset);
+#define JM_FIELD_BIT(member) jm_field_bit(offsetof(struct jm_job, member))
+
+void jm_patch_apply(const struct jm_patch *patch, struct jm_job *job, struct jm_arena *arena);
+
+#endif

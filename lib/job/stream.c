@@ -1,0 +1,232 @@
+#include "job/stream.h"
+
+#include "base/file.h"
+#include "base/out.h"
+#include "base/term.h"
+#include "job/job.h"
+#include "record/read.h"
+#include "record/write.h"
+
+struct stream {
+    const struct jm_job_source *source;
+    jm_job_fn *each;
+    void *context;
+    struct jm_patch patch;
+    struct jm_arena arena; /* of one job */
+    struct jm_input in;
+    struct jm_buf place;
+    enum jm_status stopped; /* by the callee, or because nobody takes the output */
+    size_t repairs;
+    struct jm_list repaired; /* their rules */
+    struct jm_arena lasting;
+};
+
+/* The program of --exec, if its path is relative and so it must go with the job. */
+static const char *shipped_program(const struct jm_list *command)
+{
+    const char *program = command->count ? command->items[0] : "";
+
+    return *program != '/' && strchr(program, '/') ? program : NULL;
+}
+
+/* Hand JOB, which began at LINE, to the callee. */
+static void deliver(struct stream *stream, struct jm_job *job, size_t line)
+{
+    struct jm_error err = {0};
+
+    if (!job->source && line) {
+        stream->place.n = 0;
+        jm_buf_puts(&stream->place, stream->in.name);
+        jm_buf_putc(&stream->place, ':');
+        jm_buf_int(&stream->place, (int64_t)line);
+        job->source = jm_buf_cstr(&stream->place);
+    }
+    job->literal |= stream->source->literal || jm_job_is_copied(job);
+    jm_patch_apply(&stream->patch, job, &stream->arena);
+    const char *program = shipped_program(&stream->source->command);
+    if (program) /* only now, or --set InputSandbox would drop it */
+        jm_list_add_once(&job->input_sandbox, &stream->arena, program);
+    if ((job->literal || jm_job_check(job, &err) == 0) &&
+        stream->each(job, &stream->arena, stream->context, &err) == 0)
+        stream->stopped = jm_out_step() ? JM_IO : JM_OK;
+    else if (err.status == JM_NO)
+        jm_input_fault(&stream->in, line, 0, "%s%s%s", job->name ? job->name : "",
+                       job->name ? ": " : "", err.message);
+    else
+        stream->stopped = jm_say_error(&err);
+    jm_error_clear(&err);
+    jm_arena_reset(&stream->arena);
+}
+
+static void read_records(struct stream *stream)
+{
+    struct jm_records records = {.in = &stream->in};
+    struct jm_error err = {0};
+    struct jm_job job;
+
+    for (json_t *record; !stream->stopped && (record = jm_records_next_of(&records, "job"));) {
+        if (jm_job_from_record(&job, record, &stream->arena, &err) == 0)
+            deliver(stream, &job, records.line);
+        else
+            jm_input_fault(&stream->in, records.line, 0, "%s", err.message);
+        json_decref(record);
+        jm_arena_reset(&stream->arena);
+    }
+    jm_error_clear(&err);
+}
+
+/* Go through SOURCE's findings from *SEEN on. Return whether there is still a job. */
+static bool take_findings(struct stream *stream, const struct jm_source *source, size_t *seen)
+{
+    bool sound = true;
+
+    for (; *seen < source->finding_count; ++*seen) {
+        const struct jm_finding *finding = &source->findings[*seen];
+
+        if (jm_finding_stops_reading(source, finding, &stream->source->overrides.ignored)) {
+            bool shown =
+                stream->in.faults < JM_MAX_MESSAGES; /* else its place is not worth finding */
+            struct jm_position at =
+                jm_source_position(source, shown ? finding->span.p : source->text.p);
+
+            jm_input_fault(&stream->in, at.line, at.column, "%s",
+                           jm_finding_sentence(finding, source->arena));
+            sound = false;
+        } else if (finding->effect == JM_REPAIRED && !stream->source->literal) {
+            stream->repairs++;
+            jm_list_add_once(&stream->repaired, &stream->lasting, finding->rule->id);
+        }
+    }
+    return sound;
+}
+
+static void read_piece(struct stream *stream, const struct jm_language *language,
+                       struct jm_reader *reader, struct jm_source *source)
+{
+    size_t seen = 0, line = source->line;
+    struct jm_job job;
+
+    if (source->opening)
+        line += jm_str_lines(jm_str_range(source->text.p, source->opening));
+    while (!stream->stopped && language->next_job(reader, &job, &stream->arena) &&
+           take_findings(stream, source, &seen)) {
+        for (size_t i = 0; i < source->suppression_count; i++) {
+            const struct jm_suppression *comment = &source->suppressions[i];
+
+            if (comment->field)
+                jm_job_lift(&job, &stream->arena, comment->field,
+                            jm_arena_copy(&stream->arena, comment->rule));
+        }
+        deliver(stream, &job, line);
+        source->repeating = true;
+    }
+    take_findings(stream, source, &seen);
+    jm_arena_reset(&stream->arena);
+}
+
+static void read_pieces(struct stream *stream, const struct jm_language *language)
+{
+    struct jm_reader reader = {&stream->in, stream->source->version, stream->source->literal,
+                               &stream->patch};
+
+    for (struct jm_source *source; !stream->stopped && (source = language->next(&reader));)
+        read_piece(stream, language, &reader, source);
+    jm_list_sort(&stream->repaired);
+    if (stream->repairs)
+        jm_say("%s: read with %zu repair%s (%s); jm-jdl-lint shows them", stream->in.name,
+               stream->repairs, jm_plural(stream->repairs),
+               jm_list_join(&stream->repaired, &stream->arena, ", "));
+    stream->repairs = 0;
+    stream->repaired = (struct jm_list){0};
+    jm_arena_release(&reader.arena);
+}
+
+const struct jm_language *jm_language_of(const struct jm_language *const *languages,
+                                         struct jm_str start)
+{
+    const struct jm_language *usual = NULL;
+
+    for (; *languages; languages++) {
+        if (!(*languages)->begins)
+            usual = *languages;
+        else if ((*languages)->begins(start))
+            return *languages;
+    }
+    return usual;
+}
+
+static enum jm_status read_file(struct stream *stream, const char *path)
+{
+    jm_input_open(&stream->in, path, stream->source->relay_faults ? jm_record_error : NULL);
+    struct jm_str start = jm_input_peek(&stream->in, 2);
+    /* A lone bracket does not yet tell records from the rest. */
+    while (jm_str_is(jm_str_trim(start), "[") || jm_str_is(jm_str_trim(start), "{")) {
+        bool more = jm_input_more(&stream->in, JM_MAX_ITEM_BYTES, "blank space");
+        start = jm_input_peek(&stream->in, 2);
+        if (!more)
+            break;
+    }
+    const struct jm_language *language = jm_language_of(stream->source->languages, start);
+    if (!language->begins && jm_records_begin(start))
+        read_records(stream);
+    else if (start.n || strcmp(path, "-") != 0) /* an empty pipe holds no job, and is no fault */
+        read_pieces(stream, language);
+    return jm_input_close(&stream->in);
+}
+
+/* Make JOB run WORDS as they are. A relative path is shipped; a bare name is left to PATH. */
+static void describe_command(struct jm_job *job, const struct jm_list *words,
+                             struct jm_arena *arena)
+{
+    const char *program = words->items[0];
+    struct jm_buf quoted = {0}, text = {0};
+
+    job->name = jm_base_name(program);
+    job->executable = program;
+    if (shipped_program(words))
+        job->executable = job->name;
+    for (size_t i = 1; i < words->count; i++) {
+        jm_buf_puts(&quoted, i > 1 ? " " : "");
+        jm_buf_shell_word(&quoted, words->items[i]);
+    }
+    /* A % is always in single quotes; reopening them keeps %j from becoming the job's id. */
+    jm_buf_replaced(&text, jm_buf_str(&quoted), "%j", jm_str_of("%''j"));
+    job->arguments = text.n ? jm_arena_copy(arena, jm_buf_str(&text)) : NULL;
+    jm_buf_release(&quoted);
+    jm_buf_release(&text);
+}
+
+static enum jm_status read_options(struct stream *stream)
+{
+    struct jm_job job;
+
+    jm_job_init(&job);
+    if (stream->source->command.count)
+        describe_command(&job, &stream->source->command, &stream->arena);
+    jm_input_open_text(&stream->in, "the command line", jm_str_of(""));
+    stream->in.relay = stream->source->relay_faults ? jm_record_error : NULL;
+    deliver(stream, &job, 0);
+    return jm_input_close(&stream->in);
+}
+
+enum jm_status jm_jobs_read(const struct jm_job_source *source, jm_job_fn *each, void *context)
+{
+    struct stream stream = {source, each, context};
+
+    struct jm_error err = {0};
+    enum jm_status status = JM_OK;
+
+    if (jm_patch_prepare(&stream.patch, &source->overrides, source->version, &stream.lasting,
+                         &err) < 0)
+        status = jm_say_error(&err);
+    else if (source->is_new || source->command.count)
+        status = read_options(&stream);
+    else if (!source->files.count)
+        status = read_file(&stream, "-");
+    for (size_t i = 0; i < source->files.count && status != JM_USAGE && !stream.stopped; i++)
+        status = jm_worse(status, read_file(&stream, source->files.items[i]));
+    jm_buf_release(&stream.place);
+    jm_arena_release(&stream.arena);
+    jm_arena_release(&stream.lasting);
+    return jm_worse(status, stream.stopped);
+}

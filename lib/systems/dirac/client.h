@@ -1,0 +1,53 @@
+/* Running the installed DIRAC client. Every failure is JM_IO, and says its real cause. */
+#ifndef JM_SYSTEMS_DIRAC_CLIENT_H
+#define JM_SYSTEMS_DIRAC_CLIENT_H
+
+#include "systems/dirac/grid.h"
+#include "target/target.h"
+
+#define JM_DIRAC_STATUS "dirac-wms-job-status"
+
+/* As jm_run(), or with a SEND as jm_send_run(). */
+int jm_dirac_run(struct jm_command command, struct jm_send *send, struct jm_outcome *reply,
+                 struct jm_arena *arena, struct jm_error *err);
+
+/* Set ERR to why the command of REPLY failed, and return -1. */
+int jm_dirac_failure(const struct jm_outcome *reply, struct jm_error *err);
+
+/* Run a command that must succeed. */
+int jm_dirac_ask(const char *const *argv, struct jm_outcome *reply, struct jm_arena *arena,
+                 struct jm_error *err);
+
+/* Map each of IDS that the server knows to its struct jm_job_status. */
+int jm_dirac_ask_statuses(const struct jm_list *ids, struct jm_map *statuses,
+                          struct jm_arena *arena, struct jm_error *err);
+
+/* Add the ids in GROUP, whoever owns them, to IDS: at least those that changed after the Unix time
+ * SINCE, and in the last 30 days. */
+int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
+                       struct jm_arena *arena, struct jm_error *err);
+
+/* Add the ids in GROUP of the jobs that the proxy's user owns. */
+int jm_dirac_ask_own_group(const char *group, struct jm_list *ids, struct jm_arena *arena,
+                           struct jm_error *err);
+
+/* Map each of IDS to text that tells its present run from any other job's and any other run. */
+int jm_dirac_ask_runs(const struct jm_list *ids, struct jm_map *runs, struct jm_arena *arena,
+                      struct jm_error *err);
+
+/* Map the value of the ATTRIBUTE, in each of the jobs IDS that has it, to a list of their ids. */
+int jm_dirac_ask_attribute(const char *attribute, const struct jm_list *ids, struct jm_map *owners,
+                           struct jm_arena *arena, struct jm_error *err);
+
+/* The words of a call of COMMAND with the next IDS from *DONE on, at most MOST; NULL at the end. */
+const char *const *jm_dirac_next_call(const char *command, const struct jm_list *ids, size_t *done,
+                                      size_t most, struct jm_arena *arena);
+
+/* Settle TARGET's version, installation and owner. Return the server's grid, with the user's VO
+ * chosen, for jm_grid_free(); NULL on failure. A dry run does without what cannot be learnt. */
+struct jm_grid *jm_dirac_set_up(struct jm_target *target, struct jm_error *err);
+
+/* Only the server's grid. */
+struct jm_grid *jm_dirac_ask_grid(struct jm_error *err);
+
+#endif

@@ -1,0 +1,161 @@
+/* The input sandbox, against the files in the current directory. */
+#include <errno.h>
+#include <fts.h>
+#include <glob.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/units.h"
+#include "systems/dirac/lint.h"
+
+#define SANDBOX_LIMIT (10 * JM_MIB)
+
+enum { FILES_WEIGHED = 10000 };
+
+struct weight {
+    int64_t all, packed; /* bytes; the latter in files that bzip2 cannot make smaller */
+};
+
+static bool is_packed(const char *name)
+{
+    static const char *const endings[] = {".gz",  ".tgz", ".bz2", ".xz", ".zst",
+                                          ".zip", ".jpg", ".png", ".sif"};
+
+    for (size_t i = 0; i < JM_LENGTH(endings); i++)
+        if (jm_str_ends(jm_str_of(name), endings[i]))
+            return true;
+    return false;
+}
+
+static void weigh(char *path, struct weight *weight)
+{
+    FTS *tree = fts_open((char *[]){path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+    FTSENT *entry;
+
+    for (int count = 0; tree && count < FILES_WEIGHED && (entry = fts_read(tree)); count++) {
+        if (entry->fts_info == FTS_F) {
+            weight->all += entry->fts_statp->st_size;
+            weight->packed += is_packed(entry->fts_name) ? entry->fts_statp->st_size : 0;
+        }
+    }
+    if (tree)
+        fts_close(tree);
+}
+
+/* The guess that the files which PATTERN matches were meant. */
+static void list_matches(struct jm_jdl_lint *lint, struct jm_finding *finding,
+                         const struct jm_value *item, const char *pattern)
+{
+    struct jm_arena *arena = lint->jdl->arena;
+    glob_t found;
+
+    finding->help = "list the files one by one";
+    if (glob(pattern, GLOB_TILDE_CHECK, NULL, &found) != 0)
+        return;
+    struct jm_list names = {(const char **)found.gl_pathv, found.gl_pathc};
+    finding->help = jm_arena_printf(arena, "list the files: %s", jm_list_brief(&names, arena, 5));
+    if (*item->span.p == '"' && !strpbrk(jm_list_join(&names, arena, ""), "\";[{, \n"))
+        jm_finding_guess(finding, item->span,
+                         jm_arena_printf(arena, "\"%s\"", jm_list_join(&names, arena, "\", \"")));
+    globfree(&found);
+}
+
+static void flag_missing(struct jm_jdl_lint *lint, const struct jm_value *item, const char *path)
+{
+    struct jm_jdl *jdl = lint->jdl;
+    const char *cause = errno == ENOENT ? "does not exist here" : "cannot be read";
+    const char *name = jm_jdl_brief(jdl, item->text);
+    int folder = (int)(jm_base_name(lint->path) - lint->path);
+
+    if (strpbrk(path, "*?$") || *path == '~') {
+        list_matches(lint,
+                     jm_jdl_flag(jdl, JM_RULE_SANDBOX_MISSING, item->span,
+                                 "DIRAC does not expand %s, so it finds no such file", name),
+                     item, path);
+        return;
+    }
+    struct jm_finding *finding = jm_jdl_flag(jdl, JM_RULE_SANDBOX_MISSING, item->span,
+                                             "%s %s, so DIRAC refuses the sandbox", name, cause);
+    if (folder &&
+        access(jm_arena_printf(lint->check.arena, "%.*s%s", folder, lint->path, path), R_OK) == 0)
+        finding->help = jm_arena_printf(
+            jdl->arena, "paths start at the current directory: run from %.*s", folder, lint->path);
+}
+
+/* The client deletes a comma that no quote or blank follows. */
+static bool flag_bare_comma(struct jm_jdl_lint *lint, const struct jm_value *list)
+{
+    for (size_t i = 1; i < list->count; i++) {
+        const char *comma = jm_str_end(list->items[i - 1].text);
+        const char *next = list->items[i].text.p;
+        if (jm_value_span(list, (struct jm_str){comma, 1}).p != comma || *comma != ',' ||
+            comma + 1 + strspn(comma + 1, "\r\n") != next)
+            continue;
+        struct jm_str span = {comma, 1};
+        jm_finding_fix(jm_jdl_flag(lint->jdl, JM_RULE_SANDBOX_COMMA, span,
+                                   "DIRAC deletes this comma, and looks for one file"),
+                       (struct jm_str){next, 0}, " ")
+            ->help = "put a blank before the next name";
+        return true;
+    }
+    return false;
+}
+
+/* Whether a parameter has made ITEM, which then differs from what is written where it stands. */
+static bool is_filled_in(const struct jm_jdl_lint *lint, const struct jm_value *list,
+                         const struct jm_value *item)
+{
+    return lint->set.parametric &&
+           (jm_value_span(list, item->span).p != item->span.p ||
+            !jm_str_find(item->span, jm_arena_copy(lint->check.arena, item->text)));
+}
+
+static void check_size(struct jm_jdl_lint *lint, struct jm_str span, struct weight weight)
+{
+    if (weight.all <= SANDBOX_LIMIT)
+        return;
+    struct jm_finding *finding = jm_jdl_flag(
+        lint->jdl, JM_RULE_SANDBOX_SIZE, span, "the files have %s%s, and DIRAC takes 10 MiB packed",
+        jm_size_label(weight.all).text,
+        weight.packed > SANDBOX_LIMIT ? " that will not shrink" : "");
+    finding->severity = weight.packed > SANDBOX_LIMIT ? JM_WARNING : JM_NOTE;
+    finding->help = "put large files on grid storage, and name them with LFN:";
+}
+
+void jm_lint_sandbox(struct jm_jdl_lint *lint)
+{
+    const struct jm_statement *statement = jm_lint_get(lint, JM_ATTR_InputSandbox);
+    struct jm_value list = jm_lint_items(lint, JM_ATTR_InputSandbox);
+    struct weight weight = {0};
+    struct jm_map arrivals = {0};
+
+    if (!statement || flag_bare_comma(lint, &list))
+        return;
+    for (size_t i = 0; i < list.count; i++) {
+        struct jm_value *item = &list.items[i];
+        char *path = jm_arena_copy(lint->check.arena, item->text);
+        void **earlier = list.count > 1 ? jm_map_slot(&arrivals, lint->check.arena,
+                                                      jm_str_of(jm_base_name(path)))
+                                        : &(void *){NULL};
+        if (*earlier && strcmp(*earlier, path) != 0 && *jm_base_name(path))
+            jm_jdl_flag(lint->jdl, JM_RULE_SANDBOX_CLASH, item->span,
+                        "this and %s arrive under one name",
+                        jm_jdl_brief(lint->jdl, jm_str_of(*earlier)));
+        *earlier = path;
+        if (jm_is_remote_file(item->text))
+            continue;
+        if (is_filled_in(lint, &statement->value, item)) {
+            jm_jdl_flag(lint->jdl, JM_RULE_PARAMETER_SANDBOX, statement->name,
+                        "DIRAC does not upload local files that a parameter names")
+                ->help = "name them with LFN:, or let jm-submit send the set";
+        } else if (lint->set.done > 1 || lint->copied) {
+            continue;
+        } else if (access(path, R_OK) == 0) {
+            weigh(path, &weight);
+        } else {
+            flag_missing(lint, item, path);
+        }
+    }
+    check_size(lint, statement->name, weight);
+}

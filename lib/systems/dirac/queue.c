@@ -1,0 +1,386 @@
+#include "systems/dirac/queue.h"
+
+#include <math.h>
+
+#include "jdl/value.h"
+
+#define CE_TYPES "AREX,Cloud,HTCondorCE,InProcess,Local,Pool,SSH,SSHBatch,Singularity"
+#define OLD_CE_TYPES "ARC,ARC6,BOINC,CREAM"
+
+enum { SI00_IN_DB12 = 250, SHIPPED_MARGIN_S = 300 };
+
+/* Where a queue's options come from, the one that wins first. */
+enum { QUEUE, CE, CES, TYPE, DEFAULTS, LAYERS };
+
+struct reading {
+    struct jm_queue *queue;
+    struct jm_grid *grid;
+    struct jm_arena *arena;
+    const struct jm_cfg *layers[LAYERS];
+};
+
+static const struct jm_cfg *option_in(const struct reading *r, int first, int last,
+                                      const char *name)
+{
+    const struct jm_cfg *option = NULL;
+
+    for (int layer = first; layer <= last && !option; layer++) {
+        if (layer >= TYPE && strcmp(name, "Platform") == 0)
+            option = jm_cfg_option(r->layers[layer], "Architecture");
+        option = option ? option : jm_cfg_option(r->layers[layer], name);
+    }
+    return option;
+}
+
+static const char *value_in(const struct reading *r, int first, int last, const char *name)
+{
+    const struct jm_cfg *option = option_in(r, first, last, name);
+
+    return option ? option->value : NULL;
+}
+
+static struct reading reading_of(const struct jm_queue *queue, const struct jm_grid *grid)
+{
+    const struct jm_cfg *computing = jm_cfg_at(grid->root, "Resources/Computing");
+    struct reading r = {.layers = {queue->section, queue->ce, queue->ce->parent}};
+
+    r.layers[TYPE] = jm_cfg_section(computing, value_in(&r, CE, CES, "CEType"));
+    r.layers[DEFAULTS] = jm_cfg_section(computing, "CEDefaults");
+    return r;
+}
+
+const struct jm_cfg *jm_queue_option(const struct jm_queue *queue, const struct jm_grid *grid,
+                                     const char *name)
+{
+    struct reading r = reading_of(queue, grid);
+
+    return option_in(&r, QUEUE, DEFAULTS, name);
+}
+
+/* The first reason stands. */
+static JM_PRINTF(3, 4) void drop(struct reading *r, const struct jm_cfg *cause, const char *format,
+                                 ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    if (!r->queue->advertised.fault) {
+        r->queue->advertised.fault = jm_arena_vprintf(r->arena, format, args);
+        r->queue->cause = cause;
+    }
+    va_end(args);
+}
+
+static int64_t integer_of(const char *text)
+{
+    int64_t value;
+
+    return text && jm_jdl_integer(jm_str_of(text), &value) ? value : JM_UNSET;
+}
+
+static int64_t read_integer(struct reading *r, const char *name)
+{
+    const struct jm_cfg *option = option_in(r, QUEUE, DEFAULTS, name);
+    int64_t value = integer_of(option ? option->value : NULL);
+
+    if (option && value == JM_UNSET)
+        drop(r, option, "its %s '%s' is not a whole number", name, option->value);
+    return value;
+}
+
+static void read_vos(struct reading *r)
+{
+    const struct jm_cfg *const levels[] = {r->queue->section, r->queue->ce, r->queue->site};
+    struct jm_list *vos = &r->queue->advertised.vos;
+
+    for (size_t level = 0; level < JM_LENGTH(levels); level++) {
+        struct jm_list outer = {0};
+        jm_list_split(&outer, r->arena, jm_str_of(jm_cfg_get(levels[level], "VO")));
+        if (!vos->count) {
+            *vos = outer;
+        } else if (outer.count && jm_grid_is_8(r->grid)) {
+            for (size_t i = vos->count; i--;)
+                if (!jm_list_has_nocase(&outer, vos->items[i]))
+                    jm_list_remove(vos, i);
+            if (!vos->count)
+                drop(r, NULL, "no VO is in each of the VO lists of its site, its CE and itself");
+        }
+    }
+}
+
+static void stop_all(struct reading *r, const struct jm_cfg *cause, const char *reason)
+{
+    r->queue->stops_all |= !r->queue->advertised.fault; /* else the agent never gets this far */
+    drop(r, cause, "%s", reason);
+}
+
+static void check_type(struct reading *r)
+{
+    const struct jm_cfg *type = option_in(r, CE, CES, "CEType");
+    const char *dash = strchr(r->queue->section->name, '-');
+
+    if (!type)
+        stop_all(r, r->queue->ce, "its CE has no CEType");
+    else if (!jm_commas_hold(CE_TYPES, type->value) &&
+             !(jm_grid_is_8(r->grid) && jm_commas_hold(OLD_CE_TYPES, type->value)))
+        drop(r, type, "DIRAC %d has no CEType '%s'", r->grid->version.major, type->value);
+    else if (strcmp(type->value, "AREX") == 0 && !(dash && strchr(dash + 1, '-')))
+        drop(r, NULL, "the name of an AREX queue needs two dashes, as in nordugrid-SLURM-long");
+}
+
+int64_t jm_queue_work(double minutes, double si00)
+{
+    /* The order of the products shows in the result: 1440 minutes at 250 are 86399. */
+    double work = 60.0 / SI00_IN_DB12 * fmax(0, fmin(minutes, JM_MOST_QUEUE_MINUTES)) * si00;
+
+    return (int64_t)fmax(-1e18, fmin(work, 1e18));
+}
+
+static void read_time(struct reading *r)
+{
+    struct jm_description *advertised = &r->queue->advertised;
+    const struct jm_cfg *limit = option_in(r, QUEUE, QUEUE, "maxCPUTime");
+    const struct jm_cfg *speed = option_in(r, QUEUE, QUEUE, "SI00");
+    double minutes, si00 = 0;
+    bool has_speed = jm_str_double(jm_str_of(value_in(r, QUEUE, CES, "SI00")), &si00);
+
+    advertised->power = has_speed && si00 > 0 ? si00 / SI00_IN_DB12 : 0;
+    if (!limit || !speed)
+        advertised->cpu_time = read_integer(r, "CPUTime");
+    else if (!has_speed)
+        stop_all(r, speed, "its SI00 is not a number");
+    else if (!jm_str_double(jm_str_of(limit->value), &minutes))
+        stop_all(r, limit, "its maxCPUTime is not a number");
+    else
+        advertised->cpu_time = jm_queue_work(minutes, si00);
+}
+
+static void read_size(struct reading *r)
+{
+    struct jm_description *advertised = &r->queue->advertised;
+    const char *usual_ram = value_in(r, DEFAULTS, DEFAULTS, "MaxRAM");
+
+    advertised->max_ram = read_integer(r, "MaxRAM");
+    advertised->processors = read_integer(r, "NumberOfProcessors");
+    if (jm_grid_is_8(r->grid))
+        return;
+    if (!advertised->max_ram && usual_ram && !option_in(r, QUEUE, CES, "MaxRAM"))
+        drop(r, option_in(r, TYPE, DEFAULTS, "MaxRAM"),
+             "DIRAC 9 fails on a MaxRAM of 0 that comes from /Resources/Computing");
+    if (!advertised->max_ram || advertised->max_ram == JM_UNSET)
+        advertised->max_ram = JM_MAX(integer_of(usual_ram), 0);
+    if (!advertised->processors)
+        advertised->processors =
+            JM_MAX(integer_of(value_in(r, DEFAULTS, DEFAULTS, "NumberOfProcessors")), 1);
+}
+
+/* What the queue and its pilots share, of the options in the layers up to LAST. */
+static void read_names(struct reading *r, struct jm_description *description, int last)
+{
+    struct jm_list *const lists[] = {&description->tags, &description->required_tags};
+    const char *const names[] = {"Tag", "RequiredTag"};
+
+    jm_list_add(&description->sites, r->arena, r->queue->site->name);
+    jm_list_add(&description->ces, r->arena, r->queue->ce->name);
+    jm_description_add(description, &description->job_types, value_in(r, QUEUE, last, "JobType"),
+                       r->arena);
+    jm_description_add(description, &description->groups, value_in(r, QUEUE, last, "OwnerGroup"),
+                       r->arena);
+    for (size_t i = 0; i < JM_LENGTH(lists); i++) {
+        jm_list_split(lists[i], r->arena, jm_str_of(value_in(r, CE, JM_MIN(last, CES), names[i])));
+        jm_list_split(lists[i], r->arena, jm_str_of(value_in(r, QUEUE, QUEUE, names[i])));
+    }
+    if (option_in(r, QUEUE, last, "WholeNode"))
+        jm_list_add_once(&description->tags, r->arena, "WholeNode");
+}
+
+/* The platform that the CE's OS stands for, or its bare name; NULL if the CE has no OS. */
+static const char *platform_of_os(struct reading *r)
+{
+    const char *os = value_in(r, CE, CES, "OS"), *kind = value_in(r, CE, CES, "architecture");
+    const char *name = os ? jm_arena_printf(r->arena, "%s_%s", kind ? kind : "x86_64", os) : NULL;
+    const struct jm_list *hosts = name ? jm_grid_hosts(r->grid, name) : NULL;
+
+    for (size_t i = 0; hosts && i < hosts->count; i++)
+        if (!i || strverscmp(hosts->items[i], name) > 0)
+            name = hosts->items[i];
+    return name;
+}
+
+/* With CheckPlatform a queue also offers all that any host of its own platform can run. */
+static void widen_platform(struct reading *r, const char *own)
+{
+    const struct jm_list *hosts = jm_grid_hosts(r->grid, own);
+
+    jm_list_add(&r->queue->advertised.platforms, r->arena, own);
+    for (size_t i = 0; hosts && i < hosts->count; i++)
+        JM_EACH_OPTION (key, jm_cfg_at(r->grid->root, "Resources/Computing/OSCompatibility"))
+            if (jm_list_has(jm_grid_hosts(r->grid, key->name), hosts->items[i]))
+                jm_list_add_once(&r->queue->advertised.platforms, r->arena, key->name);
+}
+
+static void read_platform(struct reading *r, bool check_platform)
+{
+    struct jm_queue *queue = r->queue;
+    const char *stated = value_in(r, QUEUE, DEFAULTS, "Platform");
+    const char *own = stated ? stated : platform_of_os(r);
+
+    if (!check_platform)
+        jm_description_add(&queue->advertised, &queue->advertised.platforms, stated, r->arena);
+    else if (own && *own)
+        widen_platform(r, own);
+    if (own && (stated || jm_grid_hosts(r->grid, own)))
+        jm_description_add(&queue->pilot, &queue->pilot.platforms, jm_grid_alias(r->grid, own),
+                           r->arena);
+}
+
+static void describe_advertised(struct reading *r, bool banned)
+{
+    struct jm_description *advertised = &r->queue->advertised;
+
+    read_vos(r);
+    read_time(r);
+    check_type(r);
+    read_size(r);
+    read_names(r, advertised, DEFAULTS);
+    if (advertised->cpu_time == JM_UNSET)
+        drop(r, NULL, "it has no CPUTime: give the queue itself both maxCPUTime and SI00");
+    if (jm_grid_is_8(r->grid))
+        advertised->groups = r->grid->user_groups;
+    else
+        jm_description_add(advertised, &advertised->owners, value_in(r, QUEUE, DEFAULTS, "Owner"),
+                           r->arena);
+    if (banned && !jm_grid_is_8(r->grid))
+        drop(r, NULL, "its site is banned");
+    if ((advertised->only_if_named = banned))
+        advertised->job_types = jm_test_jobs_only();
+}
+
+/* The first of the COUNT options that is a number above 0, else OTHERWISE. */
+static int64_t first_figure(const char *const *values, size_t count, int64_t otherwise)
+{
+    for (size_t i = 0; i < count; i++)
+        if (integer_of(values[i]) > 0)
+            return integer_of(values[i]);
+    return otherwise;
+}
+
+/* The work that a pilot of version 9 keeps back, to upload the output in. */
+static int64_t stop_margin(const struct reading *r)
+{
+    const struct jm_cfg *wrapper =
+        jm_cfg_at(r->grid->root, "Systems/WorkloadManagement/JobWrapper");
+    int64_t seconds = integer_of(jm_cfg_get(wrapper, "StopMargin"));
+    double work = r->queue->advertised.power * (double)(seconds < 0 ? SHIPPED_MARGIN_S : seconds);
+
+    return jm_grid_is_8(r->grid) ? 0 : (int64_t)fmin(work, INT32_MAX);
+}
+
+static void describe_pilot(struct reading *r)
+{
+    struct jm_queue *queue = r->queue;
+    struct jm_description *pilot = &queue->pilot;
+    bool is_8 = r->grid->version.memory == 8;
+    const char *runner = value_in(r, QUEUE, CE, "LocalCEType");
+    const char *const ram[] = {
+        value_in(r, QUEUE, QUEUE, "MaxRAM"),       value_in(r, CE, CE, "MaxRAM"),
+        value_in(r, DEFAULTS, DEFAULTS, "MaxRAM"), value_in(r, QUEUE, CE, "MemoryLimitMB"),
+        jm_cfg_get(queue->site, "MemoryLimitMB"),
+    };
+    const char *const cores[] = {value_in(r, DEFAULTS, DEFAULTS, "NumberOfProcessors"),
+                                 value_in(r, QUEUE, CE, "NumberOfProcessors"),
+                                 jm_cfg_get(queue->site, "NumberOfProcessors")};
+
+    read_names(r, pilot, CE);
+    bool whole = jm_list_has(&pilot->tags, "WholeNode");
+    if (!pilot->tags.count)
+        pilot->required_tags.count = 0;
+    pilot->max_ram =
+        first_figure(ram, is_8 ? 2 : JM_LENGTH(ram), is_8 || whole ? JM_OF_THE_MACHINE : 0);
+    pilot->processors = first_figure(cores, JM_LENGTH(cores), whole ? JM_OF_THE_MACHINE : 1);
+    if ((queue->in_process = !is_8 && (!runner || strcmp(runner, "InProcess") == 0))) {
+        pilot->max_ram = 0;
+        pilot->processors = 1;
+    }
+    pilot->vos = queue->advertised.vos;
+    queue->advertised.margin = stop_margin(r);
+    pilot->cpu_time =
+        JM_MAX(queue->advertised.cpu_time, queue->advertised.margin) - queue->advertised.margin;
+    pilot->power = queue->advertised.power;
+}
+
+void jm_queue_describe(struct jm_queue *queue, struct jm_grid *grid,
+                       const struct jm_circumstances *circumstances, struct jm_arena *arena)
+{
+    struct reading r = reading_of(queue, grid);
+    const struct jm_director_fault *director_faults = queue->advertised.director_faults;
+    bool banned = jm_list_has(&circumstances->banned, queue->site->name);
+
+    r.queue = queue, r.grid = grid, r.arena = arena;
+    jm_description_init(&queue->advertised, grid);
+    jm_description_init(&queue->pilot, grid);
+    queue->cause = NULL;
+    queue->stops_all = false;
+    describe_advertised(&r, banned);
+    describe_pilot(&r);
+    read_platform(&r, circumstances->check_platform);
+    jm_description_finish(&queue->advertised, grid, NULL, arena);
+    jm_description_finish(&queue->pilot, grid, grid->vo, arena);
+    if (banned)
+        queue->pilot.job_types = jm_test_jobs_only();
+    if (queue->advertised.fault) /* then there are no pilots */
+        queue->pilot.fault = queue->advertised.fault;
+    queue->advertised.director_faults = queue->pilot.director_faults = director_faults;
+}
+
+static void spread_director_faults(struct jm_queues queues, struct jm_arena *arena)
+{
+    const struct jm_director_fault *director_faults = NULL;
+
+    for (size_t i = queues.count; i--;) {
+        const struct jm_queue *queue = &queues.items[i];
+        if (!queue->stops_all)
+            continue;
+        struct jm_director_fault *fault = jm_arena_alloc(arena, sizeof *fault);
+        *fault =
+            (struct jm_director_fault){queue->advertised.vos,
+                                       jm_arena_printf(arena, "the SiteDirector stops at %s, as %s",
+                                                       queue->name, queue->advertised.fault),
+                                       director_faults};
+        director_faults = fault;
+    }
+    for (size_t i = 0; director_faults && i < queues.count; i++)
+        queues.items[i].advertised.director_faults = queues.items[i].pilot.director_faults =
+            director_faults;
+}
+
+/* Count the queues, and fill in their places if there is room for them. */
+static void find_queues(struct jm_grid *grid, struct jm_queues *queues)
+{
+    queues->count = 0;
+    JM_EACH_SECTION (kind, jm_cfg_at(grid->root, "Resources/Sites"))
+        JM_EACH_SECTION (site, kind)
+            JM_EACH_SECTION (ce, jm_cfg_section(site, "CEs"))
+                JM_EACH_SECTION (section, jm_cfg_section(ce, "Queues")) {
+                    if (queues->items)
+                        queues->items[queues->count] =
+                            (struct jm_queue){.site = site, .ce = ce, .section = section};
+                    queues->count++;
+                }
+}
+
+struct jm_queues jm_queues_of(struct jm_grid *grid, const struct jm_circumstances *circumstances)
+{
+    struct jm_queues queues = {0};
+
+    find_queues(grid, &queues);
+    queues.items = jm_arena_alloc(&grid->arena, queues.count * sizeof *queues.items);
+    find_queues(grid, &queues);
+    for (struct jm_queue *queue = queues.items; queue < queues.items + queues.count; queue++) {
+        queue->name = jm_arena_printf(&grid->arena, "%s/%s/%s", queue->site->name, queue->ce->name,
+                                      queue->section->name);
+        jm_queue_describe(queue, grid, circumstances, &grid->arena);
+    }
+    spread_director_faults(queues, &grid->arena);
+    return queues;
+}

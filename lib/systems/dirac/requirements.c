@@ -1,0 +1,570 @@
+/* What DIRAC's task queue holds for a job, and the checks on its way there. A literal job has in
+ * its extra the values that no key could hold, so each attribute is looked for there too. */
+#include "base/term.h"
+#include "base/units.h"
+#include "jdl/job.h"
+#include "jdl/value.h"
+#include "systems/dirac/check.h"
+
+#define RULE JM_DEFINE_RULE
+#include "systems/dirac/rules.def"
+
+static const struct jm_pair *extra(const struct jm_dirac_check *check, enum jm_attribute_id id)
+{
+    return check->job->extra.count ? jm_pairs_find(&check->job->extra, jm_attributes[id].name)
+                                   : NULL;
+}
+
+struct number {
+    enum jm_attribute_id id;
+    bool given, sound, braced;
+    int64_t value; /* 0 unless sound */
+};
+
+/* The value of a job's KEY, or else that of the attribute ID. */
+static struct number number_of(const struct jm_dirac_check *check, enum jm_attribute_id id,
+                               int64_t key)
+{
+    const struct jm_pair *pair = key == JM_UNSET ? extra(check, id) : NULL;
+    int64_t value;
+
+    if (key != JM_UNSET)
+        return (struct number){id, true, true, false, key};
+    bool sound =
+        pair && pair->values.count == 1 && jm_jdl_integer(jm_str_of(pair->values.items[0]), &value);
+    return (struct number){id, pair, sound, pair && pair->is_list, sound ? value : 0};
+}
+
+/* Flag that the job's CPUTime would be lowered to GRANTED without a word. */
+static void flag_lowering(struct jm_dirac_check *check, int64_t work, int64_t granted,
+                          const char *limit)
+{
+    struct jm_finding *finding =
+        jm_dirac_flag(check, JM_RULE_OUT_OF_RANGE, JM_ATTR_CPUTime, NULL,
+                      "DIRAC would silently lower CPUTime from %" PRId64 " to %" PRId64 ", its %s",
+                      work, granted, limit);
+
+    finding->help =
+        check->grid->name
+            ? "ask for no more, or split the job"
+            : "ask for no more, or split the job (or give --grid, if yours allows more)";
+    if (check->job->literal)
+        finding->effect = JM_HARMLESS;
+}
+
+/* Check NUMBER, and return it within BOUNDS. Version 8 moves it there, and 9 refuses the job. */
+static int64_t bounded(struct jm_dirac_check *check, struct number number, struct jm_bounds bounds)
+{
+    int64_t within = JM_MAX(bounds.least, JM_MIN(number.value, bounds.most));
+    const char *name = jm_attributes[number.id].name;
+    bool is_low = number.value < within;
+    struct jm_finding *finding = NULL;
+
+    if (!number.given)
+        return 0;
+    if (!number.sound || (number.braced && !check->is_8)) {
+        jm_dirac_flag(check, JM_RULE_NOT_INTEGER, number.id, NULL, "%s must be one whole number",
+                      name);
+    } else if (number.value != within && !check->is_8) {
+        finding = jm_dirac_flag(check, JM_RULE_OUT_OF_RANGE, number.id, NULL,
+                                "DIRAC 9 refuses a %s %s %" PRId64, name,
+                                is_low ? "below" : "above", within);
+    } else if (number.value != within && (is_low || number.id != JM_ATTR_CPUTime)) {
+        finding = jm_dirac_flag(check, JM_RULE_OUT_OF_RANGE, number.id, NULL,
+                                "DIRAC 8 silently %s %s to %" PRId64, is_low ? "raises" : "lowers",
+                                name, within);
+        finding->effect = JM_HARMLESS;
+    }
+    if (finding && !check->grid->name)
+        finding->help = "that is DIRAC's usual limit; --grid checks your grid's own";
+    return within;
+}
+
+static void check_lowering(struct jm_dirac_check *check, int64_t work)
+{
+    const struct jm_limits *limits = check->queued.limits;
+    int64_t clamped = JM_MIN(work, limits->cpu_time.most),
+            segment = jm_limits_segment(limits, clamped);
+
+    if (work > clamped && !check->is_8) /* version 9 says so */
+        return;
+    if (segment < clamped)
+        flag_lowering(check, work, segment, "last CPU segment");
+    else if (clamped < work)
+        flag_lowering(check, work, clamped, "MaxCPUTime");
+}
+
+int jm_requirements_check_work(struct jm_job *job, struct jm_arena *arena, void *grid,
+                               struct jm_error *err)
+{
+    struct jm_dirac_check check;
+
+    jm_dirac_check_start(&check, grid, job, JM_REFUSED, arena);
+    check.base.found.finding_count = 0;
+    check_lowering(&check, job->cpu_work);
+    const char *harm = jm_check_refusal(&check.base);
+    return harm ? jm_fail(err, JM_NO, "%s", harm) : 0;
+}
+
+static void read_work(struct jm_dirac_check *check)
+{
+    struct jm_requirements *queued = &check->queued;
+    struct number asked = number_of(check, JM_ATTR_CPUTime, check->job->cpu_work);
+    int64_t clamped = bounded(check, asked, queued->limits->cpu_time);
+
+    queued->work = asked.given ? clamped : queued->limits->default_cpu_time;
+    queued->cpu_time = jm_limits_segment(queued->limits, queued->work);
+    check_lowering(check, asked.value);
+    bounded(check, number_of(check, JM_ATTR_Priority, check->job->priority),
+            queued->limits->priority);
+}
+
+static void add_extra(struct jm_dirac_check *check, struct jm_list *list, enum jm_attribute_id id)
+{
+    const struct jm_pair *pair = extra(check, id);
+
+    for (size_t i = 0; pair && i < pair->values.count; i++)
+        jm_list_split(list, check->arena, jm_str_of(pair->values.items[i]));
+}
+
+/* A list of its own with the items of KEY, else of the attribute ID, else of its fallback. */
+static struct jm_list list_of(struct jm_dirac_check *check, const struct jm_list *key,
+                              enum jm_attribute_id id)
+{
+    struct jm_list list = {0};
+
+    jm_list_add_all(&list, check->arena, key->items);
+    if (!list.count)
+        add_extra(check, &list, id);
+    if (!list.count && jm_attributes[id + 1].flags & JM_FALLBACK)
+        add_extra(check, &list, id + 1);
+    return list;
+}
+
+static const char *brief(const struct jm_dirac_check *check, const char *item)
+{
+    return jm_brief(jm_str_of(item), check->arena);
+}
+
+static int by_name(const void *a, const void *b)
+{
+    const char *first = *(const char *const *)a, *second = *(const char *const *)b;
+    int order = strcasecmp(first, second);
+
+    return order ? order : strcmp(first, second);
+}
+
+/* The task queue keeps each list in a column of 64 characters that ignores case. Sort LIST, merge
+ * its repeats, and flag what that column cannot hold. */
+static void store(struct jm_dirac_check *check, struct jm_list *list, enum jm_attribute_id id)
+{
+    size_t kept = 0;
+
+    if (list->count > 1)
+        qsort(list->items, list->count, sizeof *list->items, by_name);
+    for (size_t i = 0; i < list->count; i++) {
+        struct jm_str item = jm_str_of(list->items[i]);
+        const char *last = kept ? list->items[kept - 1] : NULL;
+
+        if (item.n > JM_LONGEST_QUEUE_VALUE && jm_text_width(item) > JM_LONGEST_QUEUE_VALUE)
+            jm_dirac_flag(check, JM_RULE_TOO_LONG, id, item.p,
+                          "a task queue holds only %d characters of an item of %s",
+                          JM_LONGEST_QUEUE_VALUE, jm_attributes[id].name);
+        if (!last || strcasecmp(last, item.p) != 0)
+            list->items[kept++] = item.p;
+        else if (strcmp(last, item.p) != 0)
+            jm_dirac_flag(check, JM_RULE_CASE_CLASH, id, item.p,
+                          "%s and %s collide in the task queue, so the job never gets there",
+                          brief(check, last), brief(check, item.p))
+                ->help = "keep one, or spell both alike";
+    }
+    if (list->count)
+        list->items[list->count = kept] = NULL;
+}
+
+/* GRID.Name.country: three words or more, with a dot between each two. */
+static bool is_site_name(const char *name)
+{
+    size_t dots = 0;
+
+    for (const char *at = name; *at; at++) {
+        if (*at == ' ' || (*at == '.' && (at == name || at[1] == '.' || !at[1])))
+            return false;
+        dots += *at == '.';
+    }
+    return dots >= 2;
+}
+
+static void check_site(struct jm_dirac_check *check, const char *site, enum jm_attribute_id id)
+{
+    bool is_ban = id == JM_ATTR_BannedSites;
+
+    if (!jm_grid_has_site(check->grid, site)) {
+        struct jm_finding *finding =
+            jm_dirac_flag(check, JM_RULE_UNKNOWN_SITE, id, site, "the grid has no site %s, so %s",
+                          brief(check, site), is_ban ? "this bans nothing" : "the job never runs");
+        finding->severity = is_ban ? JM_WARNING : JM_ERROR;
+        jm_check_suggest(&check->base, finding, &check->grid->sites);
+    } else if (!check->base.least && !check->grid->sites.count && !is_site_name(site) &&
+               *site != '%') {
+        jm_dirac_flag(check, JM_RULE_SITE_NAME, id, site,
+                      "'%s' is not like a site's name, GRID.Name.country", brief(check, site))
+            ->help = "--grid checks it against your grid's sites";
+    }
+}
+
+static void check_any_site(struct jm_dirac_check *check, const char *any, size_t count)
+{
+    if (!check->is_8 && strcmp(any, "ANY") != 0)
+        jm_dirac_flag(check, JM_RULE_SITE_NAME, JM_ATTR_Site, any,
+                      "DIRAC 9 refuses %s as an unknown site: ANY is written in capitals", any)
+            ->severity = JM_ERROR;
+    else if (count > 1)
+        jm_dirac_flag(check, JM_RULE_SITE_NAME, JM_ATTR_Site, any,
+                      "DIRAC drops ANY from a list, so only the other sites count");
+}
+
+static void read_sites(struct jm_dirac_check *check)
+{
+    struct jm_list asked = list_of(check, &check->job->sites, JM_ATTR_Site);
+    struct jm_list *sites = &check->queued.sites, *banned = &check->queued.banned_sites;
+    const char *clash = NULL;
+
+    *banned = list_of(check, &check->job->banned_sites, JM_ATTR_BannedSites);
+    store(check, banned, JM_ATTR_BannedSites);
+    for (size_t i = 0; !check->base.least && i < banned->count; i++)
+        check_site(check, banned->items[i], JM_ATTR_BannedSites);
+    for (size_t i = 0; i < asked.count; i++) {
+        const char *site = asked.items[i];
+
+        if (strcasecmp(site, "ANY") == 0) {
+            check_any_site(check, site, asked.count);
+            continue;
+        }
+        bool is_banned =
+            banned->count && bsearch(&site, banned->items, banned->count, sizeof site, by_name);
+        if (!is_banned || !check->is_8) /* version 8 takes the bans out before it looks */
+            check_site(check, site, JM_ATTR_Site);
+        if (!is_banned)
+            jm_list_add(sites, check->arena, site);
+        else if (!clash)
+            clash = site;
+    }
+    if (clash)
+        jm_dirac_flag(check, JM_RULE_SITE_BANNED, JM_ATTR_BannedSites, clash,
+                      "%s is in both Site and BannedSites, and %s", brief(check, clash),
+                      sites->count ? "the ban wins" : "no site is left")
+            ->severity = sites->count ? JM_WARNING : JM_ERROR;
+    store(check, sites, JM_ATTR_Site);
+}
+
+/* A list of which one known item is enough. */
+struct choice {
+    enum jm_attribute_id id;
+    const struct jm_rule *rule;
+    const char *noun, *consequence;
+    const struct jm_list *known; /* NULL if nothing tells them */
+};
+
+static bool is_known(const struct jm_dirac_check *check, const struct choice *choice,
+                     const char *name)
+{
+    if (!choice->known)
+        return strcasecmp(name, "ANY") != 0;
+    if (choice->id == JM_ATTR_Platform)
+        return jm_grid_hosts(check->grid, name) || jm_grid_is_any_platform(check->grid, name);
+    return jm_list_has_nocase(choice->known, name);
+}
+
+static void check_choice(struct jm_dirac_check *check, const struct jm_list *asked,
+                         struct choice choice)
+{
+    size_t known = 0;
+
+    for (size_t i = 0; i < asked->count; i++)
+        known += is_known(check, &choice, asked->items[i]);
+    for (size_t i = 0; known < asked->count && i < asked->count; i++) {
+        const char *name = asked->items[i];
+
+        if (is_known(check, &choice, name))
+            continue;
+        struct jm_finding *finding = jm_dirac_flag(
+            check, choice.rule, choice.id, name, "the grid has no %s %s, so %s", choice.noun,
+            brief(check, name), known ? "only the others count" : choice.consequence);
+        finding->severity = known ? JM_WARNING : JM_ERROR;
+        if (strcasecmp(name, "ANY") == 0)
+            finding->help = "ANY is special only in Site; for no constraint, remove the statement";
+        else
+            jm_check_suggest(&check->base, finding, choice.known);
+    }
+}
+
+static void read_ces(struct jm_dirac_check *check)
+{
+    const struct jm_list *known = check->grid->ces.count ? &check->grid->ces : NULL;
+
+    check->queued.ces = list_of(check, &check->job->ces, JM_ATTR_GridCE);
+    if (check->base.least <= JM_UNMATCHED)
+        check_choice(check, &check->queued.ces,
+                     (struct choice){JM_ATTR_GridCE, JM_RULE_UNKNOWN_CE, "computing element",
+                                     "the job would wait", known});
+    store(check, &check->queued.ces, JM_ATTR_GridCE);
+}
+
+/* The task queue holds the platforms that can run those asked for. */
+static void read_platforms(struct jm_dirac_check *check)
+{
+    const struct jm_grid *grid = check->grid;
+    struct jm_list asked = list_of(check, &check->job->platforms, JM_ATTR_Platform), hosts = {0};
+
+    check_choice(check, &asked,
+                 (struct choice){JM_ATTR_Platform, JM_RULE_UNKNOWN_PLATFORM, "platform",
+                                 "DIRAC refuses the job", grid->name ? &grid->platforms : NULL});
+    for (size_t i = 0; i < asked.count; i++) {
+        const struct jm_list *known = jm_grid_hosts(grid, asked.items[i]);
+
+        if (jm_grid_is_any_platform(grid, asked.items[i]))
+            return;
+        if (known)
+            jm_list_add_all(&hosts, check->arena, known->items);
+    }
+    check->queued.platforms = hosts.count ? hosts : asked;
+    store(check, &check->queued.platforms, JM_ATTR_Platform);
+}
+
+static void flag_job_type(struct jm_dirac_check *check, const char *type)
+{
+    const struct jm_list *allowed = &check->queued.limits->job_types;
+    bool is_glite = strcasecmp(type, "Normal") == 0 || strcasecmp(type, "Parametric") == 0;
+    bool is_sure =
+        is_glite || check->grid->name || check->job->literal || jm_list_has_nocase(allowed, type);
+    struct jm_finding *finding =
+        jm_dirac_flag(check, JM_RULE_JOB_TYPE, JM_ATTR_JobType, type,
+                      "DIRAC refuses %s JobType '%s'%s", is_glite ? "gLite's" : "the",
+                      brief(check, type), is_sure ? "" : ", unless your grid adds it");
+
+    finding->severity = is_sure ? JM_ERROR : JM_WARNING;
+    if (is_glite) {
+        finding->help = "remove the statement, or write User";
+        finding->guess = "";
+    } else {
+        jm_check_suggest(&check->base, finding, allowed);
+    }
+}
+
+static void read_job_types(struct jm_dirac_check *check)
+{
+    const char *type = check->job->job_type;
+    const struct jm_pair *pair = type ? NULL : extra(check, JM_ATTR_JobType);
+    struct jm_list *types = &check->queued.job_types;
+
+    if (pair)
+        add_extra(check, types, JM_ATTR_JobType);
+    jm_list_split(types, check->arena, jm_str_of(type));
+    if (!check->is_8 && (pair || type) && (types->count != 1 || (pair && pair->is_list)))
+        jm_dirac_flag(check, JM_RULE_JOB_TYPE, JM_ATTR_JobType, NULL,
+                      "DIRAC 9 takes exactly one JobType, with no braces");
+    for (size_t i = 0; i < types->count; i++)
+        if (!jm_list_has(&check->queued.limits->job_types, types->items[i]))
+            flag_job_type(check, types->items[i]);
+    store(check, types, JM_ATTR_JobType);
+}
+
+/* Add a tag such as 8Processors. This is much quicker than printf, and runs for most jobs. */
+static void add_counted_tag(struct jm_dirac_check *check, int64_t count, const char *unit)
+{
+    char *tag = jm_arena_alloc(check->arena, JM_INT_ROOM + strlen(unit) + 1);
+
+    stpcpy(jm_put_int(tag, count), unit);
+    jm_list_add(&check->queued.tags, check->arena, tag);
+}
+
+/* NumberOfProcessors hides the minimum and the maximum. Cores are matched by tags. */
+static void read_processors(struct jm_dirac_check *check)
+{
+    const struct jm_job *job = check->job;
+    bool has_range = job->max_cpus != JM_UNSET;
+    struct number least =
+        number_of(check, JM_ATTR_NumberOfProcessors, has_range ? JM_UNSET : job->cpus);
+    struct number most = {0};
+    bool is_exact = least.given && !(has_range && job->cpus != JM_UNSET);
+
+    if (!is_exact) {
+        least = number_of(check, JM_ATTR_MinNumberOfProcessors, job->cpus);
+        most = number_of(check, JM_ATTR_MaxNumberOfProcessors,
+                         job->max_cpus == JM_NO_CPU_BOUND ? JM_UNSET : job->max_cpus);
+    }
+    if (!check->is_8) {
+        bounded(check, least, check->queued.limits->processors);
+        bounded(check, most, check->queued.limits->processors);
+        if (most.given && most.value < least.value)
+            jm_dirac_flag(check, JM_RULE_PROCESSOR_RANGE, most.id, NULL,
+                          "MaxNumberOfProcessors is below MinNumberOfProcessors");
+    }
+    /* Even a minimum of 1 asks for several cores, unless the maximum is 1 too. */
+    bool allows_several = !most.given || most.value > 1 || most.value == JM_NO_CPU_BOUND;
+    if (least.value > 1)
+        add_counted_tag(check, least.value, "Processors");
+    if (least.value > 1 || (!is_exact && least.given && allows_several))
+        jm_list_add(&check->queued.tags, check->arena, "MultiProcessor");
+}
+
+static void read_memory(struct jm_dirac_check *check, struct jm_ram ram)
+{
+    const struct jm_bounds column = {0, UINT32_MAX};
+
+    if (check->job->memory_bytes == JM_UNSET && extra(check, JM_ATTR_MinRAM))
+        ram.min = JM_UNSET;
+    struct number min = number_of(check, JM_ATTR_MinRAM, ram.min),
+                  max = number_of(check, JM_ATTR_MaxRAM, ram.max);
+
+    if (check->grid->version.memory == 8) {
+        if (max.value)
+            add_counted_tag(check, max.value, "GB");
+        return;
+    }
+    min.braced = max.braced = false;
+    check->queued.min_ram = bounded(check, min, column);
+    check->queued.max_ram = bounded(check, max, column);
+    if (max.value > 0 && min.value > max.value)
+        jm_dirac_flag(check, JM_RULE_RAM_ORDER, JM_ATTR_MaxRAM, NULL, "MinRAM is above MaxRAM")
+            ->help = "raise MaxRAM or remove it";
+}
+
+static void read_tags(struct jm_dirac_check *check)
+{
+    const struct jm_pair *whole = extra(check, JM_ATTR_WholeNode);
+    struct jm_list *tags = &check->queued.tags;
+
+    if (check->job->whole_node ||
+        (whole && whole->values.count == 1 && jm_jdl_is_yes(jm_str_of(whole->values.items[0]))))
+        jm_list_add_all(tags, check->arena, (const char *[]){"WholeNode", "MultiProcessor", NULL});
+    jm_list_add_all(tags, check->arena, check->job->tags.items);
+    add_extra(check, tags, JM_ATTR_Tags);
+    add_extra(check, tags, JM_ATTR_Tag);
+    store(check, tags, JM_ATTR_Tags);
+}
+
+int64_t jm_tag_memory(const char *tag)
+{
+    for (const char *at = tag + strcspn(tag, "0123456789"); *at; at += strcspn(at, "0123456789")) {
+        struct jm_str size = jm_leading_number(jm_str_of(at));
+        int64_t bytes;
+
+        at += size.n++;
+        if (*at && strchr("gGmM", *at) && strchr("bBiI", at[1]) && !jm_size_parse(size, 0, &bytes))
+            return bytes;
+    }
+    return 0;
+}
+
+static const char *owner_of(const struct jm_dirac_check *check)
+{
+    if (!check->is_8)
+        return check->job->owner;
+    const struct jm_cfg *users = jm_cfg_at(check->grid->root, "Registry/Users");
+    const char *dn = jm_cfg_get(jm_cfg_section(users, check->job->owner), "DN");
+    const struct jm_pair *copied = extra(check, JM_ATTR_OwnerDN);
+
+    return !dn && copied && copied->values.count ? copied->values.items[0] : dn;
+}
+
+void jm_dirac_check_requirements(struct jm_dirac_check *check, struct jm_ram ram)
+{
+    struct jm_requirements *queued = &check->queued;
+
+    queued->owner = owner_of(check);
+    queued->shares_jobs =
+        queued->owner && jm_grid_group_is(check->grid, queued->group, "JobSharing");
+    read_work(check);
+    read_job_types(check);
+    read_sites(check);
+    read_ces(check);
+    read_platforms(check);
+    read_processors(check);
+    read_memory(check, ram);
+    read_tags(check);
+}
+
+int jm_dirac_check(struct jm_dirac_check *check, struct jm_grid *grid, const struct jm_job *job,
+                   enum jm_effect least, struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_ram ram;
+
+    jm_dirac_check_start(check, grid, job, least, arena);
+    if (jm_jdl_check_request(job, err) < 0 || jm_ram_of_job(job, grid->version, &ram, err) < 0)
+        return -1;
+    if (!check->queued.vo && !job->vo && grid->vos.count)
+        return jm_fail(err, JM_NO, "the job names no VO, and the grid has several: give --vo (%s)",
+                       jm_list_brief(&grid->vos, arena, 8));
+    jm_dirac_check_payload(check);
+    jm_dirac_check_requirements(check, ram);
+    check->queued.refusal = jm_check_refusal(&check->base);
+    return 0;
+}
+
+int jm_requirements_of(struct jm_grid *grid, const struct jm_job *job, struct jm_arena *arena,
+                       struct jm_requirements *requirements, struct jm_error *err)
+{
+    struct jm_dirac_check check;
+    int result = jm_dirac_check(&check, grid, job, JM_REFUSED, arena, err);
+
+    *requirements = check.queued;
+    return result;
+}
+
+static void key_text(struct jm_buf *key, const char *text)
+{
+    jm_buf_putc(key, text ? '=' : '-');
+    if (text)
+        jm_buf_add(key, (struct jm_str){text, strlen(text) + 1});
+}
+
+static void key_list(struct jm_buf *key, const struct jm_list *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        key_text(key, list->items[i]);
+    key_text(key, NULL);
+}
+
+static void key_pair(struct jm_buf *key, const struct jm_pair *pair)
+{
+    key_text(key, pair->name);
+    jm_buf_putc(key, pair->is_list ? '{' : '"');
+    key_list(key, &pair->values);
+}
+
+void jm_requirements_key(struct jm_grid *grid, const struct jm_job *job, struct jm_arena *arena,
+                         struct jm_buf *key)
+{
+    const int64_t amounts[] = {
+        job->cpus,     job->max_cpus,    job->memory_bytes, job->memory_limit_bytes,
+        job->cpu_work, job->wall_time_s, job->gpus,         job->priority,
+    };
+    const struct jm_list *const lists[] = {&job->sites, &job->banned_sites, &job->ces,
+                                           &job->platforms, &job->tags};
+    struct jm_dirac_check check;
+
+    /* Each job has a name and files of its own, so only what is wrong with them goes in. */
+    jm_dirac_check_start(&check, grid, job, JM_REFUSED, arena);
+    jm_dirac_check_payload(&check);
+    const char *const texts[] = {job->job_type, job->owner, job->group, job->vo,
+                                 jm_check_refusal(&check.base)};
+
+    jm_buf_add(key, (struct jm_str){(const char *)amounts, sizeof amounts});
+    jm_buf_putc(key, (char)(job->whole_node | job->literal << 1));
+    for (size_t i = 0; i < JM_LENGTH(texts); i++)
+        key_text(key, texts[i]);
+    for (size_t i = 0; i < JM_LENGTH(lists); i++)
+        key_list(key, lists[i]);
+    for (size_t i = 0; i < job->extra.count; i++) {
+        enum jm_attribute_id id = jm_attribute_exact(jm_str_of(job->extra.items[i].name));
+
+        if (jm_attributes[id].flags & JM_KEYED || id == JM_ATTR_OwnerDN)
+            key_pair(key, &job->extra.items[i]);
+    }
+    key_text(key, NULL);
+    for (size_t i = 0; i < job->ignore.count; i++)
+        key_pair(key, &job->ignore.items[i]);
+    key_text(key, NULL);
+}

@@ -1,0 +1,207 @@
+/* The target dirac: classic DIRAC 8 and 9, through the commands of an installed client. */
+#include <unistd.h>
+
+#include "jdl/job.h"
+#include "jdl/value.h"
+#include "systems/dirac/client.h"
+#include "systems/dirac/gridjob.h"
+#include "systems/dirac/replies.h"
+#include "systems/dirac/send.h"
+
+enum { JOBS_IN_A_CALL = 200, KILLS_AT_ONCE = 200, FETCHES_PER_TIMEOUT = 5 };
+
+enum { USUAL_SANDBOX_MIB = 10, UNLIMITED_MIB = 1 << 30 };
+
+/* The largest sandbox, in MiB, that a store in or below SECTION takes; 0 if none has a limit set.
+ * Version 8 has a store for each of its instances. */
+static int64_t largest_mib(const struct jm_cfg *section)
+{
+    const char *text = jm_cfg_get(jm_cfg_at(section, "Services/SandboxStore"), "MaxSandboxSizeMiB");
+    int64_t mib = 0;
+
+    if (text && jm_jdl_integer(jm_str_of(text), &mib))
+        return mib > 0 && mib < UNLIMITED_MIB ? mib : UNLIMITED_MIB;
+    JM_EACH_SECTION (instance, section) {
+        int64_t own = largest_mib(instance);
+        mib = JM_MAX(mib, own);
+    }
+    return mib;
+}
+
+static int open_dirac(struct jm_target *target, struct jm_error *err)
+{
+    struct jm_dirac_sender *dirac = target->state =
+        jm_arena_array(&target->arena, 1, sizeof *dirac);
+
+    if (target->purpose == JM_TO_ASK)
+        return 0;
+    if (!(dirac->grid = jm_dirac_set_up(target, err)))
+        return -1;
+    int64_t mib = dirac->grid->name
+                      ? largest_mib(jm_cfg_at(dirac->grid->root, "Systems/WorkloadManagement"))
+                      : UNLIMITED_MIB;
+    dirac->store = (struct jm_store){(mib ? mib : USUAL_SANDBOX_MIB) << 20, .keeps_links = true};
+    return 0;
+}
+
+static void close_dirac(struct jm_target *target)
+{
+    jm_grid_free(((struct jm_dirac_sender *)target->state)->grid);
+}
+
+static const char *here(struct jm_target *target, struct jm_error *err)
+{
+    struct jm_dirac_sender *dirac = target->state;
+
+    if (!dirac->grid && !(dirac->grid = jm_dirac_ask_grid(err)))
+        return NULL;
+    const char *name = jm_cfg_get(jm_cfg_at(dirac->grid->root, "DIRAC/Configuration"), "Name");
+    if (!name)
+        jm_fail(err, JM_IO, "DIRAC's configuration does not name the installation");
+    return name;
+}
+
+static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
+                 struct jm_buf *group, struct jm_error *err)
+{
+    struct jm_dirac_sender *dirac = target->state;
+
+    if (jm_gridjob_admit(target, dirac->grid, job, arena, err) < 0 ||
+        jm_gridjob_check_upload(target, &dirac->uploads, dirac->store, job, arena, err) < 0)
+        return -1;
+    int result = jm_jdl_write(group, job, target->version, false, err);
+    group->n = 0; /* that was only a trial: any jobs can share a call */
+    return result;
+}
+
+static size_t most_jobs(struct jm_target *target)
+{
+    (void)target;
+    return JOBS_IN_A_CALL;
+}
+
+static struct jm_list ids_of(const struct jm_query *query)
+{
+    struct jm_list ids = {0};
+    struct jm_map seen = {0};
+
+    for (size_t i = 0; i < query->count; i++) {
+        void **slot = jm_map_slot(&seen, query->arena, jm_str_of(query->jobs[i]->id));
+        if (!*slot)
+            jm_list_add(&ids, query->arena, query->jobs[i]->id);
+        *slot = query->jobs[i];
+    }
+    return ids;
+}
+
+static int status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    struct jm_list ids = ids_of(query);
+    struct jm_map statuses = {0};
+
+    (void)target;
+    if (jm_dirac_ask_statuses(&ids, &statuses, query->arena, err) < 0)
+        return -1;
+    for (size_t i = 0; i < query->count; i++) {
+        const struct jm_job_status *found = jm_map_get(&statuses, jm_str_of(query->jobs[i]->id));
+        if (found)
+            query->jobs[i]->status = *found;
+    }
+    return 0;
+}
+
+static int list_group(struct jm_target *target, const char *group, struct jm_list *ids,
+                      struct jm_arena *arena, struct jm_error *err)
+{
+    (void)target;
+    if (strchr(group, ','))
+        return jm_fail(err, JM_NO, "DIRAC would take '%s' for several groups; give each a -g",
+                       group);
+    if (!jm_str_trim(jm_str_of(group)).n) /* that would be every job */
+        return 0;
+    return jm_dirac_ask_own_group(group, ids, arena, err);
+}
+
+static void tell_runs(struct jm_query *query)
+{
+    struct jm_list ids = ids_of(query);
+    struct jm_error ignored = {0};
+    struct jm_map runs = {0};
+
+    jm_dirac_ask_runs(&ids, &runs, query->arena, &ignored);
+    jm_error_clear(&ignored);
+    for (size_t i = 0; i < query->count; i++)
+        query->jobs[i]->status.run = jm_map_get(&runs, jm_str_of(query->jobs[i]->id));
+}
+
+/* The ids go as a file, since the command passes over an operand that names a directory here. */
+static int fetch(struct jm_target *target, struct jm_query *query, const char *folder,
+                 struct jm_error *err)
+{
+    struct jm_list ids = ids_of(query);
+    struct jm_command command = {
+        (const char *[]){"dirac-wms-job-get-output", "-D", folder, "-f", "/dev/stdin", NULL},
+        .input = jm_str_of(jm_list_join(&ids, query->arena, "\n")),
+        .timeout_s = jm_timeout_s() * (int)(1 + ids.count / FETCHES_PER_TIMEOUT),
+    };
+    struct jm_outcome reply;
+
+    (void)target;
+    if (jm_dirac_run(command, NULL, &reply, query->arena, err) < 0)
+        return -1;
+    if (reply.code && (reply.code != 2 || jm_dirac_unreachable(reply.out)))
+        return jm_dirac_failure(&reply, err);
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        const char *none =
+            jm_arena_printf(query->arena, "No Output sandbox found for job %s.", job->id);
+        job->fault = jm_dirac_error_about(reply.out, job->id, query->arena);
+        if (job->fault ? jm_str_find(reply.out, none) != NULL
+                       : access(jm_arena_printf(query->arena, "%s/%s", folder, job->id), F_OK) < 0)
+            job->fault = "DIRAC has no output of it for you";
+    }
+    return 0;
+}
+
+/* The command fails as a whole if one job is refused, though it kills the others. */
+static int kill_jobs(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    struct jm_list ids = ids_of(query);
+    struct jm_outcome reply;
+    size_t done = 0;
+
+    for (const char *const *argv; (argv = jm_dirac_next_call("dirac-wms-job-kill", &ids, &done,
+                                                             KILLS_AT_ONCE, query->arena));) {
+        if (jm_dirac_run((struct jm_command){argv}, NULL, &reply, query->arena, err) < 0)
+            return -1;
+        if (reply.code && !jm_str_find(reply.out, "Some jobs failed"))
+            return jm_dirac_failure(&reply, err);
+    }
+    if (status(target, query, err) < 0)
+        return -1;
+    for (size_t i = 0; i < query->count; i++)
+        if (!jm_has_ended(query->jobs[i]->status.state))
+            query->jobs[i]->fault = "DIRAC did not kill it: it is not yours, or is about to end";
+    return 0;
+}
+
+const struct jm_target_type jm_dirac_target = {
+    .name = "dirac",
+    .links = JM_KEEP_LINKS,
+    .place_key = "installation",
+    .here = here,
+    .open = open_dirac,
+    .close = close_dirac,
+    .admit = admit,
+    .most_jobs = most_jobs,
+    .show = jm_dirac_show,
+    .prepare = jm_dirac_prepare,
+    .send = jm_dirac_send,
+    .find = jm_dirac_find,
+    .is_id = jm_gridjob_is_id,
+    .status = status,
+    .tell_runs = tell_runs,
+    .list_group = list_group,
+    .fetch = fetch,
+    .kill = kill_jobs,
+};

@@ -1,0 +1,152 @@
+/* What DIRAC adds to a verdict. A queue and its pilots describe themselves differently,
+ * so a job may draw pilots that cannot take it, or be taken by one that came for other work. */
+#include "base/term.h"
+#include "match/result.h"
+#include "systems/dirac/pool.h"
+
+static JM_PRINTF(2, 3) void warn(struct jm_match_result *result, const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    jm_list_add(&result->warnings, result->arena, jm_arena_vprintf(result->arena, format, args));
+    va_end(args);
+}
+
+/* "A", or "A and 3 more queues", for the SET of queues, whose FIRST is returned; NULL if empty. */
+static const char *name_queues(const struct jm_match_result *result, const jm_bits *set,
+                               size_t *first)
+{
+    const struct jm_index *index = &result->pool->index;
+    size_t count = 0;
+
+    for (size_t w = 0; w < index->words; w++)
+        count += (size_t)__builtin_popcountll(set[w]);
+    *first = jm_bits_next(index, set, 0);
+    if (count <= 1)
+        return count ? result->pool->resources[*first].name : NULL;
+    return jm_arena_printf(result->arena, "%s and %zu more queue%s",
+                           result->pool->resources[*first].name, count - 1, jm_plural(count - 1));
+}
+
+static void warn_of_idle_pilots(struct jm_match_result *result, jm_bits *taken)
+{
+    struct jm_pool *pool = result->pool;
+    struct jm_list reasons = {0};
+    bool any_takes = false;
+    size_t first;
+
+    for (size_t w = 0; w < pool->index.words; w++) {
+        any_takes |= (taken[w] & result->fits[w]) != 0;
+        taken[w] = result->fits[w] & ~taken[w];
+    }
+    const char *queues = name_queues(result, taken, &first);
+    if (!queues)
+        return;
+    const struct jm_offer *pilot = &pool->pilots.offers[first];
+    const struct jm_queue *queue = pool->resources[first].native;
+    unsigned failures = jm_offer_failures(pilot, &result->need);
+    JM_EACH_CHECK (check, failures)
+        jm_list_add(&reasons, result->arena,
+                    jm_words_of_failure(pool, pilot, &result->need, check, result->arena));
+    bool runner = queue->in_process && failures & (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES));
+    warn(result, "%sthe pilots that it draws to %s cannot be given it%s, because of %s%s",
+         any_takes ? "" : "it may wait for ever: ", queues,
+         queues == queue->name ? "" : "; at the first",
+         jm_list_join(&reasons, result->arena, " and "),
+         runner ? ". An InProcess pilot offers one core and no memory: the queue needs "
+                  "LocalCEType = Pool"
+                : "");
+}
+
+static void warn_of_passing_pilots(struct jm_match_result *result, const jm_bits *taken)
+{
+    size_t first;
+    const char *queues = name_queues(result, taken, &first);
+
+    if (queues)
+        warn(result,
+             "no pilot is sent for it, but one sent to %s for other work may still take it%s. So "
+             "of two equal jobs one may run while the other waits",
+             queues,
+             result->failures[first] & JM_CHECK_BIT(MEMORY) ? ", with no memory set aside" : "");
+}
+
+/* Version 8's SiteDirector first asks once, with the largest figures of all its queues. */
+static void warn_of_untagged_queues(struct jm_match_result *result)
+{
+    JM_EACH_CHECK (check, JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES)) {
+        const struct jm_queue *untagged =
+            ((struct jm_dirac_pool *)result->pool->native)->untagged[check];
+        if (!untagged)
+            continue;
+        struct jm_offer offer = jm_dirac_offer(&untagged->advertised, result->arena);
+        if (jm_offer_passes(&offer, &result->need, JM_CHECK_VO) &&
+            !jm_offer_passes(&offer, &result->need, check))
+            warn(result,
+                 "while no job of another kind waits, no pilot is sent at all, since %s has over "
+                 "%d %s",
+                 untagged->name, JM_MOST_TAGGED, check == JM_CHECK_MEMORY ? "GB" : "cores");
+    }
+}
+
+void jm_dirac_warn(struct jm_match_result *result)
+{
+    jm_bits *taken = jm_index_fits(&result->pool->pilots, &result->need, result->arena);
+
+    if (result->verdict == JM_FITS) {
+        warn_of_idle_pilots(result, taken);
+        warn_of_untagged_queues(result);
+    } else {
+        warn_of_passing_pilots(result, taken);
+    }
+}
+
+static void add_time(struct jm_buf *text, const struct jm_match_result *result,
+                     const struct jm_offer *best)
+{
+    const struct jm_requirements *asked = result->need.native;
+    int64_t work = best->of[JM_CHECK_TIME].amount;
+    const char *needed = jm_words_of_work(best, asked->cpu_time, result->arena);
+    const char *offered = jm_words_of_work(best, work, result->arena);
+
+    if (needed)
+        jm_buf_printf(text, ". At its power of %.3g, that is %s against %s%s", best->power, needed,
+                      strcmp(needed, offered) == 0 ? "just under " : "", offered);
+    if (asked->work <= work)
+        jm_buf_printf(
+            text, ". The job's own %" PRId64 " would fit, but DIRAC rounds it up to a CPU segment",
+            asked->work);
+}
+
+/* DIRAC takes a job with a CE or tag that the grid has never heard of, and lets it wait. */
+static void add_likely_name(struct jm_buf *text, const struct jm_list *names,
+                            const struct jm_list *known)
+{
+    for (size_t i = 0; i < JM_MIN(names->count, JM_NAMES_SHOWN); i++) {
+        const char *name = names->items[i];
+        const char *meant = jm_list_has_nocase(known, name) ? NULL : jm_list_nearest(known, name);
+        if (meant) {
+            jm_buf_printf(text, ". The grid has no '%s'; did you mean '%s'?", name, meant);
+            return;
+        }
+    }
+}
+
+void jm_dirac_explain_blocker(const struct jm_match_result *result,
+                              const struct jm_blocker *blocker, struct jm_buf *text)
+{
+    enum jm_criterion check = blocker->check;
+    const struct jm_terms *needed = &result->need.of[check];
+    const struct jm_grid *grid = jm_pool_grid(result->pool);
+
+    if (check == JM_CHECK_TIME)
+        add_time(text, result, blocker->best);
+    else if (check == JM_CHECK_CE || check == JM_CHECK_TAGS)
+        add_likely_name(text, &needed->names, check == JM_CHECK_CE ? &grid->ces : &grid->tags);
+    else if (jm_criteria[check].kind == JM_ENOUGH && needed->names.count &&
+             needed->amount <= blocker->best->of[check].amount)
+        jm_buf_printf(text, ", but DIRAC matches only from 2 to %d %s, in jobs and %ss alike",
+                      JM_MOST_TAGGED, check == JM_CHECK_MEMORY ? "GB" : "cores",
+                      result->pool->type->noun);
+}

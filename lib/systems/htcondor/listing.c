@@ -1,0 +1,150 @@
+#include "systems/htcondor/htcondor.h"
+
+#include "base/units.h"
+
+#define QUERY "use condor_q -af:jh RequestMemory MemoryProvisioned ResidentSetSize_RAW"
+
+enum {
+    ID = 1,
+    CLUSTER,
+    PROC,
+    STATUS,
+    CPUS,
+    PROVISIONED,
+    PEAK,
+    REQUEST,
+    OWNER,
+    GROUP,
+    NAME,
+};
+
+static const struct jm_heading headings[] = {
+    {"ID", ID, JM_SHAPE_ID},
+    {"JOB_IDS", ID, JM_SHAPE_ID},
+    {"ClusterId", CLUSTER, JM_SHAPE_COUNT},
+    {"ProcId", PROC, JM_SHAPE_COUNT},
+    {"JobStatus", STATUS, JM_SHAPE_COUNT},
+    {"RequestCpus", CPUS, JM_SHAPE_FREE},
+    {"RequestMemory", REQUEST, JM_SHAPE_FREE, true}, /* either may be an expression */
+    {"MemoryProvisioned", PROVISIONED, JM_SHAPE_COUNT, true},
+    {"ResidentSetSize_RAW", PEAK, JM_SHAPE_COUNT, true}, /* the others are rounded coarsely */
+    {"Owner", OWNER, JM_SHAPE_WORD},
+    {"AcctGroup", GROUP, JM_SHAPE_WORD},
+    {"JobBatchName", NAME, JM_SHAPE_FREE},
+    {0},
+};
+
+/* The bytes in a number of UNITs; JM_UNSET for an expression. */
+static int64_t bytes_of(struct jm_str number, int64_t unit)
+{
+    int64_t bytes = jm_times(jm_field_count(number), unit); /* most are whole */
+
+    if (bytes != JM_UNSET)
+        return bytes;
+    if (!number.n || !jm_is_digit(number.p[number.n - 1]) || jm_size_parse(number, unit, &bytes))
+        return JM_UNSET;
+    return bytes ? bytes : JM_UNSET;
+}
+
+static struct jm_str id_of(struct jm_listing *listing, const struct jm_str *fields)
+{
+    if (fields[ID].n || !fields[CLUSTER].n)
+        return fields[ID];
+    listing->id.n = 0;
+    jm_buf_add(&listing->id, fields[CLUSTER]);
+    if (fields[PROC].n) {
+        jm_buf_putc(&listing->id, '.');
+        jm_buf_add(&listing->id, fields[PROC]);
+    }
+    return jm_buf_str(&listing->id);
+}
+
+static int read_row(struct jm_listing *listing, const struct jm_str *fields)
+{
+    struct jm_job_status job = jm_htcondor_state(jm_field_count(fields[STATUS]));
+
+    for (int field = ID; field <= PEAK; field++)
+        if (field != CPUS && !jm_field_is_numeric(fields[field]))
+            return field;
+    job.id = id_of(listing, fields);
+    job.name = jm_field_text(fields[NAME]);
+    job.user = jm_field_text(fields[OWNER]);
+    job.account = jm_field_text(fields[GROUP]);
+
+    job.cpus = jm_field_count(fields[CPUS]);
+    job.peak_bytes = bytes_of(fields[PEAK], JM_KIB);
+    /* A job that waits again still shows the slot of its last run. */
+    job.memory_bytes = job.state == JM_PENDING ? JM_UNSET : bytes_of(fields[PROVISIONED], JM_MIB);
+    job.basis = job.memory_bytes == JM_UNSET ? JM_REQUESTED : JM_ALLOCATED;
+    if (job.basis == JM_REQUESTED)
+        job.memory_bytes = bytes_of(fields[REQUEST], JM_MIB);
+    job.advice = "RequestMemory is an expression or is not shown; " QUERY;
+    listing->emit(listing->context, &job);
+    return 0;
+}
+
+/* The field that LINE, "Name = value", sets, or 0. Most lines of an ad set none. */
+static int split_attribute(struct jm_str line, struct jm_str *value)
+{
+    const char *blank = jm_str_chr(line, ' ');
+
+    if (!blank || !jm_str_starts(jm_str_range(blank, jm_str_end(line)), " = "))
+        return 0;
+    struct jm_str name = jm_str_range(line.p, blank);
+    for (const struct jm_heading *heading = headings; heading->name; heading++) {
+        if (heading->name[0] != name.p[0] || heading->field == ID ||
+            !jm_str_is(name, heading->name))
+            continue;
+        *value = jm_str_trim(jm_str_after(line, name.n + strlen(" = ")));
+        if (value->n >= 2 && value->p[0] == '"')
+            *value = (struct jm_str){value->p + 1, value->n - 2};
+        return heading->field;
+    }
+    return 0;
+}
+
+static bool is_ad(struct jm_str line)
+{
+    return split_attribute(line, &(struct jm_str){0}) != 0;
+}
+
+/* Read one ad, up to a blank line. False at the end of the input. */
+static bool read_ad(struct jm_listing *listing, struct jm_arena *arena)
+{
+    struct jm_str fields[JM_MAX_FIELDS] = {0}, line, value;
+    size_t first_line = 0;
+
+    while (jm_input_line(listing->in, &line) && ((line = jm_str_trim(line)).n || !first_line)) {
+        int field = split_attribute(line, &value);
+        if (field && fields[field].p) {
+            jm_input_fault(listing->in, listing->in->line, 0,
+                           "this attribute is repeated; keep the blank line between two ads");
+            return false;
+        }
+        if (field)
+            fields[field] = jm_arena_str(arena, value);
+        if (field && !first_line)
+            first_line = listing->in->line;
+    }
+    if (first_line)
+        jm_listing_row(listing, &jm_htcondor_listing, fields, first_line);
+    return first_line > 0;
+}
+
+static void read_ads(struct jm_listing *listing)
+{
+    struct jm_arena arena = {0};
+
+    while (read_ad(listing, &arena))
+        jm_arena_reset(&arena);
+    jm_arena_release(&arena);
+}
+
+const struct jm_listing_dialect jm_htcondor_listing = {
+    .headings = headings,
+    .memory_columns = "RequestMemory",
+    .formats = (const struct jm_listing_format[]){{is_ad, read_ads}, {0}},
+    .remarks = (const char *const[]){"-- Schedd:", "-- Submitter:", "Total for ", NULL},
+    .advice = QUERY,
+    .read_row = read_row,
+};

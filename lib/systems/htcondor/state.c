@@ -1,0 +1,78 @@
+#include "systems/htcondor/htcondor.h"
+
+#include "base/units.h"
+#include "record/read.h"
+
+enum { HELD_FOR_MEMORY = 34, HELD_FOR_DURATION = 46, HELD_FOR_EXECUTION = 47 };
+
+/* By JobStatus. */
+static const struct {
+    const char *name;
+    enum jm_state state;
+    const char *reason; /* the attribute that holds it */
+} states[] = {
+    [1] = {"Idle", JM_PENDING, "LastRejMatchReason"},
+    [2] = {"Running", JM_RUNNING},
+    [3] = {"Removed", JM_CANCELLED, "RemoveReason"},
+    [4] = {"Completed", JM_DONE},
+    [5] = {"Held", JM_HELD, "HoldReason"},
+    [6] = {"TransferringOutput", JM_RUNNING},
+    [7] = {"Suspended", JM_RUNNING},
+};
+
+static int64_t amount(const json_t *ad, const char *name, int64_t unit)
+{
+    int64_t count = jm_json_get_int(ad, name);
+
+    return count > 0 && count < INT64_MAX / unit ? count * unit : JM_UNSET;
+}
+
+static enum jm_cause cause_of(const json_t *ad, const struct jm_job_status *status)
+{
+    int64_t hold = status->state == JM_HELD ? jm_json_get_int(ad, "HoldReasonCode") : 0;
+    struct jm_str removal = jm_str_of(status->state == JM_CANCELLED ? status->reason : NULL);
+
+    if (hold == HELD_FOR_MEMORY)
+        return JM_CAUSE_MEMORY;
+    if (hold == HELD_FOR_DURATION || hold == HELD_FOR_EXECUTION ||
+        (jm_str_find(removal, JM_HTCONDOR_OWN_REMOVAL) && status->wall_time_s > 0))
+        return JM_CAUSE_TIME;
+    return JM_NO_CAUSE;
+}
+
+struct jm_job_status jm_htcondor_state(int64_t number)
+{
+    if (number < 1 || number >= (int64_t)JM_LENGTH(states))
+        return jm_job_unknown;
+    struct jm_job_status status = jm_job_status_of(states[number].state);
+
+    status.native_state = jm_str_of(states[number].name);
+    return status;
+}
+
+struct jm_job_status jm_htcondor_job_status(const json_t *ad, struct jm_arena *arena)
+{
+    int64_t number = jm_json_get_int(ad, "JobStatus");
+    struct jm_job_status status = jm_htcondor_state(number);
+
+    if (status.state == JM_UNKNOWN)
+        return status;
+    if (states[number].reason)
+        status.reason = jm_arena_strdup(arena, jm_json_get_text(ad, states[number].reason));
+    if (status.state == JM_PENDING)
+        status.reason = jm_arena_printf(arena, "%s; condor_q -better-analyze tells more",
+                                        status.reason ? status.reason : "no slot yet");
+    status.peak_bytes = amount(ad, "ResidentSetSize_RAW", JM_KIB);
+    status.memory_bytes = amount(ad, "RequestMemory", JM_MIB);
+    status.wall_time_s = amount(ad, "JmWallTime", 1);
+    if (status.state == JM_DONE) {
+        status.exit_code = json_is_true(json_object_get(ad, "ExitBySignal"))
+                               ? 128 + jm_json_get_int(ad, "ExitSignal") % 128
+                               : jm_json_get_int(ad, "ExitCode");
+        status.state = status.exit_code == 0 ? JM_DONE : JM_FAILED;
+    } else if ((status.cause = cause_of(ad, &status))) {
+        status.stays_queued = status.state == JM_HELD;
+        status.state = JM_FAILED;
+    }
+    return status;
+}

@@ -1,0 +1,9 @@
+#include "systems/system.h"
+#include "systems/htcondor/htcondor.h"
+
+const struct jm_system jm_htcondor_system = {
+    .name = "htcondor",
+    .settings = (const struct jm_setting[]){JM_BATCH_SETTINGS, {"schedd", .connects = true}, {0}},
+    .request = jm_htcondor_request,
+    .listing = &jm_htcondor_listing,
+};

@@ -1,0 +1,348 @@
+#include "systems/slurm/listing.h"
+
+#include "base/units.h"
+#include "systems/slurm/slurm.h"
+
+#define ADD_TRES "add tres-alloc: to squeue -O, or run jm-mem --squeue"
+#define ADD_ALLOC_TRES "give sacct -P --noconvert, and AllocTRES among its columns"
+
+static const struct jm_heading headings[] = {
+    /* squeue. %i and %A share a heading. */
+    {"JOBID", JM_SLURM_ID, JM_SHAPE_ID, false, 3, "JobArrayID", 'i', 12},
+    {"JOBID", JM_SLURM_OTHER_ID, JM_SHAPE_ID, false, 3, NULL, 'A'},
+    {"ARRAY_TASK_ID", JM_SLURM_ARRAY_TASKS, JM_SHAPE_ID, false, 7, "ArrayTaskID", 'K'},
+    {"NAME", JM_SLURM_NAME, JM_SHAPE_FREE, false, 3, NULL, 'j'},
+    {"USER", JM_SLURM_USER, JM_SHAPE_WORD, false, 3, "UserName", 'u', 9},
+    {"ACCOUNT", JM_SLURM_ACCOUNT, JM_SHAPE_WORD, false, 4, NULL, 'a', 10},
+    {"PARTITION", JM_SLURM_PARTITION, JM_SHAPE_WORD, false, 3, NULL, 'P', 10},
+    {"ST", JM_SLURM_STATE, JM_SHAPE_STATE, false, 2, "StateCompact", 't'},
+    {"STATE", JM_SLURM_STATE, JM_SHAPE_STATE, false, 4, NULL, 'T', 10},
+    {"CPUS", JM_SLURM_CPUS, JM_SHAPE_COUNT, false, 2, "NumCPUs", 'C'},
+    {"NODES", JM_SLURM_NODES, JM_SHAPE_COUNT, false, 2, "NumNodes", 'D'},
+    {"NODELIST", JM_SLURM_HOSTS, JM_SHAPE_HOSTS, false, 5, NULL, 'N', 15},
+    {"NODELIST(REASON)", JM_SLURM_HOSTS, JM_SHAPE_HOSTS, false, 9, "ReasonList", 'R'},
+    {"THREADS_PER_CORE", JM_SLURM_THREADS, JM_SHAPE_WORD, false, 7, "Threads", 'J'},
+    {"TRES_PER_NODE", JM_SLURM_GRES, JM_SHAPE_WORD, false, 10, "tres-per-node", 'b'},
+    {"MIN_MEMORY", JM_SLURM_MIN_MEMORY, JM_SHAPE_SIZE, true, 4, "MinMemory", 'm'},
+    {"MEM_PER_TRES", JM_SLURM_PER_GPU, JM_SHAPE_WORD, false, 5, "mem-per-tres"},
+    {"TRES_ALLOC", JM_SLURM_TRES, JM_SHAPE_PAIRS, true, 6, "tres-alloc"},
+    {"COMMENT", 0, JM_SHAPE_FREE, false, 5, NULL, 'k'},
+    {"COMMAND", 0, JM_SHAPE_FREE, false, 5, NULL, 'o'},
+    {"REASON", 0, JM_SHAPE_FREE, false, 4, NULL, 'r'},
+    {"WORK_DIR", 0, JM_SHAPE_FREE, false, 4, "WorkDir", 'Z'},
+    /* sacct */
+    {"JobIDRaw", JM_SLURM_OTHER_ID, JM_SHAPE_ID, false, 6, .width = 12},
+    {"JobName", JM_SLURM_NAME, JM_SHAPE_FREE, false, 4, .width = 10},
+    {"AllocCPUS", JM_SLURM_CPUS, JM_SHAPE_COUNT, false, 6, .width = 10},
+    {"NCPUS", JM_SLURM_CPUS, JM_SHAPE_COUNT, false, 3, .width = 10},
+    {"NNodes", JM_SLURM_NODES, JM_SHAPE_COUNT, false, 3, .width = 8},
+    {"AllocNodes", JM_SLURM_NODES, JM_SHAPE_COUNT, false, 6, .width = 10},
+    {"NTasks", JM_SLURM_STEP_TASKS, JM_SHAPE_COUNT, false, 3, .width = 8},
+    {"ReqMem", JM_SLURM_REQ_MEM, JM_SHAPE_SIZE, true, 4, .width = 10},
+    {"MaxRSS", JM_SLURM_MAX_RSS, JM_SHAPE_SIZE, true, 4, .width = 10},
+    {"AllocTRES", JM_SLURM_ALLOC_TRES, JM_SHAPE_PAIRS, true, 6, .width = 10},
+    {"ReqTRES", JM_SLURM_REQ_TRES, JM_SHAPE_PAIRS, true, 4, .width = 10},
+    {"Elapsed", .width = 10},
+    {"Timelimit", .width = 10},
+    {"TotalCPU", .width = 10},
+    {"ExitCode", .width = 8},
+    {"Submit", .width = 19},
+    {"Start", .width = 19},
+    {"End", .width = 19},
+    {0},
+};
+
+/* tres-alloc shows the request of a job that has not started, or was cancelled before it did. */
+static enum jm_basis basis_of_tres(const struct jm_str *fields, const struct jm_job_status *job)
+{
+    struct jm_str hosts = fields[JM_SLURM_HOSTS];
+
+    if (jm_is_waiting(job->state) || job->tasks != JM_UNSET)
+        return JM_REQUESTED;
+    if (job->state != JM_UNKNOWN && job->state != JM_CANCELLED)
+        return JM_ALLOCATED;
+    if (!hosts.p)
+        return JM_BASIS_UNKNOWN;
+    return jm_field_is_missing(hosts) || hosts.p[0] == '(' ? JM_REQUESTED : JM_ALLOCATED;
+}
+
+/* Work the total out from the job's figure for each node or CPU. */
+static void derive(struct jm_job_status *job, const struct jm_str *fields, enum jm_per per)
+{
+    /* Under --mem-per-gpu that figure is another's, and a waiting job gives no sign of it. */
+    if (!jm_field_is_missing(fields[JM_SLURM_PER_GPU]) ||
+        (!fields[JM_SLURM_PER_GPU].p && jm_is_waiting(job->state) &&
+         jm_str_find(fields[JM_SLURM_GRES], "gpu")))
+        return;
+    if (fields[JM_SLURM_PER_NODE].n || fields[JM_SLURM_PER_CPU].n)
+        per = fields[JM_SLURM_PER_CPU].n ? JM_PER_CPU : JM_PER_NODE;
+    /* With one thread a core, the CPUs count the idle threads too, but the memory does not. */
+    if (per == JM_PER_CPU && jm_str_is(fields[JM_SLURM_THREADS], "1"))
+        per = JM_PER_UNKNOWN;
+    jm_memory_multiply(job, job->min_memory_bytes, per, JM_DERIVED);
+}
+
+static bool settle(struct jm_job_status *job, struct jm_slurm_amount amount, enum jm_basis basis)
+{
+    if (amount.low != JM_UNSET)
+        jm_memory_between(job, amount.low, amount.high, basis);
+    return amount.low != JM_UNSET;
+}
+
+static void find_total(struct jm_job_status *job, const struct jm_str *fields,
+                       struct jm_listing *listing)
+{
+    bool *rounds = &listing->so_far.rounds;
+    const struct jm_str *tres = &fields[JM_SLURM_TRES], *alloc = &fields[JM_SLURM_ALLOC_TRES];
+    const struct jm_str *req = &fields[JM_SLURM_REQ_TRES], *req_mem = &fields[JM_SLURM_REQ_MEM];
+
+    if ((tres->n && settle(job, jm_slurm_tres_amount(*tres, rounds), basis_of_tres(fields, job))) ||
+        (alloc->n && !jm_is_waiting(job->state) &&
+         settle(job, jm_slurm_tres_amount(*alloc, rounds), JM_ALLOCATED)) ||
+        (req->n && settle(job, jm_slurm_tres_amount(*req, rounds), JM_REQUESTED)) ||
+        (req_mem->n && settle(job, jm_slurm_requested_amount(*req_mem, job, rounds), JM_REQUESTED)))
+        return;
+    if (job->min_memory_bytes != JM_UNSET)
+        derive(job, fields, listing->per);
+}
+
+static const char *advice_for(const struct jm_str *fields, bool is_sacct)
+{
+    if (is_sacct)
+        return "the sizes are cut, rounded or not shown; " ADD_ALLOC_TRES;
+    if (!fields[JM_SLURM_TRES].p && !fields[JM_SLURM_ALLOC_TRES].p)
+        return "%m may be for each node or for each CPU, and 0 is whole nodes; " ADD_TRES;
+    return "the TRES are cut, or this cluster does not schedule memory; " ADD_TRES;
+}
+
+/* NAME's count in the job's TRES, for a listing that has no column for it. */
+static int64_t tres_count(const struct jm_str *fields, const char *name)
+{
+    int field = JM_SLURM_TRES;
+
+    while (field < JM_SLURM_REQ_TRES && !fields[field].n)
+        field++;
+    return fields[field].n ? jm_field_count(jm_slurm_tres(fields[field], name)) : JM_UNSET;
+}
+
+static void count_resources(struct jm_job_status *job, const struct jm_str *fields)
+{
+    struct jm_str hosts = fields[JM_SLURM_HOSTS];
+
+    job->cpus = jm_field_count(fields[JM_SLURM_CPUS]);
+    if (job->cpus == JM_UNSET)
+        job->cpus = tres_count(fields, "cpu");
+    job->nodes = jm_field_count(fields[JM_SLURM_NODES]);
+    if (job->nodes == JM_UNSET)
+        job->nodes = tres_count(fields, "node");
+    if (job->nodes == JM_UNSET && hosts.n && hosts.p[0] != '(' && !jm_str_ends(hosts, "+") &&
+        !jm_str_starts(hosts, "None ")) {
+        int64_t count = jm_hostlist_count(hosts);
+        job->nodes = count > 0 ? count : JM_UNSET;
+    }
+}
+
+/* How many tasks a waiting remainder has: 0 if its list is cut, JM_UNSET if it is no remainder. */
+static int64_t count_tasks(struct jm_str id, struct jm_str tasks, enum jm_state state)
+{
+    const char *open = jm_str_chr(id, '[');
+
+    if (jm_str_ends(jm_slurm_before_cut(id), "_") && !tasks.n &&
+        (state == JM_UNKNOWN || jm_is_waiting(state)))
+        return 0;
+    if (open && !jm_str_ends(id, "]"))
+        return 0;
+    if (open)
+        tasks = jm_str_range(open + 1, jm_str_end(id) - 1);
+    else if (!jm_str_chr(tasks, '-') && !jm_str_chr(tasks, ','))
+        return JM_UNSET;
+    int64_t count = jm_ranges_count(jm_str_before(tasks, '%'));
+    return JM_MAX(count, 0);
+}
+
+void jm_slurm_add_step(struct jm_job_status *job, int64_t max_rss, int64_t tasks)
+{
+    if (max_rss <= 0)
+        return;
+    int64_t high = jm_times(max_rss, tasks);
+    job->peak_bytes = JM_MAX(job->peak_bytes, max_rss);
+    high = JM_MAX(high, job->peak_high_bytes);
+    job->peak_high_bytes = high > job->peak_bytes ? high : JM_UNSET;
+}
+
+/* Where the id is absent, or cut before its dot, a step is known by what only jobs or steps have.
+ */
+static bool is_step(struct jm_str id, const struct jm_str *fields)
+{
+    static const int of_jobs[] = {JM_SLURM_USER, JM_SLURM_PARTITION, JM_SLURM_REQ_TRES};
+
+    if (jm_str_chr(id, '.'))
+        return true;
+    if (id.n && !jm_str_ends(id, "+"))
+        return false;
+    for (size_t i = 0; i < JM_LENGTH(of_jobs); i++)
+        if (fields[of_jobs[i]].p)
+            return !fields[of_jobs[i]].n;
+    return fields[JM_SLURM_MAX_RSS].n || fields[JM_SLURM_STEP_TASKS].n ||
+           (fields[JM_SLURM_REQ_MEM].p && !fields[JM_SLURM_REQ_MEM].n) ||
+           jm_str_is(fields[JM_SLURM_NAME], "batch") || jm_str_is(fields[JM_SLURM_NAME], "extern");
+}
+
+/* For a row with no id, that is not known to be a step. A job that costs nothing has no billing=
+ * either, so its lack proves nothing. */
+static bool may_be_step(struct jm_listing *listing, const struct jm_str *fields)
+{
+    bool is_billed = jm_str_find(fields[JM_SLURM_ALLOC_TRES], "billing=");
+
+    listing->so_far.bills |= is_billed;
+    return listing->so_far.bills && !is_billed && fields[JM_SLURM_ALLOC_TRES].n &&
+           !fields[JM_SLURM_USER].n && !fields[JM_SLURM_PARTITION].n &&
+           !fields[JM_SLURM_REQ_TRES].n && !fields[JM_SLURM_STEP_TASKS].p;
+}
+
+static void hold(struct jm_listing *listing, const struct jm_job_status *job)
+{
+    jm_listing_hold(listing, job);
+    listing->so_far.peak_is_cut = false;
+}
+
+static void fold_step(struct jm_listing *listing, struct jm_str id, const struct jm_str *fields)
+{
+    const char *dot = jm_str_chr(id, '.');
+    int64_t max_rss;
+
+    if (dot)
+        id = jm_str_range(id.p, dot);
+    if (!listing->holding || (dot && !jm_str_same(id, listing->held.id))) {
+        struct jm_job_status job = jm_job_unknown;
+        job.id = id;
+        job.advice = "steps are listed without their job's own row; keep that row";
+        hold(listing, &job);
+    }
+    listing->so_far.peak_is_cut |= jm_str_ends(fields[JM_SLURM_MAX_RSS], "+");
+    if (listing->so_far.peak_is_cut) /* the longest number is likely the largest */
+        listing->held.peak_bytes = listing->held.peak_high_bytes = JM_UNSET;
+    else if (fields[JM_SLURM_MAX_RSS].n && !jm_size_parse(fields[JM_SLURM_MAX_RSS], 1, &max_rss))
+        jm_slurm_add_step(&listing->held, max_rss, jm_field_count(fields[JM_SLURM_STEP_TASKS]));
+}
+
+/* Whether TEXT is a size, however cut, or one of Slurm's ways to print that it knows none. */
+static inline bool is_size(struct jm_str text)
+{
+    size_t digits = 0;
+
+    if (jm_field_is_missing(text))
+        return true;
+    while (digits < text.n && (jm_is_digit(text.p[digits]) || text.p[digits] == '.'))
+        digits++;
+    if (!digits || digits == text.n)
+        return digits > 0;
+    char unit = text.p[digits];
+    return (text.n - digits <= 2 && (unit == 'M' || unit == 'G' || strchr("KTPcn?+", unit))) ||
+           jm_size_unit(jm_str_trim(jm_str_after(text, digits)));
+}
+
+static inline bool is_tres(struct jm_str text)
+{
+    return jm_str_chr(text, '=') || jm_field_is_missing(text) || jm_str_ends(text, "+");
+}
+
+static int faulty_field(const struct jm_str *fields)
+{
+    static const int sizes[] = {JM_SLURM_MIN_MEMORY, JM_SLURM_REQ_MEM, JM_SLURM_MAX_RSS};
+    struct jm_str id = fields[JM_SLURM_ID];
+
+    if (id.p && !(id.n && jm_is_digit(id.p[0])))
+        return JM_SLURM_ID;
+    if (!jm_field_is_numeric(fields[JM_SLURM_CPUS]))
+        return JM_SLURM_CPUS;
+    for (size_t i = 0; i < JM_LENGTH(sizes); i++)
+        if (!is_size(fields[sizes[i]]))
+            return sizes[i];
+    for (int field = JM_SLURM_TRES; field <= JM_SLURM_REQ_TRES; field++)
+        if (!is_tres(fields[field]))
+            return field;
+    return 0;
+}
+
+/* Of two ids, the one that names the array or the heterogeneous job. */
+static struct jm_str fuller_id(struct jm_str id, struct jm_str other)
+{
+    return !id.p || jm_str_chr(other, '_') || jm_str_chr(jm_slurm_before_cut(other), '+') ? other
+                                                                                          : id;
+}
+
+static int read_row(struct jm_listing *listing, const struct jm_str *fields)
+{
+    struct jm_str id = fuller_id(fields[JM_SLURM_ID], fields[JM_SLURM_OTHER_ID]);
+    bool is_sacct = fields[JM_SLURM_REQ_MEM].p || fields[JM_SLURM_MAX_RSS].p ||
+                    fields[JM_SLURM_ALLOC_TRES].p || fields[JM_SLURM_REQ_TRES].p;
+    int bad = faulty_field(fields);
+
+    if (bad)
+        return bad;
+    if (is_sacct && is_step(id, fields)) {
+        fold_step(listing, id, fields);
+        return 0;
+    }
+    struct jm_job_status job = jm_job_unknown;
+    job.id = id;
+    job.name = fields[JM_SLURM_NAME];
+    job.user = fields[JM_SLURM_USER];
+    job.account = jm_field_text(fields[JM_SLURM_ACCOUNT]);
+    job.queue = fields[JM_SLURM_PARTITION];
+    job.native_state = fields[JM_SLURM_STATE];
+    job.state = jm_slurm_state(job.native_state);
+    job.tasks = count_tasks(id, fields[JM_SLURM_ARRAY_TASKS], job.state);
+    count_resources(&job, fields);
+    for (int field = JM_SLURM_MIN_MEMORY; field <= JM_SLURM_PER_CPU; field++)
+        if (fields[field].n)
+            job.min_memory_bytes = jm_slurm_amount(fields[field], &(bool){false}).low;
+    job.advice = advice_for(fields, is_sacct);
+    if (is_sacct && !id.n && may_be_step(listing, fields))
+        job.advice = "steps look like jobs in these columns; give sacct -X, or add JobID";
+    else
+        find_total(&job, fields, listing);
+    if (is_sacct)
+        hold(listing, &job);
+    else
+        listing->emit(listing->context, &job);
+    return 0;
+}
+
+struct jm_str jm_slurm_id(struct jm_listing *listing, struct jm_slurm_id parts)
+{
+    struct jm_buf *id = &listing->id;
+    int64_t task;
+
+    id->n = 0;
+    if (jm_field_count(parts.array) != JM_UNSET && parts.tasks.n) {
+        bool single = jm_str_int(parts.tasks, &task);
+        jm_buf_add(id, parts.array);
+        jm_buf_puts(id, single ? "_" : "_[");
+        jm_buf_add(id, parts.tasks);
+        jm_buf_puts(id, single ? "" : "]");
+    } else if (jm_field_count(parts.leader) != JM_UNSET && parts.offset.n) {
+        jm_buf_add(id, parts.leader);
+        jm_buf_putc(id, '+');
+        jm_buf_add(id, parts.offset);
+    }
+    return id->n ? jm_buf_str(id) : parts.number;
+}
+
+const struct jm_listing_dialect jm_slurm_listing = {
+    .headings = headings,
+    .odd_heading = "S:C:T",
+    .headings_touch = true,
+    .memory_columns = "%m, tres-alloc, ReqMem",
+    .formats =
+        (const struct jm_listing_format[]){{jm_slurm_is_job_text, jm_slurm_read_job_text}, {0}},
+    .read_format = jm_slurm_read_format,
+    .json_list = "jobs",
+    .remarks = (const char *const[]){"CLUSTER:", "squeue: warning", "sacct: warning",
+                                     "No jobs in the system", NULL},
+    .advice = ADD_TRES "; for sacct, add AllocTRES",
+    .read_row = read_row,
+    .json_keys = jm_slurm_json_keys,
+    .read_json = jm_slurm_read_json,
+};

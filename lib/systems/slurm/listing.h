@@ -1,0 +1,88 @@
+/* What the job listings of squeue, sacct and scontrol say about memory. */
+#ifndef JM_SYSTEMS_SLURM_LISTING_H
+#define JM_SYSTEMS_SLURM_LISTING_H
+
+#include "base/list.h"
+#include "listing/listing.h"
+
+enum jm_slurm_field {
+    JM_SLURM_ID = 1,
+    JM_SLURM_OTHER_ID,
+    JM_SLURM_ARRAY_TASKS,
+    JM_SLURM_NAME,
+    JM_SLURM_USER,
+    JM_SLURM_ACCOUNT,
+    JM_SLURM_PARTITION,
+    JM_SLURM_STATE,
+    JM_SLURM_CPUS,
+    JM_SLURM_NODES,
+    JM_SLURM_HOSTS,
+    JM_SLURM_THREADS,
+    JM_SLURM_GRES,
+    JM_SLURM_MIN_MEMORY, /* for each node or for each CPU */
+    JM_SLURM_PER_NODE,
+    JM_SLURM_PER_CPU,
+    JM_SLURM_PER_GPU,
+    JM_SLURM_TRES, /* the allocation, or the request while there is none */
+    JM_SLURM_ALLOC_TRES,
+    JM_SLURM_REQ_TRES,
+    JM_SLURM_REQ_MEM,
+    JM_SLURM_MAX_RSS,
+    JM_SLURM_STEP_TASKS,
+};
+
+extern const struct jm_listing_dialect jm_slurm_listing;
+
+/* Run squeue with the user's ARGUMENTS, as LISTING's input, and read all that it knows. */
+enum jm_status jm_slurm_read_squeue(struct jm_listing listing, const struct jm_list *arguments);
+
+/* Count a step of JOB, the largest of whose TASKS (may be JM_UNSET) peaked at MAX_RSS bytes. */
+void jm_slurm_add_step(struct jm_job_status *job, int64_t max_rss, int64_t tasks);
+
+/* The id, in LISTING's buffer, of a task of ARRAY (TASKS is "3" or "3-7%2") or of the part OFFSET
+ * of the heterogeneous job LEADER. If neither applies, it is NUMBER. */
+struct jm_slurm_id {
+    struct jm_str number, array, tasks, leader, offset;
+};
+struct jm_str jm_slurm_id(struct jm_listing *listing, struct jm_slurm_id parts);
+
+/* The hook read_format. */
+bool jm_slurm_read_format(struct jm_layout *layout, const char *format);
+
+/* scontrol show job: whether LINE is part of it, and its reader. */
+bool jm_slurm_is_job_text(struct jm_str line);
+void jm_slurm_read_job_text(struct jm_listing *listing);
+
+/* squeue --json, sacct --json and slurmrestd's replies, as struct jm_listing_dialect wants them. */
+extern const char *const jm_slurm_json_keys[];
+bool jm_slurm_read_json(struct jm_listing *listing, const json_t *object, size_t line);
+
+/* What the sizes in Slurm's listings stand for, when they may be cut or rounded. *ROUNDS starts
+ * false for a listing, and is set once one of its sizes shows that sacct was given --units. */
+
+/* The least and the most bytes, in whole MiB; JM_UNSET where nothing is told. */
+struct jm_slurm_amount {
+    int64_t low, high;
+};
+
+/* A SIZE that lacks its unit was cut. 0 stands for whole nodes, and one too large for "unknown". */
+struct jm_slurm_amount jm_slurm_amount(struct jm_str size, bool *rounds);
+
+/* That of the mem= in TRES. */
+struct jm_slurm_amount jm_slurm_tres_amount(struct jm_str tres, bool *rounds);
+
+/* That of JOB's ReqMem, which before 21.08 is for each CPU ("700Mc") or node ("1.50Gn"). */
+struct jm_slurm_amount jm_slurm_requested_amount(struct jm_str size,
+                                                 const struct jm_job_status *job, bool *rounds);
+
+/* The whole, exact mem= of TRES, in bytes; else JM_UNSET. */
+int64_t jm_slurm_tres_bytes(struct jm_str tres);
+
+/* TEXT without the plus that ends it if sacct cut it. */
+static inline struct jm_str jm_slurm_before_cut(struct jm_str text)
+{
+    text.n -= jm_str_ends(text, "+");
+    return text;
+}
+
+#endif

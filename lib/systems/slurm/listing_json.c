@@ -1,0 +1,126 @@
+/* The JSON of squeue, sacct and slurmrestd, in every version, brought to the fields of a listing.
+ */
+#include "record/read.h"
+#include "systems/slurm/listing.h"
+#include "systems/slurm/slurm.h"
+
+/* clang-format off */
+const char *const jm_slurm_json_keys[] = {
+    "job_id", "name", "account", "partition", "set", "infinite", "number",
+    /* squeue */
+    "user_name", "job_state", "cpus", "node_count", "memory_per_node", "memory_per_cpu",
+    "memory_per_tres", "tres_req_str", "tres_alloc_str", "array_job_id", "array_task_id",
+    "array_task_string", "het_job_id", "het_job_offset",
+    /* sacct */
+    "user", "state", "current", "array", "task", "task_id", "het", "job_offset",
+    "tres", "allocated", "requested", "type", "count", "steps", "max", "tasks",
+    NULL,
+};
+/* clang-format on */
+
+static struct jm_str text_at(const json_t *object, const char *key)
+{
+    return jm_str_of(jm_json_get_text(object, key));
+}
+
+static struct jm_str number_text(struct jm_arena *arena, const json_t *value, const char *unit)
+{
+    int64_t number = jm_slurm_json_number(value);
+
+    if (number < 0 || number == JM_SLURM_UNLIMITED)
+        return (struct jm_str){0};
+    return jm_str_of(jm_arena_printf(arena, "%" PRId64 "%s", number, unit));
+}
+
+static struct jm_str number_at(struct jm_arena *arena, const json_t *object, const char *key)
+{
+    return number_text(arena, json_object_get(object, key), "");
+}
+
+/* The count of TYPE in one of sacct's lists of TRES (borrowed); may be NULL. */
+static const json_t *tres_count(const json_t *list, const char *type)
+{
+    for (size_t i = 0; i < json_array_size(list); i++)
+        if (jm_str_is(text_at(json_array_get(list, i), "type"), type))
+            return json_object_get(json_array_get(list, i), "count");
+    return NULL;
+}
+
+/* Such a list as the text forms have it. */
+static struct jm_str tres_text(struct jm_arena *arena, const json_t *list)
+{
+    if (!json_array_size(list))
+        return jm_str_of("");
+    return jm_str_of(jm_arena_printf(arena, "cpu=%" PRId64 ",mem=%" PRId64 "M,node=%" PRId64,
+                                     jm_slurm_json_number(tres_count(list, "cpu")),
+                                     jm_slurm_json_number(tres_count(list, "mem")),
+                                     jm_slurm_json_number(tres_count(list, "node"))));
+}
+
+static struct jm_str id_of(struct jm_listing *listing, const json_t *job, struct jm_arena *arena)
+{
+    struct jm_slurm_id id = {
+        .number = number_at(arena, job, "job_id"),
+        .array = number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_ARRAY), ""),
+        .tasks = jm_slurm_json_text(job, JM_SLURM_JSON_WAITING_TASKS),
+        .leader = number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_LEADER), ""),
+        .offset = number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_OFFSET), ""),
+    };
+
+    if (!id.tasks.n)
+        id.tasks = number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_TASK), "");
+    return jm_slurm_id(listing, id);
+}
+
+static void from_squeue(const json_t *job, struct jm_str *fields, struct jm_arena *arena)
+{
+    fields[JM_SLURM_CPUS] = number_at(arena, job, "cpus");
+    fields[JM_SLURM_NODES] = number_at(arena, job, "node_count");
+    fields[JM_SLURM_PER_NODE] = number_text(arena, json_object_get(job, "memory_per_node"), "M");
+    fields[JM_SLURM_PER_CPU] = number_text(arena, json_object_get(job, "memory_per_cpu"), "M");
+    fields[JM_SLURM_PER_GPU] = text_at(job, "memory_per_tres");
+    fields[JM_SLURM_ALLOC_TRES] = text_at(job, "tres_alloc_str");
+    fields[JM_SLURM_REQ_TRES] = text_at(job, "tres_req_str");
+}
+
+static void from_sacct(const json_t *tres, struct jm_str *fields, struct jm_arena *arena)
+{
+    fields[JM_SLURM_ALLOC_TRES] = tres_text(arena, json_object_get(tres, "allocated"));
+    fields[JM_SLURM_REQ_TRES] = tres_text(arena, json_object_get(tres, "requested"));
+}
+
+/* What a step "requested" at most is its MaxRSS, and unlike the job's TRES it is in bytes. */
+static void add_steps(struct jm_job_status *job, const json_t *steps)
+{
+    for (size_t i = 0; i < json_array_size(steps); i++) {
+        const json_t *step = json_array_get(steps, i), *tasks = json_object_get(step, "tasks");
+        const json_t *used = json_object_get(json_object_get(step, "tres"), "requested");
+        jm_slurm_add_step(job,
+                          jm_slurm_json_number(tres_count(json_object_get(used, "max"), "mem")),
+                          JM_MAX(jm_slurm_json_number(json_object_get(tasks, "count")), 1));
+    }
+}
+
+bool jm_slurm_read_json(struct jm_listing *listing, const json_t *object, size_t line)
+{
+    struct jm_str fields[JM_MAX_FIELDS] = {0};
+    struct jm_arena arena = {0};
+
+    if (jm_slurm_json_number(json_object_get(object, "job_id")) < 0)
+        return false;
+    if (json_object_get(object, "tres"))
+        from_sacct(json_object_get(object, "tres"), fields, &arena);
+    else
+        from_squeue(object, fields, &arena);
+    fields[JM_SLURM_ID] = id_of(listing, object, &arena);
+    fields[JM_SLURM_USER] = jm_slurm_json_text(object, JM_SLURM_JSON_USER);
+    fields[JM_SLURM_STATE] = jm_slurm_json_text(object, JM_SLURM_JSON_STATE);
+    fields[JM_SLURM_NAME] = text_at(object, "name");
+    fields[JM_SLURM_ACCOUNT] = text_at(object, "account");
+    fields[JM_SLURM_PARTITION] = text_at(object, "partition");
+    jm_listing_row(listing, &jm_slurm_listing, fields, line);
+    add_steps(&listing->held, json_object_get(object, "steps"));
+    jm_listing_flush(listing);
+    jm_arena_release(&arena);
+    return true;
+}

@@ -1,0 +1,47 @@
+/* The parts of the target slurmrest: the connection, and the hooks that ask about jobs. */
+#ifndef JM_SYSTEMS_SLURM_REST_H
+#define JM_SYSTEMS_SLURM_REST_H
+
+#include "systems/slurm/target.h"
+#include "target/http.h"
+
+enum { JM_OLDEST_API = 38, JM_NEWEST_API = 46 };
+
+/* The target's state. */
+struct jm_rest {
+    struct jm_http http;
+    const char *url, *user;
+    const char *headers[3];
+    int api;              /* the N of v0.0.N; 0 until the server was asked */
+    struct jm_list names; /* the cluster's if the server tells it, then its controllers' */
+    bool old_gres;        /* before Slurm 23.11, "gres/" was "gres:" */
+};
+
+int jm_rest_open(struct jm_target *target, struct jm_error *err);
+void jm_rest_close(struct jm_target *target);
+
+/* Take the token and find the newest version that both sides know, unless that is done. */
+int jm_rest_connect(struct jm_target *target, struct jm_error *err);
+
+/* The hook here. */
+const char *jm_rest_here(struct jm_target *target, struct jm_error *err);
+
+/* Make REQUEST in version API. Its URL is "slurm/" or "slurmdb/" and what follows the version. */
+int jm_rest_call(struct jm_target *target, int api, struct jm_http_request request,
+                 struct jm_http_reply *reply, struct jm_error *err);
+
+/* Whether REPLY is a success with no error; the number of its first error, or JM_UNSET; and its
+ * errors and warnings in the server's words, or "". */
+bool jm_rest_is_sound(const struct jm_http_reply *reply);
+int64_t jm_rest_error(const struct jm_http_reply *reply);
+const char *jm_rest_complaints(const struct jm_http_reply *reply, struct jm_arena *arena);
+
+/* Fail with STATUS and what REPLY says; with JM_IO if that is about the token. */
+int jm_rest_fail(struct jm_target *target, const struct jm_http_reply *reply, enum jm_status status,
+                 struct jm_error *err);
+
+int jm_rest_find(struct jm_target *target, struct jm_send *send, struct jm_error *err);
+int jm_rest_status(struct jm_target *target, struct jm_query *query, struct jm_error *err);
+int jm_rest_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err);
+
+#endif

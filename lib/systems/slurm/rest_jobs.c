@@ -1,0 +1,202 @@
+/* Asking slurmrestd about jobs, and killing them. */
+#include <sys/wait.h>
+
+#include "record/read.h"
+#include "systems/slurm/rest.h"
+#include "systems/slurm/slurm.h"
+
+enum {
+    MOST_SINGLE_QUERIES = 10, /* for more numbers, the list of all jobs is asked for */
+    UNKNOWN_JOB = 2017,       /* to the controller */
+    NOTHING_FOUND = 9003,     /* in the accounting */
+};
+
+/* A new reference to the jobs that PATH lists; none if Slurm does not know the one it names. */
+static json_t *get_jobs(struct jm_target *target, const char *path, struct jm_error *err)
+{
+    const struct jm_rest *rest = target->state;
+    struct jm_http_reply reply = {0};
+    json_t *jobs = NULL;
+
+    if (jm_rest_connect(target, err) == 0 &&
+        jm_rest_call(target, rest->api, (struct jm_http_request){.url = path}, &reply, err) == 0) {
+        if (jm_rest_error(&reply) == UNKNOWN_JOB || jm_rest_error(&reply) == NOTHING_FOUND)
+            jobs = jm_must(json_array());
+        else if (jm_rest_is_sound(&reply) && json_is_array(json_object_get(reply.json, "jobs")))
+            jobs = json_incref(json_object_get(reply.json, "jobs"));
+        else
+            jm_rest_fail(target, &reply, JM_IO, err);
+    }
+    jm_http_reply_release(&reply);
+    return jobs;
+}
+
+static int64_t number_in(const json_t *job, enum jm_slurm_member member)
+{
+    return jm_slurm_json_number(jm_slurm_json_member(job, member));
+}
+
+static struct jm_str number_of(const json_t *job, struct jm_arena *arena)
+{
+    int64_t array = number_in(job, JM_SLURM_JSON_ARRAY);
+
+    return jm_str_of(
+        jm_arena_printf(arena, "%" PRId64, array > 0 ? array : jm_json_get_int(job, "job_id")));
+}
+
+/* The job's comment and directory, with no status yet.  */
+static struct jm_row identity_of(const struct jm_target *target, const json_t *job)
+{
+    const struct jm_rest *rest = target->state;
+    int64_t submit_time = number_in(job, JM_SLURM_JSON_SUBMITTED);
+
+    return (struct jm_row){
+        .comment = jm_slurm_json_text(job, JM_SLURM_JSON_COMMENT),
+        .dir = jm_slurm_json_text(job, JM_SLURM_JSON_DIRECTORY),
+        .is_users = jm_str_is(jm_slurm_json_text(job, JM_SLURM_JSON_USER), rest->user),
+        .submit_time = JM_MAX(submit_time, 0),
+    };
+}
+
+static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
+                struct jm_str *number, struct jm_error *err)
+{
+    json_t *jobs = get_jobs(target, "slurm/jobs", err), *job;
+    size_t i;
+
+    (void)lookup;
+    if (!jobs)
+        return -1;
+    json_array_foreach (jobs, i, job) {
+        struct jm_row row = identity_of(target, job);
+        if (!number->n && jm_shows_mark(send->mark, row.comment, row.dir))
+            *number = number_of(job, send->arena);
+    }
+    json_decref(jobs);
+    return 0;
+}
+
+int jm_rest_find(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    return jm_scheduler_find(
+        target, send,
+        (struct jm_lookup){look, &jm_slurm_ids, JM_SLURM_USUAL_TIMEOUT_S, JM_SLURM_USUAL_MEMORY_S},
+        err);
+}
+
+static struct jm_job_status job_status_of(const json_t *job, struct jm_arena *arena)
+{
+    json_t *end = json_object_get(job, "exit_code"), *by = json_object_get(end, "signal");
+    int64_t code = jm_slurm_json_number(json_object_get(end, "return_code"));
+    int64_t signal =
+        jm_slurm_json_number(json_object_get(by, json_object_get(by, "id") ? "id" : "signal_id"));
+    int64_t wait_status = jm_slurm_json_number(end); /* up to v0.0.39, as wait() gives it */
+    int64_t minutes = number_in(job, JM_SLURM_JSON_MINUTES);
+
+    struct jm_job_status status = jm_slurm_job_status(
+        jm_slurm_json_text(job, JM_SLURM_JSON_STATE), jm_slurm_json_text(job, JM_SLURM_JSON_REASON),
+        wait_status >= 0 ? WEXITSTATUS((int)wait_status) : code,
+        wait_status >= 0 ? WTERMSIG((int)wait_status) : signal, arena);
+    status.wall_time_s = minutes > 0 && minutes < INT32_MAX ? minutes * 60 : JM_UNSET;
+    status.memory_bytes =
+        jm_slurm_size(jm_slurm_tres(jm_str_of(jm_json_get_text(job, "tres_req_str")), "mem"));
+    return status;
+}
+
+/* Slurm cuts a long list of waiting tasks, and ends it with "...". */
+static void add_uncounted(struct jm_answers *answers, const struct jm_query *query,
+                          struct jm_str number, const struct jm_row *row)
+{
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_str id = jm_str_of(query->jobs[i]->id);
+        if (jm_str_same(jm_leading_number(id), number) && !jm_map_get(&answers->rows, id))
+            jm_answers_add(answers, id, row);
+    }
+}
+
+static int add_jobs(struct jm_target *target, const char *path, struct jm_answers *answers,
+                    const struct jm_query *query, struct jm_error *err)
+{
+    json_t *jobs = get_jobs(target, path, err), *job;
+    size_t i;
+
+    if (!jobs)
+        return -1;
+    /* Waiting tasks come second, so that a cut list does not take in those that have a record. */
+    for (int waiting = 0; waiting < 2; waiting++) {
+        json_array_foreach (jobs, i, job) {
+            struct jm_str tasks = jm_slurm_json_text(job, JM_SLURM_JSON_WAITING_TASKS);
+            if (waiting != (tasks.n > 0))
+                continue;
+            struct jm_str number = number_of(job, &answers->arena);
+            int64_t task = number_in(job, JM_SLURM_JSON_TASK);
+            struct jm_row read = identity_of(target, job);
+            read.status = job_status_of(job, query->arena);
+            /* The accounting lags: a job that the controller lacks is not alive. */
+            if (jm_str_starts(jm_str_of(path), "slurmdb") && !jm_has_ended(read.status.state))
+                continue;
+            const struct jm_row *row = jm_answers_keep(answers, &read);
+            if (!tasks.n && task >= 0)
+                tasks = jm_str_of(jm_arena_printf(&answers->arena, "%" PRId64, task));
+            if (jm_str_ends(tasks, "..."))
+                add_uncounted(answers, query, number, row);
+            else if (tasks.n)
+                jm_slurm_add_tasks(answers, number, tasks, row);
+            else
+                jm_answers_add(answers, number, row);
+        }
+    }
+    json_decref(jobs);
+    return 0;
+}
+
+/* Ask SERVICE, "slurm" or "slurmdb", about the jobs that are still unknown. */
+static int ask(struct jm_target *target, const char *service, bool can_list,
+               struct jm_answers *answers, struct jm_query *query, struct jm_error *err)
+{
+    struct jm_list numbers = jm_unanswered_numbers(query, &answers->arena);
+    bool lists = can_list && numbers.count > MOST_SINGLE_QUERIES;
+    int result = lists ? add_jobs(target, "slurm/jobs", answers, query, err) : 0;
+
+    for (size_t i = 0; !lists && result == 0 && i < numbers.count; i++)
+        result = add_jobs(target,
+                          jm_arena_printf(&answers->arena, "%s/job/%s", service, numbers.items[i]),
+                          answers, query, err);
+    jm_answers_give(answers, query);
+    return result;
+}
+
+int jm_rest_status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    struct jm_answers answers = {0};
+    struct jm_error ignored = {0};
+    int result = ask(target, "slurm", true, &answers, query, err);
+
+    if (result == 0) {
+        bool has_accounting = ask(target, "slurmdb", false, &answers, query, &ignored) == 0;
+        jm_answers_give_arrays(&answers, query, has_accounting ? 0 : JM_SLURM_USUAL_MEMORY_S);
+    }
+    jm_error_clear(&ignored);
+    jm_arena_release(&answers.arena);
+    return result;
+}
+
+int jm_rest_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    const struct jm_rest *rest = target->state;
+    int result = 0;
+
+    for (size_t i = 0; result == 0 && i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        struct jm_http_request request = {"DELETE",
+                                          jm_arena_printf(query->arena, "slurm/job/%s", job->id)};
+        struct jm_http_reply reply;
+        result = jm_rest_call(target, rest->api, request, &reply, err);
+        if (result == 0 && !jm_rest_is_sound(&reply) && jm_rest_error(&reply) / 1000 == 2)
+            job->fault = jm_rest_complaints(&reply, query->arena);
+        else if (result == 0 && !jm_rest_is_sound(&reply))
+            result = jm_rest_fail(target, &reply, JM_IO, err);
+        jm_http_reply_release(&reply);
+    }
+    return result;
+}

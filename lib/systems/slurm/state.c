@@ -1,0 +1,160 @@
+#include "systems/slurm/slurm.h"
+
+/* The signal that Slurm records for a script that it could not start. */
+enum { LAUNCH_FAILURE = 53 };
+
+/* Any other state, such as SUSPENDED, is that of a job with its nodes. The usual ones come first.
+ */
+static const struct slurm_state {
+    const char *name, *code;
+    enum jm_state state;
+    enum jm_cause cause;
+} states[] = {
+    {"RUNNING", "R", JM_RUNNING},
+    {"PENDING", "PD", JM_PENDING},
+    {"COMPLETED", "CD", JM_DONE},
+    {"CANCELLED", "CA", JM_CANCELLED},
+    {"FAILED", "F", JM_FAILED},
+    {"TIMEOUT", "TO", JM_FAILED, JM_CAUSE_TIME},
+    {"OUT_OF_MEMORY", "OOM", JM_FAILED, JM_CAUSE_MEMORY},
+    {"NODE_FAIL", "NF", JM_FAILED, JM_CAUSE_NODE},
+    {"BOOT_FAIL", "BF", JM_FAILED, JM_CAUSE_NODE},
+    {"PREEMPTED", "PR", JM_FAILED, JM_CAUSE_NODE},
+    {"DEADLINE", "DL", JM_FAILED},
+    {"REQUEUED", "RQ", JM_PENDING},
+    {"REQUEUE_FED", "RF", JM_PENDING},
+    {"REQUEUE_HOLD", "RH", JM_HELD},
+    {"RESV_DEL_HOLD", "RD", JM_HELD},
+    {"SPECIAL_EXIT", "SE", JM_HELD},
+    {"REVOKED", "RV", JM_UNKNOWN}, /* it has gone to a sibling in its federation */
+    {NULL, NULL, JM_RUNNING},
+};
+
+/* TEXT is a state's code, or its name, which a narrow column may have cut. */
+static const struct slurm_state *find_state(struct jm_str text)
+{
+    const struct slurm_state *found = states;
+    size_t length = 0;
+
+    while (length < text.n && text.p[length] != ' ' && text.p[length] != '+')
+        length++;
+    text.n = length;
+    for (; found->name; found++)
+        if (jm_lower(*text.p) == jm_lower(*found->name) &&
+            (jm_str_is_nocase(text, found->code) ||
+             (length > 1 && strncasecmp(found->name, text.p, length) == 0)))
+            break;
+    return found;
+}
+
+enum jm_state jm_slurm_state(struct jm_str text)
+{
+    return text.n ? find_state(text)->state : JM_UNKNOWN;
+}
+
+/* By how they begin. To Slurm, a held job is one that is pending for such a reason. */
+static const struct {
+    const char *start, *meaning;
+    bool holds;
+} reasons[] = {
+    {"Priority", "other jobs come first"},
+    {"Resources", "the nodes that fit are busy"},
+    {"BeginTime", "its start time has not come"},
+    {"DependencyNeverSatisfied", "a job that it needs has failed", true},
+    {"Dependency", "it waits for another job"},
+    {"JobArrayTaskLimit", "its array runs as many as it may"},
+    {"JobHeldUser", "free it with scontrol release", true},
+    {"JobHeldAdmin", "ask the administrator", true},
+    {"JobHoldMaxRequeue", "it was requeued too often", true},
+    {"launch failed requeued held", "free it with scontrol release", true},
+    {"job requeued in held state", "free it with scontrol release", true},
+    {"user env retrieval failed requeued held", "free it with scontrol release", true},
+    {"launch failure limit exceeded requeued held", "free it with scontrol release", true},
+    {"BadConstraints", "no node can take it", true},
+    {"PartitionTimeLimit", "lower --time, or choose another -q"},
+    {"MaxMemPerLimit", "lower --mem, or choose another -q"},
+    {"PartitionNodeLimit", "the partition lacks the nodes for it"},
+    {"PartitionConfig", "the partition does not allow its request"},
+    {"PartitionDown", "the partition is stopped"},
+    {"ReqNodeNotAvail", "the nodes that fit are down or reserved"},
+    {"QOS", "a limit of its QOS is reached"},
+    {"Assoc", "a limit of its account is reached"},
+};
+
+static void explain(struct jm_job_status *status, struct jm_str reason, struct jm_arena *arena)
+{
+    if (!jm_slurm_is_missing(reason))
+        status->reason = jm_arena_copy(arena, reason);
+    for (size_t i = 0; i < JM_LENGTH(reasons); i++) {
+        if (jm_str_starts(reason, reasons[i].start)) {
+            status->reason = jm_arena_printf(arena, "%s: %s", status->reason, reasons[i].meaning);
+            status->state = reasons[i].holds ? JM_HELD : status->state;
+            return;
+        }
+    }
+}
+
+struct jm_job_status jm_slurm_job_status(struct jm_str state, struct jm_str reason,
+                                         int64_t exit_code, int64_t signal, struct jm_arena *arena)
+{
+    struct jm_job_status status = jm_job_unknown;
+    struct jm_str name;
+
+    if (!state.p || !jm_str_word(&state, &name))
+        return status;
+    status.native_state = jm_arena_str(arena, name);
+    status.state = find_state(name)->state;
+    status.cause = find_state(name)->cause;
+    if (jm_is_waiting(status.state))
+        explain(&status, reason, arena);
+    else if (jm_str_is(name, "FAILED") && signal == LAUNCH_FAILURE)
+        status.reason = "it could not start: is its directory on the node?";
+    else if (jm_str_is(name, "FAILED") || status.state == JM_DONE)
+        status.exit_code = signal > 0 && signal < 128 ? 128 + signal : exit_code;
+    else if (status.state == JM_FAILED)
+        status.reason = status.native_state.p;
+    return status;
+}
+
+/* The first that a job's log holds counts. */
+static const struct {
+    const char *words;
+    enum jm_state state;
+    enum jm_cause cause;
+} logged_ends[] = {
+    {"Exceeded job memory limit", JM_FAILED, JM_CAUSE_MEMORY},
+    {"oom-kill event", JM_FAILED, JM_CAUSE_MEMORY},
+    {"oom_kill event", JM_FAILED, JM_CAUSE_MEMORY},
+    {"DUE TO TIME LIMIT", JM_FAILED, JM_CAUSE_TIME},
+    {"DUE TO NODE FAILURE", JM_FAILED, JM_CAUSE_NODE},
+    {"DUE TO PREEMPTION", JM_FAILED, JM_CAUSE_NODE},
+    {" CANCELLED AT ", JM_CANCELLED},
+};
+
+void jm_slurm_read_log(struct jm_str log, struct jm_job_status *status)
+{
+    for (size_t i = 0; i < JM_LENGTH(logged_ends); i++) {
+        if (jm_str_find(log, logged_ends[i].words)) {
+            *status = jm_job_status_of(logged_ends[i].state);
+            status->cause = logged_ends[i].cause;
+            return;
+        }
+    }
+}
+
+const char *const jm_slurm_too_many_jobs[] = {
+    "MaxSubmit",
+    "GrpSubmit",
+    "job submit limit",
+    "Invalid job array specification",
+    "temporarily unavailable",
+    NULL,
+};
+
+const char *const jm_slurm_lost_replies[] = {
+    "timed out",          "Zero Bytes",         "send failure",
+    "receive failure",    "shutdown failure",   "Transport endpoint",
+    "Unexpected message", "Unexpected missing", "Connection reset",
+    "Broken pipe",        "Insane message",     "Header lengths",
+    "Interrupted",        "Unspecified error",  NULL,
+};

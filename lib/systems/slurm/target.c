@@ -1,0 +1,320 @@
+/* The target slurm, through sbatch, squeue, sacct and scancel. */
+#include "systems/slurm/target.h"
+
+#include <time.h>
+#include <unistd.h>
+
+#include "record/write.h"
+#include "systems/slurm/pool.h"
+#include "systems/slurm/slurm.h"
+#include "target/jobdir.h"
+
+struct slurm {
+    const char *config;         /* what scontrol shows, once it was asked; "" if it failed */
+    bool asked;                 /* for the partitions */
+    struct jm_pool *partitions; /* NULL if they cannot be had */
+    struct jm_map startable;    /* the requests that were found to fit */
+};
+
+const struct jm_id_form jm_slurm_ids = {"_", ""};
+
+static const struct jm_clash clashes[] = {
+    {"-c -n -N --cpus-per-task --ntasks --nodes --ntasks-per-node --cpus-per-gpu", JM_ALWAYS,
+     "--cpus"},
+    {"--mem --mem-per-cpu --mem-per-gpu", JM_IF_MEMORY, "--mem"},
+    {"-t --time --time-min", JM_IF_TIME, "--time"},
+    {"-G --gres --gpus --gpus-per-node --gpus-per-task --gpus-per-socket", JM_IF_GPUS, "--gpus"},
+    {"-C --constraint", JM_IF_PLATFORM, "the setting 'platforms'"},
+    {"-p --partition", JM_ALWAYS, "-q"},
+    {"-a -D -e -i -J -M -o -W -h -Q -V --array --chdir --error --input --job-name --clusters "
+     "--output --wait --wrap --comment --export --test-only --help --usage --quiet --version"},
+    {0},
+};
+
+bool jm_slurm_is_id(const char *id)
+{
+    return jm_scheduler_is_id(id, &jm_slurm_ids);
+}
+
+const char *jm_slurm_script(const struct jm_send *send)
+{
+    static const struct jm_wrapper_terms terms = {
+        .id = "$SLURM_JOB_ID",
+        .task_id = "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID",
+        .task_index = "\"$SLURM_ARRAY_TASK_ID\"",
+        .fatal_signals = "TERM",
+    };
+
+    return jm_jobdir_wrapper(send, &terms);
+}
+
+const char *jm_slurm_log_pattern(const struct jm_send *send)
+{
+    struct jm_buf text = {0};
+
+    if (strchr(send->dir, '\\')) /* no pattern can hold one */
+        return "/dev/null";
+    jm_buf_replaced(&text, jm_str_of(send->dir), "%", jm_str_of("%%"));
+    jm_buf_puts(&text, send->count > 1 ? "/%a/" JM_LOG : "/" JM_LOG);
+    const char *pattern = jm_arena_copy(send->arena, jm_buf_str(&text));
+    jm_buf_release(&text);
+    return pattern;
+}
+
+const char *jm_slurm_constraint(const struct jm_target *target, const struct jm_job *job,
+                                struct jm_arena *arena)
+{
+    struct jm_list features = jm_platform_features(target->settings, job, arena);
+
+    for (size_t i = 0; features.count > 1 && i < features.count; i++)
+        if (strpbrk(features.items[i], "&,"))
+            features.items[i] = jm_arena_printf(arena, "(%s)", features.items[i]);
+    return features.count ? jm_list_join(&features, arena, "|") : NULL;
+}
+
+static int open_slurm(struct jm_target *target, struct jm_error *err)
+{
+    const char *clusters = jm_target_getenv(target, "SLURM_CLUSTERS");
+
+    target->state = jm_arena_array(&target->arena, 1, sizeof(struct slurm));
+    if (target->purpose != JM_TO_ASK && jm_target_getenv(target, "SBATCH_CLUSTERS"))
+        return jm_fail(err, JM_USAGE,
+                       "SBATCH_CLUSTERS would send the jobs where squeue does not look; "
+                       "set SLURM_CLUSTERS instead");
+    if (!clusters || jm_target_place(target))
+        return 0;
+    if (strchr(clusters, ',') || strcmp(clusters, "all") == 0)
+        return jm_fail(
+            err, JM_USAGE,
+            "SLURM_CLUSTERS names several clusters; choose one with --option cluster=NAME");
+    json_object_set_new(target->settings, "cluster", jm_json_text(clusters));
+    return 0;
+}
+
+static void close_slurm(struct jm_target *target)
+{
+    struct slurm *slurm = target->state;
+
+    if (slurm->partitions)
+        jm_pool_free(slurm->partitions);
+}
+
+static const char *ask_config(struct jm_target *target, struct jm_error *err)
+{
+    struct slurm *slurm = target->state;
+    const char *config = jm_scheduler_ask(
+        target, (const char *[]){"scontrol", "show", "config", NULL}, NULL, &target->arena, err);
+
+    slurm->config = config ? config : "";
+    return config;
+}
+
+/* The site's settings only refine what jm does, so it goes on without them. */
+const char *jm_slurm_site_config(struct jm_target *target)
+{
+    struct slurm *slurm = target->state;
+    struct jm_error ignored = {0};
+
+    if (!slurm->config)
+        ask_config(target, &ignored);
+    jm_error_clear(&ignored);
+    return slurm->config;
+}
+
+static const char *here(struct jm_target *target, struct jm_error *err)
+{
+    const char *config = ask_config(target, err);
+    struct jm_str name = jm_scheduler_parameter(config, "ClusterName");
+
+    if (config && !name.n)
+        jm_fail(err, JM_IO, "scontrol does not show the name of the cluster");
+    return name.n ? jm_arena_copy(&target->arena, name) : NULL;
+}
+
+/* Clusters that share their accounting database reach one another with -M. */
+static int reach(struct jm_target *target, struct jm_error *err)
+{
+    const char *name = here(target, err);
+
+    if (name && strcmp(name, jm_target_place(target)) != 0)
+        return jm_fail(err, JM_NO, "scontrol answers for %s", name);
+    return name ? 0 : -1;
+}
+
+static const char *version_1_note(struct jm_target *target)
+{
+    const char *name = jm_target_place(target);
+
+    return name ? jm_arena_printf(&target->arena, "the cluster %s", name) : NULL;
+}
+
+static void add_flag(struct jm_list *flags, struct jm_arena *arena, const char *name,
+                     const char *value)
+{
+    if (value)
+        jm_list_add(flags, arena, jm_arena_printf(arena, "--%s=%s", name, value));
+}
+
+static int add_native(const struct jm_target *target, const struct jm_job *job, const char *native,
+                      struct jm_list *flags, struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_str name = {native, strcspn(native, "= \t")};
+
+    if (jm_scheduler_native_words(native, flags, arena, err) < 0)
+        return -1;
+    if (native[1] == '-')
+        return jm_scheduler_check_native(target, job, native, name, clashes, err);
+    /* Short flags may be run together, up to one that takes a value. */
+    for (const char *c = native + 1; *c; c++) {
+        if (jm_scheduler_check_native(target, job, native, (struct jm_str){(char[]){'-', *c}, 2},
+                                      clashes, err) < 0)
+            return -1;
+        if (!strchr("HOsv", *c))
+            break;
+    }
+    return 0;
+}
+
+/* Add the flags that all jobs of a send must share. They end the command, or a native one that
+ * lacks its value would take the next flag for that. */
+static int add_request(const struct jm_target *target, const struct jm_job *job,
+                       struct jm_list *flags, struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_list request = jm_slurm_request(job, target->settings, arena).flags;
+    json_t *native;
+    size_t i;
+
+    jm_list_add_all(flags, arena, request.items);
+    if (job->whole_node)
+        jm_list_add(flags, arena, "--exclusive");
+    add_flag(flags, arena, "constraint", jm_slurm_constraint(target, job, arena));
+    add_flag(flags, arena, "partition", jm_target_setting(target, "queue"));
+    add_flag(flags, arena, "account", jm_target_setting(target, "account"));
+    add_flag(flags, arena, "qos", jm_target_setting(target, "qos"));
+    json_array_foreach (json_object_get(target->settings, "native"), i, native)
+        if (add_native(target, job, json_string_value(native), flags, arena, err) < 0)
+            return -1;
+    return 0;
+}
+
+/* Slurm itself takes a job that is over its partition's limits, and leaves it waiting for ever. */
+static int check_start(struct jm_target *target, const struct jm_job *job, struct jm_str request,
+                       struct jm_arena *arena, struct jm_error *err)
+{
+    struct slurm *slurm = target->state;
+    const char *queue = jm_target_setting(target, "queue");
+
+    if (jm_str_is(jm_str_of(jm_target_setting(target, "check_partition")), "no"))
+        return 0;
+    if (!slurm->asked && *jm_slurm_site_config(target))
+        slurm->partitions = jm_pool_of_live_slurm(
+            target->settings, &(struct jm_resource_filter){0},
+            jm_scheduler_query(target, (const char *[]){"scontrol", NULL}, arena), err);
+    slurm->asked = true;
+    jm_error_clear(err);
+    if (!slurm->partitions) {
+        jm_target_note(target,
+                       "scontrol does not answer, so the partition's limits are not checked");
+        return 0;
+    }
+    if (jm_map_get(&slurm->startable, request))
+        return 0;
+    if (jm_pool_check_start(slurm->partitions,
+                            queue ? queue : jm_target_getenv(target, "SBATCH_PARTITION"), job,
+                            arena, err) < 0)
+        return -1;
+    *jm_map_slot(&slurm->startable, &target->arena, request) = slurm;
+    return 0;
+}
+
+static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
+                 struct jm_buf *group, struct jm_error *err)
+{
+    struct jm_list flags = {0};
+
+    if (add_request(target, job, &flags, arena, err) < 0)
+        return -1;
+    jm_buf_puts(group, jm_list_join(&flags, arena, "\n"));
+    return check_start(target, job, jm_buf_str(group), arena, err);
+}
+
+static size_t most_jobs(struct jm_target *target)
+{
+    const char *config = jm_slurm_site_config(target), *tasks = strstr(config, "max_array_tasks=");
+    int64_t most = jm_scheduler_number(config, "MaxArraySize", -1), fewer;
+
+    if (tasks && jm_str_int(jm_leading_number(jm_str_of(strchr(tasks, '=') + 1)), &fewer))
+        most = JM_MIN(most, fewer);
+    return jm_scheduler_most_jobs(target, most, JM_SLURM_USUAL_ARRAY);
+}
+
+static int describe(struct jm_target *target, const struct jm_send *send,
+                    struct jm_command *command, struct jm_error *err)
+{
+    struct jm_arena *arena = send->arena;
+    struct jm_list argv = {0};
+
+    jm_list_add(&argv, arena, "sbatch");
+    jm_list_add(&argv, arena, "--parsable");
+    add_flag(&argv, arena, "job-name", jm_scheduler_job_name(send, NULL));
+    if (send->count > 1)
+        add_flag(&argv, arena, "array", jm_arena_printf(arena, "0-%zu", send->count - 1));
+    add_flag(&argv, arena, "export", "ALL");
+    add_flag(&argv, arena, "comment", send->mark);
+    add_flag(&argv, arena, "chdir", send->dir);
+    add_flag(&argv, arena, "output", jm_slurm_log_pattern(send));
+    int result = add_request(target, &send->tasks->job, &argv, arena, err);
+    command->argv = argv.items;
+    command->input = jm_str_of(jm_slurm_script(send));
+    return result;
+}
+
+/* "7" or "7;cluster", on a line of its own. */
+static struct jm_str number_in(struct jm_str line)
+{
+    if (jm_str_starts(line, "Submitted batch job "))
+        line = jm_str_after(line, strlen("Submitted batch job "));
+    struct jm_str number = jm_leading_number(line);
+    return number.n == line.n || line.p[number.n] == ';' ? number : (struct jm_str){0};
+}
+
+static bool is_refusal(const struct jm_outcome *outcome)
+{
+    return outcome->err.n && !jm_str_has_any(outcome->err, jm_slurm_lost_replies);
+}
+
+static const struct jm_batch_commands scheduler = {
+    .kill_command = "scancel",
+    .unreachable = {"Unable to contact", "fatal:"},
+    .ids = &jm_slurm_ids,
+    .place_option = "-M",
+    .too_many_jobs = jm_slurm_too_many_jobs,
+    .not_for_jobs =
+        (const char *const[]){"SLURM_CLUSTERS=", "SBATCH_ARRAY_INX=", "SBATCH_WAIT=", NULL},
+    .not_in_queries = (const char *const[]){"SQUEUE_", "SACCT_", "SCANCEL_", "SLURM_CLUSTERS=",
+                                            "SLURM_BITSTR_LEN=", "SLURM_TIME_FORMAT=", NULL},
+    /* Without the first, the ranges of an array are cut. */
+    .in_queries = (const char *const[]){"SLURM_BITSTR_LEN=0", "SLURM_TIME_FORMAT=%s", NULL},
+    .describe = describe,
+    .number_in = number_in,
+    .is_refusal = is_refusal,
+};
+
+const struct jm_target_type jm_slurm_target = {
+    .name = "slurm",
+    .scheduler = &scheduler,
+    JM_SCHEDULER_HOOKS,
+    .admit = admit,
+    .most_jobs = most_jobs,
+    .find = jm_slurm_find,
+    .place_key = "cluster",
+    .here = here,
+    .reach = reach,
+    .version_1_note = version_1_note,
+    .read_logs = jm_slurm_read_logs,
+    .directive = "#SBATCH",
+    .open = open_slurm,
+    .close = close_slurm,
+    .is_id = jm_slurm_is_id,
+    .status = jm_slurm_status,
+};

@@ -1,0 +1,238 @@
+/* Asking squeue, and then sacct, how jobs stand and whether a send arrived. */
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "systems/slurm/slurm.h"
+#include "systems/slurm/target.h"
+#include "target/jobdir.h"
+
+enum {
+    LARGEST_INDEX = 4000001,
+    ACCOUNTING_LAG_S = 120, /* a job's directory is recorded some seconds after its end */
+};
+
+void jm_slurm_add_tasks(struct jm_answers *answers, struct jm_str number, struct jm_str ranges,
+                        const struct jm_row *row)
+{
+    struct jm_buf id = {0};
+    struct jm_range range;
+
+    ranges = jm_str_before(ranges, '%');
+    for (struct jm_str item; jm_str_cut(&ranges, ',', &item);) {
+        if (!jm_range_read(item, &range) || range.last > LARGEST_INDEX)
+            continue;
+        for (int64_t task = range.first; task <= range.last; task += range.stride, id.n = 0) {
+            jm_buf_printf(&id, "%.*s_%" PRId64, JM_STR_ARG(number), task);
+            jm_answers_add(answers, jm_buf_str(&id), row);
+        }
+    }
+    jm_buf_release(&id);
+}
+
+void jm_slurm_read_logs(struct jm_query *query)
+{
+    struct jm_buf text = {0};
+
+    for (size_t i = 0; i < query->count; i++, text.n = 0) {
+        struct jm_tracked *job = query->jobs[i];
+        jm_file_read(jm_arena_printf(query->arena, "%s/" JM_LOG, job->dir), &text);
+        struct jm_str log = jm_buf_str(&text);
+        for (const char *start; (start = jm_str_find(log, JM_NEW_RUN));)
+            log = jm_str_range(start + 1, jm_str_end(log));
+        jm_slurm_read_log(log, &job->status);
+    }
+    jm_buf_release(&text);
+}
+
+/* The columns of both listings. */
+enum { ID, EXIT, LIMIT, ELAPSED, TRES, REASON, COMMENT, DIRECTORY, UID, SUBMITTED, STATE, COLUMNS };
+#define SQUEUE_COLUMNS                                                                             \
+    "JobArrayID,exit_code,TimeLimit,TimeUsed,tres-alloc,Reason,Comment,WorkDir,UserID,SubmitTime," \
+    "State"
+#define SACCT_COLUMNS \
+    "JobID,ExitCode,Timelimit,Elapsed,ReqTRES,Reason,Comment,WorkDir,UID,Submit,State"
+
+/* What one of the two printed. */
+struct listing {
+    struct jm_str rest;
+    const char *separator;
+    struct jm_str cells[COLUMNS];
+};
+
+/* Ask for the jobs that OPTION and perhaps a SECOND one choose. */
+static int list_jobs(struct jm_target *target, bool from_accounting, const char *option,
+                     const char *second, struct listing *listing, struct jm_arena *arena,
+                     struct jm_error *err)
+{
+    static const char *const harmless[] = {"Invalid job id", NULL};
+    const char *separator = jm_slurm_new_separator(arena);
+    const char *queue[] = {"squeue",
+                           "-h",
+                           "-a",
+                           "-t",
+                           "all",
+                           "--sibling",
+                           jm_squeue_format(SQUEUE_COLUMNS, separator, arena),
+                           option,
+                           second,
+                           NULL};
+    const char *history[] = {"sacct",
+                             "-n",
+                             "-P",
+                             "-X",
+                             "-o",
+                             SACCT_COLUMNS,
+                             jm_arena_printf(arena, "--delimiter=%s", separator),
+                             option,
+                             second,
+                             NULL};
+    const char *text =
+        jm_scheduler_ask(target, from_accounting ? history : queue, harmless, arena, err);
+
+    *listing = (struct listing){jm_str_of(text), separator};
+    return text ? 0 : -1;
+}
+
+static bool next_row(struct listing *listing)
+{
+    if (!jm_slurm_next_row(&listing->rest, listing->separator, listing->cells, COLUMNS))
+        return false;
+    for (size_t i = COMMENT; i <= DIRECTORY; i++)
+        if (jm_slurm_is_missing(listing->cells[i]))
+            listing->cells[i].n = 0;
+    return true;
+}
+
+static struct jm_row row_of(struct jm_str *cells, struct jm_arena *arena)
+{
+    struct jm_row row = {.comment = cells[COMMENT], .dir = cells[DIRECTORY]};
+    int64_t code = JM_UNSET, signal = 0, status, uid;
+    struct jm_str first;
+
+    /* sacct has "CODE:SIGNAL", and squeue a status as wait() gives it. */
+    jm_str_cut(&cells[EXIT], ':', &first);
+    if (cells[EXIT].p && jm_str_int(first, &code)) {
+        jm_str_int(cells[EXIT], &signal);
+    } else if (jm_str_int(first, &status)) {
+        code = WEXITSTATUS((int)status);
+        signal = WTERMSIG((int)status);
+    }
+    row.status = jm_slurm_job_status(cells[STATE], cells[REASON], code, signal, arena);
+    int64_t limit = jm_slurm_time(cells[LIMIT]);
+    row.status.wall_time_s = limit == JM_SLURM_UNLIMITED ? JM_UNSET : limit;
+    row.status.memory_bytes = jm_slurm_size(jm_slurm_tres(cells[TRES], "mem"));
+    if (!jm_is_waiting(row.status.state))
+        row.status.elapsed_s = jm_slurm_time(cells[ELAPSED]);
+    row.is_users = jm_str_int(cells[UID], &uid) && uid == getuid();
+    jm_str_int(cells[SUBMITTED], &row.submit_time);
+    return row;
+}
+
+static void add_row(struct jm_answers *answers, struct jm_str id, const struct jm_row *row)
+{
+    struct jm_str number = jm_leading_number(id), task = jm_str_after(id, number.n);
+
+    row = jm_answers_keep(answers, row);
+    if (jm_str_starts(task, "_[") && jm_str_ends(task, "]"))
+        jm_slurm_add_tasks(answers, number, (struct jm_str){task.p + 2, task.n - 3}, row);
+    else
+        jm_answers_add(answers, id, row);
+}
+
+/* Ask about the jobs that are still unknown. */
+static int ask(struct jm_target *target, bool from_accounting, struct jm_answers *answers,
+               struct jm_query *query, struct jm_error *err)
+{
+    struct jm_arena *arena = &answers->arena;
+    struct jm_list numbers = jm_unanswered_numbers(query, arena), part;
+    struct listing listing;
+
+    for (size_t at = 0; (part = jm_scheduler_part(&numbers, at)).count; at += part.count) {
+        if (list_jobs(target, from_accounting, "-j", jm_list_join(&part, arena, ","), &listing,
+                      arena, err) < 0)
+            return -1;
+        while (next_row(&listing)) {
+            struct jm_row row = row_of(listing.cells, query->arena);
+            /* The accounting lags: a job that the controller lacks is not alive. */
+            if (!from_accounting || jm_has_ended(row.status.state))
+                add_row(answers, listing.cells[ID], &row);
+        }
+    }
+    jm_answers_give(answers, query);
+    return 0;
+}
+
+static int64_t memory_s(struct jm_target *target)
+{
+    return jm_scheduler_number(jm_slurm_site_config(target), "MinJobAge", JM_SLURM_USUAL_MEMORY_S);
+}
+
+int jm_slurm_status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
+{
+    struct jm_answers answers = {0};
+    struct jm_error second = {0};
+    int result = ask(target, false, &answers, query, err);
+
+    /* Many sites keep accounting from users; the jobs' own traces then tell. */
+    if (result == 0 && ask(target, true, &answers, query, &second) < 0 &&
+        !strstr(second.message, "accounting storage is disabled"))
+        jm_target_note(target, "the accounting does not answer: %s", second.message);
+    if (result == 0)
+        jm_answers_give_arrays(&answers, query, second.message ? memory_s(target) : 0);
+    jm_error_clear(&second);
+    jm_arena_release(&answers.arena);
+    return result;
+}
+
+static bool has_accounting(struct jm_target *target)
+{
+    struct jm_str type =
+        jm_scheduler_parameter(jm_slurm_site_config(target), "AccountingStorageType");
+
+    return !jm_str_ends(type, "/none") && !jm_str_is(type, "(null)");
+}
+
+/* The number in the row of LISTING that belongs to SEND. */
+static struct jm_str marked_number(const struct jm_send *send, struct listing *listing)
+{
+    while (next_row(listing))
+        if (jm_shows_mark(send->mark, listing->cells[COMMENT], listing->cells[DIRECTORY]))
+            return jm_leading_number(listing->cells[ID]);
+    return (struct jm_str){0};
+}
+
+static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
+                struct jm_str *number, struct jm_error *err)
+{
+    const char *user = jm_arena_printf(send->arena, "--user=%u", (unsigned)getuid());
+    char since[sizeof "--starttime=2027-01-02T10:04:50"];
+    struct listing listing;
+    struct tm parts;
+
+    if (list_jobs(target, false, user, NULL, &listing, send->arena, err) < 0)
+        return -1;
+    *number = marked_number(send, &listing);
+    if (number->n || !lookup->memory_s || !has_accounting(target) ||
+        time(NULL) - send->time < lookup->memory_s / 2)
+        return 0;
+    /* Accounting seldom keeps comments, but always the directory. */
+    if (!localtime_r(&(time_t){send->time - JM_DAY_S}, &parts) ||
+        !strftime(since, sizeof since, "--starttime=%Y-%m-%dT%H:%M:%S", &parts))
+        return 0;
+    bool answered = list_jobs(target, true, user, since, &listing, send->arena, err) == 0;
+    *number = marked_number(send, &listing);
+    lookup->archived = answered && time(NULL) - send->time > ACCOUNTING_LAG_S;
+    jm_error_clear(err);
+    return 0;
+}
+
+int jm_slurm_find(struct jm_target *target, struct jm_send *send, struct jm_error *err)
+{
+    int64_t patience_s = jm_scheduler_number(jm_slurm_site_config(target), "MessageTimeout",
+                                             JM_SLURM_USUAL_TIMEOUT_S);
+
+    return jm_scheduler_find(
+        target, send, (struct jm_lookup){look, &jm_slurm_ids, patience_s, memory_s(target)}, err);
+}

@@ -1,0 +1,102 @@
+#include "systems/slurm/slurm.h"
+
+#include "base/units.h"
+
+bool jm_slurm_is_missing(struct jm_str text)
+{
+    return !text.n || jm_str_is(text, "(null)") || jm_str_is_nocase(text, "n/a") ||
+           jm_str_is_nocase(text, "none");
+}
+
+static bool is_unlimited(struct jm_str text)
+{
+    return jm_str_is_nocase(text, "unlimited") || jm_str_is_nocase(text, "infinite");
+}
+
+int64_t jm_slurm_size(struct jm_str text)
+{
+    int64_t bytes;
+
+    if (is_unlimited(text))
+        return JM_SLURM_UNLIMITED;
+    return jm_size_parse(text, JM_MIB, &bytes) ? JM_UNSET : bytes;
+}
+
+static bool read_part(struct jm_str text, int64_t *number)
+{
+    return jm_str_int(text, number) && *number >= 0 && *number <= INT32_MAX;
+}
+
+int64_t jm_slurm_time(struct jm_str text)
+{
+    int64_t days = 0, seconds = 0, number;
+    bool has_days = jm_str_chr(text, '-');
+    struct jm_str part;
+    int parts = 0;
+
+    if (is_unlimited(text))
+        return JM_SLURM_UNLIMITED;
+    if (!text.n || (has_days && !(jm_str_cut(&text, '-', &part) && read_part(part, &days))))
+        return JM_UNSET;
+    while (jm_str_cut(&text, ':', &part)) {
+        if (++parts > 3 || !read_part(part, &number))
+            return JM_UNSET;
+        seconds = seconds * 60 + number;
+    }
+    /* After days the first part is hours; a number alone is minutes. */
+    for (; parts < (has_days ? 3 : 2); parts++)
+        seconds *= 60;
+    return days * 86400 + seconds;
+}
+
+struct jm_str jm_slurm_tres(struct jm_str tres, const char *name)
+{
+    size_t length = strlen(name);
+
+    for (struct jm_str item; jm_str_cut(&tres, ',', &item);)
+        if (item.n > length && item.p[length] == '=' && jm_str_starts(item, name))
+            return jm_str_after(item, length + 1);
+    return (struct jm_str){0};
+}
+
+int64_t jm_slurm_json_number(const json_t *value)
+{
+    if (json_is_true(json_object_get(value, "infinite")) ||
+        jm_str_is(jm_str_of(json_string_value(value)), "Infinity"))
+        return JM_SLURM_UNLIMITED;
+    if (json_is_true(json_object_get(value, "set")))
+        value = json_object_get(value, "number");
+    return json_is_integer(value) ? json_integer_value(value) : JM_UNSET;
+}
+
+const json_t *jm_slurm_json_member(const json_t *job, enum jm_slurm_member member)
+{
+    static const struct {
+        const char *controller, *accounting, *inner;
+    } keys[] = {
+        [JM_SLURM_JSON_ARRAY] = {"array_job_id", "array", "job_id"},
+        [JM_SLURM_JSON_TASK] = {"array_task_id", "array", "task_id"},
+        [JM_SLURM_JSON_WAITING_TASKS] = {"array_task_string", "array", "task"},
+        [JM_SLURM_JSON_LEADER] = {"het_job_id", "het", "job_id"},
+        [JM_SLURM_JSON_OFFSET] = {"het_job_offset", "het", "job_offset"},
+        [JM_SLURM_JSON_USER] = {"user_name", "user"},
+        [JM_SLURM_JSON_STATE] = {"job_state", "state", "current"},
+        [JM_SLURM_JSON_REASON] = {"state_reason", "state", "reason"},
+        [JM_SLURM_JSON_COMMENT] = {"comment", "comment", "job"},
+        [JM_SLURM_JSON_DIRECTORY] = {"current_working_directory", "working_directory"},
+        [JM_SLURM_JSON_SUBMITTED] = {"submit_time", "time", "submission"},
+        [JM_SLURM_JSON_MINUTES] = {"time_limit", "time", "limit"},
+    };
+    const json_t *value = json_object_get(job, keys[member].accounting);
+
+    if (keys[member].inner)
+        value = json_object_get(value, keys[member].inner);
+    return value ? value : json_object_get(job, keys[member].controller);
+}
+
+struct jm_str jm_slurm_json_text(const json_t *job, enum jm_slurm_member member)
+{
+    const json_t *value = jm_slurm_json_member(job, member);
+
+    return jm_str_of(json_string_value(json_is_array(value) ? json_array_get(value, 0) : value));
+}

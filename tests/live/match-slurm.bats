@@ -1,0 +1,43 @@
+# jm-match --partitions, against a real Slurm that enforces its limits.
+load ../common
+
+setup_file() {
+    {
+        "$ROOT/tests/servers/slurm-sandbox" layout
+        echo 'PartitionName=thin Nodes=cn01 MaxMemPerCPU=1000'
+        echo 'PartitionName=rich Nodes=smt01 DefMemPerCPU=9000'
+        echo 'PartitionName=capped Nodes=cn01 MaxCPUsPerNode=8 DefMemPerCPU=1000'
+        echo 'EnforcePartLimits=ALL'
+    } >"$BATS_FILE_TMPDIR/layout"
+    start_slurm --layout "$BATS_FILE_TMPDIR/layout"
+}
+
+teardown_file() { stop_slurm; }
+
+@test "a job fits exactly the partitions that Slurm accepts it in" {
+    use_slurm
+    while IFS='|' read -r ours theirs; do
+        accepted=()
+        for partition in $(sinfo -ho %R); do
+            # A real job that never starts: --test-only overlooks the CPUs that MaxMemPerCPU adds.
+            # shellcheck disable=SC2086
+            if sbatch -p "$partition" -N1 -n1 $theirs --begin=now+1day --wrap true &>/dev/null; then
+                accepted+=("$partition")
+            fi
+        done
+        # shellcheck disable=SC2086
+        run jm-match --partitions live --option platforms=EL8=el8 -n $ours -o resources --no-header
+        same "$ours: $output" "$ours: $(IFS=, && echo "${accepted[*]}")"
+    done <<'EOF'
+--mem 64000M --time 30m|--mem=64000M -t30
+--mem 64001M --time 1801s|--mem=64001M -t31
+--mem 256001M --cpus 64|--mem=256001M -c64
+--mem 1G --cpus 65|--mem=1G -c65
+--mem 1G --cpus 9|--mem=1G -c9
+--cpus 28|-c28
+--cpus 29|-c29
+--gpus 4 --mem 1G|--gres=gpu:4 --mem=1G
+--gpus 5 --mem 1G|--gres=gpu:5 --mem=1G
+--platform EL8 --mem 200000M|-C el8 --mem=200000M
+EOF
+}

@@ -1,0 +1,99 @@
+#!/usr/bin/env bats
+# The target lsf, on a stand-in: LSF itself cannot be had.
+load ../common
+load ../submit
+
+setup() {
+    isolate
+    export LSF_ENVDIR=$BATS_TEST_TMPDIR/lsf
+    mkdir "$LSF_ENVDIR"
+    for name in bsub bjobs bkill bparams lsid; do
+        ln -s "$ROOT/tests/servers/lsf-stand-in" "$LSF_ENVDIR/$name"
+    done
+    PATH=$LSF_ENVDIR:$PATH
+}
+
+stored() { jq -r "$1" "$LSF_ENVDIR/jobs.json"; }
+change() { jobs=$(jq "$1" "$LSF_ENVDIR/jobs.json") && echo "$jobs" >"$LSF_ENVDIR/jobs.json"; }
+
+@test "like jobs go as one array, with their text intact" {
+    enter_hostile_directory
+    hostile_jobs 3 | jm-submit -T lsf >receipts
+    same "$(jq -r .id receipts | xargs)" "7001[1] 7001[2] 7001[3]"
+    check_hostile receipts
+}
+
+@test "the request is in the site's terms" {
+    jm-submit -T lsf --option reserve=per_task --option platforms=EL9=el9 -q normal --native '-P physics' \
+        --cpus 4 --mem 2000M --time 2h30m20s --gpus 1 --platform EL9 --exec true
+    has "$(stored '.[0].words | join("|")')" \
+        '|-n|4|-R|span[hosts=1] rusage[mem=500MB]|-hl|-M|2000MB|-W|151|-gpu|num=1/host|-R|select[(el9)]|-q|normal|-P|physics'
+    run -1 jm-submit -T lsf --native -P --exec true
+    has "$output" "requires an argument"
+    run -0 jm-submit -T lsf --cpus 4 --mem 2000M --exec true
+    has "$output" "jm-mem --learn"
+    for flag in '-M 5' -n4 '-R rusage[mem=5]' '-R "span[ptile=1]"' -K; do
+        run -1 jm-submit -T lsf --mem 1G --native "$flag" --exec true
+        has "$output" "would override"
+    done
+}
+
+@test "an array is split at the site's limit, and a refusal is in LSF's words" {
+    run -0 jm-submit -T lsf <<<'Executable = "/bin/true"; Parameters = 5;'
+    same "$(field .id)" '"7001[1]" "7001[2]" "7001[3]" "7001[4]" "7002"'
+    run -1 jm-submit -T lsf -q nowhere --exec true
+    has "$output" "Bad argument for option -q. Job not submitted." "no job was sent"
+}
+
+@test "states, reasons and limits are read" {
+    job '{memory_bytes: 1073741824, wall_time_s: 600} + ({}, {}, {}, {})' | jm-submit -T lsf -q waiting
+    change '.[1].STAT = "PSUSP" | .[2, 3].STAT = "EXIT" | .[2].EXIT_REASON = "TERM_MEMLIMIT: job killed"
+        | .[3].EXIT_REASON = "job killed after reaching LSF run time limit"'
+    run -1 jm-status -T lsf '7001['{1,2,3,4}']' 7001 9
+    same "$(field '[.state, .options]')" \
+        '["pending",null] ["held",null] ["failed","--mem 2G"] ["failed","--time 20m"] ["pending",null] ["unknown",null]'
+    has "$output" "Not enough job slot"
+    LSB_BJOBS_DISPLAY_ENH=Y run -0 jm-status '7001[2]'
+    same "$(field .state)" '"held"'
+    echo down >"$LSF_ENVDIR/fault"
+    run -3 --separate-stderr jm-status 7001
+    same "$output" ""
+}
+
+@test "jm-kill never asks for job 0, and reports what LSF did" {
+    job '({}, {}, {})' | jm-submit -T lsf -q waiting
+    run -1 jm-kill -T lsf 0 '7001[0]'
+    change '.[1].foreign = true'
+    run -1 jm-kill '7001[1]' '7001[2]'
+    same "$(field .result) $(stored '.[].STAT' | xargs)" '"killed" "failed" EXIT PEND PEND'
+    has "$output" "User permission denied"
+}
+
+@test "after a lost reply or request, --resume leaves one job" {
+    for fault in reply request; do
+        rm -f "$LSF_ENVDIR/jobs.json"
+        echo $fault >"$LSF_ENVDIR/fault"
+        run -3 jm-submit -T lsf -q waiting --exec true
+        rm "$LSF_ENVDIR/fault"
+        age_journal 10
+        run -0 jm-submit --resume
+        same "$(field .id) $(stored length)" '"7001" 1'
+    done
+}
+
+@test "a job with the same number, here or on another cluster, is left alone" {
+    jm-submit -T lsf -q waiting --exec true >receipt
+    echo other >"$LSF_ENVDIR/cluster"
+    run -1 jm-kill <receipt
+    has "$output" "cluster is main, which cannot be reached from other"
+    rm "$LSF_ENVDIR/cluster"
+    change '.[0].JOB_DESCRIPTION = ""'
+    run -1 jm-kill <receipt
+    has "$output" "gone to another job"
+    same "$(stored '.[].STAT')" PEND
+}
+
+@test "bsub's answer is not hidden by the environment, and too large an array is split" {
+    BSUB_QUIET=y run -0 --separate-stderr jm-submit -T lsf --option max_array=6 <<<'Executable = "/bin/true"; Parameters = 6;'
+    same "$(field .id)" '"7001[1]" "7001[2]" "7001[3]" "7002[1]" "7002[2]" "7002[3]"'
+}
