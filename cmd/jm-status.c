@@ -52,6 +52,7 @@ int main(int argc, char **argv)
         !jm_output_is_records(output))
         output->columns = "id,job,target,state,exit_code,reason";
     options.status.output = output;
+    options.jobs.request.if_sending = options.status.wait ? JM_WAIT_IF_SENDING : JM_NOTE_IF_SENDING;
     enum jm_status status = jm_select(&selection, &options.jobs.request);
     status = jm_worse(status, jm_status(&selection, &options.status));
     jm_selection_release(&selection);

@@ -126,7 +126,7 @@ static void read_once(struct jm_input *in, size_t size)
 
     if (in->child > 0 && poll(&source, 1, jm_timeout_s() * 1000) == 0) {
         kill(in->child, SIGKILL);
-        jm_input_fault(in, 0, 0, "no answer in time (see JM_TIMEOUT)");
+        jm_input_fault(in, 0, 0, "it did not answer in time (see JM_TIMEOUT)");
         in->status = JM_IO;
         jm_input_abandon(in);
         return;

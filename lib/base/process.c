@@ -51,7 +51,7 @@ pid_t jm_spawn(const struct jm_command *command, const int fds[3], struct jm_err
 {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
-    sigset_t none, pipe_signal;
+    sigset_t none, ignored;
     pid_t pid;
 
     posix_spawn_file_actions_init(&actions);
@@ -63,11 +63,12 @@ pid_t jm_spawn(const struct jm_command *command, const int fds[3], struct jm_err
 
     /* What this program blocks or ignores for its own sake must not rub off. */
     sigemptyset(&none);
-    sigemptyset(&pipe_signal);
-    sigaddset(&pipe_signal, SIGPIPE);
+    sigemptyset(&ignored);
+    sigaddset(&ignored, SIGPIPE);
+    sigaddset(&ignored, SIGXFSZ);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &pipe_signal);
+    posix_spawnattr_setsigdefault(&attributes, &ignored);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
                                               (command->own_group ? POSIX_SPAWN_SETPGROUP : 0));
 

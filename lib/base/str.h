@@ -60,7 +60,7 @@ static inline struct jm_str jm_str_after(struct jm_str s, size_t n)
 
 static inline bool jm_str_same(struct jm_str a, struct jm_str b)
 {
-    return a.n == b.n && (a.n == 0 || memcmp(a.p, b.p, a.n) == 0);
+    return a.n == b.n && (!a.p || !b.p || memcmp(a.p, b.p, a.n) == 0);
 }
 
 static inline bool jm_str_is(struct jm_str s, const char *text)
@@ -86,7 +86,7 @@ static inline bool jm_str_ends(struct jm_str s, const char *suffix)
 /* Where C, or NEEDLE, first stands in S; else NULL. */
 static inline const char *jm_str_chr(struct jm_str s, char c)
 {
-    return s.n ? memchr(s.p, c, s.n) : NULL;
+    return s.p ? memchr(s.p, c, s.n) : NULL;
 }
 
 static inline const char *jm_str_find(struct jm_str s, const char *needle)

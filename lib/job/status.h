@@ -28,6 +28,7 @@ struct jm_job_status {
     enum jm_cause cause;
     enum jm_basis basis;
     bool stays_queued; /* it has failed, but stays in the queue until it is killed */
+    bool is_deleted;   /* it counts as cancelled, but may have ended before that */
 
     struct jm_str id, name, user, account, native_state;
     struct jm_str queue;            /* its partition, queue or site */

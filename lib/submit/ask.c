@@ -77,7 +77,7 @@ static enum jm_cause cause_by_exit_code(int64_t exit_code)
     return exit_code > 0 ? JM_CAUSE_EXIT : JM_CAUSE_OTHER;
 }
 
-/* Slurm's accounting keeps only seven bits of an exit status; jm may know all eight. */
+/* A scheduler's accounting may keep only seven bits of an exit status; jm may know all eight. */
 static void restore_exit_code(struct jm_tracked *job, const struct jm_job_status *recorded,
                               struct jm_arena *arena)
 {
@@ -99,6 +99,8 @@ static bool record_end(struct jm_selection *selection, struct jm_tracked *job,
     const struct jm_job_status *recorded = recorded_end(selection, job);
     struct jm_job_status *status = &job->status, revival = jm_job_status_of(status->state);
 
+    if (status->is_deleted && recorded && jm_has_ended(recorded->state))
+        *status = *recorded;
     if (status->state == JM_FAILED)
         restore_exit_code(job, recorded, arena);
     if (jm_has_ended(status->state)) {

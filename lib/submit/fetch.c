@@ -138,7 +138,7 @@ static bool hold_back(struct jm_selection *selection, const char *folder)
         const char *path = path_of(folder, job, arena);
         void **owner = jm_map_slot(&taken, arena, jm_str_of(job->id));
         if (job->status.state == JM_UNKNOWN) {
-            job->fault = jm_why_unknown(job);
+            job->fault = jm_why_unknown(job, &selection->arena);
         } else if (!has_ended(job)) {
             job->fault = "it has not ended; jm-status --wait waits for that";
         } else if (lstat(path, &info) == 0) {

@@ -103,7 +103,8 @@ int jm_keep_snapshot(struct jm_batch *batch, struct jm_target *target, struct jm
         return 0;
     const char *cwd = jm_json_get_text(batch->head, "cwd");
     if (chdir(cwd) < 0)
-        return jm_fail_errno(err, "cannot return to '%s', where its sandbox files are", cwd);
+        return jm_fail_errno(err, "its input files are in '%s'; put that back, or use --abandon",
+                             cwd);
     const char *draft = jm_arena_printf(&batch->arena, "%s" UNFINISHED_SUFFIX, path);
     jm_tree_remove(draft);
     int result = copy_inputs(batch, draft, target->type->links, &made, err);

@@ -127,7 +127,7 @@ enum jm_status jm_kill(struct jm_selection *selection, bool dry_run, const struc
     for (size_t i = 0; i < selection->count; i++) {
         struct jm_tracked *job = &selection->jobs[i];
         if (!job->fault && job->status.state == JM_UNKNOWN)
-            job->fault = jm_why_unknown(job);
+            job->fault = jm_why_unknown(job, &selection->arena);
         if (job->fault || (is_alive(job) && !dry_run))
             status = jm_worse(status, JM_NO);
         if (table && job->fault != JM_SAID)

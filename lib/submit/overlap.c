@@ -3,8 +3,8 @@
 #include "job/job.h"
 #include "submit/journal.h"
 
-/* A word for the work that JOB does. Its request does not count: someone whose batch was refused
- * halfway will try again with less memory, or on other sites. */
+/* A word for the work that JOB does. Its request and its group do not count: someone whose batch
+ * was refused halfway will try again with less memory, or on other sites. */
 static struct jm_word work_of(const struct jm_job *job, struct jm_buf *text)
 {
     struct jm_job work;
@@ -13,7 +13,6 @@ static struct jm_word work_of(const struct jm_job *job, struct jm_buf *text)
     work.name = job->name;
     work.executable = job->executable;
     work.arguments = job->arguments;
-    work.job_group = job->job_group;
     work.environment = job->environment;
     work.input_sandbox = job->input_sandbox;
     work.input_data = job->input_data;

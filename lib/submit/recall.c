@@ -107,6 +107,56 @@ void jm_recall_jobs(struct jm_selector *selector, int days, const struct jm_list
     each_batch(selector, &paths, false, add_batch, (void *)groups);
 }
 
+/* The places in BATCH of the jobs in GROUPS that have no id yet; *COUNT tells how many. */
+static size_t *unsent_of(struct jm_selector *selector, struct jm_batch *batch,
+                         const struct jm_list *groups, size_t *count)
+{
+    size_t *jobs = NULL;
+
+    *count = 0;
+    if (!batch->is_unfinished || !went_to(batch, selector->request->target) ||
+        !may_be_same(chosen_place(selector, batch), jm_settings_place(batch->settings)))
+        return NULL;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (batch->entries[i].state == JM_SENT || !is_in_groups(selector, batch, i, groups))
+            continue;
+        jobs = jm_arena_grow(&batch->arena, jobs, *count, sizeof *jobs);
+        jobs[(*count)++] = i;
+    }
+    return jobs;
+}
+
+static void each_unfinished(struct jm_selector *selector, batch_fn *each, void *context)
+{
+    struct jm_list paths = {0};
+
+    if (jm_journal_unfinished(NULL, &paths, selector->arena, &selector->err) < 0)
+        jm_selector_fault(selector);
+    each_batch(selector, &paths, false, each, context);
+}
+
+static bool count_unsent(struct jm_selector *selector, struct jm_batch *batch, void *context)
+{
+    struct jm_unsent *unsent = context;
+    struct jm_ends ends = {jm_batch_name(batch)};
+    size_t count, *jobs = unsent_of(selector, batch, &selector->request->groups, &count);
+    size_t *total = jm_journal_is_attended(batch) ? &unsent->coming : &unsent->stranded;
+
+    jm_ends_read(&ends, batch);
+    for (size_t i = 0; i < count; i++)
+        *total += jm_entry_state(&batch->entries[jobs[i]]) != JM_WITHDRAWN;
+    jm_ends_release(&ends);
+    return true;
+}
+
+struct jm_unsent jm_unsent_in_groups(struct jm_selector *selector)
+{
+    struct jm_unsent unsent = {0};
+
+    each_unfinished(selector, count_unsent, &unsent);
+    return unsent;
+}
+
 struct withdrawal {
     const struct jm_list *groups;
     size_t count;
@@ -116,19 +166,10 @@ static bool withdraw_from(struct jm_selector *selector, struct jm_batch *batch, 
 {
     struct withdrawal *withdrawal = context;
     struct jm_ends ends = {jm_batch_name(batch)};
-    size_t *jobs = NULL, count = 0, doubtful = 0;
+    size_t count, *jobs = unsent_of(selector, batch, withdrawal->groups, &count), doubtful = 0;
 
-    if (!batch->is_unfinished || !went_to(batch, selector->request->target) ||
-        !may_be_same(chosen_place(selector, batch), jm_settings_place(batch->settings)))
-        return true;
-    for (size_t i = 0; i < batch->count; i++) {
-        if (batch->entries[i].state == JM_SENT ||
-            !is_in_groups(selector, batch, i, withdrawal->groups))
-            continue;
-        jobs = jm_arena_grow(&batch->arena, jobs, count, sizeof *jobs);
-        jobs[count++] = i;
-        doubtful += batch->entries[i].state == JM_DOUBTFUL;
-    }
+    for (size_t i = 0; i < count; i++)
+        doubtful += batch->entries[jobs[i]].state == JM_DOUBTFUL;
     if (count && !selector->request->dry_run)
         jm_ends_withdraw(&ends, jobs, count);
     if (jm_ends_save(&ends, &selector->err) < 0) {
@@ -151,11 +192,8 @@ static bool withdraw_from(struct jm_selector *selector, struct jm_batch *batch, 
 size_t jm_withdraw_groups(struct jm_selector *selector, const struct jm_list *groups)
 {
     struct withdrawal withdrawal = {groups};
-    struct jm_list paths = {0};
 
-    if (jm_journal_unfinished(NULL, &paths, selector->arena, &selector->err) < 0)
-        jm_selector_fault(selector);
-    each_batch(selector, &paths, false, withdraw_from, &withdrawal);
+    each_unfinished(selector, withdraw_from, &withdrawal);
     if (withdrawal.count)
         jm_say("%s %zu job%s that jm-submit had not sent yet",
                selector->request->dry_run ? "would stop" : "stopped", withdrawal.count,

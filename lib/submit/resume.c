@@ -114,6 +114,16 @@ static int admit_again(struct jm_sender *sender, enum jm_recovery how, struct jm
     return 0;
 }
 
+/* Settle as many of the jobs in doubt as the target can. The others set the status later. */
+static void look_up(struct jm_sender *sender)
+{
+    struct jm_error err = {0};
+
+    for (const struct jm_intent *at = sender->batch.last_intent; at; at = at->earlier)
+        if (jm_sender_find(sender, at, &err) < 0)
+            jm_say_error(&err);
+}
+
 static enum jm_status resume(struct jm_sender *sender, const struct jm_recovery_options *options)
 {
     enum jm_status status = JM_OK;
@@ -126,14 +136,30 @@ static enum jm_status resume(struct jm_sender *sender, const struct jm_recovery_
         return jm_say_error(&err);
     }
     jm_drop_unannounced(&sender->batch);
-    for (const struct jm_intent *at = sender->batch.last_intent; at; at = at->earlier)
-        if (jm_sender_find(sender, at, &err) < 0)
-            jm_say_error(&err); /* the jobs that stay in doubt set the status */
+    look_up(sender);
     if (admit_again(sender, options->how, &err) < 0) {
         status = jm_say_error(&err);
         sender->first = NULL;
     }
     return jm_worse(status, jm_sender_run(sender));
+}
+
+/* Tell the user how to find the jobs of BATCH that jm gives up on. */
+static void say_where_to_look(const struct jm_batch *batch)
+{
+    const char *snapshot = jm_json_get_text(batch->head, "snapshot");
+    const struct jm_intent *said = NULL;
+
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct jm_entry *entry = &batch->entries[i];
+        if (entry->state != JM_DOUBTFUL || entry->intent == said)
+            continue;
+        said = entry->intent;
+        jm_say("if they were, they have the mark %s", said->mark);
+    }
+    if (snapshot && access(snapshot, F_OK) == 0)
+        jm_say("their input files stay in %s; remove that when they cannot start any more",
+               snapshot);
 }
 
 static enum jm_status abandon(struct jm_sender *sender)
@@ -142,6 +168,13 @@ static enum jm_status abandon(struct jm_sender *sender)
     struct jm_receipts receipts;
     struct jm_error err = {0};
 
+    /* This is the last chance to give a job in doubt its receipt; but it must not be a dead end. */
+    if (jm_batch_count(batch, JM_DOUBTFUL)) {
+        if (reopen(sender, &(struct jm_list){0}, &err) == 0)
+            look_up(sender);
+        else
+            jm_say_error(&err);
+    }
     /* The id file may be what stands in the way. */
     json_object_del(batch->head, "id_file");
     bool filed = jm_receipts_open(&receipts, batch, &sender->output, &err) == 0 &&
@@ -151,8 +184,10 @@ static enum jm_status abandon(struct jm_sender *sender)
     if (!filed)
         return jm_say_error(&err);
     jm_say("abandoned the batch %s", jm_batch_name(batch));
-    if (jm_batch_count(batch, JM_DOUBTFUL))
+    if (jm_batch_count(batch, JM_DOUBTFUL)) {
         jm_say("unknown whether sent: %s", jm_sender_name_jobs(sender, JM_DOUBTFUL));
+        say_where_to_look(batch);
+    }
     if (jm_batch_count(batch, JM_UNSENT))
         jm_say("not sent: %s", jm_sender_name_jobs(sender, JM_UNSENT));
     return JM_OK;

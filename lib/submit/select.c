@@ -1,9 +1,11 @@
 #include "base/out.h"
+#include "base/process.h"
+#include "base/term.h"
 #include "record/read.h"
 #include "submit/journal.h"
 #include "submit/selector.h"
 
-enum { RECENT_DAYS = 7 };
+enum { RECENT_DAYS = 7, SENDER_POLL_MS = 2000 };
 
 void jm_selector_fault(struct jm_selector *selector)
 {
@@ -153,6 +155,24 @@ static void name_groups(struct jm_selector *selector, const char *name, struct j
     resolve(selector);
 }
 
+/* A group that is only partly sent must not pass for a whole one. */
+static void check_groups_are_sent(struct jm_selector *selector)
+{
+    struct jm_unsent unsent = jm_unsent_in_groups(selector);
+
+    while (unsent.coming && selector->request->if_sending == JM_WAIT_IF_SENDING &&
+           jm_pause(SENDER_POLL_MS))
+        unsent = jm_unsent_in_groups(selector);
+    if (unsent.coming)
+        jm_say("the group has %zu more job%s, which jm-submit is still sending", unsent.coming,
+               jm_plural(unsent.coming));
+    if (unsent.stranded)
+        jm_say("the group has %zu more job%s in an unfinished batch; run 'jm-submit --resume'",
+               unsent.stranded, jm_plural(unsent.stranded));
+    if (unsent.stranded || (unsent.coming && selector->request->if_sending != JM_NOTE_IF_SENDING))
+        selector->status = jm_worse(selector->status, JM_NO);
+}
+
 /* Return how many jobs were withdrawn. That comes first, so that a job which is being sent just
  * now is either listed here or stopped by its sender. */
 static size_t add_groups(struct jm_selector *selector)
@@ -160,11 +180,14 @@ static size_t add_groups(struct jm_selector *selector)
     const struct jm_selection_request *request = selector->request;
     const char *name = request->target ? request->target : selector->usual;
     struct jm_target *target = name ? jm_selector_target(selector, name, NULL, NULL) : NULL;
-    size_t first = selector->selection->count;
+    size_t first = selector->selection->count, withdrawn = 0;
 
     if (target && !is_open(selector, target))
         return 0;
-    size_t withdrawn = request->kills ? jm_withdraw_groups(selector, &request->groups) : 0;
+    if (request->kills)
+        withdrawn = jm_withdraw_groups(selector, &request->groups);
+    else
+        check_groups_are_sent(selector);
     if (target && target->type->list_group) {
         name_groups(selector, name, target);
     } else {

@@ -10,6 +10,10 @@ struct jm_selection_request {
     bool recent;
     bool kills;   /* choose none if any input is faulty, and withdraw the unsent jobs of groups */
     bool dry_run; /* withdraw none */
+
+    /* What to do while jm-submit is still sending jobs of the groups. */
+    enum { JM_FAIL_IF_SENDING, JM_NOTE_IF_SENDING, JM_WAIT_IF_SENDING } if_sending;
+
     const char *target;         /* may be NULL */
     struct jm_list assignments; /* to its settings */
     json_t *config;             /* borrowed */

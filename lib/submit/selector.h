@@ -67,4 +67,11 @@ void jm_recall_jobs(struct jm_selector *selector, int days, const struct jm_list
 /* Keep the jobs in GROUPS that have not been sent from ever going. Return how many there are. */
 size_t jm_withdraw_groups(struct jm_selector *selector, const struct jm_list *groups);
 
+/* The jobs in the request's groups that have no id, and so cannot be selected. */
+struct jm_unsent {
+    size_t coming;   /* their jm-submit is still at work */
+    size_t stranded; /* they wait for --resume */
+};
+struct jm_unsent jm_unsent_in_groups(struct jm_selector *selector);
+
 #endif

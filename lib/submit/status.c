@@ -45,12 +45,15 @@ struct jm_cell jm_state_cell(enum jm_state state)
     return cell;
 }
 
-const char *jm_why_unknown(const struct jm_tracked *job)
+const char *jm_why_unknown(const struct jm_tracked *job, struct jm_arena *arena)
 {
     if (job->status.reason)
         return job->status.reason;
     if (job->id_is_reused)
         return "its id has gone to another job, and nothing tells how it ended";
+    if (job->dir)
+        return jm_arena_printf(arena, "the target has no record of it; look in %s",
+                               jm_short_path(job->dir));
     return "the target has no record of it";
 }
 
@@ -72,7 +75,7 @@ static const char *reason_of(const struct jm_tracked *job, struct jm_arena *aren
     if (status->exit_code == NOT_RUNNABLE || status->exit_code == NOT_FOUND)
         return status->exit_code == NOT_FOUND ? "a command was not found"
                                               : "a command could not be run";
-    return status->state == JM_UNKNOWN ? jm_why_unknown(job) : NULL;
+    return status->state == JM_UNKNOWN ? jm_why_unknown(job, arena) : NULL;
 }
 
 /* What to ask for: twice what ran out, or what a sound run used with a margin. */

@@ -27,8 +27,8 @@ enum jm_status jm_kill(struct jm_selection *selection, bool dry_run,
 /* Kill the jobs and print nothing. Each then has its status, or a fault. */
 enum jm_status jm_kill_quietly(struct jm_selection *selection);
 
-/* The reason for a JOB that is JM_UNKNOWN. */
-const char *jm_why_unknown(const struct jm_tracked *job);
+/* The reason for a JOB that is JM_UNKNOWN, in ARENA. */
+const char *jm_why_unknown(const struct jm_tracked *job, struct jm_arena *arena);
 
 /* The cell that shows STATE. */
 struct jm_cell jm_state_cell(enum jm_state state);

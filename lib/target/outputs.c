@@ -26,6 +26,24 @@ static const char *path_of(const struct jm_tracked *job, const char *item, bool 
     return path;
 }
 
+/* Whether PATH ends in "." or "..", or is one of jm's own files. No pattern means those. */
+static bool is_no_output(const char *path)
+{
+    struct jm_str name = jm_sandbox_name(path);
+
+    return jm_str_is(name, ".") || jm_str_is(name, "..") || jm_str_starts(name, JM_OWN_PREFIX);
+}
+
+/* "out/." is the directory out, and "." stands for all that the job's own directory holds. */
+static const char *without_last_dot(const char *item, struct jm_arena *arena)
+{
+    struct jm_str path = jm_str_without_slash(jm_str_of(item));
+
+    while (jm_str_ends(path, "/.") && path.n > strlen("/."))
+        path = jm_str_without_slash((struct jm_str){path.p, path.n - 1});
+    return jm_str_is(path, ".") ? "*" : jm_arena_copy(arena, path);
+}
+
 /* The files that ITEM names. The name of a file, such as "run[1].log", is not a pattern; but a
  * file called "*.log", as a shell may leave one, does not hide the others. */
 static struct jm_list find_files(const struct jm_tracked *job, const char *item,
@@ -36,12 +54,13 @@ static struct jm_list find_files(const struct jm_tracked *job, const char *item,
     glob_t found = {0};
     struct stat info;
 
-    if (lstat(path, &info) == 0)
+    if (lstat(path, &info) == 0 && !is_no_output(path))
         jm_list_add(&files, arena, path);
     if (!files.count || strpbrk(item, "*?"))
         glob(path_of(job, item, true, arena), 0, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
-        jm_list_add(&files, arena, jm_arena_strdup(arena, found.gl_pathv[i]));
+        if (!is_no_output(found.gl_pathv[i]))
+            jm_list_add(&files, arena, jm_arena_strdup(arena, found.gl_pathv[i]));
     globfree(&found);
     return files;
 }
@@ -50,7 +69,7 @@ static struct jm_list find_files(const struct jm_tracked *job, const char *item,
 static int fetch_item(const struct jm_tracked *job, const char *item, const char *into,
                       struct jm_map *copied, struct jm_arena *arena, struct jm_error *err)
 {
-    struct jm_list files = find_files(job, item, arena);
+    struct jm_list files = find_files(job, without_last_dot(item, arena), arena);
 
     if (!files.count)
         jm_say("note: job %s left no '%s'", job->id, item);

@@ -181,9 +181,10 @@ static const char wrapper[] =
     "    [ $jm_waited = 127 ] && [ $jm_code ] && break\n"
     "    jm_code=$jm_waited\n"
     "done\n"
-    /* Nothing that the program has left in the wrapper's own process group outlives it. */
+    /* Nothing that the program has left in the wrapper's own process group outlives it. A witness
+     * that is only just starting could miss a SIGTERM. */
     "trap '' TERM\n"
-    "kill -s TERM -- -$$ $jm_witness 2>/dev/null\n"
+    "{ kill -s KILL $jm_witness; kill -s TERM -- -$$; } 2>/dev/null\n"
     "echo $jm_end $jm_code >" JM_TRACE_END "\n"
     /* The scheduler is to see the signal that ended the program. */
     "case $jm_code in 129 | 13? | 14[0-3] | 15[23])\n"

@@ -14,6 +14,7 @@ send() {
 }
 
 start() { SLURM_JOB_ID=7 setsid "${1:-sh}" wrapper 3>&- & }
+session_is_empty() { ! pgrep -s "$1" -r R,S,D >/dev/null; }
 queue_has() { echo "7 $* Comment=$mark" >queue && fake_rows squeue queue; }
 
 @test "a signal to end outdates the program's own exit status, in each shell" {
@@ -143,4 +144,21 @@ END
     run -1 jm-submit --resume
     has "$output" "host is elsewhere"
     jm-submit --resume --option host=
+}
+
+@test "a local job is ended by its own limit on file size" {
+    run -1 jm-submit -T local --exec sh -c 'ulimit -f 1; exec head -c 9999 /dev/zero >big'
+    same "$(field 'select(.state).exit_code')" 153
+}
+
+@test "a wrapper whose processes are all signalled leaves none behind" {
+    send sh -c 'touch up; exec sleep 600'
+    for _ in {1..10}; do
+        rm -f "$dir/up"
+        start
+        eventually test -e "$dir/up"
+        kill -TERM -- "-$!"
+        wait $! || true
+        eventually session_is_empty $!
+    done
 }

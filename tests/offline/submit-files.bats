@@ -126,3 +126,11 @@ leaks() { find "$@" -type d ! -perm -o=x -prune -o -type f -perm -o=r -exec grep
     run -0 jm-output -D out <receipts
     same "$(field .result) $(cat out/1/std.out)" '"kept" "kept" hello'
 }
+
+@test "dots among the outputs name directories, and no pattern takes jm's own files" {
+    job '{executable: "sh", arguments: "-c \"mkdir out; touch a .hidden out/b\""} +
+        ({output_sandbox: ["."]}, {output_sandbox: ["./out/.", ".*", ".."]})' | jm-submit -T local >receipts
+    run -0 jm-output -D got <receipts
+    same "$(cd got && find . -type f ! -name .jm-output | sort | xargs)" \
+        "./1/a ./1/out/b ./1/std.err ./1/std.out ./2/.hidden ./2/out/b"
+}

@@ -27,7 +27,8 @@ client() {
     stand_in dirac-version <<<'echo 9.1.22'
     proxy_of alice user
     stand_in dirac-configuration-dump-local-cache <<'END'
-echo '{"Registry": {"Groups": {"user": {"VO": "demo"}}}, "DIRAC": {"Configuration": {"Name": "'"${GRID:-Main}"'"}},
+echo '{"Registry": {"Groups": {"user": {"VO": "demo"}}}, "DIRAC": {"Configuration": {"Name": "'"${GRID:-Main}"'",
+           "MasterServer": "dips://'"${MASTER:-cs.example.org}"':9135/Configuration/Server"}},
        "Systems": {"WorkloadManagement": {"Services": {"JobManager": {"MaxParametricJobs": 3},
                                                        "SandboxStore": {"MaxSandboxSizeMiB": 1}}}}}'
 END
@@ -129,7 +130,7 @@ END
     done
     proxy_of alice user
     GRID=Trial run -3 jm-submit --resume
-    has "$output" 'installation is Main, which cannot be reached from Trial'
+    has "$output" 'installation is Main@' 'cannot be reached from Trial@'
     [ ! -e sent ]
     run -0 jm-submit --resume
     [ -e sent ]
@@ -211,7 +212,7 @@ END
     client <<<'exit 1'
     stand_in dirac-wms-select-jobs <<<"echo \"Can't select jobs: error\"; echo 'No jobs were selected'"
     run -3 jm-submit -T dirac < <(jobs_named 1 job)
-    run -3 jm-submit -T dirac < <(jobs_named 1 job 'job_group: "run-%j"')
+    run -3 jm-submit -T dirac < <(jobs_named 1 other 'job_group: "run-%j"')
     stand_in dirac-wms-job-submit <<<'touch sent-again'
     run -3 jm-submit --resume
     has "$output" 'dirac-wms-select-jobs failed' "cannot be searched for the group 'run-%j'"
@@ -256,8 +257,22 @@ END
         # shellcheck disable=SC2086 # several words
         GRID=Trial run -1 jm-kill $words
         has "$output" Main 'no job was killed'
+        # shellcheck disable=SC2086
+        MASTER=test.example.org run -1 jm-kill $words
+        has "$output" Main@cs.example.org:9135 'no job was killed'
     done
     [ ! -e killed ]
+}
+
+@test "a job that was seen to end keeps that end when it is deleted" {
+    client <<<'echo JobID = 1'
+    jm-submit -T dirac --exec /bin/true >receipt
+    for state in Done Deleted; do
+        stand_in dirac-wms-job-status <<<"echo 'JobID=1 Status=$state; '"
+        has_state "done" -f receipt
+    done
+    forget_ends
+    has_state cancelled -f receipt
 }
 
 @test "a job from the server is sent again with its upload" {

@@ -98,8 +98,40 @@ sends() { wc -l <queue; }
     run -1 jm-submit --abandon=other
     run -2 jm-submit --abandon -T slurm
     run -0 jm-submit --abandon="$name"
-    has "$output" "unknown whether sent: 2" "not sent: 1"
+    has "$output" "not sent: 3"
     same "$(sends) $(unfinished)" "1 "
+}
+
+@test "--abandon gives the receipts of jobs that did go, or else their mark" {
+    FAULT='take "$@" >/dev/null; time_out' run -3 submit
+    run -0 --separate-stderr jm-submit --abandon
+    same "$(field .id) $(sends)" '"2_0" "2_1" 2'
+    rmdir struck
+    FAULT='take "$@" >/dev/null; time_out' run -3 submit
+    touch down
+    run -0 jm-submit --abandon
+    has "$output" "unknown whether sent: 2" "the mark $(tail -n 1 queue | grep -om 1 'jm[a-z0-9]\{10\}' | head -n 1)"
+    same "$(unfinished)" ""
+}
+
+@test "a group that is only partly sent does not pass for a whole one" {
+    FAULT=time_out run -3 jm-submit -T slurm --set JobGroup=g jobs.jsonl
+    sed -i s/PENDING/COMPLETED/ queue
+    for tool in jm-status 'jm-status --wait' jm-output; do
+        run -1 $tool -g g
+        has "$output" "3 more jobs in an unfinished batch"
+    done
+    run -1 jm-submit -T slurm --set JobGroup=other jobs.jsonl
+    same "$(sends)" 1
+}
+
+@test "waiting for a group includes the jobs that are still being sent" {
+    job '{job_group: "g", cpus: 9999, executable: "sleep", arguments: "1"} | (., ., .)' >slow.jsonl
+    jm-submit -T local slow.jsonl >receipts 2>/dev/null 3>&- &
+    eventually test -s receipts
+    run -0 --separate-stderr jm-status -g g --wait
+    same "$(field .state)" '"done" "done" "done"'
+    wait $!
 }
 
 @test "--resume waits for a submit command that has outlived jm-submit" {

@@ -121,8 +121,26 @@ int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
     return 0;
 }
 
-int jm_dirac_ask_own_group(const char *group, struct jm_list *ids, struct jm_arena *arena,
-                           struct jm_error *err)
+/* The user in PROXY, the text of dirac-proxy-info. It names none if the proxy has no group. */
+static const char *user_of(const struct jm_grid *grid, struct jm_str proxy, struct jm_arena *arena)
+{
+    const char *user = jm_dirac_labelled(proxy, "username", arena);
+    const char *identity = jm_dirac_labelled(proxy, "identity", arena);
+
+    if (user && *user)
+        return user;
+    JM_EACH_SECTION (entry, jm_cfg_at(grid->root, "Registry/Users")) {
+        struct jm_list names = {0};
+
+        jm_list_split(&names, arena, jm_str_of(jm_cfg_get(entry, "DN")));
+        if (identity && jm_list_has(&names, identity))
+            return entry->name;
+    }
+    return NULL;
+}
+
+int jm_dirac_ask_own_group(const struct jm_grid *grid, const char *group, struct jm_list *ids,
+                           struct jm_arena *arena, struct jm_error *err)
 {
     struct jm_list own = {0}, everyones = {0};
     struct jm_outcome proxy;
@@ -130,8 +148,8 @@ int jm_dirac_ask_own_group(const char *group, struct jm_list *ids, struct jm_are
 
     if (jm_dirac_ask((const char *[]){"dirac-proxy-info", NULL}, &proxy, arena, err) < 0)
         return -1;
-    const char *user = jm_dirac_labelled(proxy.out, "username", arena);
-    if (!user || !*user)
+    const char *user = user_of(grid, proxy.out, arena);
+    if (!user)
         return jm_fail(err, JM_IO, "dirac-proxy-info names no user; run dirac-proxy-init");
     const char *owner = jm_arena_printf(arena, "--Owner=%s", user);
     if (can_be_selected(group))

@@ -27,9 +27,9 @@ int jm_dirac_ask_statuses(const struct jm_list *ids, struct jm_map *statuses,
 int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
                        struct jm_arena *arena, struct jm_error *err);
 
-/* Add the ids in GROUP of the jobs that the proxy's user owns. */
-int jm_dirac_ask_own_group(const char *group, struct jm_list *ids, struct jm_arena *arena,
-                           struct jm_error *err);
+/* Add the ids in GROUP of the jobs that the proxy's user owns on GRID. */
+int jm_dirac_ask_own_group(const struct jm_grid *grid, const char *group, struct jm_list *ids,
+                           struct jm_arena *arena, struct jm_error *err);
 
 /* Map each of IDS to text that tells its present run from any other job's and any other run. */
 int jm_dirac_ask_runs(const struct jm_list *ids, struct jm_map *runs, struct jm_arena *arena,

@@ -69,8 +69,7 @@ const char *jm_dirac_next_status(struct jm_str *rest, struct jm_job_status *stat
         after = line;
     } while (!jm_str_word(&after, &id));
     const char *name = field(line, " Status=", arena);
-    *status = jm_job_status_of(jm_dirac_state(name));
-    status->native_state = jm_str_of(name);
+    *status = jm_dirac_job_status(name);
     status->reason = field(line, " MinorStatus=", arena);
     status->application_status = field(line, " ApplicationStatus=", arena);
     status->queue = jm_str_of(field(line, " Site=", arena));

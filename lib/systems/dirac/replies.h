@@ -30,8 +30,9 @@ const char *jm_dirac_unreachable(struct jm_str output);
  * never arrived, and JM_OK nothing. */
 enum jm_status jm_dirac_weigh_error(const char *message);
 
-/* JM_UNKNOWN for NULL, and for a word that DIRAC 8 and 9 do not have. */
-enum jm_state jm_dirac_state(const char *status);
+/* A job whose Status is NAME. It is JM_UNKNOWN for NULL, and for a word that DIRAC does not have.
+ */
+struct jm_job_status jm_dirac_job_status(const char *name);
 
 /* Whether the job is of a parametric set that its client never confirmed, and so never runs. */
 bool jm_dirac_is_unconfirmed(const struct jm_job_status *status);

@@ -15,12 +15,16 @@ static const struct {
     {"Deleted", JM_CANCELLED},
 };
 
-enum jm_state jm_dirac_state(const char *status)
+struct jm_job_status jm_dirac_job_status(const char *name)
 {
-    for (size_t i = 0; status && i < JM_LENGTH(states); i++)
-        if (strcmp(states[i].status, status) == 0)
-            return states[i].state;
-    return JM_UNKNOWN;
+    struct jm_job_status status = jm_job_unknown;
+
+    for (size_t i = 0; name && i < JM_LENGTH(states); i++)
+        if (strcmp(states[i].status, name) == 0)
+            status.state = states[i].state;
+    status.native_state = jm_str_of(name);
+    status.is_deleted = jm_str_is(status.native_state, "Deleted");
+    return status;
 }
 
 bool jm_dirac_is_unconfirmed(const struct jm_job_status *status)

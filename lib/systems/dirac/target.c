@@ -49,16 +49,40 @@ static void close_dirac(struct jm_target *target)
     jm_grid_free(((struct jm_dirac_sender *)target->state)->grid);
 }
 
+/* The first job manager in or below SECTION. Version 8 has one for each of its instances. */
+static const char *job_manager(const struct jm_cfg *section)
+{
+    const char *url = jm_cfg_get(jm_cfg_section(section, "URLs"), "JobManager");
+
+    JM_EACH_SECTION (instance, section)
+        if (!url)
+            url = job_manager(instance);
+    return url;
+}
+
+/* NAME@HOST:PORT. The name alone will not do, since a test installation may share it. The master
+ * server tells them apart best, as it is the one that moves least. */
 static const char *here(struct jm_target *target, struct jm_error *err)
 {
     struct jm_dirac_sender *dirac = target->state;
+    struct jm_str scheme;
 
     if (!dirac->grid && !(dirac->grid = jm_dirac_ask_grid(err)))
         return NULL;
-    const char *name = jm_cfg_get(jm_cfg_at(dirac->grid->root, "DIRAC/Configuration"), "Name");
-    if (!name)
+    const struct jm_cfg *configuration = jm_cfg_at(dirac->grid->root, "DIRAC/Configuration");
+    const char *name = jm_cfg_get(configuration, "Name");
+    const char *server = jm_cfg_get(configuration, "MasterServer");
+    if (!name) {
         jm_fail(err, JM_IO, "DIRAC's configuration does not name the installation");
-    return name;
+        return NULL;
+    }
+    if (!server)
+        server = job_manager(jm_cfg_at(dirac->grid->root, "Systems/WorkloadManagement"));
+    struct jm_str url = jm_str_of(server);
+    if (!jm_str_cut(&url, ':', &scheme) || !jm_str_starts(url, "//"))
+        return name;
+    struct jm_str host = jm_str_before(jm_str_after(url, strlen("//")), '/');
+    return jm_arena_printf(&target->arena, "%s@%.*s", name, JM_STR_ARG(host));
 }
 
 static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
@@ -113,13 +137,14 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
 static int list_group(struct jm_target *target, const char *group, struct jm_list *ids,
                       struct jm_arena *arena, struct jm_error *err)
 {
-    (void)target;
+    const struct jm_dirac_sender *dirac = target->state;
+
     if (strchr(group, ','))
         return jm_fail(err, JM_NO, "DIRAC would take '%s' for several groups; give each a -g",
                        group);
     if (!jm_str_trim(jm_str_of(group)).n) /* that would be every job */
         return 0;
-    return jm_dirac_ask_own_group(group, ids, arena, err);
+    return jm_dirac_ask_own_group(dirac->grid, group, ids, arena, err);
 }
 
 static void tell_runs(struct jm_query *query)

@@ -74,9 +74,8 @@ static json_t *search_ids(struct jm_diracx *diracx, const char *columns,
 
 static struct jm_job_status job_status_in(const json_t *row, struct jm_arena *arena)
 {
-    struct jm_job_status status = jm_job_status_of(jm_dirac_state(jm_json_get_text(row, "Status")));
+    struct jm_job_status status = jm_dirac_job_status(jm_json_get_text(row, "Status"));
 
-    status.native_state = jm_str_of(jm_json_get_text(row, "Status"));
     status.queue = jm_str_of(jm_json_get_text(row, "Site"));
     status.reason = jm_json_get_text(row, "MinorStatus");
     status.application_status = jm_json_get_text(row, "ApplicationStatus");
@@ -203,7 +202,7 @@ static int set_killed(struct jm_diracx *diracx, const struct jm_query *query, co
     /* "success" lists every job; only its Status tells. */
     for (size_t i = 0; i < query->count; i++) {
         json_t *row = json_object_get(json_object_get(reply, "success"), query->jobs[i]->id);
-        if (jm_has_ended(jm_dirac_state(jm_json_get_text(row, "Status"))))
+        if (jm_has_ended(jm_dirac_job_status(jm_json_get_text(row, "Status")).state))
             query->jobs[i]->status = job_status_in(row, query->arena);
     }
     json_decref(reply);
