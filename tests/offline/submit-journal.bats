@@ -118,6 +118,7 @@ sends() { wc -l <queue; }
     FAULT=time_out run -3 jm-submit -T slurm --set JobGroup=g jobs.jsonl
     sed -i s/PENDING/COMPLETED/ queue
     for tool in jm-status 'jm-status --wait' jm-output; do
+        # shellcheck disable=SC2086 # several words
         run -1 $tool -g g
         has "$output" "3 more jobs in an unfinished batch"
     done
