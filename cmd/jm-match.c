@@ -200,7 +200,9 @@ static void open_old_grid(struct options *options, struct jm_version version, st
     jm_grid_choose(held.old_grid, options->grid.vo, options->grid.group, err);
     require(err, JM_OK);
     options->selection.may_be_absent = true;
-    held.old = jm_pool_of_queues(held.old_grid, &options->circumstances, &options->selection, err);
+    /* A ban is one of the changes. */
+    struct jm_circumstances before = {.check_platform = options->circumstances.check_platform};
+    held.old = jm_pool_of_queues(held.old_grid, &before, &options->selection, err);
     require(err, JM_OK);
 }
 

@@ -68,7 +68,8 @@ static inline bool jm_str_has_bytes(struct jm_str s)
 
 static inline bool jm_str_same(struct jm_str a, struct jm_str b)
 {
-    return a.n == b.n && (!jm_str_has_bytes(a) || memcmp(a.p, b.p, a.n) == 0);
+    return a.n == b.n &&
+           (!jm_str_has_bytes(a) || !jm_str_has_bytes(b) || memcmp(a.p, b.p, a.n) == 0);
 }
 
 static inline bool jm_str_is(struct jm_str s, const char *text)

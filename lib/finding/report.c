@@ -25,7 +25,6 @@ static json_t *edits_of(const struct jm_source *source, const struct jm_finding 
 static void add_record(struct jm_buf *buf, const char *name, const struct jm_source *source,
                        const struct jm_finding *finding, struct jm_position place)
 {
-
     jm_record_begin(buf, "finding");
     jm_record_text(buf, "rule", finding->rule->id);
     jm_record_text(buf, "severity", jm_severity_names[finding->severity]);

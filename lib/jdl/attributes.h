@@ -42,6 +42,7 @@ enum {
     JM_KEEPS_COMMAS = 1 << 10,
     JM_NO_BRACES = 1 << 11, /* braces in its text do harm */
     JM_FILES = 1 << 12,     /* its items are split at blanks */
+    JM_LABEL = 1 << 13,     /* it names the job or its output, and does not change its work */
 };
 
 struct jm_attribute {

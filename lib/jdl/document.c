@@ -47,6 +47,21 @@ struct jm_value jm_value_as_list(const struct jm_value *value, struct jm_arena *
     return list;
 }
 
+bool jm_value_has_empty_item(const struct jm_value *value)
+{
+    struct jm_str rest = value->text, piece;
+
+    for (size_t i = 0; i < value->count; i++)
+        if (value->items[i].kind != JM_BRACED && !jm_str_trim(value->items[i].text).n)
+            return true;
+    if (!jm_str_chr(rest, ','))
+        return false;
+    while (jm_str_cut(&rest, ',', &piece))
+        if (!jm_str_trim(piece).n)
+            return true;
+    return false;
+}
+
 bool jm_jdl_is_in_force(const struct jm_jdl *jdl, enum jm_attribute_id id)
 {
     const struct jm_statement *first =

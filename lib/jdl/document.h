@@ -27,6 +27,8 @@ struct jm_statement {
     const char *end;  /* after its semicolon */
     bool faulty;      /* its value could not be read, and a finding says so */
     bool named_twice; /* it is a wrong name for an attribute that is there too */
+    bool is_respelt;  /* its name was repaired */
+    bool holds_list;  /* it is Arguments, sound as written, and a parameter has put a list in it */
     bool superseded;  /* by a later one of the same name */
 };
 
@@ -69,6 +71,9 @@ static inline bool jm_jdl_is_from_8(const struct jm_jdl *jdl)
 /* VALUE as a flat list in braces: text is split at commas, items are trimmed, and empty ones are
  * left out. */
 struct jm_value jm_value_as_list(const struct jm_value *value, struct jm_arena *arena);
+
+/* Whether that leaves out an empty item. A lone empty text is no item. */
+bool jm_value_has_empty_item(const struct jm_value *value);
 
 /* VALUE as one text; a list's items are joined with ", ". */
 struct jm_str jm_value_as_text(const struct jm_value *value, struct jm_arena *arena);
@@ -134,6 +139,14 @@ void jm_read_memory(struct jm_jdl *jdl, struct jm_job *job, bool *min_read, bool
 
 /* The values that DIRAC's reading of a JDL does not leave intact. */
 
+/* Where a piece of text stands. DIRAC makes a list of one item a plain value. */
+enum jm_text_place { JM_IN_TEXT = 1, JM_IN_LONE_ITEM = 2, JM_IN_ITEM = 4 };
+
+static inline enum jm_text_place jm_item_place(size_t count)
+{
+    return count == 1 ? JM_IN_LONE_ITEM : JM_IN_ITEM;
+}
+
 struct jm_garbling {
     const struct jm_rule *rule; /* NULL if the text is safe */
     struct jm_str where;
@@ -141,10 +154,11 @@ struct jm_garbling {
     const char *help;
 };
 
-/* What DIRAC would do to TEXT as the value of the attribute ID or, if IS_ITEM, as an item of it.
+/* What DIRAC would do to TEXT at that PLACE in the attribute ID.
  * Rules that JOB, which may be NULL, lifts for the field NAME are passed over. */
-struct jm_garbling jm_jdl_garbling(enum jm_attribute_id id, struct jm_str text, bool is_item,
-                                   const struct jm_job *job, const char *name);
+struct jm_garbling jm_jdl_garbling(enum jm_attribute_id id, struct jm_str text,
+                                   enum jm_text_place place, const struct jm_job *job,
+                                   const char *name);
 
 /* Flag what DIRAC would garble in STATEMENT's value. */
 void jm_jdl_flag_garbled(struct jm_jdl *jdl, const struct jm_statement *statement);

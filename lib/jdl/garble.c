@@ -23,7 +23,7 @@ static const struct {
 };
 
 /* Where a character may do harm. Blanks are common, and matter only in a list's items. */
-enum { IN_ITEM = 1, IN_TEXT = 2, ANYWHERE = IN_ITEM | IN_TEXT };
+enum { IN_ITEM = JM_IN_LONE_ITEM | JM_IN_ITEM, ANYWHERE = IN_ITEM | JM_IN_TEXT };
 static const unsigned char suspect[256] = {
     [';'] = ANYWHERE, ['['] = ANYWHERE,  ['"'] = ANYWHERE,  ['{'] = ANYWHERE, ['}'] = ANYWHERE,
     [','] = ANYWHERE, ['\n'] = ANYWHERE, ['\r'] = ANYWHERE, [' '] = IN_ITEM,  ['\t'] = IN_ITEM,
@@ -37,19 +37,21 @@ static bool is_tidy_comma(struct jm_str text, size_t at)
 }
 
 static const struct jm_rule *comma_harm(enum jm_attribute_id id, struct jm_str text, size_t at,
-                                        bool is_item)
+                                        enum jm_text_place place)
 {
     const struct jm_attribute *attribute = &jm_attributes[id];
 
     if (id == JM_ATTR_Arguments)
         return is_tidy_comma(text, at) ? NULL : JM_RULE_COMMA_IN_ARGUMENTS;
-    if (attribute->flags & (JM_KEEPS_COMMAS | JM_SEQUENCE) || id == JM_ATTR_JobType)
+    if (attribute->flags & JM_KEEPS_COMMAS)
+        return is_tidy_comma(text, at) ? NULL : JM_RULE_COMMA_IN_VALUE;
+    if (attribute->flags & JM_SEQUENCE || id == JM_ATTR_JobType)
         return NULL;
-    return is_item || attribute->type == JM_TYPE_TEXT ? JM_RULE_COMMA_IN_VALUE : NULL;
+    return place != JM_IN_TEXT || attribute->type == JM_TYPE_TEXT ? JM_RULE_COMMA_IN_VALUE : NULL;
 }
 
 static const struct jm_rule *harm_at(enum jm_attribute_id id, struct jm_str text, size_t at,
-                                     bool is_item)
+                                     enum jm_text_place place)
 {
     switch (text.p[at]) {
     case ';':
@@ -65,11 +67,14 @@ static const struct jm_rule *harm_at(enum jm_attribute_id id, struct jm_str text
     case '}':
         return jm_attributes[id].flags & JM_NO_BRACES ? JM_RULE_BRACES_IN_VALUE : NULL;
     case ',':
-        return comma_harm(id, text, at, is_item);
+        return comma_harm(id, text, at, place);
     case ' ':
     case '\t':
         if (id == JM_ATTR_Parameters)
             return JM_RULE_PARAMETER_SPACE;
+        /* The client splits InputSandbox however short it is. */
+        if (place == JM_IN_LONE_ITEM && id != JM_ATTR_InputSandbox)
+            return NULL;
         return jm_attributes[id].flags & JM_FILES ? JM_RULE_SPACE_IN_ITEM : NULL;
     default:
         return NULL;
@@ -85,15 +90,14 @@ static struct jm_garbling describe(const struct jm_rule *rule, const char *where
     return (struct jm_garbling){rule, {where, 1}, harms[i].what, harms[i].help};
 }
 
-struct jm_garbling jm_jdl_garbling(enum jm_attribute_id id, struct jm_str text, bool is_item,
-                                   const struct jm_job *job, const char *name)
+struct jm_garbling jm_jdl_garbling(enum jm_attribute_id id, struct jm_str text,
+                                   enum jm_text_place place, const struct jm_job *job,
+                                   const char *name)
 {
-    const int here = is_item ? IN_ITEM : IN_TEXT;
-
     for (size_t at = 0; at < text.n; at++) {
-        if (!(suspect[(unsigned char)text.p[at]] & here))
+        if (!(suspect[(unsigned char)text.p[at]] & place))
             continue;
-        const struct jm_rule *rule = harm_at(id, text, at, is_item);
+        const struct jm_rule *rule = harm_at(id, text, at, place);
         if (rule && !(job && jm_job_lifts(job, name, rule->id)))
             return describe(rule, text.p + at);
     }
@@ -102,12 +106,13 @@ struct jm_garbling jm_jdl_garbling(enum jm_attribute_id id, struct jm_str text, 
 
 /* Return whether anything was flagged. */
 static bool flag_value(struct jm_jdl *jdl, const struct jm_statement *statement,
-                       const struct jm_value *value, bool is_item)
+                       const struct jm_value *value, enum jm_text_place place)
 {
     for (size_t i = 0; i < value->count; i++)
-        if (flag_value(jdl, statement, &value->items[i], true))
+        if (flag_value(jdl, statement, &value->items[i],
+                       place == JM_IN_ITEM ? place : jm_item_place(value->count)))
             return true;
-    struct jm_garbling harm = jm_jdl_garbling(statement->id, value->text, is_item, NULL, NULL);
+    struct jm_garbling harm = jm_jdl_garbling(statement->id, value->text, place, NULL, NULL);
     const char *closing = value->kind == JM_UNQUOTED ? jm_str_chr(value->text, ']') : NULL;
     if (harm.rule == JM_RULE_QUOTE_IN_VALUE && jm_attributes[statement->id].type == JM_TYPE_ANY)
         harm.rule = NULL; /* they are deleted, from text that nothing reads */
@@ -131,5 +136,5 @@ void jm_jdl_flag_garbled(struct jm_jdl *jdl, const struct jm_statement *statemen
         value = &list;
     }
     if (value->kind != JM_RECORD)
-        flag_value(jdl, statement, value, false);
+        flag_value(jdl, statement, value, JM_IN_TEXT);
 }

@@ -195,15 +195,47 @@ static bool read_keyed(const struct reading *reading, const struct jm_statement 
     case JM_TYPE_YES:
         return read_yes(jdl, statement, at);
     case JM_TYPE_LIST:
+        /* Beside an empty GridCE, GridRequiredCEs cannot be carried along: it would count. */
         if (!jm_jdl_is_in_force(jdl, statement->id))
-            return false;
+            return !jm_value_as_list(&jdl->known[statement->id - 1]->value, jdl->arena).count;
         add_items(at, &statement->value, reading->arena);
+        if (jdl->literal && statement->id == JM_ATTR_Site &&
+            jm_value_has_empty_item(&statement->value))
+            jm_list_add(at, reading->arena, "");
         return true;
     case JM_TYPE_ENVIRONMENT:
         return read_environment(reading, statement);
     default:
         return false;
     }
+}
+
+/* Keep how STATEMENT names its attribute, if that is not the usual way. */
+static void note_spelling(const struct reading *reading, const struct jm_statement *statement)
+{
+    const char *usual = jm_attributes[jm_attribute_main(statement->id)].name;
+    struct jm_pairs *spellings = &reading->job->spellings;
+
+    if (!statement->is_respelt && usual == jm_attributes[statement->id].name)
+        return;
+    struct jm_pair *pair = jm_pairs_find(spellings, usual);
+    if (!pair)
+        pair = jm_pairs_add(spellings, reading->arena, usual);
+    const struct jm_statement *main = reading->jdl->known[jm_attribute_main(statement->id)];
+    if (main && main != statement && !main->is_respelt)
+        jm_list_add(&pair->values, reading->arena, usual);
+    jm_list_add(&pair->values, reading->arena, jm_arena_copy(reading->arena, statement->name));
+}
+
+/* A parameter that is a list brings braces and commas into text. That is DIRAC's own way to hand a
+ * list to dirac-jobexec. */
+static void allow_list_in_text(const struct reading *reading, const struct jm_statement *statement)
+{
+    const char *field =
+        jm_arena_strdup(reading->arena, jm_statement_field(reading->jdl, statement));
+
+    jm_job_lift(reading->job, reading->arena, field, JM_RULE_BRACES_IN_VALUE->id);
+    jm_job_lift(reading->job, reading->arena, field, JM_RULE_COMMA_IN_ARGUMENTS->id);
 }
 
 void jm_jdl_to_job(struct jm_jdl *jdl, bool in_set, struct jm_job *job, struct jm_arena *arena)
@@ -218,6 +250,10 @@ void jm_jdl_to_job(struct jm_jdl *jdl, bool in_set, struct jm_job *job, struct j
     for (size_t i = 0; i < jdl->count; i++) {
         const struct jm_statement *statement = &jdl->statements[i];
         unsigned flags = jm_attributes[statement->id].flags;
+        if (flags & JM_KEYED && !statement->superseded)
+            note_spelling(&reading, statement);
+        if (statement->holds_list)
+            allow_list_in_text(&reading, statement);
         if (statement->superseded || statement->faulty || read[statement->id] ||
             (in_set && (flags & (JM_SEQUENCE | JM_SET_BY_SERVER)) == JM_SEQUENCE))
             continue;

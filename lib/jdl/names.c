@@ -100,6 +100,7 @@ static void repair_name(struct jm_jdl *jdl, struct jm_map *others, struct jm_sta
     }
     *right = *right ? *right : statement;
     statement->id = id;
+    statement->is_respelt = true;
     struct jm_finding *finding = jm_jdl_flag(
         jdl, flags & JM_RENAMED ? JM_RULE_OLD_NAME : JM_RULE_NAME_CASE, wrong,
         "DIRAC ignores %.*s: the name is %s", JM_STR_ARG(wrong), jm_attributes[id].name);

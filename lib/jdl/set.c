@@ -10,7 +10,8 @@ struct filling {
     struct jm_set *set;
     struct jm_arena *arena;
     struct jm_buf text;
-    size_t size; /* of all that was filled in for this job */
+    size_t size;                         /* of all that was filled in for this job */
+    const struct jm_value *list_in_text; /* the last that went into the statement at hand */
 };
 
 size_t jm_placeholder_length(struct jm_str text)
@@ -110,6 +111,8 @@ static struct jm_str fill_text(struct filling *filling, struct jm_str rest)
         struct jm_str placeholder = {at, jm_placeholder_length(rest)};
         const struct jm_sequence *sequence =
             placeholder.n ? jm_set_sequence(filling->set, placeholder) : NULL;
+        if (sequence && sequence->value.kind == JM_BRACED)
+            filling->list_in_text = &sequence->value;
         if (sequence)
             add_value(text, &sequence->value);
         else if (placeholder.n && at[1] == 'n')
@@ -159,6 +162,27 @@ static void find_templates(struct jm_set *set)
     }
 }
 
+static void fill_statement(struct filling *filling, const struct jm_template *template)
+{
+    struct jm_statement *statement = template->statement;
+    const struct jm_value *written = &template->written;
+
+    filling->list_in_text = NULL;
+    statement->value = fill(filling, written, false);
+    const struct jm_value *list = filling->list_in_text;
+    if (statement->id != JM_ATTR_Arguments)
+        return;
+    statement->holds_list =
+        list && !jm_jdl_garbling(statement->id, written->text, JM_IN_TEXT, NULL, NULL).rule;
+    if (list && jm_str_chr(list->span, '"')) {
+        struct jm_finding *finding = jm_jdl_flag(
+            filling->set->jdl, JM_RULE_PARAMETER_SET, written->span,
+            "this parameter is a list of quoted items, and DIRAC refuses those in text");
+        finding->effect = JM_AVOIDED;
+        finding->help = "leave out the quotes inside the list";
+    }
+}
+
 bool jm_set_next(struct jm_set *set, struct jm_arena *arena)
 {
     struct filling filling = {set, arena};
@@ -170,7 +194,7 @@ bool jm_set_next(struct jm_set *set, struct jm_arena *arena)
         advance(&filling, sequence);
     for (size_t i = 0; more && i < set->template_count; i++) {
         struct jm_template *template = &set->templates[i];
-        template->statement->value = fill(&filling, &template->written, false);
+        fill_statement(&filling, template);
         more = filling.size <= JM_MAX_ITEM_BYTES;
         if (!more)
             jm_jdl_flag(set->jdl, JM_RULE_PARAMETER_SET, template->written.span,

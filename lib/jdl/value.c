@@ -105,3 +105,15 @@ bool jm_jdl_version_parse(const char *text, struct jm_version *version)
     *version = (struct jm_version){text[0] - '0', early ? 8 : text[0] - '0'};
     return true;
 }
+
+const char *jm_without_blanks(const char *text, struct jm_arena *arena)
+{
+    if (!strchr(text, ' '))
+        return text;
+    char *copy = jm_arena_strdup(arena, text), *end = copy;
+    for (; *text; text++)
+        if (*text != ' ')
+            *end++ = *text;
+    *end = '\0';
+    return copy;
+}

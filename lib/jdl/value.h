@@ -34,4 +34,7 @@ void jm_jdl_percent_encode(struct jm_buf *buf, const char *text);
  * 9.0.14, the rules for memory are those of 8. */
 bool jm_jdl_version_parse(const char *text, struct jm_version *version);
 
+/* TEXT less its blanks, which DIRAC deletes from the names of platforms. */
+const char *jm_without_blanks(const char *text, struct jm_arena *arena);
+
 #endif

@@ -49,9 +49,9 @@ static void begin(struct writer *writer, enum jm_attribute_id id, const char *na
 }
 
 static void add_string(struct writer *writer, enum jm_attribute_id id, const char *name,
-                       const char *text, bool is_item)
+                       const char *text, enum jm_text_place place)
 {
-    struct jm_garbling harm = jm_jdl_garbling(id, jm_str_of(text), is_item, writer->job, name);
+    struct jm_garbling harm = jm_jdl_garbling(id, jm_str_of(text), place, writer->job, name);
 
     if (harm.rule && !writer->failed)
         writer->failed = jm_fail(writer->err, JM_NO, "%s %s; %s [%s]", name, harm.what, harm.help,
@@ -65,7 +65,7 @@ static void write_text(struct writer *writer, enum jm_attribute_id id, const cha
                        const char *text)
 {
     begin(writer, id, name);
-    add_string(writer, id, name, text, false);
+    add_string(writer, id, name, text, JM_IN_TEXT);
     jm_buf_puts(writer->buf, ";\n");
 }
 
@@ -76,7 +76,7 @@ static void write_list(struct writer *writer, enum jm_attribute_id id, const cha
     jm_buf_putc(writer->buf, '{');
     for (size_t i = 0; i < list->count; i++) {
         jm_buf_puts(writer->buf, i ? ", " : "");
-        add_string(writer, id, name, list->items[i], true);
+        add_string(writer, id, name, list->items[i], jm_item_place(list->count));
     }
     jm_buf_puts(writer->buf, "};\n");
 }

@@ -85,6 +85,7 @@ void jm_job_copy_field(struct jm_job *to, const struct jm_job *from, const struc
 void jm_job_copy(struct jm_job *to, const struct jm_job *from, struct jm_arena *arena)
 {
     *to = *from;
+    to->spellings = copy_pairs(&from->spellings, arena);
     for (const struct jm_field *field = jm_job_fields; field->key; field++)
         jm_job_copy_field(to, from, field, arena);
 }

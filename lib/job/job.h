@@ -62,7 +62,8 @@ struct jm_job {
     /* Not part of its record. A literal job is judged exactly as written, with no objection or
      * rounding of jm's: it was read with --literal, or copied from the server. */
     bool literal;
-    size_t set_number; /* its place, from 1, in a parametric set; else 0 */
+    struct jm_pairs spellings; /* the names under which its file has a field, if not the usual */
+    size_t set_number;         /* its place, from 1, in a parametric set; else 0 */
 };
 
 enum jm_field_type { JM_FIELD_TEXT, JM_FIELD_AMOUNT, JM_FIELD_FLAG, JM_FIELD_LIST, JM_FIELD_PAIRS };

@@ -43,7 +43,6 @@ static double cost_of_names(enum jm_criterion check)
  * pilots would still not be given the job counts once more. */
 static double distance(const struct search *s, size_t at, const unsigned *pilot_failures)
 {
-
     const struct jm_offer *offer = &s->pool->index.offers[at];
     const struct jm_offer *pilot = pilot_failures ? &s->pool->pilots.offers[at] : offer;
     bool idle_pilots = pilot_failures && pilot_failures[at] & ~s->failures[at];

@@ -61,8 +61,9 @@ static struct jm_blocker describe(const struct jm_match_result *result, enum jm_
             jm_words_of_offer(result->pool, blocker.best, &result->need, check, result->arena);
     else
         blocker.offered = names_on_offer(result, check, stops_all ? JM_CHECKS : tally->fewest);
+    blocker.is_only = check == JM_CHECK_STATE && tally->fewest == misses(JM_CHECK_BIT(STATE));
     if (check == JM_CHECK_STATE)
-        jm_buf_printf(&text, "%s takes no job, as %s",
+        jm_buf_printf(&text, blocker.is_only ? "it would fit %s, but %s" : "%s takes no job, as %s",
                       jm_pool_owner(result->pool, blocker.best)->name, blocker.offered);
     else
         jm_buf_printf(&text, "%s%s", info->needs,
@@ -82,6 +83,8 @@ static int widest_first(const void *a, const void *b)
 {
     const struct jm_blocker *first = a, *second = b;
 
+    if (first->is_only != second->is_only)
+        return first->is_only ? -1 : 1;
     if (first->decisive != second->decisive)
         return first->decisive ? -1 : 1;
     if (first->stops != second->stops)
@@ -135,7 +138,7 @@ void jm_result_find_blockers(struct jm_match_result *result)
         tally->nearest = advised ? advised : tally->nearest;
         struct jm_blocker *blocker = &result->blockers[result->blocker_count++];
         *blocker = describe(result, check, tally, open && tally->open_stops == open);
-        blocker->decisive = advised || tally->fewest == fewest;
+        blocker->decisive = blocker->is_only || advised || tally->fewest == fewest;
     }
     qsort(result->blockers, result->blocker_count, sizeof *result->blockers, widest_first);
 }

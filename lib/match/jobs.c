@@ -273,43 +273,75 @@ static void write_changed(struct jm_buf *text, const char *word, enum jm_color s
     }
 }
 
-/* Its verdict is JM_FITS unless the job loses its last queue. */
+/* What differs for one job between the old resources and the new. */
+struct change {
+    struct jm_match_result now, before;
+    struct jm_list gained, lost, warnings;
+    const char *reason; /* why it does not fit now */
+};
+
+static void write_change_keys(struct jm_buf *text, const struct change *change)
+{
+    jm_record_text(text, "verdict", jm_verdict_names[change->now.verdict]);
+    jm_record_text(text, "was", jm_verdict_names[change->before.verdict]);
+    jm_record_list(text, "gained", &change->gained);
+    jm_record_list(text, "lost", &change->lost);
+    jm_record_text(text, "reason", change->reason);
+    if (change->warnings.count)
+        jm_record_list(text, "warnings", &change->warnings);
+}
+
+static void write_change_text(struct jm_buf *text, const struct change *change, bool color)
+{
+    const struct jm_match_result *now = &change->now;
+    size_t before = change->before.resources.count;
+
+    jm_buf_printf(text, "from %zu %s%s to %zu\n", before, now->pool->type->noun, jm_plural(before),
+                  now->resources.count);
+    write_changed(text, "gains", JM_GREEN, color, &change->gained);
+    write_changed(text, "loses", JM_RED, color, &change->lost);
+    if (change->reason) {
+        jm_buf_puts(text, "  ");
+        jm_buf_wrapped(text,
+                       jm_arena_printf(now->arena, "now %s: %s",
+                                       now->verdict == JM_NOWHERE ? "fits nowhere" : "refused",
+                                       change->reason),
+                       2);
+    }
+    jm_warnings_write(text, &change->warnings, color);
+}
+
+static bool can_start(const struct jm_match_result *result)
+{
+    return result->verdict == JM_FITS && !result->is_stranded;
+}
+
+/* Its verdict is JM_FITS unless the job could start before, and now may not. */
 static int answer_change(struct run *run, const struct jm_job *job, struct jm_arena *arena,
                          struct jm_buf *text, struct jm_error *err)
 {
-    bool color = run->match->output.color;
-    struct jm_match_result now, before;
+    struct change change = {0};
+    struct jm_match_result *now = &change.now, *before = &change.before;
 
-    if (jm_result_of(&now, run->match->pool, job, arena, err) < 0 ||
-        jm_result_of(&before, run->match->old, job, arena, err) < 0)
+    if (jm_result_of(now, run->match->pool, job, arena, err) < 0 ||
+        jm_result_of(before, run->match->old, job, arena, err) < 0)
         return -1;
-    struct jm_list gained = only_in(&now.resources, &before.resources, arena);
-    struct jm_list lost = only_in(&before.resources, &now.resources, arena);
-    if (!gained.count && !lost.count && now.verdict == before.verdict)
+    change.gained = only_in(&now->resources, &before->resources, arena);
+    change.lost = only_in(&before->resources, &now->resources, arena);
+    jm_result_explain(now, job);
+    jm_result_warn(before);
+    if (now->verdict == JM_FITS)
+        change.warnings = only_in(&now->warnings, &before->warnings, arena);
+    if (!change.gained.count && !change.lost.count && !change.warnings.count &&
+        now->verdict == before->verdict)
         return JM_FITS;
-    jm_result_explain(&now, job);
-    const char *reason = jm_result_reason(&now);
-    if (run->records) {
-        jm_record_text(text, "verdict", jm_verdict_names[now.verdict]);
-        jm_record_text(text, "was", jm_verdict_names[before.verdict]);
-        jm_record_list(text, "gained", &gained);
-        jm_record_list(text, "lost", &lost);
-        jm_record_text(text, "reason", reason);
-    } else {
-        jm_buf_printf(text, "from %zu queue%s to %zu\n", before.resources.count,
-                      jm_plural(before.resources.count), now.resources.count);
-        write_changed(text, "gains", JM_GREEN, color, &gained);
-        write_changed(text, "loses", JM_RED, color, &lost);
-        if (reason) {
-            jm_buf_puts(text, "  ");
-            jm_buf_wrapped(text,
-                           jm_arena_printf(arena, "now %s: %s",
-                                           now.verdict == JM_NOWHERE ? "fits nowhere" : "refused",
-                                           reason),
-                           2);
-        }
-    }
-    return before.verdict == JM_FITS ? (int)now.verdict : JM_FITS;
+    change.reason = jm_result_reason(now);
+    if (run->records)
+        write_change_keys(text, &change);
+    else
+        write_change_text(text, &change, run->match->output.color);
+    bool loses_last = before->verdict == JM_FITS && now->verdict != JM_FITS;
+    return loses_last || (can_start(before) && !can_start(now)) ? JM_NOWHERE : JM_FITS;
 }
 
 enum jm_status jm_match_against(const struct jm_match *match)
@@ -321,8 +353,8 @@ enum jm_status jm_match_against(const struct jm_match *match)
     if (!run.records && run.jobs)
         jm_buf_printf(&jm_out,
                       "%s%" PRId64 " job%s: %" PRId64 " changed, %" PRId64
-                      " newly left with no queue\n",
+                      " newly left with no %s\n",
                       run.headed ? "\n" : "", run.jobs, jm_plural((size_t)run.jobs), run.answered,
-                      run.jobs - run.verdicts[JM_FITS]);
+                      run.jobs - run.verdicts[JM_FITS], match->pool->type->noun);
     return status;
 }

@@ -69,7 +69,6 @@ static void write_explanation(struct jm_buf *buf, struct jm_match_result *result
 
 void jm_result_write_keys(struct jm_buf *buf, struct jm_match_result *result, bool explain)
 {
-
     jm_record_text(buf, "verdict", jm_verdict_names[result->verdict]);
     jm_record_list(buf, "resources", &result->resources);
     jm_record_int(buf, result->pool->version_key, result->pool->version);

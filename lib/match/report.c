@@ -6,7 +6,6 @@ enum { RESOURCES_SHOWN = 6 };
 
 void jm_pool_write_heading(struct jm_buf *buf, const struct jm_pool *pool, bool color)
 {
-
     size_t count = 0;
 
     for (size_t i = 0; i < pool->count; i++)
@@ -103,6 +102,16 @@ static void write_advice(struct jm_buf *buf, const struct jm_match_result *resul
     }
 }
 
+void jm_warnings_write(struct jm_buf *buf, const struct jm_list *warnings, bool color)
+{
+    for (size_t i = 0; i < warnings->count; i++) {
+        jm_buf_puts(buf, "  ");
+        jm_buf_colored(buf, "warning:", JM_YELLOW, color);
+        jm_buf_putc(buf, ' ');
+        jm_buf_wrapped(buf, warnings->items[i], strlen("  warning: "));
+    }
+}
+
 void jm_result_write_text(struct jm_buf *buf, struct jm_match_result *result, bool explain,
                           bool color)
 {
@@ -128,10 +137,5 @@ void jm_result_write_text(struct jm_buf *buf, struct jm_match_result *result, bo
         jm_buf_putc(buf, '\n');
     write_blockers(buf, result, color);
     write_advice(buf, result, color);
-    for (size_t i = 0; i < result->warnings.count; i++) {
-        jm_buf_puts(buf, "  ");
-        jm_buf_colored(buf, "warning:", JM_YELLOW, color);
-        jm_buf_putc(buf, ' ');
-        jm_buf_wrapped(buf, result->warnings.items[i], strlen("  warning: "));
-    }
+    jm_warnings_write(buf, &result->warnings, color);
 }

@@ -45,17 +45,24 @@ void jm_result_weigh(struct jm_match_result *result)
     }
 }
 
-void jm_result_explain(struct jm_match_result *result, const struct jm_job *job)
+void jm_result_warn(struct jm_match_result *result)
 {
     if (result->verdict == JM_NOT_QUEUED)
         return;
+    if (result->verdict == JM_NOWHERE)
+        jm_result_weigh(result);
+    result->warnings = result->need.notes;
+    if (result->pool->type->warn)
+        result->pool->type->warn(result);
+}
+
+void jm_result_explain(struct jm_match_result *result, const struct jm_job *job)
+{
     if (result->verdict == JM_NOWHERE) {
         jm_result_weigh(result);
         result->advice =
             jm_advise(result->pool, job, &result->need, result->failures, result->arena);
         jm_result_find_blockers(result);
     }
-    result->warnings = result->need.notes;
-    if (result->pool->type->warn)
-        result->pool->type->warn(result);
+    jm_result_warn(result);
 }

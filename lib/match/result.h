@@ -13,6 +13,7 @@ struct jm_blocker {
     enum jm_criterion check;
     size_t stops;                /* resources */
     bool decisive;               /* it stops one that the job misses least, or that is advised */
+    bool is_only;                /* it is the state, and stops a resource that suits the job */
     const struct jm_offer *best; /* of those that it stops */
     const char *offered;         /* the best amount, or the names, in words */
     const char *text;            /* a sentence */
@@ -35,6 +36,7 @@ struct jm_match_result {
     size_t blocker_count;
     struct jm_advice *advice;
     struct jm_list warnings;
+    bool is_stranded; /* it fits, but a warning says that it may wait for ever */
 };
 
 /* The verdict and the resources, in ARENA. Fail with JM_NO if the question cannot be put. */
@@ -44,7 +46,10 @@ int jm_result_of(struct jm_match_result *result, struct jm_pool *pool, const str
 /* Make every check of every offer, unless that was done. The job must not be refused. */
 void jm_result_weigh(struct jm_match_result *result);
 
-/* Add the warnings and, if JOB fits nowhere, the blockers and advice. */
+/* Add the warnings. */
+void jm_result_warn(struct jm_match_result *result);
+
+/* Add those and, if JOB fits nowhere, the blockers and advice. */
 void jm_result_explain(struct jm_match_result *result, const struct jm_job *job);
 
 /* The part of that which follows the advice. */
@@ -84,6 +89,9 @@ void jm_result_write_text(struct jm_buf *buf, struct jm_match_result *result, bo
 
 /* Add that table. */
 void jm_result_write_table(struct jm_buf *buf, struct jm_match_result *result, bool color);
+
+/* Add a paragraph for each of the WARNINGS. */
+void jm_warnings_write(struct jm_buf *buf, const struct jm_list *warnings, bool color);
 
 /* Why the job does not fit, in one line; NULL if it fits. */
 const char *jm_result_reason(const struct jm_match_result *result);

@@ -103,6 +103,19 @@ END
     same "$(jm-status -g g0 | wc -l)" 51
 }
 
+@test "a list that the API passes to a program arrives as DIRAC's own client would send it" {
+    cat >set.jdl <<'END'
+Executable = "/bin/echo"; Arguments = "-p Files=%(F)s"; JobName = "listed";
+Parameters = 2; Parameters.F = {{/demo/a, /demo/b}, {/demo/c, /demo/d}};
+END
+    theirs=$(dirac-wms-job-submit set.jdl | grep -o '[0-9]*]' | tr -d ])
+    ours=$(jm-submit -o id --no-header set.jdl | tail -n 1)
+    settle
+    arguments() { dirac-wms-job-get-jdl "$1" | tr -d '\n ' | grep -o "'Arguments':.*'CPUTime'"; }
+    has "$(arguments "$ours")" /demo/c /demo/d
+    same "$(arguments "$ours")" "$(arguments "$theirs")"
+}
+
 @test "a request beyond the server's own limits stops the whole batch" {
     before=$(server jobs | wc -l)
     run -1 jm-submit < <(jobs_named 1 sound && jobs_named 1 long 'cpu_work: 450000' && jobs_named 1 lost 'sites: ["LCG.Alfa.example"]')

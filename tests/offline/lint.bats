@@ -281,3 +281,45 @@ JobName = "run%s";'
     same "$(sed -n '1p; $p' a.jdl)" $'[ Executable = \'/bin/true\'; ]\n# saved'
     has "$(<said)" "changed while it was being fixed"
 }
+
+@test "what DIRAC's own API writes draws no alarm" {
+    local api='Arguments = "-p args=%(args)s -p InputData=%(InputData)s"; args = %(args)s;
+        InputData = %(InputData)s; Parameters = 2; Parameters.args = {1, 2};
+        Parameters.InputData = {{/vo/a,
+        /vo/b}, {/vo/c, /vo/d}};
+        NumberOfProcessors = 4; MaxNumberOfProcessors = 4; OutputSandbox = {"my plot.png"};'
+    same "$(finds "$api")" ""
+    run -0 jm-normalize --dirac 9 --to jdl -D jobs <<<"$api"
+    has "$(cat jobs/*2*)" 'InputData={/vo/c,/vo/d}"'
+    same "$(finds 'Tags = MultiProcessor;')" note:processor-tag
+    same "$(finds 'NumberOfProcessors = 4; MaxNumberOfProcessors = 8;')" warning:processors
+}
+
+@test "values are judged as DIRAC 9 finds them, with the parameters filled in" {
+    touch a b
+    while IFS='|' read -r expected jdl; do
+        same "$jdl $(finds "$jdl" --dirac 9)" "$jdl $expected"
+    done <<'EOF'
+error:comma-in-value|StdOutput = "a,b"; OutputSandbox = {"a*", "std.err"};
+error:parameter-set|Arguments = "%s"; Parameters = {{"a", "b"}, {"c", "d"}};
+|Arguments = %s; Parameters = {{"a", "b"}, {"c", "d"}};
+error:comma-in-value|ExecutionEnvironment = {"A=%s", "B=1"}; Parameters = {"1,2", "3"};
+error:sandbox-comma|InputSandbox = {a,"b"};
+error:sandbox-comma|InputSandbox = {"a",b};
+|InputSandbox = {a ,"b"};
+error:space-in-item|InputSandbox = {"a b"};
+error:parameter-sandbox|InputSandbox = {a, %s}; Parameters = {{LFN:/v/e, LFN:/v/f}, {LFN:/v/c, LFN:/v/d}};
+|InputSandbox = {LFN:/v/x, %s}; Parameters = {{LFN:/v/a, LFN:/v/b}, {LFN:/v/c, LFN:/v/d}};
+error:site-name|Site = "LCG.A.org,";
+error:site-name|Site = {"LCG.A.org", ""};
+|Site = {"LCG.A.org ",};
+error:job-type|JobType = "User ";
+EOF
+}
+
+@test "a placeholder that leaves the jobs of a set all alike is an error" {
+    same "$(finds 'Parameters = 3; Arguments = "%s"; JobName = "run-%n";')" error:parameter-step
+    same "$(finds 'Parameters = 3; Arguments = "%(seed)s";')" error:placeholder
+    same "$(finds 'Parameters = 3; Arguments = "_PARAM_";')" error:placeholder
+    same "$(finds 'Parameters = 3; Arguments = "%s %n";')" warning:parameter-step
+}

@@ -1,9 +1,11 @@
 # jm-match against the answers that real DIRAC servers gave.
 load ../common
 
-# with VERSION: choose its data, and put its jobs in jobs.jdl.
+SETS='v8 v9 odd-v8 odd-v9'
+
+# with SET: choose that data, and put its jobs in jobs.jdl.
 with() {
-    set=$DATA/matching/v$1
+    set=$DATA/matching/$1
     jq -j .jdl "$set/jobs.jsonl" >jobs.jdl
 }
 
@@ -12,7 +14,7 @@ agrees() {
     local expected=$1
     shift
     jm-match --literal --grid "$set/grid.cfg" "$@" >got.jsonl || [ $? = 1 ]
-    same "$(wc -l <got.jsonl)" 300
+    same "$(wc -l <got.jsonl)" "$(wc -l <"$set/jobs.jsonl")"
     same "$(jq -c --slurpfile got got.jsonl '(.pilot // "\(.site)/\(.ce)/\(.queue)") as $name
         | select(.jobs != ([$got[] | select(.resources | index($name)).job] | sort)) | $name' \
         "$expected")" ""
@@ -20,8 +22,8 @@ agrees() {
 
 @test "requirements are those of DIRAC's task queue" {
     local fold='walk(if type == "array" then map(ascii_downcase) | sort else . end)'
-    for version in 8 9; do
-        with "$version"
+    for name in $SETS; do
+        with "$name"
         diff <(jq -cS "[.id, .queued, (.requirements | $fold)]" "$set/expected-requirements.jsonl") \
             <(jm-normalize --literal --grid "$set/grid.cfg" --to requirements jobs.jdl |
                 jq -cS "[.job, .queued, (.requirements | $fold)]")
@@ -29,22 +31,25 @@ agrees() {
 }
 
 @test "queues draw pilots for the jobs that the SiteDirector sends them for, from JDL or records" {
-    for version in 8 9; do
-        with "$version"
+    for name in $SETS; do
+        with "$name"
         agrees "$set/expected-queues.jsonl" jobs.jdl
+        # Only a JDL can spell an attribute in its own way.
         jm-normalize --literal --grid "$set/grid.cfg" jobs.jdl | jm-match --literal --grid "$set/grid.cfg" |
-            cmp - got.jsonl
+            jq -c 'del(.advice)' | cmp - <(jq -c 'del(.advice)' got.jsonl)
     done
 }
 
 @test "CheckPlatform widens a queue's platform as in version 8" {
-    with 8
-    agrees "$set/expected-queues-checkplatform.jsonl" --check-platform jobs.jdl
+    for name in v8 odd-v8; do
+        with "$name"
+        agrees "$set/expected-queues-checkplatform.jsonl" --check-platform jobs.jdl
+    done
 }
 
 @test "pilots are given the jobs that the Matcher gives them: as JSON, as logged, and at banned sites" {
-    for version in 8 9; do
-        with "$version"
+    for name in $SETS; do
+        with "$name"
         agrees "$set/expected-pilots.jsonl" --pilot "$set/pilots.jsonl" jobs.jdl
         agrees <(jq 'select(.log_lossless)' "$set/expected-pilots.jsonl") --pilot "$set/pilots.log.txt" jobs.jdl
         agrees "$set/expected-pilots-banned.jsonl" --pilot "$set/pilots.jsonl" \
@@ -53,7 +58,7 @@ agrees() {
 }
 
 @test "loads and --select agree with the verdicts" {
-    with 9
+    with v9
     diff <(jq -c '["\(.site)/\(.ce)/\(.queue)", (.jobs | length)]' "$set/expected-queues.jsonl" | sort) \
         <(jm-match --literal --grid "$set/grid.cfg" --by resource jobs.jdl |
             jq -c 'select(.kind == "load") | [.resource, .jobs]' | sort)

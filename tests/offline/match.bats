@@ -364,3 +364,101 @@ EOF
     PATH=$PWD/bin:$PATH run -3 jm-match --grid live reco.jdl
     has "$output" dirac-proxy-init
 }
+
+@test "DIRAC's rare rules for queues hold" {
+    local user='Executable = "x"; JobType = "User";'
+    while IFS='|' read -r expected version queue ce tree job; do
+        grid "$version" "{q: $queue}" "$ce" "$tree"
+        same "$queue $ce $tree $(jm-match --literal --grid g.json -o verdict --no-header <<<"${job:-$user}")" \
+            "$queue $ce $tree $expected"
+    done <<'EOF'
+fits|9|{CEQueueName: "nordugrid-SLURM-long"}|{CEType: "AREX"}
+nowhere|9|{}|{CEType: "AREX"}
+nowhere|8|{MaxTotalJobs: 0}
+nowhere|9|{MaxWaitingJobs: 0}
+nowhere|9|{NumberOfGPUs: ""}
+fits|8|{NumberOfGPUs: ""}
+nowhere|8|{WaitingToRunningRatio: "0,5"}
+nowhere|8|{NumberOfPayloadProcessors: "many"}
+fits|9|{MaxRAM: -1}
+nowhere|9|{MaxRAM: -1}|||Executable = "x"; MaxRAM = 4000;
+fits|9|{}||{Resources: {Computing: {CEDefaults: {MaxRAM: "4000.0"}}}}|Executable = "x"; MinRAM = 4000;
+nowhere|8|{}||{Resources: {Computing: {CEDefaults: {MaxRAM: "4000.0"}}}}
+fits|9|{}||{Resources: {Computing: {CEDefaults: {Architecture: "EL7"}, HTCondorCE: {Platform: "EL9"}}}}|Executable = "x"; Platform = "EL 7";
+fits|9|{}|||Executable = "x"; GridCE = ""; GridRequiredCEs = "other"; VirtualOrganization = "";
+nowhere|9|{}||{Operations: {Defaults: {JobScheduling: {RunningLimit: {A: {JobType: {User: 0}}}}}}}
+fits|9|{}||{Operations: {Defaults: {JobScheduling: {RunningLimit: {A: {JobType: {User: 0, Test: "1 # x"}}}}}}}
+refused|9|{}||{Operations: {Defaults: {JobDescription: {ChoicesJobType: "Mine"}}}}|Executable = "x"; JobType = "Mine";
+fits|8|{}||{Operations: {Defaults: {JobDescription: {ChoicesJobType: "Mine"}}}}|Executable = "x"; JobType = "Mine";
+nowhere|9|{}||{Resources: {Sites: {LCG: {B: {CEs: {ce: {CEType: "SSH", Queues: {q: {CPUTime: 900000}}}}}}}}}|Executable = "x"; Site = "A";
+EOF
+}
+
+@test "DIRAC's rare rules for pilots hold" {
+    while IFS='|' read -r expected version pilot tree; do
+        grid "$version" '{q: {}}' '' "$tree"
+        jq -n "{Site: \"A\", CPUTime: 900000, DIRACVersion: \"$version.0.86\"} + $pilot" |
+            sed 's/"4000.0"/4000.0/' >pilot.json
+        same "$pilot $tree $(jm-match --grid g.json --pilot pilot.json -n -o verdict --no-header)" \
+            "$pilot $tree $expected"
+    done <<'EOF'
+fits|8|{MaxRAM: "4000.0"}
+nowhere|9|{MaxRAM: "4000.0"}
+nowhere|9|{Site: ["A"]}
+nowhere|9|{OwnerGroup: ""}
+nowhere|9|{}|{Operations: {Defaults: {Pilot: {Project: "Mine"}}}}
+fits|9|{ReleaseProject: "Mine"}|{Operations: {Defaults: {Pilot: {Project: "Mine"}}}}
+fits|8|{}|{Operations: {Defaults: {Pilot: {Version: "v8r0p85, v8r0p86"}}}}
+nowhere|8|{}|{Operations: {Defaults: {Pilot: {Version: "v8r0p85"}}}}
+EOF
+}
+
+@test "a job whose only queue is banned or drained is told so first" {
+    for version in 8 9; do
+        grid $version '{big: {MaxRAM: 32000}}' '' \
+            '{Resources: {Sites: {LCG: {B: {CEs: {b: {CEType: "SSH", Queues: {small: {CPUTime: 900000, MaxRAM: 4000}}}}}}}}}'
+        run -1 jm-match --grid g.json --banned A -n --mem 16G --set JobType=User
+        same "$(field '.blockers[0].message')" '"it would fit A/ce/big, but its site is banned"'
+    done
+    grid 9 '{q: {MaxTotalJobs: 0}}'
+    run -1 jm-match --grid g.json -n
+    has "$(field '.blockers[0].message')" "it would fit A/ce/q, but it is drained"
+}
+
+@test "--against reports a ban, and a job that fits but may now wait for ever" {
+    grid 8 '{q: {MaxRAM: 32000}}' && mv g.json old.json
+    run -1 jm-match --grid old.json --against old.json --banned A -n
+    same "$(field '[.was, .verdict, .lost]')" '["fits","nowhere",["A/ce/q"]]'
+    grid 9 '{q: {MaxRAM: 32000}}'
+    run -1 jm-match --grid g.json --against old.json -n --mem 16G
+    has "$(field '[.verdict, .warnings]')" fits LocalCEType
+    run -0 jm-match --grid g.json --against g.json -n --mem 16G
+    same "$output" ""
+}
+
+@test "advice names an attribute as the file does, and only a group that the owner is in" {
+    grid 9 '{q: {}}'
+    while IFS='|' read -r job changes; do
+        run -1 --separate-stderr jm-match --grid g.json <<<"Executable = \"x\"; $job"
+        same "$(field '[.advice[0].changes[].line]')" "$changes"
+    done <<'EOF'
+Tag = "GPU";|["remove Tag"]
+Tags = "GPU"; Tag = "big";|["remove Tags","remove Tag"]
+BannedSite = "A";|["remove BannedSite"]
+GridRequiredCEs = "b";|["GridRequiredCEs = {\"b\", \"ce\"};"]
+CpuNumber = 8;|["CpuNumber = 1;"]
+EOF
+    grid 8 '{q: {}}' '' '{Registry: {Groups: {ops: {VO: "v"}, a: {VO: "v", Properties: "NormalUser", Users: "u2"},
+        b: {VO: "v", Properties: "NormalUser", Users: "u1, u2"}}}}'
+    run -1 jm-match --grid g.json <<<'Executable = "x"; Owner = "u1"; OwnerGroup = "ops";'
+    same "$(field '[.advice[0].changes[].value]')" '["b"]'
+}
+
+@test "the audit doubts a time or a speed in the wrong unit" {
+    grid 9 '{a: {maxCPUTime: 172800}, b: {maxCPUTime: 48}, c: {SI00: 12}, d: {SI00: 160000},
+        e: {maxCPUTime: 99999}, f: {maxCPUTime: 60}}' '{LocalCEType: "Pool"}'
+    run jm-match --grid g.json --audit
+    same "$(jq -r 'select(.rule == "time-unit").path | sub(".*Queues/"; "")' <<<"$output" | xargs)" \
+        "a/maxCPUTime b/maxCPUTime c/SI00 d/SI00"
+    has "$output" "write maxCPUTime = 2880" "write SI00 = 3000"
+}

@@ -14,14 +14,25 @@ struct adjustment {
     struct jm_arena *arena;
 };
 
-/* VALUE is JDL, or NULL. */
-static void write_attribute(struct adjustment *a, const char *name, const char *value)
+static void add_change(struct adjustment *a, const char *name, const char *value)
 {
     const char *line = value ? jm_arena_printf(a->arena, "%s = %s;", name, value)
                              : jm_arena_printf(a->arena, "remove %s", name);
 
     jm_pairs_remove(&a->job->extra, name);
     jm_advice_add(a->advice, (struct jm_change){name, value, line});
+}
+
+/* VALUE is JDL, or NULL. It goes under the name that the file has; any second name must go. */
+static void write_attribute(struct adjustment *a, const char *name, const char *value)
+{
+    const struct jm_pair *spelt = jm_pairs_find(&a->job->spellings, name);
+
+    jm_pairs_remove(&a->job->extra, name);
+    if (!spelt)
+        add_change(a, name, value);
+    for (size_t i = 0; spelt && i < spelt->values.count; i++)
+        add_change(a, spelt->values.items[i], i ? NULL : value);
 }
 
 static void write_number(struct adjustment *a, const char *name, int64_t number)
@@ -172,13 +183,21 @@ static void adjust_banned_sites(struct adjustment *a)
     write_list(a, "BannedSites", banned);
 }
 
+static bool may_join(const struct adjustment *a, const char *group)
+{
+    const char *users = jm_cfg_get(jm_grid_group(a->grid, group), "Users");
+
+    return !users || !a->job->owner || jm_commas_hold(users, a->job->owner);
+}
+
 /* The group is that of the proxy, whatever the JDL says. */
 static void adjust_group(struct adjustment *a)
 {
     const struct jm_list *groups = &a->asked->limits->user_groups;
 
     for (size_t i = 0; i < groups->count; i++)
-        if (jm_list_has_nocase(&a->offer->groups, groups->items[i])) {
+        if (jm_list_has_nocase(&a->offer->groups, groups->items[i]) &&
+            may_join(a, groups->items[i])) {
             const char *group = a->job->group = groups->items[i];
             jm_advice_add(
                 a->advice,

@@ -1,10 +1,15 @@
 #include "systems/dirac/pool.h"
 
 #include "base/term.h"
+#include "base/units.h"
 #include "jdl/value.h"
 
 enum level { SITE = 1, CE = 2, QUEUE = 4, COMPUTING = 8 };
-enum { SMALLEST_MB = 256, MOST_MB_FOR_A_CORE = 1 << 20 };
+enum { SMALLEST_MB = 256, MOST_MB_FOR_A_CORE = 1 << 20, HOUR_S = 3600 };
+enum { FASTEST_CORE = 100 }; /* as a DB12 score, and with room to spare */
+
+/* Limits that are common in hours, and odd in minutes. */
+#define USUAL_HOURS "12,24,36,48,72,96,168"
 
 /* The options that steer matching, and where DIRAC reads each. The CEs section counts as a CE. */
 static const struct option {
@@ -38,6 +43,8 @@ static const struct jm_rule ignored_option[] = {{"ignored-option", JM_ERROR}},
                             no_max_ram[] = {{"no-max-ram", JM_WARNING}},
                             max_ram_unit[] = {{"max-ram-unit", JM_ERROR}},
                             too_large[] = {{"too-large", JM_ERROR}},
+                            time_unit[] = {{"time-unit", JM_WARNING}},
+                            repeated_queue[] = {{"repeated-queue", JM_WARNING}},
                             unlisted_platform[] = {{"unlisted-platform", JM_ERROR}},
                             pilot_differs[] = {{"pilot-differs", JM_WARNING}};
 
@@ -144,9 +151,16 @@ static bool audit_service(struct jm_audit *audit, const struct jm_queue *queue)
     bool is_used = serves_a_vo(audit->grid, &advertised->vos);
     struct jm_finding *unused = NULL;
 
+    if (queue->repeat)
+        flag(audit, repeated_queue, queue->section,
+             "%s is also listed as %s, which takes its place for the VOs that both serve", name,
+             queue->repeat->name);
     if (advertised->fault) {
-        flag(audit, no_jobs, place, "%s takes no job, as %s%s", name, advertised->fault,
-             queue->stops_all ? "; that also stops the pilots of every other queue" : "");
+        struct jm_finding *finding =
+            flag(audit, no_jobs, place, "%s takes no job, as %s%s", name, advertised->fault,
+                 queue->stops_all ? "; that also stops the pilots of every other queue" : "");
+        if (finding && queue->is_drained)
+            finding->severity = JM_WARNING;
         return false;
     }
     if (is_short)
@@ -207,6 +221,39 @@ static void audit_size(struct jm_audit *audit, const struct jm_queue *queue)
              "above %d cores a queue takes no job that asks for a number of them%s; write "
              "NumberOfProcessors = %d",
              JM_MOST_TAGGED, hides, JM_MOST_TAGGED);
+}
+
+/* maxCPUTime is in minutes, and SI00 is 250 times one core's DB12 score. */
+static void audit_time(struct jm_audit *audit, const struct jm_queue *queue)
+{
+    const struct jm_cfg *limit = jm_cfg_option(queue->section, "maxCPUTime");
+    const struct jm_cfg *speed = jm_cfg_option(queue->section, "SI00");
+    int64_t minutes = 0;
+    double si00 = 0;
+
+    if (!limit || !speed)
+        return;
+    jm_jdl_integer(jm_str_of(limit->value), &minutes);
+    jm_str_double(jm_str_of(speed->value), &si00);
+    /* A row of nines means "no limit", and the highest figure that counts does too. */
+    if (minutes >= JM_DAY_S && minutes % HOUR_S == 0 && minutes != JM_MOST_QUEUE_MINUTES)
+        flag(audit, time_unit, limit,
+             "maxCPUTime is in minutes, so this is %" PRId64
+             " days; if seconds are meant, write maxCPUTime = %" PRId64,
+             minutes / (JM_DAY_S / 60), minutes / 60);
+    else if (jm_commas_hold(USUAL_HOURS, limit->value))
+        flag(audit, time_unit, limit,
+             "maxCPUTime is in minutes; if %" PRId64
+             " hours are meant, write maxCPUTime = %" PRId64,
+             minutes, minutes * 60);
+    if (si00 > 0 && si00 <= FASTEST_CORE)
+        flag(audit, time_unit, speed,
+             "SI00 is 250 times a core's DB12 or HS06 score; if the score is %g, write SI00 = %.0f",
+             si00, si00 * JM_SI00_IN_DB12);
+    else if (si00 > FASTEST_CORE * JM_SI00_IN_DB12)
+        flag(audit, time_unit, speed,
+             "SI00 is for one core, and this is a DB12 score of %.0f; 2500 to 7500 is usual",
+             si00 / JM_SI00_IN_DB12);
 }
 
 static void audit_platform(struct jm_audit *audit, const struct jm_queue *queue)
@@ -270,6 +317,7 @@ void jm_audit_queue(struct jm_audit *audit, const struct jm_queue *queue)
     audit_options(audit, queue->ce->parent, CE);
     audit_options(audit, queue->ce, CE);
     audit_options(audit, queue->section, QUEUE);
+    audit_time(audit, queue);
     if (!audit_service(audit, queue))
         return;
     audit_size(audit, queue);

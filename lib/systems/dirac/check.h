@@ -47,6 +47,8 @@ void jm_dirac_check_requirements(struct jm_dirac_check *check, struct jm_ram ram
 #define jm_dirac_flag(check, rule, attribute, ...) \
     jm_check_flag(&(check)->base, rule, jm_attributes[attribute].name, __VA_ARGS__)
 
+struct jm_finding *jm_dirac_flag_empty_site(struct jm_dirac_check *check);
+
 /* All three steps. A refusal is an answer. Fail, with JM_NO, only if there is none: JOB cannot be
  * put in DIRAC's terms, or its VO or DIRAC's version is needed. */
 int jm_dirac_check(struct jm_dirac_check *check, struct jm_grid *grid, const struct jm_job *job,

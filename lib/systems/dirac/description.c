@@ -19,11 +19,10 @@ void jm_description_add(const struct jm_description *description, struct jm_list
         jm_list_add(list, arena, value);
 }
 
-struct jm_list jm_test_jobs_only(void)
+void jm_description_ban(struct jm_description *description, enum jm_ban ban)
 {
-    static const char *types[] = {"Test", NULL};
-
-    return (struct jm_list){types, 1};
+    description->ban = ban;
+    description->job_types = (struct jm_list){0};
 }
 
 /* "any" in any case and with any punctuation. */
@@ -117,26 +116,39 @@ static enum jm_limited limited_by(const struct jm_grid *grid, const char *attrib
     return field;
 }
 
-/* LIMITS are one site's or CE's, in each layer. */
+/* The limit that counts for OPTION of ATTRIBUTE, among the LIMITS of each layer. */
+static bool read_limit(struct jm_cfg *const limits[JM_MOST_LAYERS], const struct jm_cfg *attribute,
+                       const struct jm_cfg *option, int64_t *limit)
+{
+    const char *winner = NULL;
+
+    for (size_t i = 0; !winner; i++)
+        winner = jm_cfg_get(jm_cfg_section(limits[i], attribute->name), option->name);
+    return jm_jdl_integer(jm_str_of(winner), limit);
+}
+
+/* LIMITS are one site's or CE's, in each layer. One that is no integer voids them all. */
 static void read_closures(struct jm_description *description, const struct jm_grid *grid,
                           struct jm_cfg *const limits[JM_MOST_LAYERS], struct jm_arena *arena)
 {
     const char *counted = jm_grid_is_8(grid) ? COUNTED_IN_8 : COUNTED_IN_9;
+    struct jm_list closed[JM_LIMITED_OTHER + 1] = {0};
+    int64_t limit;
 
     for (size_t layer = 0; layer < JM_MOST_LAYERS; layer++)
         JM_EACH_SECTION (attribute, limits[layer])
             JM_EACH_OPTION (option, attribute) {
-                const char *winner = NULL;
-                int64_t limit;
-                for (size_t i = 0; !winner; i++)
-                    winner = jm_cfg_get(jm_cfg_section(limits[i], attribute->name), option->name);
-                if (!jm_jdl_integer(jm_str_of(winner), &limit) || limit > 0 ||
-                    !jm_commas_hold(counted, attribute->name))
+                if (!read_limit(limits, attribute, option, &limit))
+                    return;
+                if (limit > 0 || !jm_commas_hold(counted, attribute->name))
                     continue;
                 enum jm_limited field = limited_by(grid, attribute->name);
-                jm_list_add_once(&description->closed[field], arena,
-                                 field == JM_LIMITED_OTHER ? attribute->name : option->name);
+                jm_list_add(&closed[field], arena,
+                            field == JM_LIMITED_OTHER ? attribute->name : option->name);
             }
+    for (size_t field = 0; field < JM_LENGTH(closed); field++)
+        for (size_t i = 0; i < closed[field].count; i++)
+            jm_list_add_once(&description->closed[field], arena, closed[field].items[i]);
 }
 
 static void read_running_limits(struct jm_description *description, struct jm_grid *grid,
@@ -179,6 +191,27 @@ void jm_description_finish(struct jm_description *description, struct jm_grid *g
     read_running_limits(description, grid, vo, arena);
 }
 
+static bool has_negative_ram(const struct jm_description *description)
+{
+    return description->version.memory != 8 && description->max_ram != JM_UNSET &&
+           description->max_ram < 0;
+}
+
+bool jm_description_may_be_faulty(const struct jm_description *description)
+{
+    return description->fault || description->director_faults || description->ban ||
+           has_negative_ram(description);
+}
+
+static bool is_banned(enum jm_ban ban, const struct jm_requirements *job)
+{
+    bool is_test = jm_list_has_nocase(&job->job_types, "Test");
+
+    if (ban == JM_ONLY_TESTS)
+        return job->job_types.count && !is_test;
+    return ban == JM_ONLY_NAMED_TESTS && !(is_test && job->sites.count);
+}
+
 const char *jm_description_fault(const struct jm_description *description,
                                  const struct jm_requirements *job)
 {
@@ -188,9 +221,9 @@ const char *jm_description_fault(const struct jm_description *description,
          fault = fault->next)
         if (!fault->vos.count || !job->vo || jm_list_has_nocase(&fault->vos, job->vo))
             return fault->reason;
-    if (description->only_if_named && !(job->job_types.count && job->sites.count))
-        return "its site is banned";
-    return NULL;
+    if (has_negative_ram(description) && (job->min_ram || job->max_ram))
+        return "its MaxRAM is negative, which shuts out each job that mentions memory";
+    return is_banned(description->ban, job) ? JM_BANNED : NULL;
 }
 
 static bool hits_any(const struct jm_list *closed, const struct jm_list *values)

@@ -26,11 +26,19 @@ enum jm_limited {
     JM_LIMITED_OTHER,
 };
 
+/* Which jobs a resource at a banned site still takes. */
+enum jm_ban {
+    JM_NOT_BANNED,
+    JM_ONLY_TESTS,       /* a pilot: those of the type Test, or of none */
+    JM_ONLY_NAMED_TESTS, /* a queue of version 8: those of the type Test that name the site */
+};
+#define JM_BANNED "its site is banned"
+
 struct jm_description {
     struct jm_version version;
     const char *fault; /* why it gets no job at all, or NULL */
     const struct jm_director_fault *director_faults;
-    bool only_if_named; /* version 8 at a banned site: a job with a type must name the site */
+    enum jm_ban ban;
 
     /* What it takes; an empty list takes all. */
     struct jm_list vos, groups, owners, setups, job_ids, sites, ces, platforms, job_types;
@@ -57,8 +65,8 @@ void jm_description_finish(struct jm_description *description, struct jm_grid *g
 void jm_description_add(const struct jm_description *description, struct jm_list *list,
                         const char *value, struct jm_arena *arena);
 
-/* The job types of a resource at a banned site. */
-struct jm_list jm_test_jobs_only(void);
+/* Put it at a banned site, which overrides the job types that it states. */
+void jm_description_ban(struct jm_description *description, enum jm_ban ban);
 
 /* The largest N for which it has the tags "<N>GB" and "<N>Processors"; 0 if it has none. */
 int64_t jm_description_gb(const struct jm_description *description);
@@ -66,6 +74,9 @@ int64_t jm_description_cores(const struct jm_description *description);
 
 /* Whether it has TAG: listed, made of its figures, or by a wildcard. */
 bool jm_description_has_tag(const struct jm_description *description, const char *tag);
+
+/* Whether the next can give a reason for any job. */
+bool jm_description_may_be_faulty(const struct jm_description *description);
 
 /* Why it takes no job like JOB whatever that asks for, or NULL. */
 const char *jm_description_fault(const struct jm_description *description,

@@ -60,18 +60,15 @@ static void add_host(struct jm_grid *grid, const char *platform, const char *hos
 static void list_platforms(struct jm_grid *grid)
 {
     const struct jm_cfg *computing = jm_cfg_at(grid->root, "Resources/Computing");
-    struct jm_buf unspaced = {0};
 
     JM_EACH_OPTION (host, jm_cfg_section(computing, "OSCompatibility")) {
         struct jm_list guests = {0};
-        unspaced.n = 0;
-        jm_buf_replaced(&unspaced, jm_str_of(host->value), " ", jm_str_of(""));
-        jm_list_split(&guests, &grid->arena, jm_buf_str(&unspaced));
+        jm_list_split(&guests, &grid->arena,
+                      jm_str_of(jm_without_blanks(host->value, &grid->arena)));
         add_host(grid, host->name, host->name);
         for (size_t i = 0; i < guests.count; i++)
             add_host(grid, guests.items[i], host->name);
     }
-    jm_buf_release(&unspaced);
     if ((grid->aliases = jm_cfg_section(computing, "GridPP_NodeCompatibility")))
         jm_list_add_once(&grid->platforms, &grid->arena, ANY_PLATFORM);
 }

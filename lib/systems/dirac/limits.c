@@ -90,24 +90,29 @@ static void read_segments(struct jm_grid *grid, struct jm_limits *limits)
     limits->segment_count = sound ? items.count : JM_LENGTH(shipped_segments);
 }
 
-static struct jm_list job_types(struct jm_grid *grid, const char *vo)
+static struct jm_list allowed_job_types(struct jm_grid *grid, const char *vo)
 {
-    const char *choices = jm_grid_operation(grid, vo, DESCRIPTION, "ChoicesJobType");
     const char *allowed = jm_grid_operation(grid, vo, DESCRIPTION, "AllowedJobTypes");
     const char *more = jm_grid_operation(grid, vo, "Transformations", "DataProcessing");
     struct jm_list types = {0};
 
-    jm_list_split(&types, &grid->arena, jm_str_of(choices));
-    if (!types.count) {
-        jm_list_split(&types, &grid->arena, jm_str_of(allowed ? allowed : "User, Test, Hospital"));
-        jm_list_split(&types, &grid->arena, jm_str_of(more));
-    }
-    if (vo && !jm_grid_is_8(grid)) {
-        struct jm_list general = job_types(grid, NULL);
-        for (size_t i = types.count; i--;)
-            if (!jm_list_has(&general, types.items[i]))
-                jm_list_remove(&types, i);
-    }
+    jm_list_split(&types, &grid->arena, jm_str_of(allowed ? allowed : "User, Test, Hospital"));
+    jm_list_split(&types, &grid->arena, jm_str_of(more));
+    return types;
+}
+
+/* The VO's choices replace its allowed types. Version 9 first checks those of no VO. */
+static struct jm_list job_types(struct jm_grid *grid, const char *vo)
+{
+    struct jm_list types = {0}, general = allowed_job_types(grid, NULL);
+
+    jm_list_split(&types, &grid->arena,
+                  jm_str_of(jm_grid_operation(grid, vo, DESCRIPTION, "ChoicesJobType")));
+    if (!types.count)
+        types = allowed_job_types(grid, vo);
+    for (size_t i = types.count; !jm_grid_is_8(grid) && i--;)
+        if (!jm_list_has(&general, types.items[i]))
+            jm_list_remove(&types, i);
     return types;
 }
 

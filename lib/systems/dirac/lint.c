@@ -43,13 +43,12 @@ static void hide_faulty(struct jm_jdl_lint *lint, size_t first_finding)
     }
 }
 
-/* A parameter may bring in a comma. One that is a list is DIRAC's own way to pass files. */
+/* A parameter may bring in what DIRAC garbles. */
 static void check_filled_in(struct jm_jdl_lint *lint)
 {
     for (enum jm_attribute_id id = 0; id < JM_ATTR_UNKNOWN; id++) {
         const struct jm_statement *statement = jm_lint_get(lint, id);
-        if (statement && jm_attributes[id].type == JM_TYPE_TEXT &&
-            !jm_str_chr(statement->value.text, '{'))
+        if (statement && !statement->holds_list && !(jm_attributes[id].flags & JM_SEQUENCE))
             jm_jdl_flag_garbled(lint->jdl, statement);
     }
 }

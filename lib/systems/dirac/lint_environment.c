@@ -68,7 +68,6 @@ static void check_environment(struct jm_jdl_lint *lint)
 
 void jm_lint_environment(struct jm_jdl_lint *lint)
 {
-
     check_variables(lint, JM_ATTR_Executable);
     check_variables(lint, JM_ATTR_Arguments);
 

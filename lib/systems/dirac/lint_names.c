@@ -70,6 +70,16 @@ static void check_known(struct jm_jdl_lint *lint, const struct jm_statement *sta
                     attribute->name, jm_attributes[statement->id - 1].name);
 }
 
+/* DIRAC's API writes NAME = %(NAME)s for each sequence. */
+static bool echoes_sequence(const struct jm_jdl_lint *lint, const struct jm_statement *statement)
+{
+    struct jm_str text = statement->value.text;
+
+    return lint->set.parametric && text.n == statement->name.n + strlen("%()s") &&
+           jm_placeholder_length(text) == text.n &&
+           jm_str_same((struct jm_str){text.p + 2, statement->name.n}, statement->name);
+}
+
 void jm_lint_names(struct jm_jdl_lint *lint)
 {
     struct jm_list names = {0};
@@ -77,7 +87,7 @@ void jm_lint_names(struct jm_jdl_lint *lint)
 
     for (size_t i = 0; i < lint->jdl->count; i++) {
         const struct jm_statement *statement = &lint->jdl->statements[i];
-        if (statement->superseded || statement->faulty)
+        if (statement->superseded || statement->faulty || echoes_sequence(lint, statement))
             continue;
         if (statement->id != JM_ATTR_UNKNOWN) {
             check_known(lint, statement);

@@ -69,7 +69,6 @@ static void check_output_path(struct jm_jdl_lint *lint)
 
 void jm_lint_output(struct jm_jdl_lint *lint)
 {
-
     check_stream(lint, JM_ATTR_StdOutput, lint->job.std_out);
     if (!lint->job.std_out || !lint->job.std_err ||
         strcmp(lint->job.std_out, lint->job.std_err) != 0)

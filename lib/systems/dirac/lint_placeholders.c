@@ -15,6 +15,11 @@ static bool is_in_date_format(struct jm_str text, const char *at)
     return jm_str_find(word, "+%") || jm_str_find(word, "+'%");
 }
 
+static bool stands_still(const struct jm_sequence *sequence)
+{
+    return !sequence->list && !sequence->terms[JM_STEP] && !sequence->terms[JM_FACTOR];
+}
+
 static void check_sequence(struct jm_jdl_lint *lint, const struct jm_sequence *sequence,
                            struct jm_str placeholder)
 {
@@ -22,8 +27,7 @@ static void check_sequence(struct jm_jdl_lint *lint, const struct jm_sequence *s
     const struct jm_statement *start = sequence->terms[JM_START];
     const char *name = jm_jdl_brief(jdl, placeholder);
 
-    if (sequence->list || sequence->terms[JM_STEP] || sequence->terms[JM_FACTOR] ||
-        lint->set.count < 2)
+    if (!stands_still(sequence) || lint->set.count < 2)
         return;
     jdl->source.repeating = true;
     jm_jdl_flag(jdl, JM_RULE_PARAMETER_STEP, (start ? start : jdl->known[JM_ATTR_Parameters])->name,
@@ -111,6 +115,25 @@ static void check_count(struct jm_jdl_lint *lint)
                     "to DIRAC this is the number of jobs, not the end value as in gLite");
 }
 
+/* Whether STATEMENT makes the jobs do different work. Names and outputs do not. */
+static bool tells_jobs_apart(const struct jm_jdl_lint *lint, const struct jm_statement *statement)
+{
+    struct jm_str rest = statement->value.span;
+
+    if (jm_attributes[statement->id].flags & JM_LABEL)
+        return false;
+    for (const char *at; (at = jm_str_chr(rest, '%')); rest = jm_str_after(rest, 1)) {
+        rest = jm_str_range(at, jm_str_end(rest));
+        struct jm_str placeholder = {at, jm_placeholder_length(rest)};
+        const struct jm_sequence *sequence =
+            placeholder.n ? jm_set_sequence(&lint->set, placeholder) : NULL;
+        if (jm_str_starts(rest, "%n") || jm_str_starts(rest, "%j") ||
+            (sequence && !stands_still(sequence)))
+            return true;
+    }
+    return false;
+}
+
 void jm_lint_placeholders(struct jm_jdl_lint *lint)
 {
     struct jm_jdl *jdl = lint->jdl;
@@ -120,8 +143,16 @@ void jm_lint_placeholders(struct jm_jdl_lint *lint)
     if (!lint->set.count || lint->hides[JM_ATTR_Parameters] ||
         (!jm_str_chr(jdl->source.text, '%') && !underscore))
         return;
-    for (size_t i = 0; i < jdl->count; i++)
-        if (!jdl->statements[i].superseded &&
-            !(jm_attributes[jdl->statements[i].id].flags & JM_SEQUENCE))
-            check_statement(lint, &jdl->statements[i]);
+    size_t first = jdl->source.finding_count;
+    bool are_alike = lint->set.count > 1;
+    for (const struct jm_statement *each = jdl->statements; each < jdl->statements + jdl->count;
+         each++) {
+        if (each->superseded || jm_attributes[each->id].flags & JM_SEQUENCE)
+            continue;
+        check_statement(lint, each);
+        are_alike = are_alike && !tells_jobs_apart(lint, each);
+    }
+    /* The whole set then does one job's work, many times over. */
+    for (size_t i = first; are_alike && i < jdl->source.finding_count; i++)
+        jdl->source.findings[i].severity = JM_ERROR;
 }

@@ -13,10 +13,16 @@ static void check_processors(struct jm_jdl_lint *lint)
     const struct jm_statement *max = jm_lint_get(lint, JM_ATTR_MaxNumberOfProcessors);
     struct jm_jdl *jdl = lint->jdl;
 
-    if (jdl->known[JM_ATTR_NumberOfProcessors] && (min || max))
-        jm_jdl_flag(jdl, JM_RULE_PROCESSORS, (min ? min : max)->name,
-                    "DIRAC ignores this, since NumberOfProcessors is given");
-    else if (max && !jdl->known[JM_ATTR_MinNumberOfProcessors] && lint->job.max_cpus > 1)
+    if (jdl->known[JM_ATTR_NumberOfProcessors]) {
+        /* DIRAC's own API repeats the number as a bound. */
+        const struct jm_statement *other =
+            min && jm_statement_integer(jdl, min) != lint->job.cpus ? min : max;
+        if (other && jm_statement_integer(jdl, other) != lint->job.cpus)
+            jm_jdl_flag(jdl, JM_RULE_PROCESSORS, other->name,
+                        "DIRAC ignores this, since NumberOfProcessors is given");
+        return;
+    }
+    if (max && !jdl->known[JM_ATTR_MinNumberOfProcessors] && lint->job.max_cpus > 1)
         jm_jdl_flag(jdl, JM_RULE_PROCESSORS, max->name,
                     "a maximum alone asks for nothing, so the job may get one core")
             ->help = "write NumberOfProcessors, or add MinNumberOfProcessors";
@@ -80,7 +86,8 @@ static void flag_processor_tag(struct jm_jdl_lint *lint, const struct jm_value *
                   : jm_jdl_flag(lint->jdl, JM_RULE_PROCESSOR_TAG, tag->span,
                                 "DIRAC makes the tag %s itself, from an attribute", name);
 
-    if (!conflicts && (cpus > 1 || lint->job.whole_node))
+    /* These are the tags that setTag() of DIRAC's API is meant for. */
+    if (!conflicts)
         finding->severity = JM_NOTE;
     finding->help = count
                         ? jm_arena_printf(lint->jdl->arena,

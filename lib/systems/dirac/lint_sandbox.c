@@ -83,19 +83,36 @@ static void flag_missing(struct jm_jdl_lint *lint, const struct jm_value *item, 
             jdl->arena, "paths start at the current directory: run from %.*s", folder, lint->path);
 }
 
-/* The client deletes a comma that no quote or blank follows. */
+/* The client deletes the commas and quotes between two names, unless they are exactly "," with no
+ * blank. GAP is what stands there. */
+static bool joins_names(struct jm_str gap)
+{
+    char kept[sizeof "\",\"!"] = "";
+    size_t length = 0;
+
+    for (size_t i = 0; i < gap.n; i++) {
+        if (!strchr("\",\r\n", gap.p[i]))
+            return false;
+        if (!jm_is_line_end(gap.p[i]) && length + 1 < sizeof kept)
+            kept[length++] = gap.p[i];
+    }
+    return strcmp(kept, "\",\"") != 0;
+}
+
 static bool flag_bare_comma(struct jm_jdl_lint *lint, const struct jm_value *list)
 {
     for (size_t i = 1; i < list->count; i++) {
-        const char *comma = jm_str_end(list->items[i - 1].text);
-        const char *next = list->items[i].text.p;
-        if (jm_value_span(list, (struct jm_str){comma, 1}).p != comma || *comma != ',' ||
-            comma + 1 + strspn(comma + 1, "\r\n") != next)
+        const struct jm_value *first = &list->items[i - 1], *second = &list->items[i];
+        if (jm_value_span(list, first->text).p != first->text.p ||
+            jm_value_span(list, second->text).p != second->text.p)
             continue;
-        struct jm_str span = {comma, 1};
-        jm_finding_fix(jm_jdl_flag(lint->jdl, JM_RULE_SANDBOX_COMMA, span,
+        struct jm_str gap = jm_str_range(jm_str_end(first->text), second->text.p);
+        if (!joins_names(gap))
+            continue;
+        jm_finding_fix(jm_jdl_flag(lint->jdl, JM_RULE_SANDBOX_COMMA,
+                                   (struct jm_str){jm_str_chr(gap, ','), 1},
                                    "DIRAC deletes this comma, and looks for one file"),
-                       (struct jm_str){next, 0}, " ")
+                       (struct jm_str){second->span.p, 0}, " ")
             ->help = "put a blank before the next name";
         return true;
     }
@@ -109,6 +126,19 @@ static bool is_filled_in(const struct jm_jdl_lint *lint, const struct jm_value *
     return lint->set.parametric &&
            (jm_value_span(list, item->span).p != item->span.p ||
             !jm_str_find(item->span, jm_arena_copy(lint->check.arena, item->text)));
+}
+
+/* If there is a file to upload, the client puts each item in quotes. */
+static void check_sublists(struct jm_jdl_lint *lint, const struct jm_statement *statement)
+{
+    for (size_t i = 0; i < statement->value.count; i++)
+        if (statement->value.items[i].kind == JM_BRACED &&
+            is_filled_in(lint, &statement->value, &statement->value.items[i])) {
+            jm_jdl_flag(lint->jdl, JM_RULE_PARAMETER_SANDBOX, statement->name,
+                        "DIRAC refuses a parameter that is a list beside a local file")
+                ->help = "give each file a sequence of its own, or let jm-submit send the set";
+            return;
+        }
 }
 
 static void check_size(struct jm_jdl_lint *lint, struct jm_str span, struct weight weight)
@@ -129,6 +159,7 @@ void jm_lint_sandbox(struct jm_jdl_lint *lint)
     struct jm_value list = jm_lint_items(lint, JM_ATTR_InputSandbox);
     struct weight weight = {0};
     struct jm_map arrivals = {0};
+    bool has_upload = false;
 
     if (!statement || flag_bare_comma(lint, &list))
         return;
@@ -145,7 +176,9 @@ void jm_lint_sandbox(struct jm_jdl_lint *lint)
         *earlier = path;
         if (jm_is_remote_file(item->text))
             continue;
-        if (is_filled_in(lint, &statement->value, item)) {
+        bool is_filled = is_filled_in(lint, &statement->value, item);
+        has_upload |= !is_filled;
+        if (is_filled) {
             jm_jdl_flag(lint->jdl, JM_RULE_PARAMETER_SANDBOX, statement->name,
                         "DIRAC does not upload local files that a parameter names")
                 ->help = "name them with LFN:, or let jm-submit send the set";
@@ -157,5 +190,7 @@ void jm_lint_sandbox(struct jm_jdl_lint *lint)
             flag_missing(lint, item, path);
         }
     }
+    if (has_upload)
+        check_sublists(lint, statement);
     check_size(lint, statement->name, weight);
 }

@@ -39,6 +39,15 @@ static void check_type(struct jm_jdl_lint *lint, const struct jm_statement *stat
     }
 }
 
+/* jm drops a list's empty items, so the check cannot see them. */
+static void check_empty_sites(struct jm_jdl_lint *lint)
+{
+    const struct jm_statement *statement = jm_lint_get(lint, JM_ATTR_Site);
+
+    if (statement && !lint->check.is_8 && jm_value_has_empty_item(&statement->value))
+        jm_dirac_flag_empty_site(&lint->check)->effect = JM_AVOIDED;
+}
+
 void jm_lint_values(struct jm_jdl_lint *lint)
 {
     for (size_t i = 0; i < lint->jdl->count; i++) {
@@ -47,4 +56,5 @@ void jm_lint_values(struct jm_jdl_lint *lint)
             check_type(lint, statement);
     }
     check_work(lint);
+    check_empty_sites(lint);
 }

@@ -26,6 +26,8 @@ static void check_submitter(struct jm_dirac_check *check)
     const char *asked = check->job->vo, *group = check->job->group;
     struct jm_finding *finding = NULL;
 
+    if (asked && !*asked)
+        asked = NULL;
     /* DIRAC replaces a group that is not the submitter's. */
     if (!group || (grid->groups.count && !jm_grid_group(grid, group)))
         group = grid->group;

@@ -29,11 +29,11 @@ static json_t *logged_value(struct jm_arena *arena, const char *key, struct jm_s
     struct jm_list items = {0};
     int64_t number;
 
-    if (jm_commas_hold("OwnerGroup,JobType,Tag,RequiredTag,Site,GridCE,Platform", key)) {
+    if (jm_commas_hold("OwnerGroup,JobType,Tag,RequiredTag,GridCE,Platform", key)) {
         jm_list_split(&items, arena, text);
         return jm_json_array(&items);
     }
-    if (jm_str_int(text, &number))
+    if (jm_str_int(text, &number) && strcmp(key, "Site") != 0)
         return json_integer(number);
     return jm_json_text(jm_arena_copy(arena, text));
 }

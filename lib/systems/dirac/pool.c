@@ -84,7 +84,7 @@ struct jm_offer jm_dirac_offer(const struct jm_description *description, struct 
             jm_list_add(&offer.of[JM_CHECK_RUNNING_LIMIT].names, arena, closed->items[i]);
     JM_EACH_CHECK (check, ~JM_AMOUNT_CHECKS & JM_ALL_CHECKS & ~JM_CHECK_BIT(TAGS))
         offer.takes_any |= (unsigned)!offer.of[check].names.count << check;
-    if (description->fault || description->director_faults || description->only_if_named)
+    if (jm_description_may_be_faulty(description))
         offer.takes_any &= ~JM_CHECK_BIT(STATE);
     return offer;
 }

@@ -7,7 +7,7 @@
 #define CE_TYPES "AREX,Cloud,HTCondorCE,InProcess,Local,Pool,SSH,SSHBatch,Singularity"
 #define OLD_CE_TYPES "ARC,ARC6,BOINC,CREAM"
 
-enum { SI00_IN_DB12 = 250, SHIPPED_MARGIN_S = 300 };
+enum { SHIPPED_MARGIN_S = 300 };
 
 /* Where a queue's options come from, the one that wins first. */
 enum { QUEUE, CE, CES, TYPE, DEFAULTS, LAYERS };
@@ -25,9 +25,11 @@ static const struct jm_cfg *option_in(const struct reading *r, int first, int la
     const struct jm_cfg *option = NULL;
 
     for (int layer = first; layer <= last && !option; layer++) {
-        if (layer >= TYPE && strcmp(name, "Platform") == 0)
-            option = jm_cfg_option(r->layers[layer], "Architecture");
-        option = option ? option : jm_cfg_option(r->layers[layer], name);
+        /* In either of the last two layers, an Architecture beats a Platform. */
+        if (layer == TYPE && strcmp(name, "Platform") == 0)
+            option = option_in(r, TYPE, last, "Architecture");
+        if (!option)
+            option = jm_cfg_option(r->layers[layer], name);
     }
     return option;
 }
@@ -78,14 +80,53 @@ static int64_t integer_of(const char *text)
     return text && jm_jdl_integer(jm_str_of(text), &value) ? value : JM_UNSET;
 }
 
+/* Version 9 reads CEDefaults as Python does, so there 4000.0 will do too. */
+static int64_t figure_of(const struct reading *r, const struct jm_cfg *option)
+{
+    int64_t value = integer_of(option ? option->value : NULL);
+    double real;
+
+    if (value == JM_UNSET && option && option->parent == r->layers[DEFAULTS] &&
+        !jm_grid_is_8(r->grid) && jm_str_double(jm_str_of(option->value), &real) &&
+        fabs(real) < 1e18)
+        return (int64_t)real;
+    return value;
+}
+
+static int64_t usual_figure(const struct reading *r, const char *name)
+{
+    return figure_of(r, option_in(r, DEFAULTS, DEFAULTS, name));
+}
+
 static int64_t read_integer(struct reading *r, const char *name)
 {
     const struct jm_cfg *option = option_in(r, QUEUE, DEFAULTS, name);
-    int64_t value = integer_of(option ? option->value : NULL);
+    int64_t value = figure_of(r, option);
 
     if (option && value == JM_UNSET)
         drop(r, option, "its %s '%s' is not a whole number", name, option->value);
     return value;
+}
+
+/* These play no part in matching, yet can keep all pilots away. */
+static void check_other_figures(struct reading *r)
+{
+    static const char *const slots[] = {"MaxTotalJobs", "MaxWaitingJobs"};
+    const struct jm_cfg *ratio = option_in(r, QUEUE, DEFAULTS, "WaitingToRunningRatio");
+
+    read_integer(r, "NumberOfPayloadProcessors");
+    if (!jm_grid_is_8(r->grid))
+        read_integer(r, "NumberOfGPUs");
+    if (ratio && !jm_str_double(jm_str_of(ratio->value), &(double){0}))
+        drop(r, ratio, "its %s '%s' is not a number", ratio->name, ratio->value);
+    for (size_t i = 0; i < JM_LENGTH(slots); i++) {
+        const struct jm_cfg *option = option_in(r, QUEUE, DEFAULTS, slots[i]);
+        int64_t count = figure_of(r, option);
+        if (count == JM_UNSET || count > 0)
+            continue;
+        r->queue->is_drained |= !r->queue->advertised.fault;
+        drop(r, option, "it is drained (%s = %s)", slots[i], option->value);
+    }
 }
 
 static void read_vos(struct reading *r)
@@ -117,7 +158,8 @@ static void stop_all(struct reading *r, const struct jm_cfg *cause, const char *
 static void check_type(struct reading *r)
 {
     const struct jm_cfg *type = option_in(r, CE, CES, "CEType");
-    const char *dash = strchr(r->queue->section->name, '-');
+    const struct jm_cfg *renamed = option_in(r, QUEUE, CES, "CEQueueName");
+    const char *dash = strchr(renamed ? renamed->value : r->queue->section->name, '-');
 
     if (!type)
         stop_all(r, r->queue->ce, "its CE has no CEType");
@@ -125,13 +167,13 @@ static void check_type(struct reading *r)
              !(jm_grid_is_8(r->grid) && jm_commas_hold(OLD_CE_TYPES, type->value)))
         drop(r, type, "DIRAC %d has no CEType '%s'", r->grid->version.major, type->value);
     else if (strcmp(type->value, "AREX") == 0 && !(dash && strchr(dash + 1, '-')))
-        drop(r, NULL, "the name of an AREX queue needs two dashes, as in nordugrid-SLURM-long");
+        drop(r, renamed, "the name of an AREX queue needs two dashes, as in nordugrid-SLURM-long");
 }
 
 int64_t jm_queue_work(double minutes, double si00)
 {
     /* The order of the products shows in the result: 1440 minutes at 250 are 86399. */
-    double work = 60.0 / SI00_IN_DB12 * fmax(0, fmin(minutes, JM_MOST_QUEUE_MINUTES)) * si00;
+    double work = 60.0 / JM_SI00_IN_DB12 * fmax(0, fmin(minutes, JM_MOST_QUEUE_MINUTES)) * si00;
 
     return (int64_t)fmax(-1e18, fmin(work, 1e18));
 }
@@ -144,7 +186,7 @@ static void read_time(struct reading *r)
     double minutes, si00 = 0;
     bool has_speed = jm_str_double(jm_str_of(value_in(r, QUEUE, CES, "SI00")), &si00);
 
-    advertised->power = has_speed && si00 > 0 ? si00 / SI00_IN_DB12 : 0;
+    advertised->power = has_speed && si00 > 0 ? si00 / JM_SI00_IN_DB12 : 0;
     if (!limit || !speed)
         advertised->cpu_time = read_integer(r, "CPUTime");
     else if (!has_speed)
@@ -158,20 +200,20 @@ static void read_time(struct reading *r)
 static void read_size(struct reading *r)
 {
     struct jm_description *advertised = &r->queue->advertised;
-    const char *usual_ram = value_in(r, DEFAULTS, DEFAULTS, "MaxRAM");
+    int64_t usual_ram = usual_figure(r, "MaxRAM");
 
     advertised->max_ram = read_integer(r, "MaxRAM");
     advertised->processors = read_integer(r, "NumberOfProcessors");
     if (jm_grid_is_8(r->grid))
         return;
-    if (!advertised->max_ram && usual_ram && !option_in(r, QUEUE, CES, "MaxRAM"))
+    if (!advertised->max_ram && option_in(r, DEFAULTS, DEFAULTS, "MaxRAM") &&
+        !option_in(r, QUEUE, CES, "MaxRAM"))
         drop(r, option_in(r, TYPE, DEFAULTS, "MaxRAM"),
              "DIRAC 9 fails on a MaxRAM of 0 that comes from /Resources/Computing");
     if (!advertised->max_ram || advertised->max_ram == JM_UNSET)
-        advertised->max_ram = JM_MAX(integer_of(usual_ram), 0);
+        advertised->max_ram = usual_ram == JM_UNSET ? 0 : usual_ram;
     if (!advertised->processors)
-        advertised->processors =
-            JM_MAX(integer_of(value_in(r, DEFAULTS, DEFAULTS, "NumberOfProcessors")), 1);
+        advertised->processors = JM_MAX(usual_figure(r, "NumberOfProcessors"), 1);
 }
 
 /* What the queue and its pilots share, of the options in the layers up to LAST. */
@@ -245,15 +287,15 @@ static void describe_advertised(struct reading *r, bool banned)
     read_names(r, advertised, DEFAULTS);
     if (advertised->cpu_time == JM_UNSET)
         drop(r, NULL, "it has no CPUTime: give the queue itself both maxCPUTime and SI00");
+    check_other_figures(r);
     if (jm_grid_is_8(r->grid))
         advertised->groups = r->grid->user_groups;
-    else
-        jm_description_add(advertised, &advertised->owners, value_in(r, QUEUE, DEFAULTS, "Owner"),
-                           r->arena);
+    jm_description_add(advertised, &advertised->owners,
+                       value_in(r, QUEUE, DEFAULTS, jm_grid_owner_key(r->grid)), r->arena);
     if (banned && !jm_grid_is_8(r->grid))
-        drop(r, NULL, "its site is banned");
-    if ((advertised->only_if_named = banned))
-        advertised->job_types = jm_test_jobs_only();
+        drop(r, NULL, JM_BANNED);
+    if (banned)
+        jm_description_ban(advertised, JM_ONLY_NAMED_TESTS);
 }
 
 /* The first of the COUNT options that is a number above 0, else OTHERWISE. */
@@ -320,14 +362,14 @@ void jm_queue_describe(struct jm_queue *queue, struct jm_grid *grid,
     jm_description_init(&queue->advertised, grid);
     jm_description_init(&queue->pilot, grid);
     queue->cause = NULL;
-    queue->stops_all = false;
+    queue->stops_all = queue->is_drained = false;
     describe_advertised(&r, banned);
     describe_pilot(&r);
     read_platform(&r, circumstances->check_platform);
     jm_description_finish(&queue->advertised, grid, NULL, arena);
     jm_description_finish(&queue->pilot, grid, grid->vo, arena);
     if (banned)
-        queue->pilot.job_types = jm_test_jobs_only();
+        jm_description_ban(&queue->pilot, JM_ONLY_TESTS);
     if (queue->advertised.fault) /* then there are no pilots */
         queue->pilot.fault = queue->advertised.fault;
     queue->advertised.director_faults = queue->pilot.director_faults = director_faults;
@@ -352,6 +394,32 @@ static void spread_director_faults(struct jm_queues queues, struct jm_arena *are
     for (size_t i = 0; director_faults && i < queues.count; i++)
         queues.items[i].advertised.director_faults = queues.items[i].pilot.director_faults =
             director_faults;
+}
+
+/* The SiteDirector knows a queue by its CE and its name, so a later one takes an earlier one's
+ * place for the VOs that it serves. */
+static void hide_repeats(struct jm_queues queues, struct jm_arena *arena)
+{
+    struct jm_map later = {0};
+
+    for (size_t i = queues.count; i--;) {
+        struct jm_queue *queue = &queues.items[i];
+        void **slot =
+            jm_map_slot(&later, arena, jm_str_of(queue->name + strlen(queue->site->name)));
+
+        queue->repeat = *slot;
+        *slot = queue;
+        for (const struct jm_queue *repeat = queue->repeat; repeat; repeat = repeat->repeat) {
+            struct jm_director_fault *fault = jm_arena_alloc(arena, sizeof *fault);
+            *fault = (struct jm_director_fault){
+                repeat->advertised.vos,
+                jm_arena_printf(arena, "%s, further down, takes its place", repeat->name),
+                queue->advertised.director_faults};
+            queue->advertised.director_faults = queue->pilot.director_faults = fault;
+            if (!fault->vos.count)
+                break;
+        }
+    }
 }
 
 /* Count the queues, and fill in their places if there is room for them. */
@@ -382,5 +450,6 @@ struct jm_queues jm_queues_of(struct jm_grid *grid, const struct jm_circumstance
         jm_queue_describe(queue, grid, circumstances, &grid->arena);
     }
     spread_director_faults(queues, &grid->arena);
+    hide_repeats(queues, &grid->arena);
     return queues;
 }

@@ -9,6 +9,8 @@
 /* The longest maxCPUTime that counts, in minutes. */
 enum { JM_MOST_QUEUE_MINUTES = 1080000 };
 
+enum { JM_SI00_IN_DB12 = 250 };
+
 /* What the configuration does not hold. */
 struct jm_circumstances {
     struct jm_list banned; /* sites */
@@ -19,10 +21,12 @@ struct jm_queue {
     const char *name; /* SITE/CE/QUEUE */
     struct jm_cfg *site, *ce, *section;
     struct jm_description advertised; /* decides whether a pilot is sent */
-    struct jm_description pilot; /* decides which jobs it may be given, as far as one can tell */
-    const struct jm_cfg *cause;  /* the option or section behind advertised.fault, if any */
-    bool stops_all;              /* that fault stops the whole SiteDirector */
-    bool in_process;             /* version 9's pilots then offer one core and no memory */
+    struct jm_description pilot;   /* decides which jobs it may be given, as far as one can tell */
+    const struct jm_cfg *cause;    /* the option or section behind advertised.fault, if any */
+    bool stops_all;                /* that fault stops the whole SiteDirector */
+    bool is_drained;               /* that fault is its administrator's will */
+    const struct jm_queue *repeat; /* the next with its CE and name, at another site; or NULL */
+    bool in_process;               /* version 9's pilots then offer one core and no memory */
 };
 
 struct jm_queues {

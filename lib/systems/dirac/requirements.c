@@ -224,6 +224,17 @@ static void check_any_site(struct jm_dirac_check *check, const char *any, size_t
                       "DIRAC drops ANY from a list, so only the other sites count");
 }
 
+struct jm_finding *jm_dirac_flag_empty_site(struct jm_dirac_check *check)
+{
+    struct jm_finding *finding =
+        jm_dirac_flag(check, JM_RULE_SITE_NAME, JM_ATTR_Site, NULL,
+                      "DIRAC 9 refuses an empty item in Site as an unknown site");
+
+    finding->severity = JM_ERROR;
+    finding->help = "remove the extra comma or quotes";
+    return finding;
+}
+
 static void read_sites(struct jm_dirac_check *check)
 {
     struct jm_list asked = list_of(check, &check->job->sites, JM_ATTR_Site);
@@ -237,6 +248,11 @@ static void read_sites(struct jm_dirac_check *check)
     for (size_t i = 0; i < asked.count; i++) {
         const char *site = asked.items[i];
 
+        if (!*site) {
+            if (!check->is_8)
+                jm_dirac_flag_empty_site(check);
+            continue;
+        }
         if (strcasecmp(site, "ANY") == 0) {
             check_any_site(check, site, asked.count);
             continue;
@@ -317,6 +333,8 @@ static void read_platforms(struct jm_dirac_check *check)
     const struct jm_grid *grid = check->grid;
     struct jm_list asked = list_of(check, &check->job->platforms, JM_ATTR_Platform), hosts = {0};
 
+    for (size_t i = 0; grid->name && i < asked.count; i++)
+        asked.items[i] = jm_without_blanks(asked.items[i], check->arena);
     check_choice(check, &asked,
                  (struct choice){JM_ATTR_Platform, JM_RULE_UNKNOWN_PLATFORM, "platform",
                                  "DIRAC refuses the job", grid->name ? &grid->platforms : NULL});
@@ -364,6 +382,9 @@ static void read_job_types(struct jm_dirac_check *check)
     if (!check->is_8 && (pair || type) && (types->count != 1 || (pair && pair->is_list)))
         jm_dirac_flag(check, JM_RULE_JOB_TYPE, JM_ATTR_JobType, NULL,
                       "DIRAC 9 takes exactly one JobType, with no braces");
+    else if (!check->is_8 && type && strcmp(type, types->items[0]) != 0)
+        jm_dirac_flag(check, JM_RULE_JOB_TYPE, JM_ATTR_JobType, NULL,
+                      "DIRAC 9 refuses a JobType with a blank or a comma at its start or end");
     for (size_t i = 0; i < types->count; i++)
         if (!jm_list_has(&check->queued.limits->job_types, types->items[i]))
             flag_job_type(check, types->items[i]);
@@ -474,8 +495,9 @@ void jm_dirac_check_requirements(struct jm_dirac_check *check, struct jm_ram ram
     struct jm_requirements *queued = &check->queued;
 
     queued->owner = owner_of(check);
+    /* Version 8 means to share jobs too, but never finds the group. */
     queued->shares_jobs =
-        queued->owner && jm_grid_group_is(check->grid, queued->group, "JobSharing");
+        !check->is_8 && queued->owner && jm_grid_group_is(check->grid, queued->group, "JobSharing");
     read_work(check);
     read_job_types(check);
     read_sites(check);
@@ -494,7 +516,7 @@ int jm_dirac_check(struct jm_dirac_check *check, struct jm_grid *grid, const str
     jm_dirac_check_start(check, grid, job, least, arena);
     if (jm_jdl_check_request(job, err) < 0 || jm_ram_of_job(job, grid->version, &ram, err) < 0)
         return -1;
-    if (!check->queued.vo && !job->vo && grid->vos.count)
+    if (!check->queued.vo && !(job->vo && *job->vo) && grid->vos.count)
         return jm_fail(err, JM_NO, "the job names no VO, and the grid has several: give --vo (%s)",
                        jm_list_brief(&grid->vos, arena, 8));
     jm_dirac_check_payload(check);
@@ -566,5 +588,8 @@ void jm_requirements_key(struct jm_grid *grid, const struct jm_job *job, struct 
     key_text(key, NULL);
     for (size_t i = 0; i < job->ignore.count; i++)
         key_pair(key, &job->ignore.items[i]);
+    key_text(key, NULL);
+    for (size_t i = 0; i < job->spellings.count; i++)
+        key_pair(key, &job->spellings.items[i]);
     key_text(key, NULL);
 }

@@ -49,6 +49,7 @@ static void warn_of_idle_pilots(struct jm_match_result *result, jm_bits *taken)
     JM_EACH_CHECK (check, failures)
         jm_list_add(&reasons, result->arena,
                     jm_words_of_failure(pool, pilot, &result->need, check, result->arena));
+    result->is_stranded |= !any_takes;
     bool runner = queue->in_process && failures & (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES));
     warn(result, "%sthe pilots that it draws to %s cannot be given it%s, because of %s%s",
          any_takes ? "" : "it may wait for ever: ", queues,
@@ -82,11 +83,13 @@ static void warn_of_untagged_queues(struct jm_match_result *result)
             continue;
         struct jm_offer offer = jm_dirac_offer(&untagged->advertised, result->arena);
         if (jm_offer_passes(&offer, &result->need, JM_CHECK_VO) &&
-            !jm_offer_passes(&offer, &result->need, check))
+            !jm_offer_passes(&offer, &result->need, check)) {
+            result->is_stranded = true;
             warn(result,
                  "while no job of another kind waits, no pilot is sent at all, since %s has over "
                  "%d %s",
                  untagged->name, JM_MOST_TAGGED, check == JM_CHECK_MEMORY ? "GB" : "cores");
+        }
     }
 }
 

@@ -59,7 +59,8 @@ static int write_job(const struct jm_target *target, struct jm_job job, const ch
         if (jm_is_remote_file(jm_str_of(item)))
             jm_list_add(&items, arena, item);
         else if (!jm_is_remote_file(jm_str_of(name)) &&
-                 !jm_jdl_garbling(JM_ATTR_InputSandbox, jm_str_of(name), true, NULL, NULL).rule)
+                 !jm_jdl_garbling(JM_ATTR_InputSandbox, jm_str_of(name), JM_IN_ITEM, NULL, NULL)
+                      .rule)
             jm_list_add(&items, arena, name);
     }
     if (upload)
