@@ -58,18 +58,10 @@ static inline struct jm_str jm_str_after(struct jm_str s, size_t n)
     return (struct jm_str){n ? s.p + n : s.p, s.n - n};
 }
 
-/* This also tells the static analyser that only empty text lacks a pointer. */
-static inline bool jm_str_has_bytes(struct jm_str s)
-{
-    if (s.n && !s.p)
-        __builtin_unreachable();
-    return s.n;
-}
-
 static inline bool jm_str_same(struct jm_str a, struct jm_str b)
 {
-    return a.n == b.n &&
-           (!jm_str_has_bytes(a) || !jm_str_has_bytes(b) || memcmp(a.p, b.p, a.n) == 0);
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): only empty text lacks a pointer */
+    return a.n == b.n && (a.n == 0 || memcmp(a.p, b.p, a.n) == 0);
 }
 
 static inline bool jm_str_is(struct jm_str s, const char *text)
@@ -95,7 +87,8 @@ static inline bool jm_str_ends(struct jm_str s, const char *suffix)
 /* Where C, or NEEDLE, first stands in S; else NULL. */
 static inline const char *jm_str_chr(struct jm_str s, char c)
 {
-    return jm_str_has_bytes(s) ? memchr(s.p, c, s.n) : NULL;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): as above */
+    return s.n ? memchr(s.p, c, s.n) : NULL;
 }
 
 static inline const char *jm_str_find(struct jm_str s, const char *needle)

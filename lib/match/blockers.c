@@ -92,13 +92,25 @@ static int widest_first(const void *a, const void *b)
     return (int)first->check - (int)second->check;
 }
 
-static void count(struct tally *tally, const struct jm_offer *offer, enum jm_criterion check,
-                  int missed)
+/* Count the resource at PLACE, whose nearest offer fails CHECK and has MISSED so much in all. */
+static void count(const struct jm_match_result *result, struct tally *tally, size_t place,
+                  enum jm_criterion check, int missed)
 {
+    const struct jm_resource *resource = &result->pool->resources[place];
+    const struct jm_offer *offers = result->pool->index.offers,
+                          *offer = &offers[result->nearest[place]];
+
     if (!tally->stops++ || missed < tally->fewest ||
         (missed == tally->fewest && jm_offer_exceeds(offer, tally->nearest, check))) {
         tally->nearest = offer;
         tally->fewest = missed;
+    }
+    for (const struct jm_offer *other = resource->offers;
+         other < resource->offers + resource->offer_count; other++) {
+        if (!(result->failures[other - offers] >> check & 1))
+            return; /* only the checks together stop it */
+        if (jm_offer_exceeds(other, offer, check))
+            offer = other;
     }
     if (missed <= JM_CHECKS &&
         (!tally->open_stops++ || jm_offer_exceeds(offer, tally->best_open, check)))
@@ -126,7 +138,7 @@ void jm_result_find_blockers(struct jm_match_result *result)
         unsigned failures = result->failures[result->nearest[r]];
         int missed = misses(failures);
         JM_EACH_CHECK (check, failures)
-            count(&tallies[check], &result->pool->index.offers[result->nearest[r]], check, missed);
+            count(result, &tallies[check], r, check, missed);
         open += missed <= JM_CHECKS;
         fewest = JM_MIN(fewest, missed);
     }

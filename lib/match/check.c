@@ -34,10 +34,17 @@ size_t jm_offer_shared(const struct jm_offer *offer, const struct jm_list *part,
     return count;
 }
 
-static bool has_tags(const struct jm_offer *offer, const struct jm_list *tags)
+bool jm_offer_has_tag(const struct jm_offer *offer, enum jm_criterion check, const char *tag)
+{
+    return offer->rules ? offer->rules->has_tag(offer, tag)
+                        : jm_list_has(&offer->of[check].names, tag);
+}
+
+static bool has_tags(const struct jm_offer *offer, enum jm_criterion check,
+                     const struct jm_list *tags)
 {
     for (size_t i = 0; i < tags->count; i++)
-        if (!offer->rules->has_tag(offer, tags->items[i]))
+        if (!jm_offer_has_tag(offer, check, tags->items[i]))
             return false;
     return true;
 }
@@ -64,11 +71,10 @@ bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need,
         return offer->rules->passes(offer, need, check);
     case JM_CHECK_STATE:
         return !jm_offer_fault(offer, need);
-
     default:
         if (jm_criteria[check].kind == JM_ONE_OF)
             return !needed->count || jm_offer_shared(offer, needed, offered);
-        return needed->count ? has_tags(offer, needed)
+        return needed->count ? has_tags(offer, check, needed)
                              : need->of[check].amount <= offer->of[check].amount;
     }
 }

@@ -93,7 +93,7 @@ struct jm_offer {
     bool ignores_case;                /* in names */
     double power;                     /* the work of one second there; 0 if it is not known */
     const char *fault;                /* why it starts no job at all, or NULL */
-    const struct jm_own_rules *rules; /* needed only if it checks tags, owners or running limits */
+    const struct jm_own_rules *rules; /* needed only if it checks owners or running limits */
     const void *native;               /* for those rules */
     size_t resource;                  /* its place in the pool */
 };
@@ -101,6 +101,9 @@ struct jm_offer {
 /* The predicate. */
 bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need,
                      enum jm_criterion check);
+
+/* Whether OFFER has TAG, which a job needs for CHECK. */
+bool jm_offer_has_tag(const struct jm_offer *offer, enum jm_criterion check, const char *tag);
 
 /* The checks that NEED fails at OFFER. */
 unsigned jm_offer_failures(const struct jm_offer *offer, const struct jm_need *need);

@@ -95,7 +95,7 @@ struct jm_list jm_tags_lacking(const struct jm_offer *offer, const struct jm_nee
     struct jm_list lacking = {0};
 
     for (size_t i = 0; i < tags->count; i++)
-        if (!offer->rules->has_tag(offer, tags->items[i]))
+        if (!jm_offer_has_tag(offer, JM_CHECK_TAGS, tags->items[i]))
             jm_list_add(&lacking, arena, tags->items[i]);
     return lacking;
 }

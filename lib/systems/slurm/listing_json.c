@@ -62,7 +62,7 @@ static struct jm_str id_of(struct jm_listing *listing, const json_t *job, struct
     struct jm_slurm_id id = {
         .number = number_at(arena, job, "job_id"),
         .array = number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_ARRAY), ""),
-        .tasks = jm_slurm_json_text(job, JM_SLURM_JSON_WAITING_TASKS),
+        .tasks = jm_slurm_json_tasks(job, arena),
         .leader = number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_LEADER), ""),
         .offset = number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_OFFSET), ""),
     };

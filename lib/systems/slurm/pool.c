@@ -1,64 +1,63 @@
-#include "systems/slurm/pool.h"
+#include "systems/slurm/offer.h"
+
+#include <unistd.h>
 
 #include "base/units.h"
-#include "match/result.h"
-#include "systems/slurm/partition.h"
+#include "record/read.h"
 #include "systems/slurm/slurm.h"
 
 #define JOB_CHECKS (JM_AMOUNT_CHECKS | JM_CHECK_BIT(PLATFORM))
-#define SLURM_CHECKS (JOB_CHECKS | JM_CHECK_BIT(STATE))
+#define SLURM_CHECKS (JOB_CHECKS | JM_CHECK_BIT(TAGS) | JM_CHECK_BIT(STATE))
 #define LIMIT_CHECKS \
     (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES) | JM_CHECK_BIT(TIME) | JM_CHECK_BIT(STATE))
 
-struct cluster {
-    const json_t *settings; /* borrowed */
-    struct jm_map features; /* of all its nodes */
-};
-
-static const struct jm_node_shape *shape_at(const struct jm_partition *partition, size_t place)
+static struct jm_list whole_node_if(bool wanted)
 {
-    static const struct jm_node_shape no_node;
+    static const char *names[] = {JM_WHOLE_NODE, NULL};
 
-    return partition->shape_count ? partition->shapes[place] : &no_node;
+    return wanted ? (struct jm_list){names, 1} : (struct jm_list){0};
 }
 
-static struct jm_offer offer_of(const struct jm_partition *partition, size_t place,
-                                struct jm_arena *arena)
+struct jm_offer jm_slurm_offer(const struct jm_slurm_pool *pool,
+                               const struct jm_partition *partition,
+                               const struct jm_node_class *class, struct jm_arena *arena)
 {
-    const struct jm_node_shape *shape = shape_at(partition, place);
+    struct jm_allowance most = jm_partition_allowance(&pool->cluster, partition, &class->shape);
 
     return (struct jm_offer){
         .takes_any = ~SLURM_CHECKS,
-        .fault = jm_partition_fault(partition, arena),
+        .fault = jm_partition_fault(partition, &pool->applicant, arena),
+        .native = class,
         .of = {
-            [JM_CHECK_MEMORY].amount = JM_MAX(jm_partition_memory(partition, shape), 0),
-            [JM_CHECK_CORES].amount = jm_partition_cpus(partition, shape),
-            [JM_CHECK_GPUS].amount = shape->gpus,
+            [JM_CHECK_MEMORY].amount = most.memory_bytes,
+            [JM_CHECK_CORES].amount = most.cpus,
+            [JM_CHECK_GPUS].amount = most.gpus,
             [JM_CHECK_TIME].amount = partition->max_time_s,
-            [JM_CHECK_DEFAULT_MEMORY].amount = jm_partition_default_cpus(partition, shape),
-            [JM_CHECK_PLATFORM].names = shape->features,
+            [JM_CHECK_DEFAULT_MEMORY] = {whole_node_if(most.default_cpus == JM_SLURM_UNLIMITED),
+                                         most.default_cpus},
+            [JM_CHECK_PLATFORM].names = class->constraints,
+            [JM_CHECK_TAGS].names = whole_node_if(most.has_whole_node),
         }};
 }
 
 static json_t *setting(const struct jm_pool *pool, const char *key)
 {
-    return json_object_get(((const struct cluster *)pool->native)->settings, key);
+    return json_object_get(jm_slurm_pool_of(pool)->settings, key);
 }
 
 static void need_platforms(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
                            struct jm_need *need)
 {
     struct jm_list *features = &need->of[JM_CHECK_PLATFORM].names;
-
-    const struct cluster *cluster = pool->native;
+    const struct jm_slurm_pool *slurm = pool->native;
     bool is_mapped = false;
 
-    *features = jm_platform_features(cluster->settings, job, arena);
+    *features = jm_platform_features(slurm->settings, job, arena);
     for (size_t i = 0; i < job->platforms.count; i++)
         is_mapped |= json_object_get(setting(pool, "platforms"), job->platforms.items[i]) != NULL;
     /* Slurm refuses a choice of features if one is unknown. A lone one is left to the check. */
     for (size_t i = 0; features->count > 1 && i < features->count; i++)
-        if (!jm_map_get(&cluster->features, jm_str_of(features->items[i])))
+        if (!jm_constraint_holds(jm_str_of(features->items[i]), &slurm->cluster.features))
             need->refusal = jm_arena_printf(
                 arena, "no node has the feature '%s'; take its platform out of the job",
                 features->items[i]);
@@ -87,6 +86,8 @@ static int need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_are
     need->of[JM_CHECK_GPUS].amount = JM_MAX(job->gpus, 0);
     need->of[JM_CHECK_TIME].amount = jm_request_bytes(JM_MAX(minutes, 0), 60);
     need->of[JM_CHECK_DEFAULT_MEMORY].amount = mib == JM_UNSET ? jm_job_cpus(job) : 0;
+    need->of[JM_CHECK_DEFAULT_MEMORY].names = whole_node_if(job->whole_node && mib == JM_UNSET);
+    need->of[JM_CHECK_TAGS].names = whole_node_if(job->whole_node);
     need_platforms(pool, job, arena, need);
     return 0;
 }
@@ -94,102 +95,12 @@ static int need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_are
 static void key_of(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
                    struct jm_buf *key)
 {
-    const int64_t amounts[] = {job->cpus, jm_job_largest_memory(job), job->gpus, job->cpu_work,
-                               job->wall_time_s};
+    const int64_t amounts[] = {job->cpus,     jm_job_largest_memory(job), job->gpus,
+                               job->cpu_work, job->wall_time_s,           job->whole_node};
 
     (void)pool;
     jm_buf_add(key, (struct jm_str){(const char *)amounts, sizeof amounts});
     jm_buf_puts(key, jm_list_join(&job->platforms, arena, "\n"));
-}
-
-static void add_option(struct jm_advice *advice, const char *name, const char *value)
-{
-    value = jm_arena_strdup(advice->arena, value);
-    jm_advice_add(advice, (struct jm_change){name, value,
-                                             jm_arena_printf(advice->arena, "%s %s", name, value)});
-}
-
-static const char *decimal(struct jm_advice *advice, int64_t number)
-{
-    return jm_arena_printf(advice->arena, "%" PRId64, number);
-}
-
-static void adjust_job(struct jm_pool *pool, struct jm_job *job, const struct jm_need *need,
-                       const struct jm_offer *offer, unsigned failures, struct jm_advice *advice)
-{
-    const struct jm_terms *has = offer->of;
-    const char *platform;
-    json_t *feature;
-
-    (void)need;
-    advice->how = ", give";
-    if (failures & (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(DEFAULT_MEMORY)) &&
-        has[JM_CHECK_MEMORY].amount) {
-        job->memory_limit_bytes = job->memory_bytes = has[JM_CHECK_MEMORY].amount;
-        add_option(advice, "--mem", jm_size_option(job->memory_bytes).text);
-    }
-    if (failures & JM_CHECK_BIT(CORES) && has[JM_CHECK_CORES].amount)
-        add_option(advice, "--cpus", decimal(advice, job->cpus = has[JM_CHECK_CORES].amount));
-    if (failures & JM_CHECK_BIT(GPUS))
-        add_option(advice, "--gpus", decimal(advice, job->gpus = has[JM_CHECK_GPUS].amount));
-    if (failures & JM_CHECK_BIT(TIME) && has[JM_CHECK_TIME].amount)
-        add_option(advice, "--time",
-                   jm_duration_option(job->wall_time_s = has[JM_CHECK_TIME].amount).text);
-    json_object_foreach (setting(pool, "platforms"), platform, feature)
-        if (failures & JM_CHECK_BIT(PLATFORM) &&
-            jm_list_has(&has[JM_CHECK_PLATFORM].names, json_string_value(feature))) {
-            job->platforms = (struct jm_list){0};
-            jm_list_add(&job->platforms, advice->arena, platform);
-            add_option(advice, "--platform", platform);
-        }
-}
-
-static void add_setting(struct jm_advice *advice, const char *name, const char *value)
-{
-    jm_advice_add(
-        advice,
-        (struct jm_change){name, value, jm_arena_printf(advice->arena, "%s=%s", name, value),
-                           jm_arena_printf(advice->arena, "PartitionName=%s", advice->resource)});
-}
-
-/* Limits can be raised; what the nodes lack stays lacking, and such advice is then not confirmed.
- */
-static struct jm_offer adjust_partition(struct jm_pool *pool, const struct jm_need *need,
-                                        const struct jm_offer *offer, unsigned failures,
-                                        struct jm_advice *advice)
-{
-    const struct jm_resource *resource = jm_pool_owner(pool, offer);
-    struct jm_partition partition = *(const struct jm_partition *)resource->native;
-    size_t place = (size_t)(offer - resource->offers);
-    struct jm_memory_rule *rule = &partition.max_memory;
-
-    if (failures & JM_CHECK_BIT(CORES))
-        add_setting(advice, "MaxCPUsPerNode",
-                    decimal(advice, partition.max_cpus = need->of[JM_CHECK_CORES].amount));
-    if (failures & JM_CHECK_BIT(MEMORY)) {
-        int64_t shares = rule->per_cpu ? JM_MAX(shape_at(&partition, place)->cpus, 1) : 1;
-        rule->bytes = jm_ceil_div(need->of[JM_CHECK_MEMORY].amount / JM_MIB, shares) * JM_MIB;
-        add_setting(advice, rule->per_cpu ? "MaxMemPerCPU" : "MaxMemPerNode",
-                    decimal(advice, rule->bytes / JM_MIB));
-    }
-    if (failures & JM_CHECK_BIT(TIME))
-        add_setting(advice, "MaxTime",
-                    decimal(advice, (partition.max_time_s = need->of[JM_CHECK_TIME].amount) / 60));
-    if (failures & JM_CHECK_BIT(STATE))
-        add_setting(advice, "State", partition.state = "UP");
-    return offer_of(&partition, place, advice->arena);
-}
-
-static void warn(struct jm_match_result *result)
-{
-    for (size_t i = 0; i < result->pool->count; i++) {
-        const struct jm_partition *partition = result->pool->resources[i].native;
-
-        if (partition->caveat && jm_list_has(&result->resources, partition->name))
-            jm_list_add(
-                &result->warnings, result->arena,
-                jm_arena_printf(result->arena, "%s %s", partition->name, partition->caveat));
-    }
 }
 
 static const struct jm_pool_type partition_type = {
@@ -198,40 +109,131 @@ static const struct jm_pool_type partition_type = {
     .key = key_of,
     .need_of = need_of,
     .job_checks = JOB_CHECKS,
-    .adjust_job = adjust_job,
+    .adjust_job = jm_slurm_adjust_job,
     .resource_checks = LIMIT_CHECKS,
-    .adjust_resource = adjust_partition,
-    .warn = warn,
+    .adjust_resource = jm_slurm_adjust_partition,
+    .explain_blocker = jm_slurm_explain_blocker,
+    .warn = jm_slurm_warn,
 };
+
+/* Nodes that differ only in memory, or in features that no job can name. Real nodes often do, so
+ * this keeps the number of offers small. */
+struct kind {
+    struct jm_node_class class;
+    const struct jm_partition *seen_in; /* the last; the memory is that of its nodes */
+    int64_t least_bytes, most_bytes;
+    struct kind *next; /* in that partition */
+};
+
+/* The kind of each node, in SCRATCH. */
+static struct kind **sort_nodes(struct jm_pool *pool, struct jm_arena *scratch)
+{
+    const struct jm_cluster *cluster = &jm_slurm_pool_of(pool)->cluster;
+    struct kind **kinds = jm_arena_array(scratch, cluster->node_count + 1, sizeof(struct kind *));
+    struct jm_map known = {0};
+    struct jm_buf key = {0};
+    const char *platform;
+    json_t *constraint;
+
+    for (size_t i = 0; i < cluster->node_count; i++, key.n = 0) {
+        const struct jm_node *node = &cluster->nodes[i];
+        struct jm_node_class class = {node->shape, .is_out = node->is_out};
+        json_object_foreach (setting(pool, "platforms"), platform, constraint)
+            if (json_string_length(constraint) &&
+                jm_constraint_holds(jm_str_of(json_string_value(constraint)), node->features))
+                jm_list_add_once(&class.constraints, scratch, json_string_value(constraint));
+        jm_buf_add(&key, (struct jm_str){(char *)&class.shape,
+                                         offsetof(struct jm_node_shape, memory_bytes)});
+        jm_buf_printf(&key, "%d%s", class.is_out, jm_list_join(&class.constraints, scratch, " "));
+        void **slot = jm_map_slot(&known, scratch, jm_buf_str(&key));
+        if (!*slot) {
+            class.constraints = jm_list_copy(&class.constraints, &pool->arena);
+            *slot = memcpy(jm_arena_alloc(scratch, sizeof(struct kind)), &(struct kind){class},
+                           sizeof(struct kind));
+        }
+        kinds[i] = *slot;
+    }
+    jm_buf_release(&key);
+    return kinds;
+}
+
+static void add_offer(struct jm_pool *pool, struct jm_resource *resource,
+                      struct jm_node_class class)
+{
+    struct jm_arena *arena = &pool->arena;
+
+    resource->offers =
+        jm_arena_grow(arena, resource->offers, resource->offer_count, sizeof *resource->offers);
+    resource->offers[resource->offer_count++] =
+        jm_slurm_offer(pool->native, resource->native,
+                       memcpy(jm_arena_alloc(arena, sizeof class), &class, sizeof class), arena);
+}
+
+/* Of each kind, the largest node has the most to offer, and the smallest is the one most likely to
+ * be within the limit for a job that takes all its memory. */
+static void add_partition(struct jm_pool *pool, struct jm_partition *partition, struct kind **kinds)
+{
+    const struct jm_cluster *cluster = &jm_slurm_pool_of(pool)->cluster;
+    struct jm_resource resource = {.name = partition->name, .native = partition};
+    struct kind *first = NULL, **last = &first;
+
+    for (size_t i = 0; i < cluster->node_count; i++) {
+        struct kind *kind = kinds[i];
+        int64_t bytes = cluster->nodes[i].shape.memory_bytes;
+        if (!jm_partition_has(partition, i))
+            continue;
+        if (kind->seen_in != partition) {
+            *kind = (struct kind){kind->class, partition, bytes, bytes};
+            *last = kind;
+            last = &kind->next;
+        }
+        kind->least_bytes = JM_MIN(kind->least_bytes, bytes);
+        kind->most_bytes = JM_MAX(kind->most_bytes, bytes);
+    }
+    for (struct kind *kind = first; kind; kind = kind->next) {
+        kind->class.shape.memory_bytes = kind->most_bytes;
+        add_offer(pool, &resource, kind->class);
+        kind->class.shape.memory_bytes = kind->least_bytes;
+        if (kind->least_bytes < kind->most_bytes)
+            add_offer(pool, &resource, kind->class);
+    }
+    if (!first)
+        add_offer(pool, &resource, (struct jm_node_class){.shape.threads = 1});
+    jm_pool_add(pool, resource);
+}
+
+static struct jm_applicant applicant_of(const json_t *settings)
+{
+    struct jm_applicant applicant = {jm_json_get_text(settings, "account"),
+                                     jm_json_get_text(settings, "qos"),
+                                     getenv("SBATCH_RESERVATION") != NULL, getuid() == 0};
+    json_t *flag;
+    size_t i;
+
+    json_array_foreach (json_object_get(settings, "native"), i, flag)
+        applicant.has_reservation |= strstr(json_string_value(flag), "reserv") != NULL;
+    return applicant;
+}
 
 struct jm_pool *jm_pool_of_partitions(struct jm_input *in, const json_t *settings,
                                       const struct jm_resource_filter *selection,
                                       struct jm_error *err)
 {
     struct jm_pool *pool = jm_pool_new(&partition_type, in->name);
-    struct jm_partitions all = jm_partitions_read(in, &pool->arena);
+    struct jm_slurm_pool *native = pool->native = jm_arena_alloc(&pool->arena, sizeof *native);
+    struct jm_arena scratch = {0};
 
+    *native =
+        (struct jm_slurm_pool){jm_cluster_read(in, &pool->arena), applicant_of(settings), settings};
     if (in->faults) {
         jm_pool_free(pool);
         return NULL;
     }
-    struct cluster *cluster = pool->native = jm_arena_array(&pool->arena, 1, sizeof *cluster);
-    cluster->settings = settings;
     pool->system = "Slurm";
-    for (struct jm_partition *each = all.items; each < all.items + all.count; each++) {
-        struct jm_resource resource = {.name = each->name, .native = each};
-        resource.offer_count = JM_MAX(each->shape_count, 1);
-        resource.offers =
-            jm_arena_array(&pool->arena, resource.offer_count, sizeof *resource.offers);
-        for (size_t i = 0; i < resource.offer_count; i++) {
-            const struct jm_list *features = &shape_at(each, i)->features;
-            resource.offers[i] = offer_of(each, i, &pool->arena);
-            for (size_t f = 0; f < features->count; f++)
-                *jm_map_slot(&cluster->features, &pool->arena, jm_str_of(features->items[f])) =
-                    pool;
-        }
-        jm_pool_add(pool, resource);
-    }
+    struct kind **kinds = sort_nodes(pool, &scratch);
+    for (size_t i = 0; i < native->cluster.partition_count; i++)
+        add_partition(pool, &native->cluster.partitions[i], kinds);
+    jm_arena_release(&scratch);
     return jm_pool_finish(pool, selection, err);
 }
 
@@ -263,53 +265,4 @@ struct jm_pool *jm_pool_of_live_slurm(const json_t *settings,
     }
     jm_arena_release(&arena);
     return pool;
-}
-
-/* Fail for a job that has FAILURES at OFFER, its nearest. The partitions that take it are FITS. */
-static int refuse(struct jm_pool *pool, const struct jm_need *need, const struct jm_offer *offer,
-                  const jm_bits *fits, struct jm_arena *arena, struct jm_error *err)
-{
-    struct jm_list reasons = {0}, others = {0};
-
-    JM_EACH_CHECK (check, jm_offer_failures(offer, need))
-        jm_list_add(&reasons, arena, jm_words_of_failure(pool, offer, need, check, arena));
-    JM_EACH_BIT (i, &pool->index, fits)
-        jm_list_add_once(&others, arena, jm_pool_owner(pool, &pool->index.offers[i])->name);
-    return jm_fail(err, JM_NO, "it would never start in the partition %s, because of %s; %s%s",
-                   jm_pool_owner(pool, offer)->name, jm_list_join(&reasons, arena, " and "),
-                   others.count ? "with -q it fits " : "see jm-match --partitions live",
-                   jm_list_brief(&others, arena, JM_NAMES_SHOWN));
-}
-
-int jm_pool_check_start(struct jm_pool *pool, const char *partitions, const struct jm_job *job,
-                        struct jm_arena *arena, struct jm_error *err)
-{
-    const struct jm_offer *nearest = NULL;
-    int fewest = JM_CHECKS + 1;
-    struct jm_list names = {0};
-    struct jm_need need;
-
-    need_of(pool, job, arena, &need, err);
-    if (need.refusal)
-        return jm_fail(err, JM_NO, "%s", need.refusal);
-    for (const struct jm_resource *r = pool->resources; r < pool->resources + pool->count; r++) {
-        jm_list_add(&names, arena, r->name);
-        if (partitions ? !jm_commas_hold(partitions, r->name)
-                       : !((const struct jm_partition *)r->native)->is_default)
-            continue;
-        for (const struct jm_offer *offer = r->offers; offer < r->offers + r->offer_count;
-             offer++) {
-            int count = __builtin_popcount(jm_offer_failures(offer, &need));
-            if (!count)
-                return 0;
-            nearest = count < fewest ? offer : nearest;
-            fewest = JM_MIN(fewest, count);
-        }
-    }
-    if (nearest)
-        return refuse(pool, &need, nearest, jm_index_fits(&pool->index, &need, arena), arena, err);
-    if (!partitions)
-        return 0; /* with no default, a site's submit filter may choose one */
-    return jm_fail(err, JM_NO, "Slurm has no partition '%s'; %s", partitions,
-                   jm_list_hint(&names, arena, partitions));
 }

@@ -173,13 +173,22 @@ static int prepare(struct jm_target *target, struct jm_send *send, struct jm_err
     return jm_rest_connect(target, err);
 }
 
+/* A site's submit filter refuses with the error -1, and slurmrestd drops its words. */
+static bool is_filtered(const struct jm_http_reply *reply)
+{
+    json_t *error = json_array_get(json_object_get(reply->json, "errors"), 0);
+
+    return jm_rest_error(reply) < 0 &&
+           jm_str_is(jm_str_of(jm_json_get_text(error, "error")), "Unspecified error");
+}
+
 /* Whether REPLY, which names no job, proves that none was made: the controller's own errors are
  * from 2000 on, those about the request from 9000 on, and others are about the way between. */
 static bool is_refusal(const struct jm_http_reply *reply)
 {
     int64_t thousands = jm_rest_error(reply) / 1000;
 
-    return thousands == 2 || thousands == 9 || reply->code == 511 ||
+    return thousands == 2 || thousands == 9 || reply->code == 511 || is_filtered(reply) ||
            (reply->code / 100 == 4 && reply->code != 408 && thousands != 1 && thousands != 5);
 }
 
@@ -202,7 +211,11 @@ static int send_jobs(struct jm_target *target, struct jm_send *send, struct jm_e
         send->too_large = jm_str_has_any(jm_str_of(jm_rest_complaints(&reply, send->arena)),
                                          jm_slurm_too_many_jobs);
     }
-    if (number <= 0 && result == 0)
+    if (number <= 0 && result == 0 && is_filtered(&reply))
+        result = jm_fail(err, JM_NO,
+                         "Slurm refused the job and gave no reason, as a site's submit filter "
+                         "does; sbatch would show the site's words");
+    else if (number <= 0 && result == 0)
         result = jm_rest_fail(target, &reply, is_refusal(&reply) ? JM_NO : JM_IO, err);
     json_decref(request.json);
     jm_http_reply_release(&reply);

@@ -6,9 +6,10 @@
 #include "systems/slurm/slurm.h"
 
 enum {
-    MOST_SINGLE_QUERIES = 10, /* for more numbers, the list of all jobs is asked for */
-    UNKNOWN_JOB = 2017,       /* to the controller */
-    NOTHING_FOUND = 9003,     /* in the accounting */
+    LISTS_STATES = 40,  /* the first version with jobs/state */
+    UNKNOWN_JOB = 2017, /* to the controller */
+    ALREADY_ENDED = 2021,
+    NOTHING_FOUND = 9003, /* in the accounting */
 };
 
 /* A new reference to the jobs that PATH lists; none if Slurm does not know the one it names. */
@@ -58,6 +59,7 @@ static struct jm_row identity_of(const struct jm_target *target, const json_t *j
     };
 }
 
+/* No version can select by user or comment, so this is the one request for everyone's jobs. */
 static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
                 struct jm_str *number, struct jm_error *err)
 {
@@ -103,9 +105,9 @@ static struct jm_job_status job_status_of(const json_t *job, struct jm_arena *ar
     return status;
 }
 
-/* Slurm cuts a long list of waiting tasks, and ends it with "...". */
-static void add_uncounted(struct jm_answers *answers, const struct jm_query *query,
-                          struct jm_str number, const struct jm_row *row)
+/* Before jobs/state, nothing tells which tasks a cut list has left out. */
+static void add_asked_tasks(struct jm_answers *answers, const struct jm_query *query,
+                            struct jm_str number, const struct jm_row *row)
 {
     for (size_t i = 0; i < query->count; i++) {
         struct jm_str id = jm_str_of(query->jobs[i]->id);
@@ -114,10 +116,41 @@ static void add_uncounted(struct jm_answers *answers, const struct jm_query *que
     }
 }
 
+/* Slurm cuts a long list of waiting tasks, and ends it with "...". Give ROW to all of them. */
+static int add_cut_tasks(struct jm_target *target, struct jm_answers *answers,
+                         const struct jm_query *query, struct jm_str number,
+                         const struct jm_row *row, struct jm_error *err)
+{
+    json_t *tasks, *task;
+    size_t i;
+
+    if (((const struct jm_rest *)target->state)->api < LISTS_STATES) {
+        add_asked_tasks(answers, query, number, row);
+        return 0;
+    }
+    tasks = get_jobs(
+        target,
+        jm_arena_printf(&answers->arena, "slurm/jobs/state/?job_id=%.*s", JM_STR_ARG(number)), err);
+    if (!tasks)
+        return -1;
+    json_array_foreach (tasks, i, task) {
+        struct jm_str id = jm_str_of(jm_json_get_text(task, "job_id"));
+        const char *open = jm_str_chr(id, '[');
+        if (open)
+            jm_slurm_add_tasks(answers, number,
+                               jm_str_before(jm_str_range(open + 1, jm_str_end(id)), ']'), row);
+        else if (id.n > number.n && !jm_map_get(&answers->rows, id))
+            jm_answers_add(answers, id, row);
+    }
+    json_decref(tasks);
+    return 0;
+}
+
 static int add_jobs(struct jm_target *target, const char *path, struct jm_answers *answers,
                     const struct jm_query *query, struct jm_error *err)
 {
     json_t *jobs = get_jobs(target, path, err), *job;
+    int result = 0;
     size_t i;
 
     if (!jobs)
@@ -125,7 +158,7 @@ static int add_jobs(struct jm_target *target, const char *path, struct jm_answer
     /* Waiting tasks come second, so that a cut list does not take in those that have a record. */
     for (int waiting = 0; waiting < 2; waiting++) {
         json_array_foreach (jobs, i, job) {
-            struct jm_str tasks = jm_slurm_json_text(job, JM_SLURM_JSON_WAITING_TASKS);
+            struct jm_str tasks = jm_slurm_json_tasks(job, &answers->arena);
             if (waiting != (tasks.n > 0))
                 continue;
             struct jm_str number = number_of(job, &answers->arena);
@@ -139,7 +172,7 @@ static int add_jobs(struct jm_target *target, const char *path, struct jm_answer
             if (!tasks.n && task >= 0)
                 tasks = jm_str_of(jm_arena_printf(&answers->arena, "%" PRId64, task));
             if (jm_str_ends(tasks, "..."))
-                add_uncounted(answers, query, number, row);
+                result |= add_cut_tasks(target, answers, query, number, row, err);
             else if (tasks.n)
                 jm_slurm_add_tasks(answers, number, tasks, row);
             else
@@ -147,18 +180,17 @@ static int add_jobs(struct jm_target *target, const char *path, struct jm_answer
         }
     }
     json_decref(jobs);
-    return 0;
+    return result;
 }
 
 /* Ask SERVICE, "slurm" or "slurmdb", about the jobs that are still unknown. */
-static int ask(struct jm_target *target, const char *service, bool can_list,
-               struct jm_answers *answers, struct jm_query *query, struct jm_error *err)
+static int ask(struct jm_target *target, const char *service, struct jm_answers *answers,
+               struct jm_query *query, struct jm_error *err)
 {
     struct jm_list numbers = jm_unanswered_numbers(query, &answers->arena);
-    bool lists = can_list && numbers.count > MOST_SINGLE_QUERIES;
-    int result = lists ? add_jobs(target, "slurm/jobs", answers, query, err) : 0;
+    int result = 0;
 
-    for (size_t i = 0; !lists && result == 0 && i < numbers.count; i++)
+    for (size_t i = 0; result == 0 && i < numbers.count; i++)
         result = add_jobs(target,
                           jm_arena_printf(&answers->arena, "%s/job/%s", service, numbers.items[i]),
                           answers, query, err);
@@ -170,15 +202,33 @@ int jm_rest_status(struct jm_target *target, struct jm_query *query, struct jm_e
 {
     struct jm_answers answers = {0};
     struct jm_error ignored = {0};
-    int result = ask(target, "slurm", true, &answers, query, err);
+    int result = ask(target, "slurm", &answers, query, err);
 
     if (result == 0) {
-        bool has_accounting = ask(target, "slurmdb", false, &answers, query, &ignored) == 0;
+        bool has_accounting = ask(target, "slurmdb", &answers, query, &ignored) == 0;
         jm_answers_give_arrays(&answers, query, has_accounting ? 0 : JM_SLURM_USUAL_MEMORY_S);
     }
     jm_error_clear(&ignored);
     jm_arena_release(&answers.arena);
     return result;
+}
+
+/* From Slurm 24.11 a refusal comes inside a reply that is otherwise sound. NULL if there is none.
+ */
+static const char *refusal_in(const struct jm_http_reply *reply, struct jm_arena *arena)
+{
+    json_t *item;
+    size_t i;
+
+    json_array_foreach (json_object_get(reply->json, "status"), i, item) {
+        const json_t *error = json_object_get(item, "error");
+        int64_t code = jm_json_get_int(error, "code");
+        const char *words = jm_json_get_text(error, "message");
+        if (code > 0 && code != ALREADY_ENDED)
+            return words && *words ? jm_arena_strdup(arena, words)
+                                   : jm_arena_printf(arena, "Slurm's error %" PRId64, code);
+    }
+    return NULL;
 }
 
 int jm_rest_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err)
@@ -196,6 +246,8 @@ int jm_rest_kill(struct jm_target *target, struct jm_query *query, struct jm_err
             job->fault = jm_rest_complaints(&reply, query->arena);
         else if (result == 0 && !jm_rest_is_sound(&reply))
             result = jm_rest_fail(target, &reply, JM_IO, err);
+        else if (result == 0)
+            job->fault = refusal_in(&reply, query->arena);
         jm_http_reply_release(&reply);
     }
     return result;

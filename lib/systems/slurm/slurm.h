@@ -53,6 +53,9 @@ const json_t *jm_slurm_json_member(const json_t *job, enum jm_slurm_member membe
 /* The same as text. Of several, as newer versions give for the state, the first. */
 struct jm_str jm_slurm_json_text(const json_t *job, enum jm_slurm_member member);
 
+/* The ranges of JOB's tasks that have not started; empty if it stands for one job. */
+struct jm_str jm_slurm_json_tasks(const json_t *job, struct jm_arena *arena);
+
 /* Rows of squeue and sacct whose columns jm chooses. A job's name, comment or directory may hold
  * any bytes, line ends too, and Slurm prints them as they are. So the cells are separated by a
  * random word, which no job can hold. The first and the last column must be ones that users do not

@@ -156,5 +156,5 @@ const char *const jm_slurm_lost_replies[] = {
     "receive failure",    "shutdown failure",   "Transport endpoint",
     "Unexpected message", "Unexpected missing", "Connection reset",
     "Broken pipe",        "Insane message",     "Header lengths",
-    "Interrupted",        "Unspecified error",  NULL,
+    "Interrupted",        "slurm_receive_msg",  NULL,
 };

@@ -278,8 +278,15 @@ static struct jm_str number_in(struct jm_str line)
     return number.n == line.n || line.p[number.n] == ';' ? number : (struct jm_str){0};
 }
 
+/* A site's submit filter refuses with an "Unspecified error". Its own line before that one proves
+ * that the controller answered. */
 static bool is_refusal(const struct jm_outcome *outcome)
 {
+    const char *vague = jm_str_find(outcome->err, "failed: Unspecified error");
+    const char *other = jm_str_find(outcome->err, "error: ");
+
+    if (vague && !(other && other < vague && jm_str_chr(jm_str_range(other, vague), '\n')))
+        return false;
     return outcome->err.n && !jm_str_has_any(outcome->err, jm_slurm_lost_replies);
 }
 

@@ -100,3 +100,34 @@ struct jm_str jm_slurm_json_text(const json_t *job, enum jm_slurm_member member)
 
     return jm_str_of(json_string_value(json_is_array(value) ? json_array_get(value, 0) : value));
 }
+
+static bool has_bit(struct jm_str mask, size_t bit)
+{
+    char digit[2] = {bit / 4 < mask.n ? mask.p[mask.n - 1 - bit / 4] : '0'};
+
+    return strtol(digit, NULL, 16) >> bit % 4 & 1;
+}
+
+/* The accounting gives them as a hexadecimal mask: 0x17 is 0-2,4. */
+struct jm_str jm_slurm_json_tasks(const json_t *job, struct jm_arena *arena)
+{
+    struct jm_str tasks = jm_slurm_json_text(job, JM_SLURM_JSON_WAITING_TASKS);
+    struct jm_buf ranges = {0};
+
+    if (!jm_str_starts(tasks, "0x"))
+        return tasks;
+    struct jm_str mask = jm_str_after(tasks, 2);
+    for (size_t task = 0; task < 4 * mask.n; task++) {
+        if (!has_bit(mask, task))
+            continue;
+        size_t first = task;
+        while (has_bit(mask, task + 1))
+            task++;
+        jm_buf_printf(&ranges, "%s%zu", ranges.n ? "," : "", first);
+        if (task > first)
+            jm_buf_printf(&ranges, "-%zu", task);
+    }
+    tasks = jm_arena_str(arena, jm_buf_str(&ranges));
+    jm_buf_release(&ranges);
+    return tasks;
+}
