@@ -18,7 +18,9 @@ enum {
     PER,
     COLUMNS,
     SUM_BY,
+    SUGGEST,
     SQUEUE,
+    SACCT,
     LEARN,
     FLAGS_FOR,
     CPUS,
@@ -36,8 +38,9 @@ struct options {
     struct jm_lsf_site lsf_site;
     struct jm_job job;
     const char *columns, *flags_for;
-    int sum_by;
-    int mode; /* SQUEUE, LEARN, FLAGS_FOR or 0 */
+    struct jm_list sum_by;
+    bool suggests;
+    int mode; /* SQUEUE, SACCT, LEARN, FLAGS_FOR or 0 */
 };
 
 static const struct argp_option option_list[] = {
@@ -45,10 +48,12 @@ static const struct argp_option option_list[] = {
     {"from", FROM, "UNIT", 0, "Read a bare number in this unit"},
     {.doc = "Listings:"},
     {"squeue", SQUEUE, NULL, 0, "Run squeue; its own options follow --"},
+    {"sacct", SACCT, NULL, 0, "Run sacct; its own options follow --"},
     {"columns", COLUMNS, "FORMAT", 0, "The format of rows that have no heading"},
     {"per", PER, "node|cpu", 0, "What squeue's %m means"},
-    {"sum-by", SUM_BY, "COLUMN", 0,
-     "Add up by user, account, partition, state, name, basis or job"},
+    {"sum-by", SUM_BY, "COLUMNS", 0,
+     "Add up by any of user, account, partition, state, name, basis and job"},
+    {"suggest", SUGGEST, NULL, 0, "Tell what to ask for next time, for each job name"},
     {.doc = "Requests:"},
     {"flags-for", FLAGS_FOR, "TARGET", 0, "Print the flags that reserve SIZE on one host"},
     {"cpus", CPUS, "N", 0, "With this many cores"},
@@ -70,8 +75,23 @@ static int64_t unit_of(const char *option, const char *arg, const char *choices)
 static void set_mode(struct options *options, int mode)
 {
     if (options->mode && options->mode != mode)
-        jm_cli_usage("give only one of --squeue, --flags-for and --learn");
+        jm_cli_usage("give only one of --squeue, --sacct, --flags-for and --learn");
     options->mode = mode;
+}
+
+static void set_sum_keys(struct options *options, const char *arg)
+{
+    struct jm_list keys = {0};
+
+    jm_list_split(&keys, &jm_cli_arena, jm_str_of(arg));
+    if (!keys.count)
+        jm_list_add(&keys, &jm_cli_arena, arg);
+    options->sum_by.count = 0;
+    for (size_t i = 0; i < keys.count; i++) {
+        jm_cli_choice("--sum-by", keys.items[i], JM_SUM_KEYS);
+        if (!jm_list_has_nocase(&options->sum_by, keys.items[i]))
+            jm_list_add(&options->sum_by, &jm_cli_arena, keys.items[i]);
+    }
 }
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -99,13 +119,17 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         options->columns = arg;
         return 0;
     case SUM_BY:
-        options->sum_by = jm_cli_choice("--sum-by", arg, JM_SUM_KEYS);
+        set_sum_keys(options, arg);
+        return 0;
+    case SUGGEST:
+        options->suggests = true;
         return 0;
     case FLAGS_FOR:
         options->flags_for = arg;
         set_mode(options, key);
         return 0;
     case SQUEUE:
+    case SACCT:
     case LEARN:
         set_mode(options, key);
         return 0;
@@ -126,13 +150,16 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
     .options = option_list,
     .parser = parse_option,
-    .args_doc = "[SIZE... | FILE...]\n--squeue [-- SQUEUE-OPTION...]\n"
-                "--flags-for TARGET [--cpus N] SIZE\n--learn [REPORT...] [-- BSUB-FLAG...]",
-    .doc = "Tell the true memory of jobs from what Slurm, LSF or HTCondor printed.\v"
+    .args_doc =
+        "[SIZE... | FILE...]\n--squeue [-- SQUEUE-OPTION...]\n--sacct [-- SACCT-OPTION...]\n"
+        "--flags-for TARGET [--cpus N] SIZE\n--learn [REPORT...] [-- BSUB-FLAG...]",
+    .doc = "Tell what jobs hold and use, and what to ask for, from what Slurm, LSF or HTCondor "
+           "printed.\v"
            "Examples:\n"
            "  jm-mem --to M 1.5G\n"
            "  jm-mem --squeue --sum-by user -- --partition batch\n"
-           "  sacct -P -o JobID,AllocTRES,NTasks,MaxRSS | jm-mem\n"
+           "  jm-mem --sacct -- -j 4711\n"
+           "  jm-mem --sacct --suggest -- --starttime now-7days\n"
            "  jm-mem --flags-for lsf --option reserve=per_task --cpus 6 768M",
     .children = (const struct argp_child[]){{&jm_target_argp, 0, "Sites:", 3},
                                             {&jm_table_argp, 0, "Output:", 4},
@@ -233,13 +260,26 @@ static enum jm_status read_operand(const struct options *options, const char *op
     return fault ? JM_NO : JM_OK;
 }
 
+static struct jm_usage_report *open_report(const struct options *options, struct jm_error *err)
+{
+    const struct jm_output *output = &options->table.output;
+
+    if (options->suggests && options->sum_by.count)
+        jm_cli_usage("give only one of --suggest and --sum-by");
+    if (options->suggests)
+        return jm_report_suggestions(output, err);
+    return options->sum_by.count ? jm_report_sums(output, &options->sum_by, err)
+                                 : jm_report_jobs(output, err);
+}
+
 static enum jm_status read_all(struct options *options)
 {
     struct jm_listing *listing = &options->listing;
     struct jm_error err = {0};
     enum jm_status status = JM_OK;
+    struct jm_usage_report *report;
 
-    if (options->mode != SQUEUE)
+    if (!options->mode)
         default_to_stdin(&options->operands, "give a size or a file, or try --squeue");
     json_t *settings = settings_of(&options->target);
     options->lsf_site = jm_lsf_site(settings);
@@ -248,21 +288,25 @@ static enum jm_status read_all(struct options *options)
     listing->dialects = jm_system_listings();
     listing->layout = options->columns ? &options->layout : NULL;
     options->sizes.output = &options->table.output;
-    listing->emit = jm_memory_report_add;
+
     if ((options->columns &&
          jm_layout_from_format(&options->layout, listing->dialects, options->columns, &err) < 0) ||
-        !(listing->context = jm_memory_report_open(&options->table.output, options->sum_by, &err)))
+        !(report = open_report(options, &err)))
         return jm_say_error(&err);
+    listing->emit = report->add;
+    listing->context = report;
     if (options->mode == SQUEUE)
         status = jm_slurm_read_squeue(*listing, &options->operands);
-    for (size_t i = 0; options->mode != SQUEUE && i < options->operands.count; i++)
+    else if (options->mode == SACCT)
+        status = jm_slurm_read_sacct(*listing, &options->operands);
+    for (size_t i = 0; !options->mode && i < options->operands.count; i++)
         status = jm_worse(status, read_operand(options, options->operands.items[i]));
-    return jm_worse(status, jm_memory_report_close(listing->context));
+    return jm_worse(status, report->close(report));
 }
 
 int main(int argc, char **argv)
 {
-    struct options options = {.table = {"text,json", jm_memory_columns}, .sum_by = JM_NO_SUMS};
+    struct options options = {.table = {"text,json", jm_memory_columns}};
     const struct jm_job *job = &options.job;
 
     jm_job_init(&options.job);

@@ -57,9 +57,14 @@ missing() {
     return 1
 }
 
+# A suite whose name ends in 24, a link to another, runs on Slurm 24.11. For any other release, set
+# SLURM_PREFIX to a folder that tests/servers/slurm-unpack has filled.
+[[ ${BATS_TEST_FILENAME:-} != *24.bats ]] || export SLURM_PREFIX=$JM_NEWER_SLURM
+has_slurm() { [[ -x /usr/sbin/slurmctld && (-z ${SLURM_PREFIX:-} || -e $SLURM_PREFIX/.unpacked) ]]; }
+
 # start_slurm [OPTION...], stop_slurm: for setup_file and teardown_file. Tests then call use_slurm.
 start_slurm() {
-    [ -x /usr/sbin/slurmctld ] || return 0
+    has_slurm || return 0
     SLURM_DIR=$(mktemp -d /tmp/jm-slurm.XXXXXX) # short, since it holds sockets
     export SLURM_DIR
     "$ROOT/tests/servers/slurm-sandbox" start "$SLURM_DIR" "$@" >/dev/null 3>&-

@@ -43,6 +43,21 @@ struct jm_job {
     const char *job_type, *job_group;
     const char *owner, *group, *vo;
     const char *source; /* FILE:LINE */
+    const char *id;     /* of a job that its scheduler holds already */
+
+    /* What batch scripts, submit files and waiting jobs add. */
+    const char *scheduler; /* the system in whose terms the members of this block are written */
+    const char *script;    /* the path of the file */
+    const char *queue, *account, *qos;
+    const char *constraint; /* on the features of its nodes */
+    const char *array;      /* "2-8:3,20%2": ranges of indices, and how many may run at once */
+    int64_t copies;         /* how many jobs this one stands for; JM_UNSET means one */
+    int64_t tasks, nodes;   /* JM_UNSET means one; but with several tasks, any number of nodes */
+    int64_t max_nodes;      /* JM_UNSET means exactly nodes */
+    int64_t tasks_per_node, cpus_per_task, gpus_per_node;
+    int64_t memory_per_node_bytes, memory_per_cpu_bytes, memory_per_gpu_bytes;
+    struct jm_pairs
+        directives; /* those that have no member: names and values, as the scheduler has them */
 
     int64_t cpus;               /* the least; JM_UNSET means one */
     int64_t max_cpus;           /* JM_UNSET means exactly cpus */

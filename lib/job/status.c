@@ -1,5 +1,7 @@
 #include "job/status.h"
 
+#include "record/read.h"
+
 #define FIELD(member) #member, offsetof(struct jm_job_status, member)
 
 const struct jm_job_status jm_job_unknown = {
@@ -16,11 +18,17 @@ const struct jm_job_status jm_job_unknown = {
     .peak_bytes = JM_UNSET,
     .peak_high_bytes = JM_UNSET,
     .elapsed_s = JM_UNSET,
+    .cpu_s = JM_UNSET,
+    .work = JM_UNSET,
+    .work_limit = JM_UNSET,
+    .submit_time = JM_UNSET,
 };
 
 const struct jm_job_status_field jm_job_status_amounts[] = {
     {FIELD(exit_code)},    {FIELD(peak_bytes)},  {FIELD(elapsed_s)},
-    {FIELD(memory_bytes)}, {FIELD(wall_time_s)}, {0},
+    {FIELD(memory_bytes)}, {FIELD(wall_time_s)}, {FIELD(peak_high_bytes)},
+    {FIELD(cpu_s)},        {FIELD(work)},        {FIELD(work_limit)},
+    {FIELD(cpus)},         {FIELD(submit_time)}, {0},
 };
 
 static const struct {
@@ -47,6 +55,26 @@ void jm_job_status_keep(struct jm_job_status *status, struct jm_arena *arena)
         *pieces[i] = jm_arena_str(arena, *pieces[i]);
     for (size_t i = 0; i < JM_LENGTH(texts); i++)
         *texts[i] = jm_arena_strdup(arena, *texts[i]);
+}
+
+struct jm_job_status jm_job_status_from_record(const json_t *record)
+{
+    struct jm_job_status status =
+        jm_job_status_of(jm_state_named(jm_json_get_text(record, "state")));
+
+    status.cause = jm_cause_named(jm_json_get_text(record, "cause"));
+    status.id = jm_str_of(jm_json_get_text(record, "id"));
+    status.name = jm_str_of(jm_json_get_text(record, "job"));
+    status.user = jm_str_of(jm_json_get_text(record, "user"));
+    status.native_state = jm_str_of(jm_json_get_text(record, "native_state"));
+    status.queue = jm_str_of(jm_json_get_text(record, "queue"));
+    status.reason = jm_json_get_text(record, "reason");
+    status.application_status = jm_json_get_text(record, "application_status");
+    status.run = jm_json_get_text(record, "run");
+    for (const struct jm_job_status_field *field = jm_job_status_amounts; field->key; field++)
+        if (jm_json_get_int(record, field->key) >= 0)
+            *jm_job_status_amount(&status, field) = jm_json_get_int(record, field->key);
+    return status;
 }
 
 bool jm_tells_more(enum jm_state state, enum jm_state other)

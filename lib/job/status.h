@@ -4,6 +4,8 @@
 
 #include "base/arena.h"
 
+#include <jansson.h>
+
 /* From JM_DONE on, a job has ended. */
 enum jm_state { JM_UNKNOWN, JM_PENDING, JM_HELD, JM_RUNNING, JM_DONE, JM_FAILED, JM_CANCELLED };
 
@@ -42,8 +44,12 @@ struct jm_job_status {
     int64_t memory_bytes, low_bytes, high_bytes; /* in total; else the bounds of that */
     int64_t min_memory_bytes, limit_bytes;
 
-    int64_t exit_code; /* 128 plus the signal, if one ended it */
-    int64_t peak_bytes, peak_high_bytes, elapsed_s;
+    int64_t exit_code;       /* 128 plus the signal, if one ended it */
+    int64_t peak_bytes;      /* may be that of one task or step */
+    int64_t peak_high_bytes; /* the most that the whole job used, if that may be more */
+    int64_t elapsed_s, cpu_s;
+    int64_t work, work_limit; /* CPU time times the CPU's power, as a grid counts it */
+    int64_t submit_time;      /* Unix seconds */
 };
 
 /* A job of which nothing is known. */
@@ -56,6 +62,10 @@ static inline struct jm_job_status jm_job_status_of(enum jm_state state)
     status.state = state;
     return status;
 }
+
+/* What a RECORD of jm's (borrowed, as is its text) tells of a job: a status, or a journalled end.
+ */
+struct jm_job_status jm_job_status_from_record(const json_t *record);
 
 /* Replace all of STATUS's text by copies in ARENA. */
 void jm_job_status_keep(struct jm_job_status *status, struct jm_arena *arena);
@@ -71,6 +81,18 @@ static inline int64_t *jm_job_status_amount(const struct jm_job_status *status,
                                             const struct jm_job_status_field *field)
 {
     return (int64_t *)((char *)status + field->offset);
+}
+
+/* A job's exit_code, from the CODE that it returned or the SIGNAL that ended it. */
+static inline int64_t jm_exit_code(int64_t code, int64_t signal)
+{
+    return signal > 0 && signal < 128 ? 128 + signal : code;
+}
+
+/* The most memory that STATUS's job may have used; JM_UNSET if it was not measured. */
+static inline int64_t jm_most_used(const struct jm_job_status *status)
+{
+    return JM_MAX(status->peak_bytes, status->peak_high_bytes);
 }
 
 static inline bool jm_is_waiting(enum jm_state state)

@@ -1,4 +1,5 @@
 /* The schedulers' JSON, a job at a time. */
+#include "base/list.h"
 #include "listing/layout.h"
 #include "record/read.h"
 #include "record/skim.h"
@@ -15,6 +16,8 @@ bool jm_listing_is_json(struct jm_str line)
 static void name_keys(struct jm_skim *skim, const struct jm_listing *listing)
 {
     static const char *const error_keys[] = {"errors", "error", "description", "ERROR"};
+    static const char *const record_keys[] = {"kind",  "message", "job",   "user",
+                                              "queue", "state",   "cause", "id"};
 
     for (size_t i = 0; listing->dialects[i]; i++) {
         const struct jm_listing_dialect *dialect = listing->dialects[i];
@@ -28,6 +31,10 @@ static void name_keys(struct jm_skim *skim, const struct jm_listing *listing)
     }
     for (size_t i = 0; i < JM_LENGTH(error_keys); i++)
         jm_skim_keep(skim, error_keys[i]);
+    for (size_t i = 0; i < JM_LENGTH(record_keys); i++)
+        jm_skim_keep(skim, record_keys[i]);
+    for (const struct jm_job_status_field *field = jm_job_status_amounts; field->key; field++)
+        jm_skim_keep(skim, field->key);
 }
 
 /* Read OBJECT if its keys are DIALECT's headings. */
@@ -51,6 +58,24 @@ static bool read_flat(struct jm_listing *listing, const struct jm_listing_dialec
         jm_listing_row(listing, dialect, fields, line);
     jm_arena_release(&arena);
     return any;
+}
+
+/* Read RECORD, one of jm's own KIND. */
+static void read_record(struct jm_listing *listing, const char *kind, const json_t *record,
+                        size_t line)
+{
+    if (strcmp(kind, "status") == 0) {
+        struct jm_job_status job = jm_job_status_from_record(record);
+        job.native_state = jm_str_of(jm_state_name(job.state));
+        job.basis = JM_REQUESTED;
+        job.advice = "the job asked for no memory, or its target does not tell how much";
+        listing->emit(listing->context, &job);
+    } else if (strcmp(kind, "error") == 0 && jm_json_get_text(record, "message")) {
+        jm_input_fault(listing->in, line, 0, "%s", jm_json_get_text(record, "message"));
+    } else if (!jm_commas_hold("receipt,match,summary", kind)) { /* they come with statuses */
+        jm_input_fault(listing->in, line, 0,
+                       "this record is of the kind '%s'; give those of jm-status", kind);
+    }
 }
 
 static bool read_job(struct jm_listing *listing, const json_t *object, size_t line)
@@ -81,8 +106,10 @@ void jm_listing_read_json(struct jm_listing *listing)
 
     name_keys(&skim, listing);
     for (json_t *object; (object = jm_skim_next(&skim)); json_decref(object)) {
-        const char *error = error_in(object);
-        if (error)
+        const char *error = error_in(object), *kind = jm_json_get_text(object, "kind");
+        if (kind)
+            read_record(listing, kind, object, skim.line);
+        else if (error)
             jm_input_fault(listing->in, skim.line, 0, "the scheduler reports: %s", error);
         else if (!skim.is_wrapper && !read_job(listing, object, skim.line))
             jm_input_fault(listing->in, skim.line, 0,

@@ -171,6 +171,21 @@ static size_t first_of_touching(const struct jm_listing_dialect *dialect, struct
     return first_of_touching(dialect, jm_str_after(word, longest), most - 1) ? longest : 0;
 }
 
+static bool is_delimiter_at(const struct jm_layout *layout, struct jm_str rest)
+{
+    return *layout->delimiter && jm_str_starts(rest, layout->delimiter);
+}
+
+/* Take the delimiter, or else the one character, that *REST starts with. */
+static bool take_literal(struct jm_layout *layout, struct jm_str *rest)
+{
+    bool is_delimiter = is_delimiter_at(layout, *rest);
+    char c = is_delimiter || rest->p[0] == '"' ? ' ' : rest->p[0];
+
+    *rest = jm_str_after(*rest, is_delimiter ? strlen(layout->delimiter) : 1);
+    return jm_layout_add_literal(layout, c);
+}
+
 /* Take the name that *REST starts with, and look up its *HEADING. */
 static struct jm_str take_name(const struct jm_layout *layout, struct jm_str *rest,
                                const struct jm_heading **heading)
@@ -182,7 +197,8 @@ static struct jm_str take_name(const struct jm_layout *layout, struct jm_str *re
         if ((*each)->odd_heading && jm_str_starts(*rest, (*each)->odd_heading))
             name.n = strlen((*each)->odd_heading);
 
-    while (name.n < rest->n && is_name_character(name.p[name.n]))
+    while (name.n < rest->n && is_name_character(name.p[name.n]) &&
+           !is_delimiter_at(layout, jm_str_after(*rest, name.n)))
         name.n++;
     *heading = name.n ? heading_of(layout, name) : NULL;
     for (const struct jm_listing_dialect *const *each = layout->dialects; *each && !first; each++)
@@ -213,6 +229,9 @@ bool jm_layout_from_heading(struct jm_layout *layout,
     if (line.n > LONGEST_HEADING || jm_str_find(line, " = "))
         return false;
     jm_layout_start(layout, dialects);
+    struct jm_str delimiter = jm_delimiter_of_heading(line);
+    snprintf(layout->delimiter, sizeof layout->delimiter, "%.*s", (int)delimiter.n,
+             delimiter.n ? delimiter.p : "");
     layout->padded = jm_str_starts(line, " ") || jm_str_find(line, "  ");
     for (struct jm_str rest = line; rest.n;) {
         if (jm_is_digit(rest.p[0]))
@@ -220,11 +239,9 @@ bool jm_layout_from_heading(struct jm_layout *layout,
         const struct jm_heading *heading;
         struct jm_str name = take_name(layout, &rest, &heading);
         promising |= heading && (heading->shows_memory || heading->shape == JM_SHAPE_ID);
-        if (name.n ? !jm_layout_add(layout, name, name.n)
-                   : !jm_layout_add_literal(layout, rest.p[0] == '"' ? ' ' : rest.p[0]))
+        if (name.n ? !jm_layout_add(layout, name, name.n) : !take_literal(layout, &rest))
             return false;
         layout->touches |= name.n && rest.n && is_name_character(rest.p[0]);
-        rest = jm_str_after(rest, !name.n);
     }
     size_t known = promising ? jm_layout_finish(layout, true) : 0;
     return layout->shows_memory || (known > 1 && has_id(layout));

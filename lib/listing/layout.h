@@ -11,17 +11,20 @@ struct jm_layout_column {
     const struct jm_heading *heading; /* NULL if it is not known */
     int field;
     enum jm_shape shape;
-    size_t start, end; /* of its heading in the line; in a ruled table, of the column */
-    size_t cut_at;     /* a value this long may have been cut; 0 if that is not known */
-    char separator;    /* what follows it; a blank stands for any number of them */
+    size_t start, end;  /* of its heading in the line; in a ruled table, of the column */
+    size_t cut_at;      /* a value this long may have been cut; 0 if that is not known */
+    char separator;     /* what follows it; a blank stands for any number of them */
+    struct jm_str text; /* what follows it in a template; borrowed from the format */
 };
 
 struct jm_layout {
     const struct jm_listing_dialect *const *dialects; /* those that it may be of */
     const struct jm_listing_dialect *dialect;
     size_t count;
-    size_t width;   /* of the heading's line */
-    char separator; /* the one that all columns have; else 0 */
+    size_t width;          /* of the heading's line */
+    char separator;        /* the one that all columns have; else 0 */
+    char delimiter[16];    /* one of several characters, in place of the separator */
+    struct jm_str opening; /* of each row, if the columns stand in a template; else {NULL, 0} */
     bool shows_memory;
     bool padded;  /* the heading has runs of blanks, so rows should line up with it */
     bool touches; /* two headings do, so the columns have fixed widths and no separator */
@@ -47,6 +50,15 @@ int jm_layout_from_format(struct jm_layout *layout,
 
 /* Settle the separator of a layout that has none yet, by its first ROW. */
 void jm_layout_guess_separator(struct jm_layout *layout, struct jm_str row);
+
+/* Separators of several characters. The first returns the one that stands between all the names of
+ * the heading LINE, and the second the one that best cuts ROW into COUNT values; else nothing. */
+struct jm_str jm_delimiter_of_heading(struct jm_str line);
+struct jm_str jm_delimiter_of_row(struct jm_str row, size_t count);
+
+/* jm_layout_split() for a layout that has a delimiter or a template. */
+bool jm_layout_split_at_text(const struct jm_layout *layout, struct jm_str row,
+                             struct jm_str *fields);
 
 /* Cut ROW into FIELDS, setting those that LAYOUT has. False if it does not fit the columns, or
  * fits them in two ways that give different figures. */

@@ -64,6 +64,15 @@ static void set_separator(struct jm_layout *layout, char separator)
 void jm_layout_guess_separator(struct jm_layout *layout, struct jm_str row)
 {
     const char *separator = "|\t;^,";
+    struct jm_str delimiter = jm_delimiter_of_row(row, layout->count);
+
+    /* One of the usual separators is dealt with below, where values may hold it too. */
+    bool is_unusual = delimiter.n > 1 || (delimiter.n && !strchr(separator, *delimiter.p));
+    if (is_unusual && layout->count > 1 && (delimiter.n > 1 || !jm_str_chr(row, ' '))) {
+        snprintf(layout->delimiter, sizeof layout->delimiter, "%.*s", JM_STR_ARG(delimiter));
+        layout->guesses_separator = false;
+        return;
+    }
 
     for (; *separator; separator++) {
         size_t count = jm_row_pieces(row, *separator);

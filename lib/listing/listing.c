@@ -38,6 +38,8 @@ void jm_listing_hold(struct jm_listing *listing, const struct jm_job_status *job
     listing->held = *job;
     jm_job_status_keep(&listing->held, &listing->held_text);
     listing->holding = true;
+    jm_steps_start(&listing->steps);
+    listing->so_far.peak_is_cut = false;
 }
 
 void jm_listing_finish(struct jm_listing *listing)

@@ -8,7 +8,7 @@
 
 #include "base/arena.h"
 #include "base/input.h"
-#include "job/status.h"
+#include "job/steps.h"
 
 struct jm_layout;
 struct jm_listing_dialect;
@@ -44,10 +44,12 @@ struct jm_listing {
     struct jm_job_status held; /* a job whose steps may follow */
     bool holding;
     struct jm_arena held_text;
+    struct jm_steps steps; /* of the held job */
     struct {
         bool rounds;      /* a size was rounded, so the others may be too */
         bool bills;       /* a row had a price, which no step has */
         bool peak_is_cut; /* in a step of the held job */
+        int64_t request;  /* for each CPU or node, in the row before */
     } so_far;
     struct jm_buf id; /* for one that is put together from several fields */
 };
@@ -69,6 +71,7 @@ bool jm_listing_read(struct jm_listing *listing);
 enum jm_shape {
     JM_SHAPE_UNKNOWN,
     JM_SHAPE_FREE, /* what a user wrote */
+    JM_SHAPE_TIME, /* 1-02:03:04 */
     JM_SHAPE_WORD,
     JM_SHAPE_STATE,
     JM_SHAPE_ID,
@@ -81,7 +84,7 @@ enum jm_shape {
 
 /* Fields are numbered by each scheduler from 1; columns that tell nothing go to field 0. A field
  * is {NULL, 0} if the listing has no such column, or if its value cannot be trusted. */
-enum { JM_MAX_FIELDS = 24 };
+enum { JM_MAX_FIELDS = 40 };
 
 struct jm_heading {
     const char *name; /* in any letter case; NULL ends a list */
@@ -101,6 +104,12 @@ struct jm_listing_format {
     bool outranks; /* the lines before the one it recognises may look like another form */
 };
 
+/* Output that is no listing of jobs, but could be taken for one. */
+struct jm_foreign_form {
+    const char *name;         /* "sinfo's list of nodes"; NULL ends a list */
+    const char *word, *other; /* that one of its first lines has; OTHER may be NULL */
+};
+
 /* How one scheduler's listings are read. */
 struct jm_listing_dialect {
     const struct jm_heading *headings;
@@ -108,6 +117,7 @@ struct jm_listing_dialect {
     bool headings_touch;                     /* a full column has no blank after it */
     const char *memory_columns;              /* examples, for a message */
     const struct jm_listing_format *formats; /* {0} ends them */
+    const struct jm_foreign_form *foreign_forms;
 
     /* Optional. LAYOUT has the names that FORMAT seems to list. If FORMAT has a syntax of this
      * scheduler's own, make LAYOUT anew and return true. */
@@ -115,9 +125,13 @@ struct jm_listing_dialect {
 
     const char *const *remarks; /* how the lines start that its commands print among rows */
     const char *advice;         /* for a listing that shows no memory */
+    const char *listings;       /* the commands that list its jobs, for a message */
 
     /* Emit or hold the job in FIELDS and return 0; or do nothing and return the faulty field. */
     int (*read_row)(struct jm_listing *listing, const struct jm_str *fields);
+
+    /* Optional. Learn what it can from a row that is yet to be read. */
+    void (*look_ahead)(struct jm_listing *listing, const struct jm_str *fields);
 
     const char *json_list; /* the key of the list of jobs in its JSON, or NULL */
 

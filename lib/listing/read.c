@@ -52,12 +52,66 @@ bool jm_listing_is_remark(const struct jm_listing *listing, struct jm_str line)
     return jm_str_starts(line, "#");
 }
 
+/* Whether LINE has WORD, and not as a part of a longer name. */
+static bool has_word(struct jm_str line, const char *word)
+{
+    const char *at = jm_str_find(line, word), *end = at ? at + strlen(word) : NULL;
+
+    if (!at || (at > line.p && (jm_is_letter(at[-1]) || at[-1] == '_')))
+        return false;
+    return end == jm_str_end(line) || !jm_is_letter(end[-1]) ||
+           !(jm_is_letter(*end) || *end == '_');
+}
+
+static const char *name_among(const struct jm_foreign_form *forms, struct jm_str line)
+{
+    for (; forms->name; forms++)
+        if (has_word(line, forms->word) && (!forms->other || has_word(line, forms->other)))
+            return forms->name;
+    return NULL;
+}
+
+/* If LINE belongs to output that jm does not read, its name; and in *ADVICE what to give instead.
+ */
+static const char *foreign_name(const struct jm_listing *listing, struct jm_str line,
+                                const char **advice)
+{
+    static const struct jm_foreign_form of_others[] = {
+        {"the qstat of PBS", "Job", "Time Use"},
+        {"the qstat of PBS", "Job Id: "},
+        {"the qstat of Grid Engine", "job-ID", "prior"},
+        {"the qacct of Grid Engine", "qname "},
+        {0},
+    };
+
+    for (const struct jm_listing_dialect *const *each = listing->dialects; *each; each++) {
+        const char *name = name_among((*each)->foreign_forms, line);
+        *advice = (*each)->listings;
+        if (name)
+            return name;
+    }
+    *advice = "a listing of one of the schedulers in jm-mem(1)";
+    return name_among(of_others, line);
+}
+
+static void refuse_foreign(struct jm_listing *listing)
+{
+    const char *advice, *name = foreign_name(listing, listing->mark, &advice);
+
+    jm_input_fault(listing->in, 0, 0, "this is %s, which jm does not read; give %s", name, advice);
+    jm_input_abandon(listing->in);
+}
+
+static const struct jm_listing_format foreign = {.read = refuse_foreign};
 static const struct jm_listing_format json = {.read = jm_listing_read_json};
 static const struct jm_listing_format table = {.read = jm_rows_read};
 
 /* The form that LINE shows, unless an earlier line has shown one that stands; else NULL. */
 static const struct jm_listing_format *format_of(const struct survey *survey, struct jm_str line)
 {
+    if (!survey->format && !jm_listing_is_json(line) &&
+        foreign_name(survey->listing, line, &(const char *){0}))
+        return &foreign;
     for (const struct jm_listing_dialect *const *each = survey->listing->dialects; *each; each++)
         for (const struct jm_listing_format *format = (*each)->formats; format->read; format++)
             if ((!survey->format || format->outranks) && format->recognises(line))

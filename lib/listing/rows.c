@@ -1,13 +1,15 @@
 /* The one reader of the schedulers' text tables. */
 #include "listing/layout.h"
 
+enum { MOST_ROWS_AHEAD = 1000 };
+
 struct reader {
     struct jm_listing *listing;
     struct jm_layout layout, candidate;
     struct jm_str fields[JM_MAX_FIELDS];
     struct jm_buf heading; /* its line, so that a repetition costs only a comparison */
     struct jm_buf odd_line;
-    bool above_heading, said_no_memory;
+    bool above_heading, said_no_memory, has_looked_ahead;
 };
 
 bool jm_rows_is_heading(const struct jm_listing *listing, struct jm_str line)
@@ -87,6 +89,21 @@ static bool has_size(const struct reader *reader)
     return false;
 }
 
+/* Show the dialect the rows that have arrived so far. Waiting for more would stall a stream. */
+static void look_ahead(struct reader *reader)
+{
+    const struct jm_layout *layout = &reader->layout;
+    struct jm_str rest = jm_input_pending(reader->listing->in), line, fields[JM_MAX_FIELDS] = {0};
+
+    reader->has_looked_ahead = true;
+    for (int rows = 0;
+         layout->dialect->look_ahead && rows < MOST_ROWS_AHEAD && jm_str_cut(&rest, '\n', &line);
+         rows++)
+        if ((rest.p || reader->listing->in->ended) && !has_no_text(line) &&
+            jm_layout_split(layout, jm_str_before(line, '\r'), fields))
+            layout->dialect->look_ahead(reader->listing, fields);
+}
+
 static void read_row(struct reader *reader, struct jm_str line)
 {
     struct jm_layout *layout = &reader->layout;
@@ -112,6 +129,8 @@ static void read_row(struct reader *reader, struct jm_str line)
         if (jm_layout_split(&reader->candidate, line, reader->fields))
             *layout = reader->candidate;
     }
+    if (!reader->has_looked_ahead && !layout->guesses_separator)
+        look_ahead(reader);
     if (!layout->shows_memory || layout->guesses_separator ||
         !jm_layout_split(layout, line, reader->fields) ||
         (bad = layout->dialect->read_row(reader->listing, reader->fields)))

@@ -40,7 +40,7 @@ static bool is_number(struct jm_str cell, bool may_have_blank)
     if (i < cell.n && cell.p[i] == ' ') {
         struct jm_str rest = jm_str_after(cell, i + 2);
         return may_have_blank && strchr("KMGTP", cell.p[i + 1]) &&
-               (!rest.n || jm_str_is(rest, "B") || jm_str_is(rest, "bytes"));
+               (!rest.n || jm_str_is(rest, "B") || jm_str_is_nocase(rest, "bytes"));
     }
     while (i < cell.n && (jm_is_letter(cell.p[i]) || cell.p[i] == '+' || cell.p[i] == '?'))
         i++;
@@ -138,6 +138,7 @@ static size_t most_inside(const struct search *search, enum jm_shape shape, char
     switch (shape) {
     case JM_SHAPE_UNKNOWN: /* features are written a|b */
         return search->lenient || separator == '|' ? SIZE_MAX : 0;
+    case JM_SHAPE_TIME:
     case JM_SHAPE_WORD:
         return search->lenient ? SIZE_MAX : 0;
     case JM_SHAPE_COUNT:

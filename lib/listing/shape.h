@@ -53,6 +53,8 @@ static inline void jm_cell_store(const struct jm_layout_column *column, struct j
     if (is_full || (column->cut_at && cell.n >= column->cut_at)) {
         if (column->shape == JM_SHAPE_COUNT || column->shape == JM_SHAPE_HOSTS)
             cell = (struct jm_str){0};
+        if (column->shape == JM_SHAPE_TIME && jm_row_pieces(cell, ':') < 3)
+            cell.n = 0;
         while (column->shape == JM_SHAPE_PAIRS && cell.n && jm_is_digit(cell.p[cell.n - 1]))
             cell.n--;
     }

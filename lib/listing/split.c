@@ -87,7 +87,10 @@ static bool split_words(const struct jm_layout *layout, struct jm_str row, struc
         struct jm_str word = jm_str_range(row.p + start, row.p + at);
         if (!word.n || !jm_shape_fits(p->shape, word))
             return false;
-        jm_cell_store(p, word, false, fields);
+        /* In a padded row, a count as wide as its heading fills a column of that width. */
+        bool is_full = p->shape == JM_SHAPE_COUNT && start == p->start && at == p->end &&
+                       !layout->ruled && jm_str_find(row, "  ");
+        jm_cell_store(p, word, is_full, fields);
     }
     return after_blanks(row, at, row.n) == row.n;
 }
@@ -138,8 +141,11 @@ static bool store_aligned(const struct jm_layout *layout, const struct jm_layout
     if (cell.n ? !(left || right) || !jm_shape_fits(column->shape, cell)
                : column->shape == JM_SHAPE_ID)
         return false;
-    jm_cell_store(column, cell, cell.n && (!left || reaches_right) && (!right || reaches_left),
-                  fields);
+    bool is_full = (!left || reaches_right) && (!right || reaches_left);
+    /* A count as wide as its heading does not show on which side its column ends. */
+    if (left && right && column->shape == JM_SHAPE_COUNT)
+        is_full = reaches_left || reaches_right;
+    jm_cell_store(column, cell, cell.n && is_full, fields);
     return true;
 }
 
@@ -186,6 +192,8 @@ static bool split_aligned(const struct jm_layout *layout, struct jm_str row,
 
 bool jm_layout_split(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields)
 {
+    if (*layout->delimiter || layout->opening.p)
+        return jm_layout_split_at_text(layout, row, fields);
     if (layout->separator != ' ')
         return (layout->separator && split_delimited(layout, row, fields)) ||
                jm_shape_search(layout, row, fields);

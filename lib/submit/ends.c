@@ -20,21 +20,14 @@ static const char *key_of(const char *mark, const char *id, struct jm_buf *key)
 static void read_end(struct jm_ends *ends, const json_t *record)
 {
     const char *mark = jm_json_get_text(record, "mark"), *id = jm_json_get_text(record, "id");
-    struct jm_job_status end = jm_job_status_of(jm_state_named(jm_json_get_text(record, "state")));
+    struct jm_job_status end = jm_job_status_from_record(record);
     struct jm_buf key = {0};
 
     if (!mark || !id)
         return;
-    end.cause = jm_cause_named(jm_json_get_text(record, "cause"));
-    end.native_state = jm_str_of(jm_json_get_text(record, "native_state"));
-    end.queue = jm_str_of(jm_json_get_text(record, "queue"));
-    end.reason = jm_json_get_text(record, "reason");
-    end.application_status = jm_json_get_text(record, "application_status");
-    end.run = jm_json_get_text(record, "run");
+
     jm_job_status_keep(&end, &ends->arena);
-    for (const struct jm_job_status_field *field = jm_job_status_amounts; field->key; field++)
-        if (jm_json_get_int(record, field->key) >= 0)
-            *jm_job_status_amount(&end, field) = jm_json_get_int(record, field->key);
+
     *jm_map_slot(&ends->by_job, &ends->arena, jm_str_of(key_of(mark, id, &key))) =
         memcpy(jm_arena_alloc(&ends->arena, sizeof end), &end, sizeof end);
     jm_buf_release(&key);
@@ -90,6 +83,7 @@ void jm_ends_add(struct jm_ends *ends, const char *mark, const char *id,
     jm_record_text(line, "cause", jm_cause_name(status->cause));
     jm_record_text(line, "native_state", status->native_state.p);
     jm_record_text(line, "queue", status->queue.p);
+    jm_record_text(line, "user", status->user.p);
     jm_record_text(line, "reason", status->reason);
     jm_record_text(line, "application_status", status->application_status);
     jm_record_text(line, "run", status->run);

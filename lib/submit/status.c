@@ -4,9 +4,10 @@
 #include "base/units.h"
 #include "submit/receipts.h"
 #include "submit/selection.h"
+#include "usage/suggest.h"
 
 enum {
-    MEMORY_STEP = 64 << 20,
+
     NOT_RUNNABLE = 126, /* to a shell */
     NOT_FOUND = 127,
 };
@@ -78,32 +79,16 @@ static const char *reason_of(const struct jm_tracked *job, struct jm_arena *aren
     return status->state == JM_UNKNOWN ? jm_why_unknown(job, arena) : NULL;
 }
 
-/* What to ask for: twice what ran out, or what a sound run used with a margin. */
 static const char *options_of(const struct jm_job_status *status, double power,
                               struct jm_arena *arena)
 {
-    int64_t memory = JM_MIN(JM_MAX(status->memory_bytes, status->peak_bytes), INT64_MAX / 4);
-    int64_t peak = JM_MIN(status->peak_bytes, memory), seconds = 0;
-    struct jm_list options = {0};
-
-    if (status->cause == JM_CAUSE_MEMORY && memory > 0)
-        return jm_arena_printf(arena, "--mem %s",
-                               jm_size_option(jm_ceil_div(2 * memory, JM_MIB) * JM_MIB).text);
-    if (status->cause == JM_CAUSE_TIME && status->wall_time_s > 0) {
-        seconds = 2 * JM_MIN(status->wall_time_s, INT32_MAX);
-    } else if (status->state == JM_DONE && peak > 0 && status->elapsed_s >= 0) {
-        peak = jm_ceil_div(peak + peak / 5, MEMORY_STEP) * MEMORY_STEP;
-        seconds = jm_ceil_div(JM_MIN(status->elapsed_s, INT32_MAX) * 3 / 2 + 1, 60) * 60;
-        jm_list_add(&options, arena, jm_arena_printf(arena, "--mem %s", jm_size_option(peak).text));
-    } else {
+    if (!jm_has_ended(status->state))
         return NULL;
-    }
-    jm_list_add(&options, arena,
-                jm_arena_printf(arena, "--time %s", jm_duration_option(seconds).text));
-    if (power > 0)
-        jm_list_add(&options, arena,
-                    jm_arena_printf(arena, "--set CPUTime=%" PRId64, jm_work_of(seconds, power)));
-    return jm_list_join(&options, arena, " ");
+    struct jm_suggestion suggestion = jm_suggest_after(status);
+
+    if (power > 0 && suggestion.wall_time_s != JM_UNSET)
+        suggestion.work = jm_work_of(suggestion.wall_time_s, power);
+    return jm_suggestion_options(suggestion, arena);
 }
 
 static void add_row(struct jm_table *table, const struct jm_tracked *job, double power,

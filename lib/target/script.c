@@ -4,6 +4,7 @@
 #include "target/target.h"
 
 #define COPIED JM_OWN_PREFIX "copied"
+#define PROGRAM JM_OWN_PREFIX "program"
 
 /* Add WORD for the shell, in quotes, with the script's argument in place of each %j. */
 static void add_word(struct jm_buf *text, struct jm_str word)
@@ -149,12 +150,17 @@ void jm_jobdir_script(const struct jm_target *target, const struct jm_task *task
  * job's processes, and then passing it on would double it. An idle witness tells which it was: it
  * dies only in the second case.
  *
+ * To pass a signal on, the wrapper must wait in a way that signals interrupt, and bash then often
+ * loses the status of a child that ends at that moment. So the program has a parent of its own,
+ * which waits undisturbed, and writes the program's process id and exit status to a file.
+ *
  * A shell starts a background command with SIGINT and SIGQUIT ignored, which env undoes. The
  * variables have a prefix, since the program would see any that its environment also has. */
 static const char wrapper[] =
-    "[ ! -e " JM_TRACE_ID " ] || { command -p rm -f " JM_TRACE_END "; echo '" JM_NEW_RUN
+    "[ ! -e " JM_TRACE_ID " ] || { command -p rm -f " JM_TRACE_END " " PROGRAM "; echo '" JM_NEW_RUN
     "' >&2; }\n"
-    "jm_env='/usr/bin/env --default-signal=INT,QUIT' jm_end=ended jm_again=yes jm_code=\n"
+    "jm_env='/usr/bin/env --default-signal=INT,QUIT' jm_end=ended jm_again=yes\n"
+    "jm_signals='HUP INT QUIT ALRM TERM USR1 USR2 URG XCPU WINCH'\n"
     "$jm_env true 2>/dev/null || jm_env=\n"
     "jm_watch() {\n"
     "    (ulimit -c 0; exec $jm_env /bin/sleep 2000000000) >/dev/null 2>&1 &\n"
@@ -165,22 +171,21 @@ static const char wrapper[] =
     "    case \" $jm_fatal \" in *\" $1 \"*) jm_end=signalled; echo $jm_end >" JM_TRACE_END
     "; esac\n"
     "    /bin/sleep 0.2\n"
-    "    if kill -0 $jm_witness; then kill -s $1 $jm_program; else jm_watch; fi 2>/dev/null\n"
-    "}\n"
+    "    while [ ! -s " PROGRAM " ] && kill -0 $jm_parent; do /bin/sleep 0.2; done\n"
+    "    if ! kill -0 $jm_parent; then jm_again=\n"
+    "    elif kill -0 $jm_witness; then read jm_program <" PROGRAM " && kill -s $1 $jm_program\n"
+    "    else jm_watch; fi\n"
+    "} 2>/dev/null\n"
     "jm_watch\n"
-    "$jm_env /bin/sh " JM_SCRIPT " \"$jm_id\" &\n"
-    "jm_program=$!\n"
-    "for jm_signal in HUP INT QUIT ALRM TERM USR1 USR2 URG XCPU WINCH; do\n"
-    "    trap \"jm_relay $jm_signal\" $jm_signal\n"
-    "done\n"
-    /* A signal ends a wait early. If the program had ended just then, the next wait gives 127. */
-    "while [ $jm_again ] && [ ${jm_code:-129} -gt 128 ]; do\n"
-    "    jm_again=\n"
-    "    wait $jm_program\n"
-    "    jm_waited=$?\n"
-    "    [ $jm_waited = 127 ] && [ $jm_code ] && break\n"
-    "    jm_code=$jm_waited\n"
-    "done\n"
+    "(\n"
+    "    trap : $jm_signals\n"
+    "    $jm_env /bin/sh -c 'echo $$ >" PROGRAM "; . \"./$0\"' " JM_SCRIPT " \"$jm_id\"\n"
+    "    jm_code=$?; echo $jm_code >>" PROGRAM "; exit $jm_code\n"
+    ") &\n"
+    "jm_parent=$!\n"
+    "for jm_signal in $jm_signals; do trap \"jm_relay $jm_signal\" $jm_signal; done\n"
+    "while [ $jm_again ]; do jm_again=; wait $jm_parent; jm_code=$?; done\n"
+    "{ read jm_program; read jm_told && jm_code=$jm_told; } 2>/dev/null <" PROGRAM "\n"
     /* Nothing that the program has left in the wrapper's own process group outlives it. A witness
      * that is only just starting could miss a SIGTERM. */
     "trap '' TERM\n"

@@ -1,4 +1,4 @@
-/* What jm-mem prints: a row for each job or their sums, single sizes, and flags. */
+/* What jm-mem prints: a row for each job, their sums or suggestions; single sizes; and flags. */
 #ifndef JM_USAGE_USAGE_H
 #define JM_USAGE_USAGE_H
 
@@ -11,36 +11,20 @@ extern const struct jm_column jm_memory_columns[];
 
 /* What sums can be by. "job" joins the tasks of an array and the parts of a heterogeneous job. */
 #define JM_SUM_KEYS "user,account,partition,state,name,basis,job"
-enum { JM_NO_SUMS = -1 };
 
-struct jm_memory_report;
-
-/* SUM_BY is a place among JM_SUM_KEYS. OUTPUT is borrowed. Fails as jm_table_open() does. */
-struct jm_memory_report *jm_memory_report_open(const struct jm_output *output, int sum_by,
-                                               struct jm_error *err);
-
-/* Add JOB to the report that CONTEXT is. It serves as a reader's emit. */
-void jm_memory_report_add(void *context, const struct jm_job_status *job);
-
-/* Print the sums, say what would tell the totals that are missing, and free REPORT. JM_NO if any
- * are. */
-enum jm_status jm_memory_report_close(struct jm_memory_report *report);
-
-/* Adding jobs up, without taking what is unknown for zero. */
-
-/* Start with {0}. An amount is JM_UNSET once a row has lacked it. */
-struct jm_memory_sum {
-    int64_t jobs; /* a waiting remainder counts as its tasks */
-    int64_t unknown_rows;
-    int64_t cpus;
-    int64_t low_bytes, high_bytes; /* equal while all totals are known */
+/* A report on the jobs of listings: its add() serves as a reader's emit, with the report as the
+ * context. Its close() prints what is left, says what would tell the figures that are missing, and
+ * frees it; the result is JM_NO if any are. */
+struct jm_usage_report {
+    void (*add)(void *report, const struct jm_job_status *job);
+    enum jm_status (*close)(void *report);
 };
 
-/* Return whether JOB's share is known exactly. */
-bool jm_memory_sum_add(struct jm_memory_sum *sum, const struct jm_job_status *job);
-
-/* SUM as if it were one job: its CPUs, and its total or bounds. */
-struct jm_job_status jm_memory_sum_figures(const struct jm_memory_sum *sum);
+/* OUTPUT is borrowed. Each fails as jm_table_open() does. KEYS are among JM_SUM_KEYS. */
+struct jm_usage_report *jm_report_jobs(const struct jm_output *output, struct jm_error *err);
+struct jm_usage_report *jm_report_sums(const struct jm_output *output, const struct jm_list *keys,
+                                       struct jm_error *err);
+struct jm_usage_report *jm_report_suggestions(const struct jm_output *output, struct jm_error *err);
 
 /* Single sizes in, plain numbers out. */
 

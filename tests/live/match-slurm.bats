@@ -7,6 +7,11 @@ setup_file() {
         echo 'PartitionName=thin Nodes=cn01 MaxMemPerCPU=1000'
         echo 'PartitionName=rich Nodes=smt01 DefMemPerCPU=9000'
         echo 'PartitionName=capped Nodes=cn01 MaxCPUsPerNode=8 DefMemPerCPU=1000'
+        echo 'PartitionName=whole Nodes=cn03 OverSubscribe=EXCLUSIVE DefMemPerCPU=4000'
+        echo 'PartitionName=wide Nodes=cn[01-02] MinNodes=2'
+        echo 'PartitionName=booked Nodes=cn01 ReqResv=YES'
+        echo 'PartitionName=pergpu Nodes=gpu01 DefMemPerCPU=100 DefMemPerGPU=200000'
+        echo 'PartitionName=closed Nodes=cn01 State=INACTIVE'
         echo 'EnforcePartLimits=ALL'
     } >"$BATS_FILE_TMPDIR/layout"
     start_slurm --layout "$BATS_FILE_TMPDIR/layout"
@@ -36,6 +41,7 @@ teardown_file() { stop_slurm; }
 --mem 1G --cpus 9|--mem=1G -c9
 --cpus 28|-c28
 --cpus 29|-c29
+--gpus 2 --mem 1G|--gres=gpu:2 --mem=1G
 --gpus 4 --mem 1G|--gres=gpu:4 --mem=1G
 --gpus 5 --mem 1G|--gres=gpu:5 --mem=1G
 --platform EL8 --mem 200000M|-C el8 --mem=200000M

@@ -106,3 +106,11 @@ totals_are_names() {
     done
     same "${got[*]}" '[2,4096] [1,4000]'
 }
+
+@test "a job that waits for whole nodes has only a lower bound" {
+    use_slurm
+    id=$(sbatch --parsable --hold --exclusive --mem-per-cpu 10M -o /dev/null --wrap 'sleep 60')
+    run -1 --separate-stderr jm-mem --squeue -- -j "$id"
+    same "$(field '[.total_bytes, .low_bytes > 0, .high_bytes]')" '[null,true,null]'
+    scancel "$id"
+}

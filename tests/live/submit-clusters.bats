@@ -15,7 +15,7 @@ start_cluster() {
 }
 
 setup_file() {
-    [ -x /usr/sbin/slurmctld ] || return 0
+    has_slurm || return 0
     TOP=$(mktemp -d /tmp/jm-slurm.XXXXXX)
     export TOP
     start_cluster one '' --acct

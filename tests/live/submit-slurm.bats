@@ -271,3 +271,16 @@ END
         has "$output" "scontrol token" "no job was sent"
     done
 }
+
+@test "a site's filter that refuses a job leaves nothing in doubt" {
+    echo 'function slurm_job_submit(job) if job.name == "no" then slurm.log_user("not here") return slurm.ERROR end
+        return slurm.SUCCESS end function slurm_job_modify() return slurm.SUCCESS end' >"$SLURM_DIR/etc/job_submit.lua"
+    echo JobSubmitPlugins=lua >>"$SLURM_CONF"
+    scontrol reconfigure
+    eventually bash -c '! sbatch --test-only -J no --wrap true && sbatch --test-only --wrap true'
+    for target in sbatch rest; do
+        run -1 jm-submit -T $target < <(job '{name: "no"}')
+        has "$output" 'no job was sent'
+        same "$(unfinished)" ''
+    done
+}

@@ -55,3 +55,32 @@ saved() { cat "$DATA"/partitions/scontrol-{partition,node}.txt; }
     has "$output" sbatch
     lacks "$output" --constraint
 }
+
+@test "a node that scontrol hides leaves the rest to be matched" {
+    run -0 jm-match --partitions <(saved | sed 's/ Nodes=cn\[01-03\]/ Nodes=cn[01-04]/') -q batch -n --mem 1G
+    run -1 jm-match --partitions <(saved | sed 's/ Nodes=cn\[01-03\]/ Nodes=cn[01-04]/') -q batch -n --time 9d
+    same "$(field '[.blockers[].check]')" '["time"]'
+}
+
+@test "a job whose only nodes are drained is told so" {
+    run -0 jm-match --partitions <(saved | sed -E 's/State=(IDLE|MIXED|ALLOCATED)/State=IDLE+DRAIN/') -q gpu -n --gpus 1
+    has "$(field .warnings)" drained
+}
+
+@test "a slurm.conf is named as such" {
+    run -1 jm-match --partitions <(echo ClusterName=x; "$ROOT/tests/servers/slurm-sandbox" layout) -n
+    has "$output" slurm.conf
+}
+
+@test "memory does not grow as partitions times nodes" {
+    [[ $JM_BUILD != *asan* ]] || skip "the sanitizers take memory of their own"
+    {
+        partition=$(saved | awk -v RS= 'NR == 1' | paste -sd' ' | sed 's/ Nodes=[^ ]*/ Nodes=n[1-20000]/')
+        for p in {1..500}; do echo "${partition/=batch/=p$p}"; done
+        awk -v RS= 'NR == 1 { gsub(/\n/, " "); for (n = 1; n <= 20000; n++) { $1 = "NodeName=n" n; print } }' \
+            "$DATA/partitions/scontrol-node.txt"
+    } >large
+    /usr/bin/time -o kib -f %M jm-match --partitions large -n --mem 1G >result
+    same "$(jq '.resources | length' result)" 500
+    (($(<kib) < 32768))
+}

@@ -194,3 +194,63 @@ Tue Mar  4 09:00:02: Started 4 Task(s) on Host(s) <4*a>, Allocated 4 Slot(s) on 
 END
     same "$(in_mib cpus total_bytes)" '[4,400]'
 }
+
+@test "bacct -l gives the hosts and the peak, and bhist -l what was reserved in the end" {
+    mem 1 <<'END'
+Job <91>, User <tam>, Project <default>, Status <DONE>, Queue <short>, Command <./solve>
+Mon Feb  9 08:01:10 2026: Submitted from host <gate1>, CWD <$HOME>;
+Mon Feb  9 08:01:12 2026: Dispatched 6 Task(s) on Host(s) <3*b11> <3*b12>, Allocated 6 Slot(s);
+Mon Feb  9 08:31:40 2026: Completed <done>.
+
+     CPU_T     WAIT     TURNAROUND   STATUS     HOG_FACTOR    MEM    SWAP
+   9100.00        2           1830     done         4.9727   730M      0M
+END
+    same "$(in_mib cpus nodes peak_bytes elapsed_s cpu_s)" '[6,2,730,1828,9100]'
+    mem 0 --option unit=MB --option reserve=per_task <<'END'
+Job <55>, User <ann>, Project <default>, Command <./fit.sh>
+Tue Mar  3 09:00:01: Submitted from host <login1>, 4 Task(s), Requested Resources <rusage[mem=1000]>;
+Tue Mar  3 09:00:09: Dispatched 4 Task(s) on Host(s) <4*n07>, Effective RES_REQ <select[type == l
+                     ocal] rusage[mem=3000.00] span[hosts=1] >;
+Tue Mar  3 09:20:00: Done successfully. The CPU time used is 900.0 seconds;
+
+MAX MEM: 2.5 GBytes;  AVG MEM: 1 GBytes
+END
+    same "$(in_mib state total_bytes peak_bytes cpu_s)" '["DONE",12000,2560,900]'
+}
+
+@test "HTCondor's rounded figures bound the peak, and its event log gives each job's last run" {
+    mem 0 <<<$'ClusterId ProcId RequestMemory MemoryUsage\n2210 4 3000 4883'
+    same "$(in_mib peak_bytes peak_high_bytes)" '[null,4883]'
+    mem 1 <<'END'
+000 (6402.000.000) 2026-03-02 10:00:01 Job submitted from host: <192.0.2.10:9618>
+...
+000 (6402.001.000) 2026-03-02 10:00:01 Job submitted from host: <192.0.2.10:9618>
+...
+001 (6402.000.000) 2026-03-02 10:00:30 Job executing on host: <192.0.2.31:9618>
+...
+005 (6402.000.000) 2026-03-02 10:25:00 Job terminated.
+	(1) Normal termination (return value 0)
+		Usr 0 00:20:00, Sys 0 00:00:09  -  Run Remote Usage
+	Partitionable Resources :    Usage  Request Allocated
+	   Cpus                 :     0.90        1         1
+	   Memory (MB)          :     1210     3000      3072
+...
+END
+    same "$(in_mib id state cpus total_bytes peak_bytes elapsed_s cpu_s)" \
+        '["6402.0","done",1,3072,1210,1470,1209] ["6402.1","pending",null,null,null,null,null]'
+}
+
+@test "output that lists no jobs is refused by its name" {
+    while IFS='|' read -r name text; do
+        mem 1 < <(printf '%b\n' "$text")
+        same "$output" ''
+        has "$stderr" "$name" 'does not read'
+    done <<'END'
+sinfo|PARTITION AVAIL  TIMELIMIT  NODES  STATE NODELIST\nbatch* up infinite 3 idle cn[1-3]
+reportseff|JobID State Elapsed MemEff MaxRSS ReqMem\n7 COMPLETED 00:00:13 79% 80M 100M
+condor_status|Name OpSys Arch State Activity LoadAv Mem\nslot1@a LINUX X86_64 Unclaimed Idle 0.0 4096
+better-analyze|The Requirements expression for job 1.000 is\n\n    RequestMemory = 100
+bqueues|QUEUE: normal\n MEMLIMIT\n 8 G
+qstat|Job Id: 7.server\n    Resource_List.mem = 4gb
+END
+}

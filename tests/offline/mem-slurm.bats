@@ -20,10 +20,10 @@ BOUNDED='(.low_bytes // 0) <= $truth.total and $truth.total <= (.high_bytes // i
 
 @test "TRES give each job's total, in every form" {
     for file in squeue-O-wide.txt squeue-O-pipes-noconvert.txt squeue.json scontrol.txt scontrol-o.txt; do
-        mem 0 "$DATA/slurm/running/$file"
-        agrees running "$EXACT and .basis == if \$truth.state == \"PENDING\" then \"requested\" else \"allocated\" end"
+        mem 1 "$DATA/slurm/running/$file" # 1036 waits, and may get more nodes
+        agrees running "(.id == \"1036\" or $EXACT) and .basis == if \$truth.state == \"PENDING\" then \"requested\" else \"allocated\" end"
     done
-    mem 0 "$DATA/slurm/running/squeue-O-wide.txt"
+    mem 1 "$DATA/slurm/running/squeue-O-wide.txt"
     same "${#lines[@]}" "$(wc -l <"$DATA/slurm/running/truth.jsonl")"
 }
 
@@ -40,7 +40,7 @@ BOUNDED='(.low_bytes // 0) <= $truth.total and $truth.total <= (.high_bytes // i
         mem 0 "$DATA/slurm/finished/$file"
         agrees finished "$EXACT and $PEAK"
     done
-    same "$(field '[.id, .peak_high_bytes]')" '["3002",144408576] ["3008_10",null] ["3009+1",null]'
+    same "$(field '[.id, .peak_high_bytes]')" '["3002",155508736] ["3008_10",null] ["3009+1",null]'
 }
 
 @test "rounded sizes give bounds, and cut ones nothing" {
@@ -80,7 +80,7 @@ END
 }
 
 @test "jobs that jq has picked out are read" {
-    mem 0 < <(jq '.jobs[] | select(.job_state == "PENDING")' "$DATA/slurm/running/squeue.json")
+    mem 1 < <(jq '.jobs[] | select(.job_state == "PENDING")' "$DATA/slurm/running/squeue.json")
     same "$(field '[.id, .tasks]')" '["1036",null] ["1029_[3-7%2]",5]'
 }
 
@@ -180,13 +180,13 @@ END
     same "$(in_mib name total_bytes)" '["batch",1024]'
     mem 1 <<<$'State|AllocTRES\n'"FAILED|$job"$'\n'"FAILED|$step"
     same "$(in_mib total_bytes)" '2048 null'
-    has "$stderr" 'sacct -X'
+    has "$stderr" 'add JobID'
 }
 
-@test "a fraction of .50 is exact only until the listing has rounded a size" {
+@test "a fraction of .50 is exact only if the listing rounds no size, before or after" {
     mem 1 <<<$'JobID|ReqMem\n1|1.50G\n2|1.95G\n3|1.50G\n4|2G'
     same "$(in_mib total_bytes low_bytes high_bytes)" \
-        '[1536,null,null] [null,1992,2001] [null,1531,1541] [2048,null,null]'
+        '[null,1531,1541] [null,1992,2001] [null,1531,1541] [2048,null,null]'
     mem 0 <<<$'JobID|ReqMem\n1|1.5 G\n2|2.5GB'
     same "$(in_mib total_bytes)" '1536 2560'
 }
@@ -232,4 +232,78 @@ END
 @test "where headings touch, values are cut by position" {
     mem 1 <<<$'JOBID NAME    NODESMIN_MEMORY\n7     run 2       2100G      '
     same "$(in_mib id name nodes min_memory_bytes)" '["7","run 2",2,102400]'
+}
+
+@test "a waiting job that may get more nodes, or whole ones, has bounds" {
+    mem 1 <<'END'
+JOBID|STATE|CPUS|NODES|MIN_MEMORY|OVER_SUBSCRIBE|TRES_ALLOC
+1|PENDING|100|2|10G|OK|cpu=100,mem=10G,node=1
+2|PENDING|100|2|1G|OK|cpu=100,mem=100G,node=1
+3|PENDING|2|1|1G|NO|cpu=2,mem=2G,node=1
+4|PENDING|2|1|1G|NO|cpu=2,mem=1G,node=1
+5|RUNNING|64|1|1G|NO|cpu=64,mem=64G,node=1
+END
+    same "$(in_mib total_bytes low_bytes high_bytes)" \
+        '[null,20480,1024000] [102400,null,null] [null,2048,null] [1024,null,null] [65536,null,null]'
+    has "$stderr" 'known once it starts'
+    mem 1 <<<'JobId=7 JobState=PENDING NumNodes=2-3 NumCPUs=2 ReqTRES=cpu=2,mem=2G,node=2 MinMemoryNode=1G'
+    same "$(in_mib low_bytes high_bytes)" '[2048,3072]'
+}
+
+@test "%m tells nothing of a job with GPUs, and a count that fills its column may be cut" {
+    mem 1 <<<$'JOBID|ST|MIN_MEMORY|CPUS|NODES|TRES_PER_NODE\n24|R|3G|1|1|gres/gpu:2\n25|R|3G|1|1|N/A'
+    same "$(in_mib total_bytes)" 'null 3072'
+    mem 1 --per cpu <<<$'JOBID MIN_MEMORY CPUS NODES\n7     1G         1280 100\n8     1G         128  1'
+    same "$(in_mib cpus total_bytes)" '[null,null] [128,131072]'
+    mem 1 --per cpu <<<$'  JOBID MIN_MEMORY CPUS  NODES\n      7         1G 1280    100'
+    same "$(in_mib total_bytes)" null
+}
+
+@test "a list of tasks that ends in dots is no step" {
+    mem 0 <<<'JobId=33 ArrayJobId=33 ArrayTaskId=1,3,5... JobName=scan UserId=a(1) JobState=PENDING ReqTRES=mem=1G'
+    same "$(in_mib name total_bytes)" '["scan",1024]'
+}
+
+@test "an old sacct's steps, which repeat ReqMem, are not added to their job" {
+    mem 1 --sum-by state <<<$'State|AllocCPUS|ReqMem|NNodes\nCOMPLETED|1|4Gn|1\nCOMPLETED|1|4Gn|1'
+    same "$(in_mib total_bytes low_bytes)" '[null,4096]'
+}
+
+@test "the hint names the column that is missing" {
+    mem 1 <<<$'JobID|State|AllocTRES\n72|PENDING|'
+    has "$stderr" 'add ReqTRES'
+    mem 1 <<<$'JobID|ReqMem\n72|3Gc'
+    has "$stderr" 'add AllocTRES'
+    mem 0 <<<$'JobID|ReqCPUS|ReqNodes|ReqMem\n1|6|2|3Gc\n2|6|2|3Gn'
+    same "$(in_mib total_bytes)" '18432 6144'
+}
+
+@test "sacct may have any delimiter, with a heading or without" {
+    for d in '^|^' '::' '||' '@' '<->' '~' ' ; ' '§'; do
+        rows="${d}7${d}${d}20G${d}"$'\n'"${d}7.batch${d}900M${d}${d}"
+        mem 0 <<<"AdminComment${d}JobID${d}MaxRSS${d}ReqMem${d}"$'\n'"$rows"
+        same "$d $(in_mib id total_bytes peak_bytes)" "$d"' ["7",20480,900]'
+        mem 0 --columns AdminComment,JobID,MaxRSS,ReqMem <<<"$rows"
+        same "$d $(in_mib id total_bytes peak_bytes)" "$d"' ["7",20480,900]'
+    done
+}
+
+@test "squeue's format may hold quotes and words" {
+    mem 0 --columns '{"job": %A, "name": "%j", "n": %D, "c": %C, "ram": "%m"}' \
+        <<<'{"job": 4410, "name": "a, "b"", "n": 1, "c": 1, "ram": "30G"}'
+    same "$(in_mib id name total_bytes)" '["4410","a, \"b\"",30720]'
+    mem 0 --per node --columns 'job %.6i has %m on %D' <<<'job     12 has 2G on 3'
+    same "$(in_mib id total_bytes)" '["12",6144]'
+}
+
+@test "seff's report gives bounds, and an estimate is only an upper one" {
+    report() {
+        printf '%s\n' "Job ID: $1" 'User/Group: noor/lab' 'State: COMPLETED (exit code 0)' "$2" "$3" \
+            'CPU Utilized: 01:10:00' 'CPU Efficiency: 87.50% of 01:40:00 core-walltime' \
+            'Job Wall-clock time: 00:20:00' "Memory Utilized: $4" "Memory Efficiency: 20.31% of $5"
+    }
+    mem 1 < <(report 7 'Array Job ID: 5_2' 'Cores: 5' '3.25 GB' '16.00 GB'
+        report 8 'Nodes: 2' 'Cores per node: 2' '1.00 GB (estimated maximum)' '4000.00 MB (800.00 MB/core)')
+    same "$(in_mib id cpus total_bytes low_bytes peak_bytes peak_high_bytes elapsed_s cpu_s)" \
+        '["5_2",5,null,16379,3328,null,1200,4200] ["8",5,4000,null,null,1024,1200,4200]'
 }

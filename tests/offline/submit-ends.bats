@@ -32,6 +32,22 @@ queue_has() { echo "7 $* Comment=$mark" >queue && fake_rows squeue queue; }
     done
 }
 
+@test "a program that ends at a signal to all keeps its exit status, on a busy machine" {
+    send sh -c 'trap "exit 3" USR1; touch up; sleep 600 & wait'
+    for shell in dash bash; do
+        start $shell
+        eventually test -e "$dir/up"
+        rm "$dir/up"
+        # The wrapper wakes to the signal and to its child's end at once.
+        kill -STOP $!
+        kill -USR1 -- -$!
+        sleep 0.3
+        kill -CONT $!
+        wait $! || same $? 3
+        same "$(cat "$dir/.jm-end")" "ended 3"
+    done
+}
+
 @test "a warning signal does not, and the program's children end with it" {
     send sh -c 'trap "exit 0" USR1; sleep 600 & echo $! >child; wait'
     start
@@ -63,7 +79,7 @@ queue_has() { echo "7 $* Comment=$mark" >queue && fake_rows squeue queue; }
 }
 
 @test "an end does not outlast a later run, whether or not jm saw that" {
-    send sh -c '[ ! -e ran ] || kill -KILL $PPID; touch ran'
+    send sh -c '[ ! -e ran ] || kill -KILL 0; touch ran'
     start && wait $!
     has_state "done" 7
     queue_has PENDING
@@ -74,7 +90,6 @@ queue_has() { echo "7 $* Comment=$mark" >queue && fake_rows squeue queue; }
     has_state "done" 7
     forget_jobs
     start && wait $! || same $? 137
-    kill -- -$! # what a scheduler would clear away
     has_state unknown 7
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# The target slurmrest where the real server cannot serve: newer versions, TLS and lost replies.
+# The target slurmrest where the real server cannot serve: a site's warnings, TLS and lost replies.
 # shellcheck disable=SC2154 # bats sets $stderr
 load ../common
 load ../submit
@@ -25,17 +25,6 @@ teardown() { kill "$server"; }
     has "$stderr" "Ignoring unknown field" "the site's own word"
     same "$(jq -c '.job | [.memory_per_node.number, .time_limit.number, .maximum_nodes, .tres_per_node,
         (.environment | type)]' submitted)" '[6144,90,1,"gres/gpu:1","array"]'
-}
-
-@test "a newer version's states are read, and so is a list of tasks that was cut" {
-    jq -n 'def n: {set: true, infinite: false, number: .};
-        [{job_id: 9, array_job_id: (9 | n), array_task_id: {set: false, number: 0},
-          array_task_string: "2,4,6,...", job_state: ["PENDING"], state_reason: "Priority"},
-         {job_id: 10, array_job_id: (9 | n), array_task_id: (1 | n), job_state: ["FAILED"],
-          exit_code: {status: ["ERROR"], return_code: (3 | n)}},
-         {job_id: 11, array_job_id: (0 | n), job_state: ["TIMEOUT"], time_limit: (30 | n)}]' >jobs.json
-    run -1 jm-status 9_1 9_800 11
-    same "$(field '[.state, .exit_code, .options]')" '["failed",3,null] ["pending",null,null] ["failed",null,"--time 1h"]'
 }
 
 @test "a job that the accounting lacks does not hide the next" {

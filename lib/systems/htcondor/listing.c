@@ -12,6 +12,12 @@ enum {
     CPUS,
     PROVISIONED,
     PEAK,
+    ROUNDED_PEAK,
+    USAGE,
+    ELAPSED,
+    USER_TIME,
+    SYSTEM_TIME,
+    EXIT_CODE,
     REQUEST,
     OWNER,
     GROUP,
@@ -27,15 +33,21 @@ static const struct jm_heading headings[] = {
     {"RequestCpus", CPUS, JM_SHAPE_FREE},
     {"RequestMemory", REQUEST, JM_SHAPE_FREE, true}, /* either may be an expression */
     {"MemoryProvisioned", PROVISIONED, JM_SHAPE_COUNT, true},
-    {"ResidentSetSize_RAW", PEAK, JM_SHAPE_COUNT, true}, /* the others are rounded coarsely */
+    {"ResidentSetSize_RAW", PEAK, JM_SHAPE_COUNT, true},
+    {"ResidentSetSize", ROUNDED_PEAK, JM_SHAPE_COUNT, true}, /* both are rounded up, coarsely */
+    {"MemoryUsage", USAGE, JM_SHAPE_FREE, true},
+    {"RemoteWallClockTime", ELAPSED, JM_SHAPE_COUNT},
+    {"RemoteUserCpu", USER_TIME, JM_SHAPE_COUNT},
+    {"RemoteSysCpu", SYSTEM_TIME, JM_SHAPE_COUNT},
+    {"ExitCode", EXIT_CODE, JM_SHAPE_COUNT},
     {"Owner", OWNER, JM_SHAPE_WORD},
     {"AcctGroup", GROUP, JM_SHAPE_WORD},
     {"JobBatchName", NAME, JM_SHAPE_FREE},
     {0},
 };
 
-/* The bytes in a number of UNITs; JM_UNSET for an expression. */
-static int64_t bytes_of(struct jm_str number, int64_t unit)
+/* NUMBER times UNIT, rounded up; JM_UNSET for 0 or an expression. */
+static int64_t amount_of(struct jm_str number, int64_t unit)
 {
     int64_t bytes = jm_times(jm_field_count(number), unit); /* most are whole */
 
@@ -59,6 +71,21 @@ static struct jm_str id_of(struct jm_listing *listing, const struct jm_str *fiel
     return jm_buf_str(&listing->id);
 }
 
+static void read_use(struct jm_job_status *job, const struct jm_str *fields)
+{
+    int64_t user_s = amount_of(fields[USER_TIME], 1), system_s = amount_of(fields[SYSTEM_TIME], 1);
+
+    job->peak_bytes = amount_of(fields[PEAK], JM_KIB);
+    if (job->peak_bytes == JM_UNSET)
+        job->peak_high_bytes =
+            JM_MAX(amount_of(fields[ROUNDED_PEAK], JM_KIB), amount_of(fields[USAGE], JM_MIB));
+    job->elapsed_s = amount_of(fields[ELAPSED], 1); /* it stays 0 until a run ends */
+    if (user_s != JM_UNSET && user_s < INT32_MAX && system_s < INT32_MAX)
+        job->cpu_s = user_s + JM_MAX(system_s, 0);
+    if (job->state == JM_DONE && jm_field_count(fields[EXIT_CODE]) != JM_UNSET)
+        job->state = JM_FAILED;
+}
+
 static int read_row(struct jm_listing *listing, const struct jm_str *fields)
 {
     struct jm_job_status job = jm_htcondor_state(jm_field_count(fields[STATUS]));
@@ -72,12 +99,12 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
     job.account = jm_field_text(fields[GROUP]);
 
     job.cpus = jm_field_count(fields[CPUS]);
-    job.peak_bytes = bytes_of(fields[PEAK], JM_KIB);
+    read_use(&job, fields);
     /* A job that waits again still shows the slot of its last run. */
-    job.memory_bytes = job.state == JM_PENDING ? JM_UNSET : bytes_of(fields[PROVISIONED], JM_MIB);
+    job.memory_bytes = job.state == JM_PENDING ? JM_UNSET : amount_of(fields[PROVISIONED], JM_MIB);
     job.basis = job.memory_bytes == JM_UNSET ? JM_REQUESTED : JM_ALLOCATED;
     if (job.basis == JM_REQUESTED)
-        job.memory_bytes = bytes_of(fields[REQUEST], JM_MIB);
+        job.memory_bytes = amount_of(fields[REQUEST], JM_MIB);
     job.advice = "RequestMemory is an expression or is not shown; " QUERY;
     listing->emit(listing->context, &job);
     return 0;
@@ -140,10 +167,23 @@ static void read_ads(struct jm_listing *listing)
     jm_arena_release(&arena);
 }
 
+static const struct jm_foreign_form foreign_forms[] = {
+    {"condor_status's list of slots", "OpSys", "Activity"},
+    {"condor_status's list of slots", "Activity = "},
+    {"the analysis of condor_q -better-analyze", "The Requirements expression for"},
+    {"the analysis of condor_q -analyze", "Run analysis summary"},
+    {"a submit file", "request_memory", "="},
+    {0},
+};
+
 const struct jm_listing_dialect jm_htcondor_listing = {
     .headings = headings,
     .memory_columns = "RequestMemory",
-    .formats = (const struct jm_listing_format[]){{is_ad, read_ads}, {0}},
+    .formats = (const struct jm_listing_format[]){{jm_htcondor_is_event, jm_htcondor_read_log},
+                                                  {is_ad, read_ads},
+                                                  {0}},
+    .foreign_forms = foreign_forms,
+    .listings = "what condor_q or condor_history prints, or a job's event log",
     .remarks = (const char *const[]){"-- Schedd:", "-- Submitter:", "Total for ", NULL},
     .advice = QUERY,
     .read_row = read_row,

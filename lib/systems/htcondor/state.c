@@ -27,17 +27,21 @@ static int64_t amount(const json_t *ad, const char *name, int64_t unit)
     return count > 0 && count < INT64_MAX / unit ? count * unit : JM_UNSET;
 }
 
+enum jm_cause jm_htcondor_hold_cause(int64_t code)
+{
+    if (code == HELD_FOR_MEMORY)
+        return JM_CAUSE_MEMORY;
+    return code == HELD_FOR_DURATION || code == HELD_FOR_EXECUTION ? JM_CAUSE_TIME : JM_NO_CAUSE;
+}
+
 static enum jm_cause cause_of(const json_t *ad, const struct jm_job_status *status)
 {
-    int64_t hold = status->state == JM_HELD ? jm_json_get_int(ad, "HoldReasonCode") : 0;
     struct jm_str removal = jm_str_of(status->state == JM_CANCELLED ? status->reason : NULL);
 
-    if (hold == HELD_FOR_MEMORY)
-        return JM_CAUSE_MEMORY;
-    if (hold == HELD_FOR_DURATION || hold == HELD_FOR_EXECUTION ||
-        (jm_str_find(removal, JM_HTCONDOR_OWN_REMOVAL) && status->wall_time_s > 0))
-        return JM_CAUSE_TIME;
-    return JM_NO_CAUSE;
+    if (status->state == JM_HELD)
+        return jm_htcondor_hold_cause(jm_json_get_int(ad, "HoldReasonCode"));
+    return jm_str_find(removal, JM_HTCONDOR_OWN_REMOVAL) && status->wall_time_s > 0 ? JM_CAUSE_TIME
+                                                                                    : JM_NO_CAUSE;
 }
 
 struct jm_job_status jm_htcondor_state(int64_t number)

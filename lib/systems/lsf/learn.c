@@ -108,7 +108,7 @@ static const char *learn_enforce(struct jm_lsf_site_settings *learnt,
 {
     const struct jm_job_status *job = &report->job;
 
-    if (!report->killed_for_memory)
+    if (report->job.cause != JM_CAUSE_MEMORY)
         return learn_from_survival(learnt, job, reading);
     if (job->cpus <= 1)
         return "only a job with several tasks shows whether its limit is multiplied by them";

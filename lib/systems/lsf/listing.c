@@ -28,8 +28,9 @@ static const struct jm_heading headings[] = {
     {"SUBMIT_TIME", 0, JM_SHAPE_FREE},
     {"START_TIME", 0, JM_SHAPE_FREE},
     {"FINISH_TIME", 0, JM_SHAPE_FREE},
-    {"RUN_TIME", 0, JM_SHAPE_FREE},
-    {"CPU_USED", 0, JM_SHAPE_FREE},
+    {"RUN_TIME", JM_LSF_RUN_TIME, JM_SHAPE_FREE},
+    {"CPU_USED", JM_LSF_CPU_TIME, JM_SHAPE_FREE},
+    {"EXIT_REASON", JM_LSF_EXIT_REASON, JM_SHAPE_FREE},
     {0},
 };
 
@@ -109,6 +110,11 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
     job.account = jm_field_text(fields[JM_LSF_PROJECT]);
     job.queue = jm_field_text(fields[JM_LSF_QUEUE]);
     job.native_state = jm_field_text(fields[JM_LSF_STATE]);
+    jm_lsf_read_state(job.native_state, fields[JM_LSF_EXIT_REASON], &job);
+    if (!jm_is_waiting(job.state)) {
+        job.elapsed_s = jm_lsf_seconds(fields[JM_LSF_RUN_TIME]);
+        job.cpu_s = jm_lsf_seconds(fields[JM_LSF_CPU_TIME]);
+    }
     job.peak_bytes = jm_lsf_size(fields[JM_LSF_MAX_MEM], 0);
     job.limit_bytes = jm_lsf_size(fields[JM_LSF_MEMLIMIT], site->limit_unit);
     if (job.peak_bytes == JM_UNSET && is_bad_size(fields[JM_LSF_MAX_MEM]))
@@ -121,6 +127,15 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
     return 0;
 }
 
+static const struct jm_foreign_form foreign_forms[] = {
+    {"bqueues's list of queues", "QUEUE_NAME", "PRIO"},
+    {"bqueues's list of queues", "QUEUE: "},
+    {"a list of LSF's hosts", "HOST_NAME"},
+    {"bhist's summary", "Summary of time in seconds"},
+    {"bacct's summary", "Total number of done jobs"},
+    {0},
+};
+
 const struct jm_listing_dialect jm_lsf_listing = {
     .headings = headings,
     .memory_columns = "max_mem",
@@ -129,6 +144,8 @@ const struct jm_listing_dialect jm_lsf_listing = {
                                                   {jm_lsf_is_long_form, jm_lsf_read_long_form},
                                                   {0}},
     .json_list = "RECORDS",
+    .foreign_forms = foreign_forms,
+    .listings = "what bjobs, bhist -l or bacct -l prints, or a job's report",
     .remarks = (const char *const[]){"No unfinished job found", "No job found", NULL},
     .advice = QUERY,
     .read_row = read_row,

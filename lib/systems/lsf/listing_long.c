@@ -1,4 +1,4 @@
-/* bjobs -l, brought to the fields of a listing. */
+/* bjobs -l, bhist -l and bacct -l, brought to the fields of a listing. */
 #include "systems/lsf/lsf.h"
 #include "systems/lsf/value.h"
 
@@ -9,8 +9,9 @@ enum { INDENT = 21, INDENT_WITH_YEAR = 26 };
 struct reader {
     struct jm_listing *listing;
     struct jm_str fields[JM_MAX_FIELDS];
-    size_t line;        /* where the job began; 0 before the first */
-    int limit_position; /* MEMLIMIT's among the names on the line before, from 1; else 0 */
+    size_t line;          /* where the job began; 0 before the first */
+    int limit_position;   /* MEMLIMIT's among the names on the line before, from 1; else 0 */
+    bool accounts_follow; /* the line before had the names of bacct's figures */
     struct jm_arena arena;
 };
 
@@ -65,6 +66,47 @@ static void read_submission(struct reader *reader, struct jm_str text)
     keep(reader, JM_LSF_COMBINED, (struct jm_str){asked.p, asked.n + strlen("]")});
 }
 
+/* "4 Task(s) on Host(s) <4*a>, Allocated ..., Effective RES_REQ <rusage[mem=3000.00] >;" */
+static void read_dispatch(struct reader *reader, struct jm_str text)
+{
+    struct jm_str hosts = jm_lsf_between(text, "<", ">,");
+
+    keep(reader, JM_LSF_HOSTS, hosts.p ? hosts : jm_lsf_between(text, "<", ">;"));
+    keep(reader, JM_LSF_EFFECTIVE, jm_lsf_between(text, "Effective RES_REQ <", ">;"));
+    /* bacct's first line never has a count, so 1 was only assumed. The hosts tell it. */
+    if (jm_str_is(reader->fields[JM_LSF_SLOTS_ASKED], "1") && reader->fields[JM_LSF_HOSTS].p)
+        reader->fields[JM_LSF_SLOTS_ASKED] = (struct jm_str){0};
+}
+
+/* "Done successfully. The CPU time used is 900.0 seconds", "Completed <exit>; TERM_MEMLIMIT: ..."
+ */
+static void read_end(struct reader *reader, struct jm_str verb, struct jm_str text)
+{
+    bool is_done = jm_str_is(verb, "Done") || jm_str_find(text, "<done>");
+
+    if (!reader->fields[JM_LSF_STATE].n) /* bhist has no status */
+        keep(reader, JM_LSF_STATE, jm_str_of(is_done ? "DONE" : "EXIT"));
+    keep(reader, JM_LSF_CPU_TIME, jm_lsf_between(text, "CPU time used is", "seconds"));
+    keep(reader, JM_LSF_EXIT_REASON, text);
+}
+
+/* bacct's CPU_T WAIT TURNAROUND STATUS HOG_FACTOR MEM SWAP */
+static void read_accounts(struct reader *reader, struct jm_str text)
+{
+    enum { CPU_T, WAIT, TURNAROUND, MEM = 5, WANTED };
+    struct jm_str words[WANTED];
+
+    for (size_t i = 0; i < WANTED; i++)
+        if (!jm_str_word(&text, &words[i]))
+            return;
+    int64_t waited = jm_lsf_seconds(words[WAIT]), total = jm_lsf_seconds(words[TURNAROUND]);
+    keep(reader, JM_LSF_CPU_TIME, words[CPU_T]);
+    keep(reader, JM_LSF_MAX_MEM, words[MEM]);
+    if (waited != JM_UNSET && total >= waited)
+        reader->fields[JM_LSF_RUN_TIME] =
+            jm_str_of(jm_arena_printf(&reader->arena, "%" PRId64, total - waited));
+}
+
 /* What follows the date of an event. */
 static void read_event(struct reader *reader, struct jm_str text)
 {
@@ -75,8 +117,13 @@ static void read_event(struct reader *reader, struct jm_str text)
     if (jm_str_is(verb, "Submitted")) {
         read_submission(reader, text);
     } else if (jm_str_is_nocase(verb, "Started") || jm_str_is_nocase(verb, "Dispatched")) {
-        struct jm_str hosts = jm_lsf_between(text, "<", ">,");
-        keep(reader, JM_LSF_HOSTS, hosts.p ? hosts : jm_lsf_between(text, "<", ">;"));
+        read_dispatch(reader, text);
+    } else if (jm_str_is(verb, "Done") || jm_str_is(verb, "Exited") ||
+               jm_str_is(verb, "Completed")) {
+        read_end(reader, verb, text);
+    } else if (jm_str_starts(verb, "Parameters") &&
+               (text = jm_lsf_between(text, "requirement changes to", ";")).p) {
+        keep(reader, JM_LSF_COMBINED, text);
     }
 }
 
@@ -108,6 +155,11 @@ static void read_paragraph(struct reader *reader, struct jm_str text)
     if (reader->limit_position) {
         keep(reader, JM_LSF_MEMLIMIT, value_at(text, reader->limit_position));
         reader->limit_position = 0;
+    } else if (reader->accounts_follow) {
+        read_accounts(reader, text);
+        reader->accounts_follow = false;
+    } else if (jm_str_starts(text, "CPU_T ")) {
+        reader->accounts_follow = true;
     } else if (jm_lsf_is_long_form(text)) {
         start_job(reader, text);
     } else if (jm_str_starts(text, "MAX MEM:")) {

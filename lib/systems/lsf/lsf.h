@@ -43,16 +43,24 @@ enum jm_lsf_field {
     JM_LSF_HOSTS,
     JM_LSF_EFFECTIVE,
     JM_LSF_COMBINED,
+    JM_LSF_RUN_TIME,
+    JM_LSF_CPU_TIME,
+    JM_LSF_EXIT_REASON,
 };
 
 extern const struct jm_listing_dialect jm_lsf_listing;
 
-/* bjobs -l and -UF: whether LINE starts a job there, and their reader. */
+/* bjobs -l and -UF, bhist -l and bacct -l: whether LINE starts a job there, and their reader. */
 bool jm_lsf_is_long_form(struct jm_str line);
 void jm_lsf_read_long_form(struct jm_listing *listing);
 
+/* Set JOB's state and cause by its STATE, such as "EXIT", and the REASON for its end. */
+void jm_lsf_read_state(struct jm_str state, struct jm_str reason, struct jm_job_status *job);
+
 /* For bjobs -json -o. */
-#define JM_LSF_STATE_FIELDS "stat exit_code exit_reason pend_reason max_mem memlimit runtimelimit"
+#define JM_LSF_STATE_FIELDS                                                                   \
+    "stat exit_code exit_reason pend_reason max_mem memlimit runtimelimit run_time cpu_used " \
+    "slots queue"
 
 /* The job that RECORD, with those fields, describes. Text is copied to ARENA. */
 struct jm_job_status jm_lsf_job_status(const json_t *record, struct jm_arena *arena);

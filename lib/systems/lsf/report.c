@@ -74,7 +74,7 @@ static void read_subject(struct progress *at, struct jm_str line)
 
     *at = (struct progress){at->in, report}; /* what came before was the job's own output */
     report->flags = (struct jm_lsf_flags){0};
-    report->killed_for_memory = false;
+    report->job.cause = JM_NO_CAUSE;
     line = jm_arena_str(&report->arena, line);
     report->job.id = jm_lsf_between(line, "Job ", ":");
     report->job.name = jm_lsf_between(line, ": <", "> in cluster");
@@ -131,8 +131,12 @@ static void read_line(struct progress *at, struct jm_str line)
         read_usage(at, &job->peak_bytes, &at->has_peak, value);
     else if ((value = value_of(line, "Total Requested Memory")).p)
         read_usage(at, &job->memory_bytes, &at->has_total, value);
-    else if (jm_str_starts(line, "TERM_MEMLIMIT"))
-        at->report->killed_for_memory = true;
+    else if ((value = value_of(line, "CPU time")).p)
+        job->cpu_s = jm_lsf_seconds(value);
+    else if ((value = value_of(line, "Run time")).p)
+        job->elapsed_s = jm_lsf_seconds(value);
+    else if (jm_str_starts(line, "TERM_"))
+        jm_lsf_read_state(jm_str_of("EXIT"), line, job);
     else if (at->in_script || jm_str_starts(line, "#BSUB") || jm_str_starts(line, "# LSBATCH"))
         read_script_line(at, line);
     else if (jm_str_starts(line, "Job was executed on host(s)"))
@@ -176,6 +180,8 @@ bool jm_lsf_report_next(struct jm_lsf_report *report, struct jm_input *in)
             break;
         read_line(&at, line);
     }
+    if (!report->job.cause)
+        jm_lsf_read_state(report->job.native_state, (struct jm_str){0}, &report->job);
     report->job.cpus = at.hosts.slots ? at.hosts.slots : JM_UNSET;
     report->job.nodes = at.hosts.hosts ? at.hosts.hosts : JM_UNSET;
     if (!at.hosts.slots && report->flags.tasks)
@@ -194,7 +200,7 @@ bool jm_lsf_killed_at(const struct jm_lsf_report *report, int64_t limit)
     int64_t peak = report->job.peak_bytes;
 
     /* Use is polled, so the peak falls a little short of the limit or overshoots it. */
-    return report->killed_for_memory && limit != JM_UNSET && peak != JM_UNSET &&
+    return report->job.cause == JM_CAUSE_MEMORY && limit != JM_UNSET && peak != JM_UNSET &&
            peak >= limit - limit / 20 && peak - limit <= limit / 4;
 }
 

@@ -18,7 +18,6 @@ struct jm_lsf_flags {
 struct jm_lsf_report {
     struct jm_job_status job;  /* its total is Total Requested Memory, its peak Max Memory */
     struct jm_lsf_flags flags; /* from the #BSUB lines of the script, if it is shown */
-    bool killed_for_memory;
 
     struct jm_arena arena;
     struct jm_buf next_line; /* read already, and the start of the next report */

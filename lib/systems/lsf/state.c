@@ -20,6 +20,8 @@ static const struct {
 } ends[] = {
     {"TERM_MEMLIMIT", "memory usage limit", JM_FAILED, JM_CAUSE_MEMORY},
     {"TERM_RUNLIMIT", "run time limit", JM_FAILED, JM_CAUSE_TIME},
+    {"TERM_CPULIMIT", "CPU usage limit", JM_FAILED, JM_CAUSE_TIME},
+    {"TERM_PREEMPT", "after preemption", JM_FAILED, JM_CAUSE_NODE},
     {"_OWNER", "killed by owner", JM_CANCELLED},
     {"_ADMIN", "killed by root or", JM_CANCELLED},
 };
@@ -32,29 +34,42 @@ static const char *field(const json_t *record, const char *key)
     return text && strcmp(text, "-") != 0 ? text : "";
 }
 
+void jm_lsf_read_state(struct jm_str state, struct jm_str reason, struct jm_job_status *job)
+{
+    job->state = state.n ? JM_RUNNING : JM_UNKNOWN;
+    for (size_t i = 0; i < JM_LENGTH(states); i++)
+        if (jm_str_is_nocase(state, states[i].name))
+            job->state = states[i].state;
+    for (size_t i = 0; job->state == JM_FAILED && i < JM_LENGTH(ends); i++) {
+        if (jm_str_find(reason, ends[i].name) || jm_str_find(reason, ends[i].words)) {
+            job->state = ends[i].state;
+            job->cause = ends[i].cause;
+        }
+    }
+}
+
 struct jm_job_status jm_lsf_job_status(const json_t *record, struct jm_arena *arena)
 {
-    struct jm_job_status status = jm_job_status_of(JM_RUNNING);
+    struct jm_job_status status = jm_job_unknown;
     const char *name = field(record, "STAT"), *limit = field(record, "RUNTIMELIMIT");
     double minutes;
 
     if (!*name)
         return jm_job_status_of(JM_UNKNOWN);
-    for (size_t i = 0; i < JM_LENGTH(states); i++)
-        if (strcmp(name, states[i].name) == 0)
-            status.state = states[i].state;
+    jm_lsf_read_state(jm_str_of(name), jm_str_of(field(record, "EXIT_REASON")), &status);
     const char *reason = field(record, jm_has_ended(status.state) ? "EXIT_REASON" : "PEND_REASON");
-    for (size_t i = 0; status.state == JM_FAILED && i < JM_LENGTH(ends); i++) {
-        if (strstr(reason, ends[i].name) || strstr(reason, ends[i].words)) {
-            status.state = ends[i].state;
-            status.cause = ends[i].cause;
-        }
-    }
     status.native_state = jm_arena_str(arena, jm_str_of(name));
     status.reason = *reason ? jm_arena_strdup(arena, reason) : NULL;
     if (!jm_str_int(jm_str_of(field(record, "EXIT_CODE")), &status.exit_code))
         status.exit_code = status.state == JM_DONE ? 0 : JM_UNSET;
     status.peak_bytes = jm_lsf_size(jm_str_of(field(record, "MAX_MEM")), 0);
+    if (!jm_is_waiting(status.state)) {
+        status.elapsed_s = jm_lsf_seconds(jm_str_of(field(record, "RUN_TIME")));
+        status.cpu_s = jm_lsf_seconds(jm_str_of(field(record, "CPU_USED")));
+    }
+    status.cpus = jm_field_count(jm_str_of(field(record, "SLOTS")));
+    if (*field(record, "QUEUE"))
+        status.queue = jm_arena_str(arena, jm_str_of(field(record, "QUEUE")));
     status.memory_bytes = jm_lsf_size(jm_str_of(field(record, "MEMLIMIT")), 0);
     if (jm_str_double((struct jm_str){limit, strcspn(limit, "/ ")}, &minutes) && minutes > 0 &&
         minutes < INT32_MAX)

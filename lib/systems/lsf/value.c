@@ -5,7 +5,8 @@
 static bool parse_size(struct jm_str text, int64_t bare_unit, int64_t *bytes)
 {
     text = jm_str_trim(text);
-    if (jm_str_ends(text, "bytes"))
+    if (text.n > strlen("bytes") &&
+        jm_str_is_nocase(jm_str_after(text, text.n - strlen("bytes")), "bytes"))
         text.n -= strlen("ytes");
     return text.n && !jm_size_parse(text, bare_unit, bytes);
 }
@@ -20,6 +21,20 @@ int64_t jm_lsf_size(struct jm_str text, int64_t bare_unit)
 bool jm_lsf_is_size(struct jm_str text)
 {
     return parse_size(text, 1, &(int64_t){0});
+}
+
+int64_t jm_lsf_seconds(struct jm_str text)
+{
+    struct jm_str number;
+    double seconds;
+    int64_t whole;
+
+    if (!text.n || !jm_str_word(&text, &number))
+        return JM_UNSET;
+    if (jm_str_chr(number, ':'))
+        return jm_duration_parse(jm_str_before(number, '.'), &whole) ? JM_UNSET : whole;
+    return jm_str_double(number, &seconds) && seconds >= 0 && seconds < INT32_MAX ? (int64_t)seconds
+                                                                                  : JM_UNSET;
 }
 
 /* Take the letters, digits and dots that *REST starts with. */

@@ -11,6 +11,9 @@ int64_t jm_lsf_size(struct jm_str text, int64_t bare_unit);
 /* Whether TEXT is a size in one of those forms, be it 0 or bare. */
 bool jm_lsf_is_size(struct jm_str text);
 
+/* The seconds in "95 second(s)", "900.0 sec." or "00:01:35.20"; else JM_UNSET. */
+int64_t jm_lsf_seconds(struct jm_str text);
+
 /* What a resource requirement reserves. */
 struct jm_lsf_rusage {
     struct jm_str size;   /* {NULL, 0} if it has no mem=; empty if it has several, or phases */

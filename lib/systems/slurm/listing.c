@@ -3,8 +3,7 @@
 #include "base/units.h"
 #include "systems/slurm/slurm.h"
 
-#define ADD_TRES "add tres-alloc: to squeue -O, or run jm-mem --squeue"
-#define ADD_ALLOC_TRES "give sacct -P --noconvert, and AllocTRES among its columns"
+#define ADD_TRES JM_SLURM_ADD_TRES
 
 static const struct jm_heading headings[] = {
     /* squeue. %i and %A share a heading. */
@@ -26,6 +25,12 @@ static const struct jm_heading headings[] = {
     {"MIN_MEMORY", JM_SLURM_MIN_MEMORY, JM_SHAPE_SIZE, true, 4, "MinMemory", 'm'},
     {"MEM_PER_TRES", JM_SLURM_PER_GPU, JM_SHAPE_WORD, false, 5, "mem-per-tres"},
     {"TRES_ALLOC", JM_SLURM_TRES, JM_SHAPE_PAIRS, true, 6, "tres-alloc"},
+    {"MAX_NODES", JM_SLURM_MAX_NODES, JM_SHAPE_COUNT, false, 0, "MaxNodes"},
+
+    {"OVER_SUBSCRIBE", JM_SLURM_SHARING, JM_SHAPE_WORD, false, 6, "OverSubscribe", 'h'},
+    {"EXCLUSIVE", JM_SLURM_EXCLUSIVE, JM_SHAPE_WORD},
+    {"TIME", JM_SLURM_ELAPSED, JM_SHAPE_TIME, false, 0, "TimeUsed", 'M'},
+    {"TIME_LIMIT", JM_SLURM_TIME_LIMIT, JM_SHAPE_TIME, false, 7, NULL, 'l'},
     {"COMMENT", 0, JM_SHAPE_FREE, false, 5, NULL, 'k'},
     {"COMMAND", 0, JM_SHAPE_FREE, false, 5, NULL, 'o'},
     {"REASON", 0, JM_SHAPE_FREE, false, 4, NULL, 'r'},
@@ -37,83 +42,26 @@ static const struct jm_heading headings[] = {
     {"NCPUS", JM_SLURM_CPUS, JM_SHAPE_COUNT, false, 3, .width = 10},
     {"NNodes", JM_SLURM_NODES, JM_SHAPE_COUNT, false, 3, .width = 8},
     {"AllocNodes", JM_SLURM_NODES, JM_SHAPE_COUNT, false, 6, .width = 10},
-    {"NTasks", JM_SLURM_STEP_TASKS, JM_SHAPE_COUNT, false, 3, .width = 8},
+    {"NTasks", JM_SLURM_TASKS, JM_SHAPE_COUNT, false, 3, .width = 8},
     {"ReqMem", JM_SLURM_REQ_MEM, JM_SHAPE_SIZE, true, 4, .width = 10},
     {"MaxRSS", JM_SLURM_MAX_RSS, JM_SHAPE_SIZE, true, 4, .width = 10},
     {"AllocTRES", JM_SLURM_ALLOC_TRES, JM_SHAPE_PAIRS, true, 6, .width = 10},
     {"ReqTRES", JM_SLURM_REQ_TRES, JM_SHAPE_PAIRS, true, 4, .width = 10},
-    {"Elapsed", .width = 10},
-    {"Timelimit", .width = 10},
-    {"TotalCPU", .width = 10},
-    {"ExitCode", .width = 8},
+    {"ReqCPUS", JM_SLURM_REQ_CPUS, JM_SHAPE_COUNT, false, 5, .width = 8},
+    {"ReqNodes", JM_SLURM_REQ_NODES, JM_SHAPE_COUNT, false, 5, .width = 8},
+    {"TRESUsageInMax", JM_SLURM_USED_MAX, JM_SHAPE_PAIRS, true, .width = 14},
+    {"TRESUsageInTot", JM_SLURM_USED_TOTAL, JM_SHAPE_PAIRS, true, .width = 14},
+    {"Elapsed", JM_SLURM_ELAPSED, JM_SHAPE_TIME, .width = 10},
+    {"ElapsedRaw", JM_SLURM_ELAPSED, JM_SHAPE_TIME, .width = 10},
+    {"Timelimit", JM_SLURM_TIME_LIMIT, JM_SHAPE_TIME, .width = 10},
+    {"TimelimitRaw", JM_SLURM_TIME_LIMIT, JM_SHAPE_TIME, .width = 12},
+    {"TotalCPU", JM_SLURM_CPU_TIME, JM_SHAPE_TIME, .width = 10},
+    {"ExitCode", JM_SLURM_EXIT, .width = 8},
     {"Submit", .width = 19},
-    {"Start", .width = 19},
-    {"End", .width = 19},
+    {"Start", JM_SLURM_START, .width = 19},
+    {"End", JM_SLURM_END, .width = 19},
     {0},
 };
-
-/* tres-alloc shows the request of a job that has not started, or was cancelled before it did. */
-static enum jm_basis basis_of_tres(const struct jm_str *fields, const struct jm_job_status *job)
-{
-    struct jm_str hosts = fields[JM_SLURM_HOSTS];
-
-    if (jm_is_waiting(job->state) || job->tasks != JM_UNSET)
-        return JM_REQUESTED;
-    if (job->state != JM_UNKNOWN && job->state != JM_CANCELLED)
-        return JM_ALLOCATED;
-    if (!hosts.p)
-        return JM_BASIS_UNKNOWN;
-    return jm_field_is_missing(hosts) || hosts.p[0] == '(' ? JM_REQUESTED : JM_ALLOCATED;
-}
-
-/* Work the total out from the job's figure for each node or CPU. */
-static void derive(struct jm_job_status *job, const struct jm_str *fields, enum jm_per per)
-{
-    /* Under --mem-per-gpu that figure is another's, and a waiting job gives no sign of it. */
-    if (!jm_field_is_missing(fields[JM_SLURM_PER_GPU]) ||
-        (!fields[JM_SLURM_PER_GPU].p && jm_is_waiting(job->state) &&
-         jm_str_find(fields[JM_SLURM_GRES], "gpu")))
-        return;
-    if (fields[JM_SLURM_PER_NODE].n || fields[JM_SLURM_PER_CPU].n)
-        per = fields[JM_SLURM_PER_CPU].n ? JM_PER_CPU : JM_PER_NODE;
-    /* With one thread a core, the CPUs count the idle threads too, but the memory does not. */
-    if (per == JM_PER_CPU && jm_str_is(fields[JM_SLURM_THREADS], "1"))
-        per = JM_PER_UNKNOWN;
-    jm_memory_multiply(job, job->min_memory_bytes, per, JM_DERIVED);
-}
-
-static bool settle(struct jm_job_status *job, struct jm_slurm_amount amount, enum jm_basis basis)
-{
-    if (amount.low != JM_UNSET)
-        jm_memory_between(job, amount.low, amount.high, basis);
-    return amount.low != JM_UNSET;
-}
-
-static void find_total(struct jm_job_status *job, const struct jm_str *fields,
-                       struct jm_listing *listing)
-{
-    bool *rounds = &listing->so_far.rounds;
-    const struct jm_str *tres = &fields[JM_SLURM_TRES], *alloc = &fields[JM_SLURM_ALLOC_TRES];
-    const struct jm_str *req = &fields[JM_SLURM_REQ_TRES], *req_mem = &fields[JM_SLURM_REQ_MEM];
-
-    if ((tres->n && settle(job, jm_slurm_tres_amount(*tres, rounds), basis_of_tres(fields, job))) ||
-        (alloc->n && !jm_is_waiting(job->state) &&
-         settle(job, jm_slurm_tres_amount(*alloc, rounds), JM_ALLOCATED)) ||
-        (req->n && settle(job, jm_slurm_tres_amount(*req, rounds), JM_REQUESTED)) ||
-        (req_mem->n && settle(job, jm_slurm_requested_amount(*req_mem, job, rounds), JM_REQUESTED)))
-        return;
-    if (job->min_memory_bytes != JM_UNSET)
-        derive(job, fields, listing->per);
-}
-
-static const char *advice_for(const struct jm_str *fields, bool is_sacct)
-{
-    if (is_sacct)
-        return "the sizes are cut, rounded or not shown; " ADD_ALLOC_TRES;
-    if (!fields[JM_SLURM_TRES].p && !fields[JM_SLURM_ALLOC_TRES].p)
-        return "%m may be for each node or for each CPU, and 0 is whole nodes; " ADD_TRES;
-    return "the TRES are cut, or this cluster does not schedule memory; " ADD_TRES;
-}
 
 /* NAME's count in the job's TRES, for a listing that has no column for it. */
 static int64_t tres_count(const struct jm_str *fields, const char *name)
@@ -132,6 +80,8 @@ static void count_resources(struct jm_job_status *job, const struct jm_str *fiel
     job->cpus = jm_field_count(fields[JM_SLURM_CPUS]);
     if (job->cpus == JM_UNSET)
         job->cpus = tres_count(fields, "cpu");
+    if (job->cpus == JM_UNSET)
+        job->cpus = jm_field_count(fields[JM_SLURM_REQ_CPUS]);
     job->nodes = jm_field_count(fields[JM_SLURM_NODES]);
     if (job->nodes == JM_UNSET)
         job->nodes = tres_count(fields, "node");
@@ -140,6 +90,8 @@ static void count_resources(struct jm_job_status *job, const struct jm_str *fiel
         int64_t count = jm_hostlist_count(hosts);
         job->nodes = count > 0 ? count : JM_UNSET;
     }
+    if (job->nodes == JM_UNSET)
+        job->nodes = jm_field_count(fields[JM_SLURM_REQ_NODES]);
 }
 
 /* How many tasks a waiting remainder has: 0 if its list is cut, JM_UNSET if it is no remainder. */
@@ -160,14 +112,10 @@ static int64_t count_tasks(struct jm_str id, struct jm_str tasks, enum jm_state 
     return JM_MAX(count, 0);
 }
 
-void jm_slurm_add_step(struct jm_job_status *job, int64_t max_rss, int64_t tasks)
+/* The dot before the step in ID, or NULL. Three dots end a list of tasks that is cut. */
+static const char *step_dot(struct jm_str id)
 {
-    if (max_rss <= 0)
-        return;
-    int64_t high = jm_times(max_rss, tasks);
-    job->peak_bytes = JM_MAX(job->peak_bytes, max_rss);
-    high = JM_MAX(high, job->peak_high_bytes);
-    job->peak_high_bytes = high > job->peak_bytes ? high : JM_UNSET;
+    return jm_str_chr(id, '[') ? NULL : jm_str_chr(id, '.');
 }
 
 /* Where the id is absent, or cut before its dot, a step is known by what only jobs or steps have.
@@ -176,54 +124,62 @@ static bool is_step(struct jm_str id, const struct jm_str *fields)
 {
     static const int of_jobs[] = {JM_SLURM_USER, JM_SLURM_PARTITION, JM_SLURM_REQ_TRES};
 
-    if (jm_str_chr(id, '.'))
+    if (step_dot(id))
         return true;
     if (id.n && !jm_str_ends(id, "+"))
         return false;
     for (size_t i = 0; i < JM_LENGTH(of_jobs); i++)
         if (fields[of_jobs[i]].p)
             return !fields[of_jobs[i]].n;
-    return fields[JM_SLURM_MAX_RSS].n || fields[JM_SLURM_STEP_TASKS].n ||
+    return fields[JM_SLURM_MAX_RSS].n || fields[JM_SLURM_USED_MAX].n ||
+           fields[JM_SLURM_USED_TOTAL].n || fields[JM_SLURM_TASKS].n ||
            (fields[JM_SLURM_REQ_MEM].p && !fields[JM_SLURM_REQ_MEM].n) ||
            jm_str_is(fields[JM_SLURM_NAME], "batch") || jm_str_is(fields[JM_SLURM_NAME], "extern");
 }
 
-/* For a row with no id, that is not known to be a step. A job that costs nothing has no billing=
- * either, so its lack proves nothing. */
+/* For a row with no id, that is not known to be a step. */
 static bool may_be_step(struct jm_listing *listing, const struct jm_str *fields)
 {
+    struct jm_str request = fields[JM_SLURM_REQ_MEM];
     bool is_billed = jm_str_find(fields[JM_SLURM_ALLOC_TRES], "billing=");
+    bool repeats_request = false;
 
+    /* Before 21.08 ReqMem ends in c or n, and a step repeats its job's. */
+    if (jm_str_ends(request, "c") || jm_str_ends(request, "n")) {
+        int64_t each = jm_slurm_size((struct jm_str){request.p, request.n - 1});
+        repeats_request = each == listing->so_far.request && !fields[JM_SLURM_MAX_RSS].p;
+        listing->so_far.request = each;
+    }
+    /* A job that costs nothing has no billing= either, so its lack proves nothing. */
     listing->so_far.bills |= is_billed;
-    return listing->so_far.bills && !is_billed && fields[JM_SLURM_ALLOC_TRES].n &&
-           !fields[JM_SLURM_USER].n && !fields[JM_SLURM_PARTITION].n &&
-           !fields[JM_SLURM_REQ_TRES].n && !fields[JM_SLURM_STEP_TASKS].p;
-}
-
-static void hold(struct jm_listing *listing, const struct jm_job_status *job)
-{
-    jm_listing_hold(listing, job);
-    listing->so_far.peak_is_cut = false;
+    bool lacks_bill = listing->so_far.bills && !is_billed && fields[JM_SLURM_ALLOC_TRES].n;
+    return (lacks_bill || (repeats_request && !is_billed)) && !fields[JM_SLURM_USER].n &&
+           !fields[JM_SLURM_PARTITION].n && !fields[JM_SLURM_REQ_TRES].n &&
+           !fields[JM_SLURM_TASKS].p;
 }
 
 static void fold_step(struct jm_listing *listing, struct jm_str id, const struct jm_str *fields)
 {
-    const char *dot = jm_str_chr(id, '.');
-    int64_t max_rss;
+    const char *dot = step_dot(id);
+    struct jm_str name = dot ? jm_str_range(dot + 1, jm_str_end(id)) : fields[JM_SLURM_NAME];
+    struct jm_job_status *job = &listing->held;
 
     if (dot)
         id = jm_str_range(id.p, dot);
-    if (!listing->holding || (dot && !jm_str_same(id, listing->held.id))) {
-        struct jm_job_status job = jm_job_unknown;
-        job.id = id;
-        job.advice = "steps are listed without their job's own row; keep that row";
-        hold(listing, &job);
+    else if (!jm_str_is(name, "batch") && !jm_str_is(name, "extern"))
+        name.n = 0;
+    if (!listing->holding || (dot && !jm_str_same(id, job->id))) {
+        struct jm_job_status orphan = jm_job_unknown;
+        orphan.id = id;
+        orphan.advice = "steps are listed without their job's own row; keep that row";
+        jm_listing_hold(listing, &orphan);
     }
     listing->so_far.peak_is_cut |= jm_str_ends(fields[JM_SLURM_MAX_RSS], "+");
     if (listing->so_far.peak_is_cut) /* the longest number is likely the largest */
-        listing->held.peak_bytes = listing->held.peak_high_bytes = JM_UNSET;
-    else if (fields[JM_SLURM_MAX_RSS].n && !jm_size_parse(fields[JM_SLURM_MAX_RSS], 1, &max_rss))
-        jm_slurm_add_step(&listing->held, max_rss, jm_field_count(fields[JM_SLURM_STEP_TASKS]));
+        job->peak_bytes = job->peak_high_bytes = JM_UNSET;
+    else
+        jm_steps_add(&listing->steps, jm_slurm_step(name, fields, job), job);
+    jm_slurm_infer_cause(job);
 }
 
 /* Whether TEXT is a size, however cut, or one of Slurm's ways to print that it knows none. */
@@ -272,11 +228,36 @@ static struct jm_str fuller_id(struct jm_str id, struct jm_str other)
                                                                                           : id;
 }
 
+static void read_times(struct jm_job_status *job, const struct jm_str *fields)
+{
+    struct jm_str limit = fields[JM_SLURM_TIME_LIMIT];
+
+    if (!jm_is_waiting(job->state))
+        job->elapsed_s = jm_slurm_seconds(fields[JM_SLURM_ELAPSED]);
+    /* The CPU time is added up when a step ends, and sacct -X shows 0 for it. */
+    job->cpu_s = jm_slurm_seconds(fields[JM_SLURM_CPU_TIME]);
+    if (job->state == JM_RUNNING || jm_str_is(fields[JM_SLURM_CPU_TIME], "00:00:00"))
+        job->cpu_s = JM_UNSET;
+    job->wall_time_s =
+        jm_str_chr(limit, ':') ? jm_slurm_seconds(limit) : jm_times(jm_field_count(limit), 60);
+    if (fields[JM_SLURM_EXIT].n)
+        job->exit_code = jm_slurm_exit_code(fields[JM_SLURM_EXIT]);
+}
+
+/* One rounded size shows that the others are too, whichever comes first. */
+static void look_ahead(struct jm_listing *listing, const struct jm_str *fields)
+{
+    jm_slurm_tres_amount(fields[JM_SLURM_ALLOC_TRES], &listing->so_far.rounds);
+    jm_slurm_tres_amount(fields[JM_SLURM_REQ_TRES], &listing->so_far.rounds);
+    if (fields[JM_SLURM_REQ_MEM].n)
+        jm_slurm_requested_amount(fields[JM_SLURM_REQ_MEM], &jm_job_unknown,
+                                  &listing->so_far.rounds);
+}
+
 static int read_row(struct jm_listing *listing, const struct jm_str *fields)
 {
     struct jm_str id = fuller_id(fields[JM_SLURM_ID], fields[JM_SLURM_OTHER_ID]);
-    bool is_sacct = fields[JM_SLURM_REQ_MEM].p || fields[JM_SLURM_MAX_RSS].p ||
-                    fields[JM_SLURM_ALLOC_TRES].p || fields[JM_SLURM_REQ_TRES].p;
+    bool is_sacct = jm_slurm_is_sacct(fields);
     int bad = faulty_field(fields);
 
     if (bad)
@@ -292,19 +273,20 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
     job.account = jm_field_text(fields[JM_SLURM_ACCOUNT]);
     job.queue = fields[JM_SLURM_PARTITION];
     job.native_state = fields[JM_SLURM_STATE];
-    job.state = jm_slurm_state(job.native_state);
+    jm_slurm_read_state(job.native_state, &job);
+    read_times(&job, fields);
     job.tasks = count_tasks(id, fields[JM_SLURM_ARRAY_TASKS], job.state);
     count_resources(&job, fields);
     for (int field = JM_SLURM_MIN_MEMORY; field <= JM_SLURM_PER_CPU; field++)
         if (fields[field].n)
             job.min_memory_bytes = jm_slurm_amount(fields[field], &(bool){false}).low;
-    job.advice = advice_for(fields, is_sacct);
+
     if (is_sacct && !id.n && may_be_step(listing, fields))
-        job.advice = "steps look like jobs in these columns; give sacct -X, or add JobID";
+        job.advice = "steps look like jobs in these columns; add JobID to them";
     else
-        find_total(&job, fields, listing);
+        jm_slurm_find_total(&job, fields, listing);
     if (is_sacct)
-        hold(listing, &job);
+        jm_listing_hold(listing, &job);
     else
         listing->emit(listing->context, &job);
     return 0;
@@ -330,13 +312,30 @@ struct jm_str jm_slurm_id(struct jm_listing *listing, struct jm_slurm_id parts)
     return id->n ? jm_buf_str(id) : parts.number;
 }
 
+static const struct jm_foreign_form foreign_forms[] = {
+    {"sinfo's list of partitions", "PARTITION", "AVAIL"},
+    {"sinfo's list of nodes", "NODELIST", "MEMORY"},
+    {"sinfo's list of partitions", "PARTITION", "MEMORY"},
+    {"sinfo's list of nodes", "HOSTNAMES"},
+    {"sacctmgr's list of limits", "GrpTRES"},
+    {"sacctmgr's list of limits", "MaxTRES"},
+    {"sshare's list of shares", "RawShares"},
+    {"sprio's list of priorities", "PRIORITY", "FAIRSHARE"},
+    {"reportseff's table", "JobID", "MemEff"},
+    {0},
+};
+
 const struct jm_listing_dialect jm_slurm_listing = {
     .headings = headings,
     .odd_heading = "S:C:T",
     .headings_touch = true,
     .memory_columns = "%m, tres-alloc, ReqMem",
-    .formats =
-        (const struct jm_listing_format[]){{jm_slurm_is_job_text, jm_slurm_read_job_text}, {0}},
+    .formats = (const struct jm_listing_format[]){{jm_slurm_is_job_text, jm_slurm_read_job_text},
+                                                  {jm_slurm_is_seff, jm_slurm_read_seff},
+                                                  {0}},
+    .foreign_forms = foreign_forms,
+    .listings = "what squeue, sacct or scontrol show job prints",
+    .look_ahead = look_ahead,
     .read_format = jm_slurm_read_format,
     .json_list = "jobs",
     .remarks = (const char *const[]){"CLUSTER:", "squeue: warning", "sacct: warning",

@@ -28,16 +28,60 @@ enum jm_slurm_field {
     JM_SLURM_REQ_TRES,
     JM_SLURM_REQ_MEM,
     JM_SLURM_MAX_RSS,
-    JM_SLURM_STEP_TASKS,
+    JM_SLURM_TASKS,
+    JM_SLURM_REQ_CPUS,
+    JM_SLURM_REQ_NODES,
+    JM_SLURM_MAX_NODES,
+    JM_SLURM_SHARING,
+    JM_SLURM_EXCLUSIVE,
+    JM_SLURM_USED_MAX, /* as TRES: by the largest task of a step, and by all its tasks */
+    JM_SLURM_USED_TOTAL,
+    JM_SLURM_ELAPSED,
+    JM_SLURM_TIME_LIMIT,
+    JM_SLURM_CPU_TIME,
+    JM_SLURM_START,
+    JM_SLURM_END,
+    JM_SLURM_EXIT,
 };
 
 extern const struct jm_listing_dialect jm_slurm_listing;
 
+#define JM_SLURM_ADD_TRES "add tres-alloc: to squeue -O, or run jm-mem --squeue"
+
 /* Run squeue with the user's ARGUMENTS, as LISTING's input, and read all that it knows. */
 enum jm_status jm_slurm_read_squeue(struct jm_listing listing, const struct jm_list *arguments);
 
-/* Count a step of JOB, the largest of whose TASKS (may be JM_UNSET) peaked at MAX_RSS bytes. */
-void jm_slurm_add_step(struct jm_job_status *job, int64_t max_rss, int64_t tasks);
+/* The same for sacct. */
+enum jm_status jm_slurm_read_sacct(struct jm_listing listing, const struct jm_list *arguments);
+
+/* Set JOB's total or its bounds from the FIELDS of its row, and say what would tell more. JOB has
+ * its state and its counts. */
+void jm_slurm_find_total(struct jm_job_status *job, const struct jm_str *fields,
+                         struct jm_listing *listing);
+
+/* Whether FIELDS are sacct's, which has rows for steps. */
+static inline bool jm_slurm_is_sacct(const struct jm_str *fields)
+{
+    return fields[JM_SLURM_REQ_MEM].p || fields[JM_SLURM_MAX_RSS].p ||
+           fields[JM_SLURM_ALLOC_TRES].p || fields[JM_SLURM_REQ_TRES].p ||
+           fields[JM_SLURM_USED_MAX].p || fields[JM_SLURM_USED_TOTAL].p;
+}
+
+/* What the FIELDS of the step NAME ("batch", "0"; may be empty) tell of its use. JOB is its job. */
+struct jm_step jm_slurm_step(struct jm_str name, const struct jm_str *fields,
+                             const struct jm_job_status *job);
+
+/* The seconds in a run time or a CPU time, as a listing has it; JM_UNSET if TEXT is none, or cut.
+ */
+int64_t jm_slurm_seconds(struct jm_str text);
+
+/* Without cgroups, a job that Slurm kills for its memory is only FAILED. Give JOB that cause if its
+ * peak shows it. */
+void jm_slurm_infer_cause(struct jm_job_status *job);
+
+/* seff's report: whether LINE is part of it, and its reader. */
+bool jm_slurm_is_seff(struct jm_str line);
+void jm_slurm_read_seff(struct jm_listing *listing);
 
 /* The id, in LISTING's buffer, of a task of ARRAY (TASKS is "3" or "3-7%2") or of the part OFFSET
  * of the heterogeneous job LEADER. If neither applies, it is NUMBER. */
@@ -56,6 +100,9 @@ void jm_slurm_read_job_text(struct jm_listing *listing);
 /* squeue --json, sacct --json and slurmrestd's replies, as struct jm_listing_dialect wants them. */
 extern const char *const jm_slurm_json_keys[];
 bool jm_slurm_read_json(struct jm_listing *listing, const json_t *object, size_t line);
+
+/* Add to JOB what the accounting's OBJECT (borrowed) tells of its use. */
+void jm_slurm_json_use(const json_t *object, struct jm_job_status *job);
 
 /* What the sizes in Slurm's listings stand for, when they may be cut or rounded. *ROUNDS starts
  * false for a listing, and is set once one of its sizes shows that sacct was given --units. */

@@ -24,22 +24,36 @@ static struct jm_str name_of_letter(char letter)
     return jm_str_of(heading->name ? heading->name : "?");
 }
 
-/* squeue -o '%.12i %m|%C' */
+/* Whether the TEXT between two values is more than blanks round one separator. */
+static bool is_wordy(struct jm_str text)
+{
+    text = jm_str_trim(text);
+    return text.n > 1 || (text.n && (jm_is_letter(text.p[0]) || strchr("\"'{[(<", text.p[0])));
+}
+
+/* squeue -o '%.12i %m|%C', or a template such as '{"id": %i, "mem": "%m"}' */
 static void add_letters(struct jm_layout *layout, struct jm_str format)
 {
-    while (format.n) {
-        char c = format.p[0];
-        format = jm_str_after(format, 1);
-        if (c != '%') {
-            jm_layout_add_literal(layout, c);
-            continue;
-        }
+    struct jm_str opening = {0}, text;
+    bool is_template = false;
+
+    for (struct jm_str rest = format; jm_str_cut(&rest, '%', &text);) {
+        is_template |= is_wordy(text);
+        jm_layout_take_width(&rest);
+        rest = jm_str_after(rest, rest.n > 0);
+    }
+    while (jm_str_cut(&format, '%', &text)) {
+        for (size_t i = 0; !is_template && i < text.n; i++)
+            jm_layout_add_literal(layout, text.p[i]);
+        *(layout->count ? &layout->columns[layout->count - 1].text : &opening) = text;
         size_t width = jm_layout_take_width(&format);
         if (!format.n)
-            return;
+            break;
         jm_layout_add(layout, name_of_letter(format.p[0]), width);
         format = jm_str_after(format, 1);
     }
+    if (is_template)
+        layout->opening = opening;
 }
 
 /* squeue -O 'JobID:|,MinMemory:.12,NumCPUs' */

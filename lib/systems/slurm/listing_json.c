@@ -10,10 +10,12 @@ const char *const jm_slurm_json_keys[] = {
     /* squeue */
     "user_name", "job_state", "cpus", "node_count", "memory_per_node", "memory_per_cpu",
     "memory_per_tres", "tres_req_str", "tres_alloc_str", "array_job_id", "array_task_id",
-    "array_task_string", "het_job_id", "het_job_offset",
+    "array_task_string", "het_job_id", "het_job_offset", "max_nodes", "shared", 
+    "time_limit",
     /* sacct */
     "user", "state", "current", "array", "task", "task_id", "het", "job_offset",
-    "tres", "allocated", "requested", "type", "count", "steps", "max", "tasks",
+    "tres", "allocated", "requested", "type", "count", "steps", "max", "tasks", "total",
+    "time", "start", "end", "elapsed", "limit", "seconds",
     NULL,
 };
 /* clang-format on */
@@ -78,6 +80,10 @@ static void from_squeue(const json_t *job, struct jm_str *fields, struct jm_aren
     fields[JM_SLURM_NODES] = number_at(arena, job, "node_count");
     fields[JM_SLURM_PER_NODE] = number_text(arena, json_object_get(job, "memory_per_node"), "M");
     fields[JM_SLURM_PER_CPU] = number_text(arena, json_object_get(job, "memory_per_cpu"), "M");
+    if (jm_slurm_json_number(json_object_get(job, "max_nodes")) > 0)
+        fields[JM_SLURM_MAX_NODES] = number_at(arena, job, "max_nodes");
+    if (jm_str_is(jm_slurm_json_text(job, JM_SLURM_JSON_SHARING), "none"))
+        fields[JM_SLURM_SHARING] = jm_str_of("NO");
     fields[JM_SLURM_PER_GPU] = text_at(job, "memory_per_tres");
     fields[JM_SLURM_ALLOC_TRES] = text_at(job, "tres_alloc_str");
     fields[JM_SLURM_REQ_TRES] = text_at(job, "tres_req_str");
@@ -89,16 +95,37 @@ static void from_sacct(const json_t *tres, struct jm_str *fields, struct jm_aren
     fields[JM_SLURM_REQ_TRES] = tres_text(arena, json_object_get(tres, "requested"));
 }
 
-/* What a step "requested" at most is its MaxRSS, and unlike the job's TRES it is in bytes. */
-static void add_steps(struct jm_job_status *job, const json_t *steps)
+static int64_t number_in(const json_t *object, const char *key, const char *inner)
 {
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        const json_t *step = json_array_get(steps, i), *tasks = json_object_get(step, "tasks");
+    return jm_slurm_json_number(json_object_get(json_object_get(object, key), inner));
+}
+
+void jm_slurm_json_use(const json_t *object, struct jm_job_status *job)
+{
+    const json_t *list = json_object_get(object, "steps"), *times = json_object_get(object, "time");
+    struct jm_steps steps;
+
+    jm_steps_start(&steps);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *step = json_array_get(list, i);
+        /* What a step "requested" is what it used, and unlike the job's TRES it is in bytes. */
         const json_t *used = json_object_get(json_object_get(step, "tres"), "requested");
-        jm_slurm_add_step(job,
-                          jm_slurm_json_number(tres_count(json_object_get(used, "max"), "mem")),
-                          JM_MAX(jm_slurm_json_number(json_object_get(tasks, "count")), 1));
+        int64_t largest = jm_slurm_json_number(tres_count(json_object_get(used, "max"), "mem"));
+        int64_t total = jm_slurm_json_number(tres_count(json_object_get(used, "total"), "mem"));
+        int64_t tasks = JM_MAX(number_in(step, "tasks", "count"), 1),
+                end = number_in(step, "time", "end");
+        if (total == JM_UNSET || tasks == 1)
+            total = jm_times(JM_MAX(largest, 0), tasks);
+        jm_steps_add(&steps,
+                     (struct jm_step){largest, total, number_in(step, "time", "start"),
+                                      end > 0 ? end : JM_UNSET},
+                     job);
     }
+    if (!jm_is_waiting(job->state) && json_object_get(times, "elapsed"))
+        job->elapsed_s = number_in(object, "time", "elapsed");
+    if (jm_has_ended(job->state) && json_array_size(list))
+        job->cpu_s = number_in(times, "total", "seconds");
+    jm_slurm_infer_cause(job);
 }
 
 bool jm_slurm_read_json(struct jm_listing *listing, const json_t *object, size_t line)
@@ -115,11 +142,13 @@ bool jm_slurm_read_json(struct jm_listing *listing, const json_t *object, size_t
     fields[JM_SLURM_ID] = id_of(listing, object, &arena);
     fields[JM_SLURM_USER] = jm_slurm_json_text(object, JM_SLURM_JSON_USER);
     fields[JM_SLURM_STATE] = jm_slurm_json_text(object, JM_SLURM_JSON_STATE);
+    fields[JM_SLURM_TIME_LIMIT] =
+        number_text(&arena, jm_slurm_json_member(object, JM_SLURM_JSON_MINUTES), "");
     fields[JM_SLURM_NAME] = text_at(object, "name");
     fields[JM_SLURM_ACCOUNT] = text_at(object, "account");
     fields[JM_SLURM_PARTITION] = text_at(object, "partition");
     jm_listing_row(listing, &jm_slurm_listing, fields, line);
-    add_steps(&listing->held, json_object_get(object, "steps"));
+    jm_slurm_json_use(object, &listing->held);
     jm_listing_flush(listing);
     jm_arena_release(&arena);
     return true;

@@ -25,6 +25,11 @@ static const struct {
     {"MinMemoryCPU", JM_SLURM_PER_CPU},
     {"MemPerTres", JM_SLURM_PER_GPU},
     {"ArrayTaskId", JM_SLURM_ARRAY_TASKS},
+    {"MinMemoryTRES", JM_SLURM_PER_GPU},
+    {"OverSubscribe", JM_SLURM_SHARING},
+    {"Exclusive", JM_SLURM_EXCLUSIVE},
+    {"RunTime", JM_SLURM_ELAPSED},
+    {"TimeLimit", JM_SLURM_TIME_LIMIT},
     {"ArrayJobId", ARRAY},
     {"HetJobId", LEADER},
     {"HetJobOffset", OFFSET},
@@ -48,8 +53,9 @@ static void read_job(struct jm_listing *listing, struct jm_str *slots, size_t li
     slots[JM_SLURM_ID] = jm_slurm_id(listing, (struct jm_slurm_id){slots[JM_SLURM_ID], slots[ARRAY],
                                                                    slots[JM_SLURM_ARRAY_TASKS],
                                                                    slots[LEADER], slots[OFFSET]});
-    slots[JM_SLURM_USER] = jm_str_before(slots[JM_SLURM_USER], '(');   /* alice(1001) */
-    slots[JM_SLURM_NODES] = jm_str_before(slots[JM_SLURM_NODES], '-'); /* 1-3, while it waits */
+    slots[JM_SLURM_USER] = jm_str_before(slots[JM_SLURM_USER], '('); /* alice(1001) */
+    slots[JM_SLURM_MAX_NODES] = slots[JM_SLURM_NODES];               /* 1-3, while it waits */
+    jm_str_cut(&slots[JM_SLURM_MAX_NODES], '-', &slots[JM_SLURM_NODES]);
     slots[JM_SLURM_CPUS] = jm_str_before(slots[JM_SLURM_CPUS], '-');
     jm_listing_row(listing, &jm_slurm_listing, slots, line);
     jm_listing_flush(listing);

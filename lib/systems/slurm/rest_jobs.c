@@ -95,37 +95,51 @@ static struct jm_job_status job_status_of(const json_t *job, struct jm_arena *ar
     int64_t wait_status = jm_slurm_json_number(end); /* up to v0.0.39, as wait() gives it */
     int64_t minutes = number_in(job, JM_SLURM_JSON_MINUTES);
 
-    struct jm_job_status status = jm_slurm_job_status(
-        jm_slurm_json_text(job, JM_SLURM_JSON_STATE), jm_slurm_json_text(job, JM_SLURM_JSON_REASON),
-        wait_status >= 0 ? WEXITSTATUS((int)wait_status) : code,
-        wait_status >= 0 ? WTERMSIG((int)wait_status) : signal, arena);
+    if (wait_status >= 0) {
+        code = WEXITSTATUS((int)wait_status);
+        signal = WTERMSIG((int)wait_status);
+    }
+    struct jm_job_status status = jm_slurm_job_status(jm_slurm_json_text(job, JM_SLURM_JSON_STATE),
+                                                      jm_slurm_json_text(job, JM_SLURM_JSON_REASON),
+                                                      jm_exit_code(code, signal), arena);
     status.wall_time_s = minutes > 0 && minutes < INT32_MAX ? minutes * 60 : JM_UNSET;
     status.memory_bytes =
         jm_slurm_size(jm_slurm_tres(jm_str_of(jm_json_get_text(job, "tres_req_str")), "mem"));
     return status;
 }
 
-/* Before jobs/state, nothing tells which tasks a cut list has left out. */
+/* Before jobs/state, nothing tells which tasks a cut list has left out. Each task that lies beyond
+ * the part that is LISTED, and has no record of its own, is taken to wait. */
 static void add_asked_tasks(struct jm_answers *answers, const struct jm_query *query,
-                            struct jm_str number, const struct jm_row *row)
+                            struct jm_str number, struct jm_str listed, const struct jm_row *row)
 {
+    const char *comma = memrchr(listed.p, ',', listed.n);
+    struct jm_range last = {.last = -1};
+    int64_t task;
+
+    listed = jm_str_range(listed.p, comma ? comma : listed.p); /* the last range may be cut */
+    jm_slurm_add_tasks(answers, number, listed, row);
+    for (struct jm_str item; jm_str_cut(&listed, ',', &item);)
+        jm_range_read(item, &last);
     for (size_t i = 0; i < query->count; i++) {
         struct jm_str id = jm_str_of(query->jobs[i]->id);
-        if (jm_str_same(jm_leading_number(id), number) && !jm_map_get(&answers->rows, id))
+        if (id.n > number.n && jm_str_same(jm_leading_number(id), number) &&
+            !jm_map_get(&answers->rows, id) && jm_str_int(jm_str_after(id, number.n + 1), &task) &&
+            task > last.last)
             jm_answers_add(answers, id, row);
     }
 }
 
 /* Slurm cuts a long list of waiting tasks, and ends it with "...". Give ROW to all of them. */
 static int add_cut_tasks(struct jm_target *target, struct jm_answers *answers,
-                         const struct jm_query *query, struct jm_str number,
+                         const struct jm_query *query, struct jm_str number, struct jm_str listed,
                          const struct jm_row *row, struct jm_error *err)
 {
     json_t *tasks, *task;
     size_t i;
 
     if (((const struct jm_rest *)target->state)->api < LISTS_STATES) {
-        add_asked_tasks(answers, query, number, row);
+        add_asked_tasks(answers, query, number, listed, row);
         return 0;
     }
     tasks = get_jobs(
@@ -172,7 +186,7 @@ static int add_jobs(struct jm_target *target, const char *path, struct jm_answer
             if (!tasks.n && task >= 0)
                 tasks = jm_str_of(jm_arena_printf(&answers->arena, "%" PRId64, task));
             if (jm_str_ends(tasks, "..."))
-                result |= add_cut_tasks(target, answers, query, number, row, err);
+                result |= add_cut_tasks(target, answers, query, number, tasks, row, err);
             else if (tasks.n)
                 jm_slurm_add_tasks(answers, number, tasks, row);
             else

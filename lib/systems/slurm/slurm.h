@@ -45,6 +45,7 @@ enum jm_slurm_member {
     JM_SLURM_JSON_DIRECTORY,
     JM_SLURM_JSON_SUBMITTED,
     JM_SLURM_JSON_MINUTES,
+    JM_SLURM_JSON_SHARING,
 };
 
 /* That MEMBER of JOB, borrowed; may be NULL. */
@@ -99,13 +100,16 @@ jm_request_fn jm_slurm_request;
 int64_t jm_slurm_request_mib(const struct jm_job *job);
 int64_t jm_slurm_request_minutes(const struct jm_job *job);
 
-/* What the state in a listing means, by its name or its code. */
-enum jm_state jm_slurm_state(struct jm_str text);
+/* Set JOB's state and cause by the state in a listing, which TEXT gives by its name or its code. */
+void jm_slurm_read_state(struct jm_str text, struct jm_job_status *job);
 
-/* A job in STATE ("CANCELLED by 0" will do) for REASON, whose script ended with EXIT_CODE or by
- * SIGNAL. Text is copied to ARENA. */
+/* The exit code that TEXT stands for: sacct's "CODE:SIGNAL", or squeue's status as from wait(). */
+int64_t jm_slurm_exit_code(struct jm_str text);
+
+/* A job in STATE ("CANCELLED by 0" will do) for REASON, whose script ended with EXIT_CODE. Text is
+ * copied to ARENA. */
 struct jm_job_status jm_slurm_job_status(struct jm_str state, struct jm_str reason,
-                                         int64_t exit_code, int64_t signal, struct jm_arena *arena);
+                                         int64_t exit_code, struct jm_arena *arena);
 
 /* If LOG, what Slurm wrote to a run's output, tells that Slurm ended it, make that its STATUS. */
 void jm_slurm_read_log(struct jm_str log, struct jm_job_status *status);

@@ -1,5 +1,7 @@
 #include "systems/slurm/slurm.h"
 
+#include <sys/wait.h>
+
 /* The signal that Slurm records for a script that it could not start. */
 enum { LAUNCH_FAILURE = 53 };
 
@@ -47,9 +49,29 @@ static const struct slurm_state *find_state(struct jm_str text)
     return found;
 }
 
-enum jm_state jm_slurm_state(struct jm_str text)
+void jm_slurm_read_state(struct jm_str text, struct jm_job_status *job)
 {
-    return text.n ? find_state(text)->state : JM_UNKNOWN;
+    if (text.n) {
+        const struct slurm_state *found = find_state(text);
+        job->state = found->state;
+        job->cause = found->cause;
+    }
+}
+
+int64_t jm_slurm_exit_code(struct jm_str text)
+{
+    int64_t code, signal = 0;
+    struct jm_str first;
+
+    if (!jm_str_cut(&text, ':', &first) || !jm_str_int(first, &code) || code < 0)
+        return JM_UNSET;
+    if (text.p) {
+        jm_str_int(text, &signal);
+    } else {
+        signal = WTERMSIG((int)code);
+        code = WEXITSTATUS((int)code);
+    }
+    return jm_exit_code(code, signal);
 }
 
 /* By how they begin. To Slurm, a held job is one that is pending for such a reason. */
@@ -95,7 +117,7 @@ static void explain(struct jm_job_status *status, struct jm_str reason, struct j
 }
 
 struct jm_job_status jm_slurm_job_status(struct jm_str state, struct jm_str reason,
-                                         int64_t exit_code, int64_t signal, struct jm_arena *arena)
+                                         int64_t exit_code, struct jm_arena *arena)
 {
     struct jm_job_status status = jm_job_unknown;
     struct jm_str name;
@@ -103,14 +125,13 @@ struct jm_job_status jm_slurm_job_status(struct jm_str state, struct jm_str reas
     if (!state.p || !jm_str_word(&state, &name))
         return status;
     status.native_state = jm_arena_str(arena, name);
-    status.state = find_state(name)->state;
-    status.cause = find_state(name)->cause;
+    jm_slurm_read_state(name, &status);
     if (jm_is_waiting(status.state))
         explain(&status, reason, arena);
-    else if (jm_str_is(name, "FAILED") && signal == LAUNCH_FAILURE)
+    else if (jm_str_is(name, "FAILED") && exit_code == 128 + LAUNCH_FAILURE)
         status.reason = "it could not start: is its directory on the node?";
     else if (jm_str_is(name, "FAILED") || status.state == JM_DONE)
-        status.exit_code = signal > 0 && signal < 128 ? 128 + signal : exit_code;
+        status.exit_code = exit_code;
     else if (status.state == JM_FAILED)
         status.reason = status.native_state.p;
     return status;

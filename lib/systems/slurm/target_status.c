@@ -1,5 +1,5 @@
 /* Asking squeue, and then sacct, how jobs stand and whether a send arrived. */
-#include <sys/wait.h>
+
 #include <time.h>
 #include <unistd.h>
 
@@ -108,18 +108,10 @@ static bool next_row(struct listing *listing)
 static struct jm_row row_of(struct jm_str *cells, struct jm_arena *arena)
 {
     struct jm_row row = {.comment = cells[COMMENT], .dir = cells[DIRECTORY]};
-    int64_t code = JM_UNSET, signal = 0, status, uid;
-    struct jm_str first;
+    int64_t uid;
 
-    /* sacct has "CODE:SIGNAL", and squeue a status as wait() gives it. */
-    jm_str_cut(&cells[EXIT], ':', &first);
-    if (cells[EXIT].p && jm_str_int(first, &code)) {
-        jm_str_int(cells[EXIT], &signal);
-    } else if (jm_str_int(first, &status)) {
-        code = WEXITSTATUS((int)status);
-        signal = WTERMSIG((int)status);
-    }
-    row.status = jm_slurm_job_status(cells[STATE], cells[REASON], code, signal, arena);
+    row.status =
+        jm_slurm_job_status(cells[STATE], cells[REASON], jm_slurm_exit_code(cells[EXIT]), arena);
     int64_t limit = jm_slurm_time(cells[LIMIT]);
     row.status.wall_time_s = limit == JM_SLURM_UNLIMITED ? JM_UNSET : limit;
     row.status.memory_bytes = jm_slurm_size(jm_slurm_tres(cells[TRES], "mem"));

@@ -86,6 +86,7 @@ const json_t *jm_slurm_json_member(const json_t *job, enum jm_slurm_member membe
         [JM_SLURM_JSON_DIRECTORY] = {"current_working_directory", "working_directory"},
         [JM_SLURM_JSON_SUBMITTED] = {"submit_time", "time", "submission"},
         [JM_SLURM_JSON_MINUTES] = {"time_limit", "time", "limit"},
+        [JM_SLURM_JSON_SHARING] = {"shared", "shared"},
     };
     const json_t *value = json_object_get(job, keys[member].accounting);
 

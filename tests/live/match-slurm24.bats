@@ -1,0 +1,1 @@
+match-slurm.bats

@@ -1,0 +1,1 @@
+submit-slurm-arrays.bats
