@@ -30,6 +30,7 @@ static const struct argp argp = {
            "Examples:\n"
            "  jm-kill -T slurm 4711 4712_3\n"
            "  jm-kill -g reco\n"
+           "  jm-kill -T slurm --mine --state pending --name 'fit-*' --dry-run\n"
            "  jm-kill <receipts.jsonl",
 };
 
@@ -40,6 +41,7 @@ int main(int argc, char **argv)
     struct jm_selection selection = {0};
 
     jm_cli_parse(&argp, argc, argv, &options, NULL);
+    jm_cli_need_selection(&options.request);
     const struct jm_output *output = &options.output.output;
     if (options.request.dry_run && output->format == JM_FORMAT_DIRAC)
         jm_cli_usage("--format dirac has no line for a dry run");

@@ -2,11 +2,22 @@
 #include "match/match.h"
 #include "systems/dirac/pool.h"
 #include "systems/dirac/queue.h"
+#include "systems/htcondor/htcondor.h"
 #include "systems/slurm/pool.h"
 #include "systems/system.h"
 
 #define GROUPINGS "job,resource"
-enum { PILOT = JM_OPTION_FIRST, PARTITIONS, BANNED, CHECK_PLATFORM, BY, SELECT, AGAINST, AUDIT };
+enum {
+    PILOT = JM_OPTION_FIRST,
+    PARTITIONS,
+    SLOTS,
+    BANNED,
+    CHECK_PLATFORM,
+    BY,
+    SELECT,
+    AGAINST,
+    AUDIT
+};
 
 struct options {
     struct jm_match match;
@@ -15,7 +26,7 @@ struct options {
     struct jm_output_options output;
     struct jm_resource_filter selection;
     struct jm_circumstances circumstances;
-    const char *pilots, *partitions, *against;
+    const char *pilots, *partitions, *slots, *against;
     enum jm_status (*question)(const struct jm_match *);
     const char *asked_by; /* the option that chose it */
 };
@@ -35,18 +46,23 @@ static void check_usage(const struct options *o)
 {
     const struct jm_output *output = &o->output.output;
     bool columns = output->columns || output->no_header;
-    bool of_queues = o->question == jm_match_audit || o->question == jm_match_against;
+    bool has_own_form = o->question == jm_match_audit || o->question == jm_match_against;
 
-    if (o->partitions && (o->pilots || o->grid.path || o->circumstances.banned.count ||
-                          o->circumstances.check_platform || o->selection.sites.count))
-        jm_cli_usage("--partitions asks about Slurm; leave out the options for DIRAC");
+    if (o->partitions && o->slots)
+        jm_cli_usage("give only one of --partitions and --slots");
+    if ((o->partitions || o->slots) &&
+        (o->pilots || o->grid.path || o->circumstances.banned.count ||
+         o->circumstances.check_platform || o->selection.sites.count))
+        jm_cli_usage("%s; leave out the options for DIRAC",
+                     o->slots ? "--slots asks about HTCondor" : "--partitions asks about Slurm");
     if (!o->partitions && (o->target.name || o->target.assignments.count))
         jm_cli_usage("-T and --option describe a Slurm target; add --partitions");
-    if (of_queues && (o->pilots || o->partitions))
+    if (has_own_form &&
+        (o->pilots || (o->question == jm_match_audit && (o->partitions || o->slots))))
         jm_cli_usage("%s is about a grid's queues; give --grid alone", o->asked_by);
     if (o->match.explain && (columns || o->question != jm_match_jobs))
         jm_cli_usage("--explain is a table of its own; leave out %s", columns ? "-o" : o->asked_by);
-    if (columns && (of_queues || o->question == jm_match_select))
+    if (columns && (has_own_form || o->question == jm_match_select))
         jm_cli_usage("%s has no columns; leave out -o and --no-header", o->asked_by);
     if (o->question == jm_match_audit && (o->match.source.files.count || o->match.source.is_new))
         jm_cli_usage("--audit reads no job; name the grid file with --grid");
@@ -60,6 +76,9 @@ static error_t parse_resource(int key, char *arg, struct options *options)
         return 0;
     case PARTITIONS:
         options->partitions = arg;
+        return 0;
+    case SLOTS:
+        options->slots = arg;
         return 0;
     case 'S':
         jm_list_split(&options->selection.sites, &jm_cli_arena, jm_str_of(arg));
@@ -117,6 +136,7 @@ static const struct argp argp = {
 
             {"pilot", PILOT, "FILE", 0, "Pilots, from JSON or a log, in place of queues"},
             {"partitions", PARTITIONS, "FILE", 0, "Slurm's partitions from scontrol, or 'live'"},
+            {"slots", SLOTS, "FILE", 0, "HTCondor's slots from condor_status, or 'live'"},
             {"site", 'S', "A,B", 0, "Only the resources at these sites"},
             {"queue", 'q', "GLOB", 0, "Only the resources with such a name"},
             {"banned", BANNED, "A,B", 0, "These sites have become unusable"},
@@ -139,7 +159,7 @@ static const struct argp argp = {
     .doc = "Say where jobs can run, why they cannot, and what would help.\v"
            "Examples:\n"
            "  jm-match --grid grid.cfg --explain reco.jdl\n"
-           "  dirac-wms-job-get-jdl 4711 | jm-match --grid live\n"
+           "  scontrol show job | jm-match --partitions new.txt --against live\n"
            "  jm-match --partitions live -n --mem 300G --cpus 4 --time 3d\n"
            "  jm-match --grid grid.cfg --by resource waiting/*.jdl",
 };
@@ -169,25 +189,41 @@ static void require(struct jm_error *err, enum jm_status status)
         exit(jm_cli_exit(status));
 }
 
-/* The settings are those of -T, else of the configuration's target if that is a Slurm. */
-static void open_partitions(const struct options *options, struct jm_error *err)
+/* The partitions or slots in the file PATH, or live. */
+static struct jm_pool *cluster_in(const struct options *options, const char *path,
+                                  struct jm_error *err)
+{
+    const struct jm_resource_filter *selection = &options->selection;
+    struct jm_command scontrol = {(const char *[]){"scontrol", NULL}};
+    enum jm_status status = JM_OK;
+    struct jm_pool *pool;
+    struct jm_input in;
+
+    if (strcmp(path, "live") == 0) {
+        pool = options->slots ? jm_pool_of_live_slots((struct jm_command){0}, selection, err)
+                              : jm_pool_of_live_slurm(held.settings, selection, scontrol, err);
+    } else {
+        jm_input_open(&in, path, NULL);
+        pool = options->slots ? jm_pool_of_slots(&in, selection, err)
+                              : jm_pool_of_partitions(&in, held.settings, selection, err);
+        status = jm_input_close(&in);
+    }
+    require(err, status);
+    return pool;
+}
+
+/* Slurm's settings are those of -T, else of the configuration's target if that is a Slurm. */
+static void open_cluster(struct options *options, struct jm_error *err)
 {
     const char *name =
         options->target.name ? options->target.name : jm_config_usual_of(jm_cli_config(), "slurm");
-    struct jm_input in;
 
     held.settings = jm_config_target(jm_cli_config(), name, &options->target.assignments, err);
     require(err, JM_OK);
-    if (strcmp(options->partitions, "live") == 0) {
-        held.pool =
-            jm_pool_of_live_slurm(held.settings, &options->selection,
-                                  (struct jm_command){(const char *[]){"scontrol", NULL}}, err);
-        require(err, JM_OK);
-        return;
-    }
-    jm_input_open(&in, options->partitions, NULL);
-    held.pool = jm_pool_of_partitions(&in, held.settings, &options->selection, err);
-    require(err, jm_input_close(&in));
+    held.pool = cluster_in(options, options->slots ? options->slots : options->partitions, err);
+    options->selection.may_be_absent = true;
+    if (options->against)
+        held.old = cluster_in(options, options->against, err);
 }
 
 static void open_old_grid(struct options *options, struct jm_version version, struct jm_error *err)
@@ -202,6 +238,8 @@ static void open_old_grid(struct options *options, struct jm_version version, st
     options->selection.may_be_absent = true;
     /* A ban is one of the changes. */
     struct jm_circumstances before = {.check_platform = options->circumstances.check_platform};
+    if (jm_str_is(jm_str_of(held.old_grid->name), "live"))
+        jm_dirac_ask_bans(held.old_grid, &before.banned);
     held.old = jm_pool_of_queues(held.old_grid, &before, &options->selection, err);
     require(err, JM_OK);
 }
@@ -220,6 +258,9 @@ static void open_dirac(struct options *options, struct jm_error *err)
                          jm_list_hint(&grid->sites, &jm_cli_arena, banned->items[i]));
     if (options->circumstances.check_platform && !jm_grid_is_8(grid))
         jm_cli_usage("--check-platform is an option of DIRAC 8 only; leave it out");
+    const char *unchecked = NULL;
+    if (jm_str_is(jm_str_of(grid->name), "live"))
+        unchecked = jm_dirac_ask_bans(grid, &options->circumstances.banned);
     if (options->pilots) {
         jm_input_open(&in, options->pilots, NULL);
         held.pilots = jm_pilots_read(&in);
@@ -235,6 +276,7 @@ static void open_dirac(struct options *options, struct jm_error *err)
             "no resources: give --grid FILE, --grid live, --pilot FILE or --partitions live");
     }
     require(err, JM_OK);
+    held.pool->unchecked = unchecked;
     if (options->against)
         open_old_grid(options, stated, err);
 }
@@ -251,8 +293,9 @@ int main(int argc, char **argv)
     if (options.question != jm_match_audit)
         jm_cli_need_jobs(&options.match.source);
     atexit(release_held);
-    if (options.partitions)
-        open_partitions(&options, &err);
+    options.match.source.backlogs = jm_system_backlogs();
+    if (options.partitions || options.slots)
+        open_cluster(&options, &err);
     else
         open_dirac(&options, &err);
     options.match.pool = held.pool;

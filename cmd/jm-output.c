@@ -2,9 +2,12 @@
 #include "cli/cli.h"
 #include "submit/status.h"
 
+enum { TAIL = JM_OPTION_FIRST, USUAL_LINES = 10 };
+
 struct options {
     struct jm_selection_options jobs;
     const char *folder;
+    int64_t lines; /* of --tail; else 0 */
 };
 
 static error_t parse_option(int key, char *arg, struct argp_state *state)
@@ -15,6 +18,8 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         state->child_inputs[0] = &options->jobs;
     else if (key == 'D')
         options->folder = *arg ? arg : NULL;
+    else if (key == TAIL)
+        options->lines = arg ? jm_cli_count("--tail", arg, 1) : USUAL_LINES;
     else
         return ARGP_ERR_UNKNOWN;
     return 0;
@@ -24,6 +29,8 @@ static const struct argp argp = {
     .options =
         (const struct argp_option[]){
             {"directory", 'D', "DIR", 0, "Fetch to DIR/ID/, not to ./ID/"},
+            {"tail", TAIL, "N", OPTION_ARG_OPTIONAL,
+             "Only show the last lines of the output, also while it runs"},
             {0},
         },
     .parser = parse_option,
@@ -33,6 +40,7 @@ static const struct argp argp = {
            "Examples:\n"
            "  jm-output -D results 4711\n"
            "  jm-output -T dirac -g reco -D results\n"
+           "  jm-output --recent --state failed --tail=5\n"
            "  jm-submit -T slurm --wait job.jdl | jm-output -D results",
 };
 
@@ -42,8 +50,14 @@ int main(int argc, char **argv)
     struct jm_selection selection = {0};
 
     jm_cli_parse(&argp, argc, argv, &options, NULL);
+    const struct jm_output *output = &options.jobs.output.output;
+    if (options.lines && (options.folder || output->columns || output->format == JM_FORMAT_DIRAC))
+        jm_cli_usage(
+            "--tail fetches nothing and has no columns; leave out -D, -o and --format dirac");
+    jm_cli_need_selection(&options.jobs.request);
     enum jm_status status = jm_select(&selection, &options.jobs.request);
-    status = jm_worse(status, jm_fetch(&selection, options.folder, &options.jobs.output.output));
+    status = jm_worse(status, options.lines ? jm_tail(&selection, (size_t)options.lines, output)
+                                            : jm_fetch(&selection, options.folder, output));
     jm_selection_release(&selection);
     int code = jm_cli_exit(status);
     jm_interrupt_deliver();

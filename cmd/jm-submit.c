@@ -8,7 +8,20 @@
 #include "systems/system.h"
 #include "systems/targets.h"
 
-enum { EXEC = JM_OPTION_FIRST, NATIVE, WORKDIR, DRY_RUN, WAIT, RESUME, RESEND, ABANDON };
+enum {
+    EXEC = JM_OPTION_FIRST,
+    NATIVE,
+    WORKDIR,
+    DRY_RUN,
+    WAIT,
+    HERE,
+    EACH,
+    AGAIN,
+    RETRY,
+    RESUME,
+    RESEND,
+    ABANDON
+};
 
 struct options {
     struct jm_submission submission;
@@ -16,6 +29,8 @@ struct options {
     struct jm_output_options output;
     enum jm_recovery recovery;
     const char *batch;
+    bool again;
+    struct jm_selection_request request; /* of --again */
 };
 
 static void assign(struct options *options, const char *key, const char *value)
@@ -35,6 +50,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         state->child_inputs[1] = &submission->source;
         state->child_inputs[2] = &options->output;
         state->child_inputs[3] = options;
+        state->child_inputs[4] = &options->request;
         return 0;
     case EXEC:
         jm_list_add(&submission->source.command, &jm_cli_arena, arg);
@@ -50,6 +66,20 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         return 0;
     case 'f':
         submission->id_file = arg;
+        jm_list_add(&options->request.id_files, &jm_cli_arena, arg);
+        return 0;
+    case HERE:
+        submission->source.overrides.directory = ".";
+        return 0;
+    case EACH:
+        submission->source.each = arg;
+        return 0;
+    case AGAIN:
+        options->again = true;
+        return 0;
+    case RETRY:
+        submission->retries = jm_cli_count("--retry", arg, 1);
+        options->output.columns = jm_status_columns;
         return 0;
     case DRY_RUN:
         submission->dry_run = true;
@@ -92,35 +122,47 @@ static const struct argp argp = {
     .options =
         (const struct argp_option[]){
             {"exec", EXEC, "PROGRAM", 0, "Send PROGRAM, with all the words that follow"},
+            {"each", EACH, "FILE", 0, "One such job for each line of FILE, which replaces %s"},
+            {"here", HERE, NULL, 0, "Run in this directory, with nothing copied"},
             {"queue", 'q', "QUEUE", 0, "Use this queue or partition"},
             {"native", NATIVE, "FLAG", 0, "Hand the scheduler one more flag or line"},
             {"workdir", WORKDIR, "DIR", 0, "Run the jobs under DIR, not ./jm-jobs"},
             {"id-file", 'f', "FILE", 0, "Also append the ids to FILE"},
             {"dry-run", DRY_RUN, NULL, 0, "Only print what would be sent"},
             {"wait", WAIT, NULL, 0, "Wait for the jobs, and show how they ended"},
+            {"retry", RETRY, "N", 0,
+             "Wait, and send again, up to N times, what ran out of memory or time"},
+            {"again", AGAIN, NULL, 0, "Send again the chosen jobs that failed"},
             {0},
         },
     .parser = parse_option,
-    .args_doc = "[FILE...]",
-    .children = (const struct argp_child[]){{.argp = &jm_target_argp},
-                                            {&jm_jobs_argp, 0, "Jobs:", 1},
+    .args_doc = "[FILE...]\n--again [ID...]",
+    .children =
+        (const struct argp_child[]){
+            {.argp = &jm_target_argp},
+            {&jm_jobs_argp, 0, "Jobs:", 1},
 
-                                            {&jm_table_argp, 0, "Output:", 3},
-                                            {&recovery_argp, 0,
-                                             "Unfinished batches (all, or the one named):", 2},
-                                            {0}},
-    .doc = "Check jobs, from JDL or records, and if all are sound send them to a target.\v"
+            {&jm_table_argp, 0, "Output:", 3},
+            {&recovery_argp, 0, "Unfinished batches (all, or the one named):", 2},
+            {&jm_choice_argp, 0,
+             "Choosing jobs for --again (also ids, receipts, -f, -g and --name):", 4},
+            {0}},
+    .doc = "Check jobs, from JDL, batch scripts or records, and if all are sound send them to a "
+           "target.\v"
            "Examples:\n"
            "  jm-submit -T local job.jdl\n"
            "  jm-submit -T slurm --mem 16G --cpus 4 --time 2h --exec ./run.sh 7\n"
            "  jm-submit -T htcondor *.jdl | jm-status --wait\n"
+           "  jm-submit -T slurm --mem auto --retry 3 job.sbatch\n"
+           "  jm-submit --again -g reco\n"
            "  jm-submit --resume",
 };
 
 static bool has_overrides(const struct jm_overrides *given)
 {
-    return given->memory_bytes || given->cpus || given->wall_time_s || given->has_gpus ||
-           given->power > 0 || given->platforms.count || given->tags.count ||
+    return given->name || given->job_group || given->directory || given->sizes_memory ||
+           given->sizes_time || given->memory_bytes || given->cpus || given->wall_time_s ||
+           given->has_gpus || given->power > 0 || given->platforms.count || given->tags.count ||
            given->assignments.count || given->ignored.count;
 }
 
@@ -129,15 +171,17 @@ static enum jm_status recover(const struct options *options)
     const struct jm_submission *submission = &options->submission;
     const struct jm_job_source *source = &submission->source;
 
-    if (options->target.name || source->files.count || source->command.count || source->is_new ||
-        submission->dry_run || submission->wait || submission->id_file || submission->workdir ||
-        has_overrides(&source->overrides) || source->literal)
+    if (options->again || submission->retries || options->target.name || source->files.count ||
+        source->command.count || source->is_new || submission->dry_run || submission->wait ||
+        submission->id_file || submission->workdir || has_overrides(&source->overrides) ||
+        source->literal)
         jm_cli_usage("an unfinished batch keeps its jobs and target: give only --option, -q or "
                      "--native, and name a batch as --resume=BATCH");
     if (options->recovery == JM_ABANDON && options->target.assignments.count)
         jm_cli_usage("--abandon sends nothing, so it takes no settings");
-    return jm_recover(&(struct jm_recovery_options){
-        options->recovery, options->batch, options->target.assignments, options->output.output});
+    return jm_recover(&(struct jm_recovery_options){options->recovery, options->batch,
+                                                    options->target.assignments, jm_cli_config(),
+                                                    options->output.output});
 }
 
 /* Options that follow --exec are the program's, so the job would go without that request. */
@@ -148,9 +192,13 @@ static void note_late_options(const struct jm_submission *submission)
         const char *name;
         bool given;
     } options[] = {
-        {"--mem", source->overrides.memory_bytes}, {"--cpus", source->overrides.cpus},
-        {"--time", source->overrides.wall_time_s}, {"--gpus", source->overrides.has_gpus},
-        {"--dry-run", submission->dry_run},        {"--wait", submission->wait},
+        {"--mem", source->overrides.memory_bytes || source->overrides.sizes_memory},
+        {"--here", source->overrides.directory},
+        {"--cpus", source->overrides.cpus},
+        {"--time", source->overrides.wall_time_s || source->overrides.sizes_time},
+        {"--gpus", source->overrides.has_gpus},
+        {"--dry-run", submission->dry_run},
+        {"--wait", submission->wait},
     };
 
     for (size_t word = 1; word < source->command.count; word++) {
@@ -173,13 +221,12 @@ static void learn_version(struct jm_submission *submission)
         jm_cli_grid(&(struct jm_grid_options){0}, &submission->source.version);
 }
 
-static enum jm_status submit(struct options *options)
+static void choose_target(struct options *options)
 {
     struct jm_submission *submission = &options->submission;
     struct jm_error err = {0};
     struct jm_list names = {0};
 
-    submission->output = options->output.output;
     submission->target =
         options->target.name ? options->target.name : jm_json_get_text(jm_cli_config(), "target");
     if (!submission->target) {
@@ -192,19 +239,76 @@ static enum jm_status submit(struct options *options)
     if (!submission->settings)
         exit(jm_cli_fail(&err));
     /* So that a slip in -o does not show only when the jobs have run. */
-    if (submission->wait || jm_target_type_of(submission->settings)->await)
+    if (jm_target_type_of(submission->settings)->await)
         jm_cli_check_columns(jm_status_columns, &submission->output);
+}
+
+/* The operands, -f, -g and --name choose the jobs, and -T says where they go. */
+static enum jm_status submit_again(struct options *options)
+{
+    struct jm_submission *submission = &options->submission;
+    struct jm_selection_request *request = &options->request;
+    struct jm_job_source *source = &submission->source;
+
+    if (source->command.count || source->is_new || source->each)
+        jm_cli_usage("--again takes its jobs from the journal; leave out --exec, --each and --new");
+    request->ids = source->files;
+    if (source->overrides.job_group)
+        jm_list_add(&request->groups, &jm_cli_arena, source->overrides.job_group);
+    if (source->overrides.name)
+        jm_list_add(&request->names, &jm_cli_arena, source->overrides.name);
+    submission->id_file = source->overrides.job_group = source->overrides.name = NULL;
+    request->target = request->mine ? options->target.name : NULL;
+    request->narrows_later = true;
+    jm_cli_need_selection(request);
+    if (options->target.name)
+        choose_target(options);
+    return jm_submit_again(submission, request, &options->target.assignments);
+}
+
+static void check_each(const struct jm_job_source *source)
+{
+    bool has_place = false;
+
+    for (size_t i = 1; i < source->command.count; i++)
+        has_place |= strstr(source->command.items[i], "%s") != NULL;
+    if (source->each && !has_place)
+        jm_cli_usage("--each needs --exec, with a %%s among the program's arguments for each line "
+                     "to replace");
+}
+
+static enum jm_status submit_new(struct options *options)
+{
+    struct jm_submission *submission = &options->submission;
+    const struct jm_selection_request *request = &options->request;
+
+    if (request->recent || request->mine || request->since_s || request->states)
+        jm_cli_usage("--recent, --mine, --since and --state choose the jobs for --again");
+    check_each(&submission->source);
+    choose_target(options);
     jm_cli_need_jobs(&submission->source);
     learn_version(submission);
     note_late_options(submission);
-    enum jm_status status = jm_submit(submission);
+    return jm_submit(submission);
+}
+
+static enum jm_status submit(struct options *options)
+{
+    struct jm_submission *submission = &options->submission;
+
+    submission->output = options->output.output;
+    submission->config = jm_cli_config();
+    if (submission->wait || submission->retries)
+        jm_cli_check_columns(jm_status_columns, &submission->output);
+    enum jm_status status = options->again ? submit_again(options) : submit_new(options);
     json_decref(submission->settings);
     return status;
 }
 
 int main(int argc, char **argv)
 {
-    struct options options = {.output = {"text,json,dirac", jm_receipt_columns}};
+    struct options options = {.submission.source.has_history = true,
+                              .output = {"text,json,dirac", jm_receipt_columns}};
 
     jm_cli_parse(&argp, argc, argv, &options, NULL);
     int code = jm_cli_exit(options.recovery ? recover(&options) : submit(&options));

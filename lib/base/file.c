@@ -82,3 +82,20 @@ const char *jm_directory_of(const char *path, struct jm_arena *arena)
 {
     return jm_arena_copy(arena, jm_str_range(path, strrchr(path, '/')));
 }
+
+struct jm_str jm_file_end(const char *path, size_t most, struct jm_arena *arena)
+{
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    struct jm_str text = {0};
+    struct stat info;
+
+    if (fd >= 0 && fstat(fd, &info) == 0 && S_ISREG(info.st_mode)) {
+        size_t size = JM_MIN((size_t)info.st_size, most);
+        char *bytes = jm_arena_alloc(arena, size + 1);
+        ssize_t got = pread(fd, bytes, size, info.st_size - (off_t)size);
+        text = (struct jm_str){bytes, (size_t)JM_MAX(got, 0)};
+    }
+    if (fd >= 0)
+        close(fd);
+    return text;
+}

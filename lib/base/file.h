@@ -25,6 +25,10 @@ int jm_file_read(const char *path, struct jm_buf *text);
 /* The first bytes of the file PATH, at most ROOM, read into BYTES; none if it cannot be read. */
 struct jm_str jm_file_head(const char *path, char *bytes, size_t room);
 
+/* The last bytes of the regular file PATH, at most MOST, in ARENA; {NULL, 0} if there is no such
+ * file. */
+struct jm_str jm_file_end(const char *path, size_t most, struct jm_arena *arena);
+
 /* Whether HEAD begins a script whose Windows line end would spoil its interpreter's name. */
 bool jm_is_crlf_script(struct jm_str head);
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -204,4 +205,16 @@ const char *jm_ask(struct jm_command command, const char *const *harmless, struc
         return outcome.out.p;
     jm_outcome_fail(&outcome, JM_IO, err);
     return NULL;
+}
+
+bool jm_is_installed(const char *name)
+{
+    char path[PATH_MAX];
+
+    for (struct jm_str rest = jm_str_of(getenv("PATH")), folder; jm_str_cut(&rest, ':', &folder);)
+        if (folder.n &&
+            snprintf(path, sizeof path, "%.*s/%s", JM_STR_ARG(folder), name) < PATH_MAX &&
+            access(path, X_OK) == 0)
+            return true;
+    return false;
 }

@@ -37,6 +37,9 @@ struct jm_list jm_environment_without(const char *const *environment, const char
  * It also inherits each descriptor that lacks FD_CLOEXEC. Return its pid, or -1. */
 pid_t jm_spawn(const struct jm_command *command, const int fds[3], struct jm_error *err);
 
+/* Whether the program NAME is on PATH. */
+bool jm_is_installed(const char *name);
+
 /* Wait for PID, and return a code as in struct jm_outcome. */
 int jm_wait(pid_t pid);
 

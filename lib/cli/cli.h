@@ -128,4 +128,10 @@ struct jm_selection_options {
 /* Which jobs, on which target, and the form of the results. Its input is a jm_selection_options. */
 extern const struct argp jm_selection_argp;
 
+/* Of those, --recent, --mine, --since and --state. Its input is a struct jm_selection_request. */
+extern const struct argp jm_choice_argp;
+
+/* Complete REQUEST; end with bad usage if it would wait for ids to be typed at the terminal. */
+void jm_cli_need_selection(struct jm_selection_request *request);
+
 #endif

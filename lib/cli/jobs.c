@@ -5,7 +5,7 @@
 #include "record/read.h"
 #include "systems/system.h"
 
-enum { DIRAC = JM_OPTION_FIRST, LITERAL, MEM, CPUS, GPUS, TIME, POWER, PLATFORM, TAG, SET };
+enum { DIRAC = JM_OPTION_FIRST, LITERAL, MEM, CPUS, GPUS, TIME, POWER, PLATFORM, TAG, SET, NAME };
 
 static error_t parse_dirac(int key, char *arg, struct argp_state *state)
 {
@@ -36,8 +36,16 @@ const struct argp jm_dirac_argp = {
 static error_t parse_override(int key, const char *arg, struct jm_overrides *overrides)
 {
     switch (key) {
+    case NAME:
+        overrides->name = arg;
+        return 0;
+    case 'g':
+        overrides->job_group = arg;
+        return 0;
     case MEM:
-        if (!(overrides->memory_bytes = jm_cli_size("--mem", arg)))
+        overrides->memory_bytes = 0;
+        if (!(overrides->sizes_memory = strcasecmp(arg, "auto") == 0) &&
+            !(overrides->memory_bytes = jm_cli_size("--mem", arg)))
             jm_cli_usage("--mem: the size must be above 0");
         return 0;
     case CPUS:
@@ -48,7 +56,8 @@ static error_t parse_override(int key, const char *arg, struct jm_overrides *ove
         overrides->has_gpus = true;
         return 0;
     case TIME:
-        overrides->wall_time_s = jm_cli_duration("--time", arg);
+        overrides->sizes_time = strcasecmp(arg, "auto") == 0;
+        overrides->wall_time_s = overrides->sizes_time ? 0 : jm_cli_duration("--time", arg);
         return 0;
     case POWER:
         if (!jm_str_double(jm_str_of(arg), &overrides->power) || overrides->power <= 0)
@@ -93,6 +102,10 @@ static error_t parse_jobs(int key, char *arg, struct argp_state *state)
         source->is_new = true;
         return 0;
     case ARGP_KEY_END:
+        if ((source->overrides.sizes_memory || source->overrides.sizes_time) &&
+            !source->has_history)
+            jm_cli_usage(
+                "only jm-submit takes 'auto'; jm-mem --suggest shows what it would ask for");
         if (source->files.count && (source->is_new || source->command.count))
             jm_cli_usage("%s describes a job by itself and reads no file such as '%s'",
                          source->is_new ? "--new" : "--exec", source->files.items[0]);
@@ -114,6 +127,8 @@ const struct argp jm_jobs_argp = {
             {"power", POWER, "DB12", 0, "Convert time and work at this CPU power"},
             {"platform", PLATFORM, "NAME", 0, "Run on this platform"},
             {"tag", TAG, "TAG", 0, "Add a tag"},
+            {"name", NAME, "NAME", 0, "Give the jobs this name"},
+            {"job-group", 'g', "GROUP", 0, "Put them in this group"},
             {"set", SET, "NAME=VALUE", 0, "Set a JDL attribute"},
             {0},
         },

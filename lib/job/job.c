@@ -39,6 +39,7 @@ const struct jm_field jm_job_fields[] = {
     {"constraint", FIELD(TEXT, constraint)},
     {"scheduler", FIELD(TEXT, scheduler)},
     {"script", FIELD(TEXT, script)},
+    {"overridden", FIELD(LIST, overridden)},
     {"directives", FIELD(PAIRS, directives)},
     {"job_type", FIELD(TEXT, job_type)},
     {"job_group", FIELD(TEXT, job_group)},
@@ -46,6 +47,7 @@ const struct jm_field jm_job_fields[] = {
     {"owner", FIELD(TEXT, owner)},
     {"group", FIELD(TEXT, group)},
     {"vo", FIELD(TEXT, vo)},
+    {"directory", FIELD(TEXT, directory)},
     {"environment", FIELD(PAIRS, environment)},
     {"input_sandbox", FIELD(LIST, input_sandbox)},
     {"output_sandbox", FIELD(LIST, output_sandbox)},
@@ -117,6 +119,13 @@ void jm_job_copy(struct jm_job *to, const struct jm_job *from, struct jm_arena *
     to->spellings = copy_pairs(&from->spellings, arena);
     for (const struct jm_field *field = jm_job_fields; field->key; field++)
         jm_job_copy_field(to, from, field, arena);
+}
+
+const char *jm_job_directive(const struct jm_job *job, const char *name)
+{
+    const struct jm_pair *pair = jm_pairs_find(&job->directives, name);
+
+    return pair && pair->values.count ? pair->values.items[pair->values.count - 1] : NULL;
 }
 
 const char *jm_job_label(const struct jm_job *job)

@@ -42,13 +42,16 @@ struct jm_job {
     const char *std_out, *std_err;
     const char *job_type, *job_group;
     const char *owner, *group, *vo;
-    const char *source; /* FILE:LINE */
-    const char *id;     /* of a job that its scheduler holds already */
+    const char *source;    /* FILE:LINE */
+    const char *id;        /* of a job that its scheduler holds already */
+    const char *directory; /* where it runs, with nothing copied; else it gets one of its own */
 
     /* What batch scripts, submit files and waiting jobs add. */
     const char *scheduler; /* the system in whose terms the members of this block are written */
     const char *script;    /* the path of the file */
     const char *queue, *account, *qos;
+    struct jm_list
+        overridden;         /* which of cpus, gpus, memory and time are no longer as in that file */
     const char *constraint; /* on the features of its nodes */
     const char *array;      /* "2-8:3,20%2": ranges of indices, and how many may run at once */
     int64_t copies;         /* how many jobs this one stands for; JM_UNSET means one */
@@ -132,6 +135,14 @@ static inline int64_t jm_job_cpus(const struct jm_job *job)
 {
     return job->cpus == JM_UNSET ? 1 : job->cpus;
 }
+
+static inline int64_t jm_job_copies(const struct jm_job *job)
+{
+    return job->copies == JM_UNSET ? 1 : JM_MIN(job->copies, INT32_MAX);
+}
+
+/* The value of JOB's directive NAME, its last if it has several; NULL if it has none. */
+const char *jm_job_directive(const struct jm_job *job, const char *name);
 
 /* The work of SECONDS on a CPU of POWER, and the seconds that WORK takes there; rounded up. */
 int64_t jm_work_of(int64_t seconds, double power);

@@ -24,6 +24,58 @@ static int set_amount(struct jm_patch *patch, int64_t *amount, int64_t value, co
     return 0;
 }
 
+static void set_text(struct jm_patch *patch, const char **text, const char *value)
+{
+    if (!value)
+        return;
+    *text = value;
+    patch->replaced |= jm_field_bit((size_t)((char *)text - (char *)&patch->job));
+}
+
+void jm_job_note_override(struct jm_job *job, const char *what, struct jm_arena *arena)
+{
+    if (!job->scheduler)
+        return;
+    job->overridden = jm_list_copy(&job->overridden, arena); /* JOB may be a shallow copy */
+    jm_list_add_once(&job->overridden, arena, what);
+}
+
+void jm_job_set_memory(struct jm_job *job, int64_t bytes, struct jm_arena *arena)
+{
+    bool is_spread = job->nodes == JM_UNSET ? job->tasks > 1 : job->max_nodes > job->nodes;
+
+    jm_job_note_override(job, "memory", arena);
+    job->memory_bytes = bytes;
+    job->memory_per_node_bytes = job->memory_per_cpu_bytes = job->memory_per_gpu_bytes = JM_UNSET;
+    if (is_spread && job->cpus > 0) /* only a figure for each CPU keeps the total on any nodes */
+        job->memory_per_cpu_bytes = jm_ceil_div(bytes, job->cpus);
+    else if (job->scheduler)
+        job->memory_per_node_bytes = jm_ceil_div(bytes, JM_MAX(job->nodes, 1));
+}
+
+/* The overrides are totals. Bring a script's figures for each task and node into line with them. */
+static void share_out(const struct jm_patch *patch, struct jm_job *job, struct jm_arena *arena)
+{
+    const struct jm_overrides *overrides = patch->overrides;
+
+    if (overrides->wall_time_s)
+        jm_job_note_override(job, "time", arena);
+    if (overrides->cpus) {
+        jm_job_note_override(job, "cpus", arena);
+        job->tasks = JM_MIN(job->tasks, job->cpus);
+        job->cpus_per_task = jm_ceil_div(job->cpus, JM_MAX(job->tasks, 1));
+        job->cpus = job->cpus_per_task * JM_MAX(job->tasks, 1);
+        if (job->memory_per_cpu_bytes > 0 && job->memory_per_cpu_bytes < INT64_MAX / job->cpus)
+            job->memory_bytes = job->memory_per_cpu_bytes * job->cpus;
+    }
+    if (overrides->has_gpus) {
+        jm_job_note_override(job, "gpus", arena);
+        job->gpus_per_node = jm_ceil_div(overrides->gpus, JM_MAX(job->nodes, 1));
+    }
+    if (patch->job.memory_bytes != JM_UNSET)
+        jm_job_set_memory(job, patch->job.memory_bytes, arena);
+}
+
 int jm_patch_prepare(struct jm_patch *patch, const struct jm_overrides *overrides,
                      struct jm_version version, struct jm_arena *arena, struct jm_error *err)
 {
@@ -43,6 +95,9 @@ int jm_patch_prepare(struct jm_patch *patch, const struct jm_overrides *override
         job->gpus = overrides->gpus ? overrides->gpus : JM_UNSET;
         patch->replaced |= JM_FIELD_BIT(gpus);
     }
+    set_text(patch, &job->name, overrides->name);
+    set_text(patch, &job->job_group, overrides->job_group);
+    set_text(patch, &job->directory, overrides->directory);
     if (!overrides->platforms.count)
         return 0;
     if (job->platforms.count)
@@ -60,6 +115,8 @@ void jm_patch_apply(const struct jm_patch *patch, struct jm_job *job, struct jm_
         overrides->attributes->make_way(patch, job);
     for (uint64_t left = patch->replaced; left; left &= left - 1)
         jm_job_copy_field(job, &patch->job, &jm_job_fields[__builtin_ctzll(left)], arena);
+    if (job->scheduler)
+        share_out(patch, job, arena);
     /* A new minimum alone keeps the job's maximum, and otherwise has none. */
     if (patch->job.max_cpus == JM_NO_CPU_BOUND && job->max_cpus == JM_UNSET)
         job->max_cpus = JM_NO_CPU_BOUND;

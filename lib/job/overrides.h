@@ -10,6 +10,9 @@ struct jm_overrides {
     int64_t gpus;
     bool has_gpus;
     double power;
+    bool sizes_memory, sizes_time; /* auto, which only jm-submit can act on */
+    const char *name, *job_group;
+    const char *directory;
     struct jm_list platforms, tags;
     struct jm_list ignored;                      /* the ids of rules */
     struct jm_list assignments;                  /* --set: "Attribute=value" */
@@ -40,6 +43,13 @@ int jm_patch_prepare(struct jm_patch *patch, const struct jm_overrides *override
 /* The bit of the field at OFFSET in a job, and of its MEMBER. */
 uint64_t jm_field_bit(size_t offset);
 #define JM_FIELD_BIT(member) jm_field_bit(offsetof(struct jm_job, member))
+
+/* Make JOB ask for BYTES in all, and drop what it said of each node, CPU or GPU, or work that out
+ * anew. */
+void jm_job_set_memory(struct jm_job *job, int64_t bytes, struct jm_arena *arena);
+
+/* Note that JOB's request for WHAT ("time") is no longer that of its script, if it has one. */
+void jm_job_note_override(struct jm_job *job, const char *what, struct jm_arena *arena);
 
 void jm_patch_apply(const struct jm_patch *patch, struct jm_job *job, struct jm_arena *arena);
 

@@ -22,6 +22,8 @@ const struct jm_job_status jm_job_unknown = {
     .work = JM_UNSET,
     .work_limit = JM_UNSET,
     .submit_time = JM_UNSET,
+    .start_time = JM_UNSET,
+    .raw_id = JM_UNSET,
 };
 
 const struct jm_job_status_field jm_job_status_amounts[] = {

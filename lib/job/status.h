@@ -31,13 +31,16 @@ struct jm_job_status {
     enum jm_basis basis;
     bool stays_queued; /* it has failed, but stays in the queue until it is killed */
     bool is_deleted;   /* it counts as cancelled, but may have ended before that */
+    bool is_stalled;   /* it counts as running, but gives no sign of life */
+    bool is_blocked;   /* the scheduler itself says that its request keeps it from ever starting */
 
     struct jm_str id, name, user, account, native_state;
     struct jm_str queue;            /* its partition, queue or site */
     const char *reason;             /* why it waits, or how it ended */
     const char *application_status; /* what the job says of itself */
-    const char *run;                /* tells this run from an earlier or later one with its id */
-    const char *advice;             /* static: what would tell memory_bytes, if that is not known */
+    const char *remedy; /* static: the command that lets it go on, with JM_ID_HERE for its id */
+    const char *run;    /* tells this run from an earlier or later one with its id */
+    const char *advice; /* static: what would tell memory_bytes, if that is not known */
 
     int64_t cpus, nodes, wall_time_s;
     int64_t tasks; /* of a waiting remainder of an array; 0 if its list of tasks is cut */
@@ -48,8 +51,9 @@ struct jm_job_status {
     int64_t peak_bytes;      /* may be that of one task or step */
     int64_t peak_high_bytes; /* the most that the whole job used, if that may be more */
     int64_t elapsed_s, cpu_s;
-    int64_t work, work_limit; /* CPU time times the CPU's power, as a grid counts it */
-    int64_t submit_time;      /* Unix seconds */
+    int64_t work, work_limit;        /* CPU time times the CPU's power, as a grid counts it */
+    int64_t submit_time, start_time; /* Unix seconds; the latter as expected, while it waits */
+    int64_t raw_id;                  /* where a task has a number of its own beside its id */
 };
 
 /* A job of which nothing is known. */

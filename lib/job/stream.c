@@ -22,9 +22,10 @@ struct stream {
 };
 
 /* The program of --exec, if its path is relative and so it must go with the job. */
-static const char *shipped_program(const struct jm_list *command)
+static const char *shipped_program(const struct jm_job_source *source)
 {
-    const char *program = command->count ? command->items[0] : "";
+    const char *program =
+        source->command.count && !source->overrides.directory ? source->command.items[0] : "";
 
     return *program != '/' && strchr(program, '/') ? program : NULL;
 }
@@ -43,7 +44,7 @@ static void deliver(struct stream *stream, struct jm_job *job, size_t line)
     }
     job->literal |= stream->source->literal || jm_job_is_copied(job);
     jm_patch_apply(&stream->patch, job, &stream->arena);
-    const char *program = shipped_program(&stream->source->command);
+    const char *program = shipped_program(stream->source);
     if (program) /* only now, or --set InputSandbox would drop it */
         jm_list_add_once(&job->input_sandbox, &stream->arena, program);
     if ((job->literal || jm_job_check(job, &err) == 0) &&
@@ -155,9 +156,37 @@ const struct jm_language *jm_language_of(const struct jm_language *const *langua
     return usual;
 }
 
+static void take_waiting(void *context, struct jm_job *job, size_t line)
+{
+    struct stream *stream = context;
+
+    if (stream->stopped)
+        jm_input_abandon(&stream->in);
+    else
+        deliver(stream, job, line);
+}
+
+/* False, with nothing taken, unless the input lists jobs that wait. */
+static bool read_backlog(struct stream *stream)
+{
+    for (const struct jm_backlog_reader *const *each = stream->source->backlogs; each && *each;
+         each++) {
+        if ((*each)->begins(&stream->in)) {
+            (*each)->read(&stream->in, &stream->arena, take_waiting, stream);
+            return true;
+        }
+    }
+    return false;
+}
+
 static enum jm_status read_file(struct stream *stream, const char *path)
 {
-    jm_input_open(&stream->in, path, stream->source->relay_faults ? jm_record_error : NULL);
+    if (stream->source->text.p)
+        jm_input_open_text(&stream->in, "the server's reply", stream->source->text);
+    else
+        jm_input_open(&stream->in, path, stream->source->relay_faults ? jm_record_error : NULL);
+    if (read_backlog(stream))
+        return jm_input_close(&stream->in);
     struct jm_str start = jm_input_peek(&stream->in, 2);
     /* A lone bracket does not yet tell records from the rest. */
     while (jm_str_is(jm_str_trim(start), "[") || jm_str_is(jm_str_trim(start), "{")) {
@@ -176,14 +205,14 @@ static enum jm_status read_file(struct stream *stream, const char *path)
 
 /* Make JOB run WORDS as they are. A relative path is shipped; a bare name is left to PATH. */
 static void describe_command(struct jm_job *job, const struct jm_list *words,
-                             struct jm_arena *arena)
+                             const struct jm_job_source *source, struct jm_arena *arena)
 {
     const char *program = words->items[0];
     struct jm_buf quoted = {0}, text = {0};
 
     job->name = jm_base_name(program);
     job->executable = program;
-    if (shipped_program(words))
+    if (shipped_program(source))
         job->executable = job->name;
     for (size_t i = 1; i < words->count; i++) {
         jm_buf_puts(&quoted, i > 1 ? " " : "");
@@ -196,13 +225,47 @@ static void describe_command(struct jm_job *job, const struct jm_list *words,
     jm_buf_release(&text);
 }
 
+static const char *with_line(const char *text, struct jm_str line, struct jm_arena *arena)
+{
+    struct jm_buf filled = {0};
+
+    jm_buf_replaced(&filled, jm_str_of(text), "%s", line);
+    text = jm_arena_copy(arena, jm_buf_str(&filled));
+    jm_buf_release(&filled);
+    return text;
+}
+
+/* One job of the command for each line that is not blank. */
+static enum jm_status read_each(struct stream *stream)
+{
+    const struct jm_list *command = &stream->source->command;
+    const char *name = stream->source->overrides.name;
+    struct jm_job job;
+
+    jm_input_open(&stream->in, stream->source->each, NULL);
+    for (struct jm_str line; !stream->stopped && jm_input_line(&stream->in, &line);) {
+        struct jm_list words = {0};
+        if (!(line = jm_str_trim(line)).n)
+            continue;
+        for (size_t i = 0; i < command->count; i++)
+            jm_list_add(&words, &stream->arena,
+                        i ? with_line(command->items[i], line, &stream->arena) : command->items[i]);
+        jm_job_init(&job);
+        describe_command(&job, &words, stream->source, &stream->arena);
+        if (name)
+            stream->patch.job.name = with_line(name, line, &stream->arena);
+        deliver(stream, &job, stream->in.line);
+    }
+    return jm_input_close(&stream->in);
+}
+
 static enum jm_status read_options(struct stream *stream)
 {
     struct jm_job job;
 
     jm_job_init(&job);
     if (stream->source->command.count)
-        describe_command(&job, &stream->source->command, &stream->arena);
+        describe_command(&job, &stream->source->command, stream->source, &stream->arena);
     jm_input_open_text(&stream->in, "the command line", jm_str_of(""));
     stream->in.relay = stream->source->relay_faults ? jm_record_error : NULL;
     deliver(stream, &job, 0);
@@ -219,6 +282,8 @@ enum jm_status jm_jobs_read(const struct jm_job_source *source, jm_job_fn *each,
     if (jm_patch_prepare(&stream.patch, &source->overrides, source->version, &stream.lasting,
                          &err) < 0)
         status = jm_say_error(&err);
+    else if (source->each)
+        status = read_each(&stream);
     else if (source->is_new || source->command.count)
         status = read_options(&stream);
     else if (!source->files.count)

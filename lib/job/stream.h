@@ -40,14 +40,29 @@ struct jm_language {
 const struct jm_language *jm_language_of(const struct jm_language *const *languages,
                                          struct jm_str start);
 
+/* Takes a waiting job, which began at LINE. The arena that it lives in is then reset. */
+typedef void jm_waiting_fn(void *context, struct jm_job *job, size_t line);
+
+/* A form in which a scheduler prints the jobs that wait. */
+struct jm_backlog_reader {
+    /* Whether IN has this form. Nothing is taken off it. */
+    bool (*begins)(struct jm_input *in);
+    void (*read)(struct jm_input *in, struct jm_arena *arena, jm_waiting_fn *take, void *context);
+};
+
 struct jm_job_source {
     const struct jm_language *const *languages;
     struct jm_list files;   /* none: standard input */
+    struct jm_str text;     /* if it is set, the content of that */
     struct jm_list command; /* --exec: the words of one job, in place of files */
     bool is_new;            /* --new: one job from the overrides alone */
     struct jm_version version;
     bool literal;
     struct jm_overrides overrides;
+    bool has_history; /* the tool can size jobs by earlier ones */
+    const char *each; /* --each: a file with a line for each job of the command; or NULL */
+    const struct jm_backlog_reader *const
+        *backlogs;     /* if it takes waiting jobs; a NULL ends them */
     bool relay_faults; /* write an error record for each fault, as tools that write records do */
 };
 

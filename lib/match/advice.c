@@ -34,7 +34,8 @@ void jm_advice_add(struct jm_advice *advice, struct jm_change change)
  * queue that is kept for other jobs costs more. */
 static double cost_of_names(enum jm_criterion check)
 {
-    if (check == JM_CHECK_SITE || check == JM_CHECK_BANNED_SITES || check == JM_CHECK_CE)
+    if (check == JM_CHECK_SITE || check == JM_CHECK_BANNED_SITES || check == JM_CHECK_CE ||
+        check == JM_CHECK_QUEUE)
         return 0.75;
     return (JM_ACCESS_CHECKS | JM_CHECK_BIT(REQUIRED_TAGS)) >> check & 1 ? 2 : 1.25;
 }
@@ -171,10 +172,20 @@ struct jm_advice *jm_advise(struct jm_pool *pool, const struct jm_job *job,
     for (size_t i = 0; i < pool->index.count; i++)
         s.distances[i] = distance(&s, i, pilot_failures);
     search_among(&s, pool->type->job_checks, MOST_JOB_ADVICE, try_job);
-    search_among(&s, pool->type->resource_checks, 1, try_resource);
+    if (pool->type->adjust_resource)
+        search_among(&s, pool->type->resource_checks, 1, try_resource);
     if (!first)
         describe_nearest(&s);
     return first;
+}
+
+const char *jm_advice_command(const struct jm_advice *advice)
+{
+    const char *command = advice->command;
+
+    for (size_t i = 0; command && i < advice->count; i++)
+        command = jm_arena_printf(advice->arena, "%s %s", command, advice->changes[i].line);
+    return command;
 }
 
 void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const char *lead,
@@ -186,7 +197,12 @@ void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const c
         jm_buf_puts(buf, "  ");
         jm_buf_wrapped(buf, lead, 2);
     }
-    for (size_t i = 0; i < advice->count; i++) {
+    if (advice->command) {
+        jm_buf_puts(buf, "      ");
+        jm_buf_colored(buf, jm_advice_command(advice), JM_CYAN, color);
+        jm_buf_putc(buf, '\n');
+    }
+    for (size_t i = 0; !advice->command && i < advice->count; i++) {
         const struct jm_change *c = &advice->changes[i];
         if (c->where && !(where && strcmp(where, c->where) == 0)) {
             jm_buf_puts(buf, "    ");
@@ -226,6 +242,7 @@ void jm_advice_write_key(struct jm_buf *buf, const struct jm_advice *advice)
         jm_item_begin(buf, "to", advice->to_job ? "job" : "resource");
         jm_record_text(buf, "resource", advice->resource);
         write_changes(buf, advice);
+        jm_record_text(buf, "command", jm_advice_command(advice));
         jm_record_text(buf, "remark", advice->remark);
         jm_buf_putc(buf, '}');
     }

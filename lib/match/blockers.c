@@ -68,7 +68,10 @@ static struct jm_blocker describe(const struct jm_match_result *result, enum jm_
     else
         jm_buf_printf(&text, "%s%s", info->needs,
                       jm_words_of_need(result->pool, &result->need, check, result->arena));
-    if (info->offered && info->kind == JM_ENOUGH)
+    if (info->offered && info->kind == JM_ENOUGH && jm_need_asks(&result->need, JM_CHECK_QUEUE))
+        jm_buf_printf(&text, "; %s %s has %s", result->pool->type->noun,
+                      jm_pool_owner(result->pool, blocker.best)->name, blocker.offered);
+    else if (info->offered && info->kind == JM_ENOUGH)
         add_amounts(&text, result->pool->type, &blocker, stops_all);
     else if (info->offered)
         jm_buf_printf(&text, "; %s%s", info->offered, blocker.offered);
@@ -123,20 +126,32 @@ static const struct jm_offer *advised_despite(const struct jm_match_result *resu
                                               enum jm_criterion check)
 {
     for (const struct jm_advice *advice = result->advice; advice; advice = advice->next)
-        if (result->failures[advice->offer - result->pool->index.offers] >> check & 1)
+        if ((result->failures[advice->offer - result->pool->index.offers] &
+             (1U << check | JM_CHECK_BIT(QUEUE))) == 1U << check)
             return advice->offer;
     return NULL;
+}
+
+/* A job that names its partition is not stopped by what the others lack. */
+static bool is_named(const struct jm_match_result *result, size_t resource)
+{
+    return !(result->failures[result->nearest[resource]] & JM_CHECK_BIT(QUEUE));
 }
 
 void jm_result_find_blockers(struct jm_match_result *result)
 {
     struct tally tallies[JM_CHECKS] = {0};
     int fewest = misses(JM_ALL_CHECKS);
-    size_t open = 0;
+    size_t open = 0, named = 0;
 
+    for (size_t r = 0; r < result->pool->count; r++)
+        named += is_named(result, r);
+    result->considered = named ? named : result->pool->count;
     for (size_t r = 0; r < result->pool->count; r++) {
         unsigned failures = result->failures[result->nearest[r]];
         int missed = misses(failures);
+        if (named && !is_named(result, r))
+            continue;
         JM_EACH_CHECK (check, failures)
             count(result, &tallies[check], r, check, missed);
         open += missed <= JM_CHECKS;

@@ -16,6 +16,10 @@ const struct jm_criterion_info jm_criteria[JM_CHECKS] = {
     [JM_CHECK_SITE] = {"site", JM_ONE_OF, "runs only at "},
     [JM_CHECK_BANNED_SITES] = {"banned_sites", JM_OTHER, "bans "},
     [JM_CHECK_CE] = {"ce", JM_ONE_OF, "runs only on "},
+    [JM_CHECK_QUEUE] = {"partition", JM_ONE_OF, "is sent to "},
+    [JM_CHECK_FEATURES] = {"features", JM_OTHER, "needs "},
+    [JM_CHECK_NODES] = {"nodes", JM_OTHER, "needs "},
+    [JM_CHECK_QOS] = {"qos", JM_OTHER, "its QOS is "},
     [JM_CHECK_VO] = {"vo", JM_ONE_OF, "its VO is ", "served: "},
     [JM_CHECK_GROUP] = {"group", JM_ONE_OF, "its group is ", "served: "},
     [JM_CHECK_OWNER] = {"owner", JM_OTHER, "its owner is ", "served: "},
@@ -36,8 +40,8 @@ size_t jm_offer_shared(const struct jm_offer *offer, const struct jm_list *part,
 
 bool jm_offer_has_tag(const struct jm_offer *offer, enum jm_criterion check, const char *tag)
 {
-    return offer->rules ? offer->rules->has_tag(offer, tag)
-                        : jm_list_has(&offer->of[check].names, tag);
+    return offer->rules && offer->rules->has_tag ? offer->rules->has_tag(offer, tag)
+                                                 : jm_list_has(&offer->of[check].names, tag);
 }
 
 static bool has_tags(const struct jm_offer *offer, enum jm_criterion check,
@@ -68,6 +72,9 @@ bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need,
         return jm_offer_shared(offer, offered, needed) < offered->count;
     case JM_CHECK_RUNNING_LIMIT:
     case JM_CHECK_OWNER:
+    case JM_CHECK_FEATURES:
+    case JM_CHECK_NODES:
+    case JM_CHECK_QOS:
         return offer->rules->passes(offer, need, check);
     case JM_CHECK_STATE:
         return !jm_offer_fault(offer, need);
@@ -85,5 +92,8 @@ unsigned jm_offer_failures(const struct jm_offer *offer, const struct jm_need *n
 
     JM_EACH_CHECK (check, ~offer->takes_any & JM_ALL_CHECKS)
         failures |= (unsigned)!jm_offer_passes(offer, need, check) << check;
-    return failures && offer->rules && offer->rules->skips_checks(offer, need) ? 0 : failures;
+    return failures && offer->rules && offer->rules->skips_checks &&
+                   offer->rules->skips_checks(offer, need)
+               ? 0
+               : failures;
 }

@@ -21,6 +21,10 @@ enum jm_criterion {
     JM_CHECK_SITE,
     JM_CHECK_BANNED_SITES,
     JM_CHECK_CE,
+    JM_CHECK_QUEUE, /* the partition that the job names */
+    JM_CHECK_FEATURES,
+    JM_CHECK_NODES,
+    JM_CHECK_QOS,
     /* Whether the resource is open to this user at all. */
     JM_CHECK_VO,
     JM_CHECK_GROUP,
@@ -35,6 +39,8 @@ enum jm_criterion {
 #define JM_CHECK_BIT(name) (1U << JM_CHECK_##name)
 #define JM_ALL_CHECKS ((1U << JM_CHECKS) - 1)
 #define JM_AMOUNT_CHECKS (JM_CHECK_BIT(PLATFORM) - 1)
+#define JM_CLUSTER_CHECKS \
+    (JM_CHECK_BIT(QUEUE) | JM_CHECK_BIT(FEATURES) | JM_CHECK_BIT(NODES) | JM_CHECK_BIT(QOS))
 #define JM_ACCESS_CHECKS (JM_ALL_CHECKS & ~(JM_CHECK_BIT(VO) - 1))
 #define JM_EACH_CHECK(check, mask)                                                \
     for (unsigned check##_left = (mask), (check) = 0;                             \
@@ -74,11 +80,12 @@ struct jm_need {
 
 struct jm_offer;
 
-/* The rules that a system has beyond comparing names and amounts. */
+/* The rules that a system has beyond comparing names and amounts. Each may be NULL if no check
+ * needs it. */
 struct jm_own_rules {
     /* Whether OFFER has TAG, which it need not list. */
     bool (*has_tag)(const struct jm_offer *offer, const char *tag);
-    /* For the checks of the owner and the running limit. */
+    /* For the checks of the owner, the running limit, features, nodes and the QOS. */
     bool (*passes)(const struct jm_offer *offer, const struct jm_need *need,
                    enum jm_criterion check);
     /* Why OFFER takes no such job at all, or NULL. */
@@ -93,7 +100,7 @@ struct jm_offer {
     bool ignores_case;                /* in names */
     double power;                     /* the work of one second there; 0 if it is not known */
     const char *fault;                /* why it starts no job at all, or NULL */
-    const struct jm_own_rules *rules; /* needed only if it checks owners or running limits */
+    const struct jm_own_rules *rules; /* may be NULL */
     const void *native;               /* for those rules */
     size_t resource;                  /* its place in the pool */
 };

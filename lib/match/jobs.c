@@ -6,7 +6,7 @@
 #include "match/result.h"
 #include "record/write.h"
 
-enum { JOB, VERDICT, COUNT, RESOURCES, REASON, COLUMNS };
+enum { JOB, VERDICT, COUNT, RESOURCES, REASON, ID, COPIES, COLUMNS };
 
 const struct jm_column jm_match_columns[] = {
     [JOB] = {"job", "JOB", JM_TEXT, JM_COLUMN_USUAL, "The job's name, else its place"},
@@ -14,6 +14,8 @@ const struct jm_column jm_match_columns[] = {
     [COUNT] = {"count", "FITS", JM_COUNT, JM_COLUMN_USUAL, "How many resources it fits"},
     [RESOURCES] = {"resources", "RESOURCES", JM_TEXT, JM_COLUMN_SHRINKS, "Their names"},
     [REASON] = {"reason", "REASON", JM_TEXT, JM_COLUMN_SHRINKS, "Why it does not fit"},
+    [ID] = {"id", "ID", JM_TEXT, 0, "Its id, if it waits in a queue"},
+    [COPIES] = {"copies", "COPIES", JM_COUNT, 0, "How many jobs it stands for"},
     [COLUMNS] = {0},
 };
 
@@ -39,6 +41,11 @@ struct run {
     bool headed;
 };
 
+static const char *label_of(const struct jm_job *job)
+{
+    return job->id ? job->id : jm_job_label(job);
+}
+
 static void print_entries(void *holder)
 {
     struct run *run = holder;
@@ -56,7 +63,8 @@ static void print_entries(void *holder)
         jm_buf_puts(&jm_out, run->headed ? "\n" : "");
         jm_buf_colored(&jm_out, label, JM_BOLD, color);
         jm_buf_puts(&jm_out, ": ");
-        jm_buf_add(&jm_out, entry->data);
+        jm_buf_replaced(&jm_out, entry->data, JM_ID_HERE,
+                        entry->jobs > 1 ? jm_str_of("ID") : jm_id_in_command(names->items[0]));
         run->headed = true;
     }
     jm_classes_empty(&run->entries);
@@ -77,21 +85,27 @@ static void hold_entry(struct run *run, const struct jm_job *job, const struct j
         entry = jm_classes_add(entries, class->data);
         entry->more = jm_arena_array(&entries->arena, 1, sizeof(struct jm_list));
     }
-    if (entry->jobs++ < NAMES_IN_AN_ENTRY)
+    if (((struct jm_list *)entry->more)->count < NAMES_IN_AN_ENTRY)
         jm_list_add_once(entry->more, &entries->arena,
-                         jm_arena_strdup(&entries->arena, jm_job_label(job)));
+                         jm_arena_strdup(&entries->arena, label_of(job)));
+    entry->jobs += jm_job_copies(job);
 }
 
 /* An empty answer is not shown. */
 static void print_answer(struct run *run, const struct jm_job *job, const struct jm_class *class)
 {
-    run->answered += class->data.n > 0;
+    run->answered += class->data.n ? jm_job_copies(job) : 0;
     if (class->data.n && !run->records) {
         hold_entry(run, job, class);
     } else if (class->data.n) {
         jm_record_begin(&jm_out, run->question.kind);
         jm_record_text(&jm_out, "job", jm_job_label(job));
-        jm_buf_add(&jm_out, class->data);
+        jm_record_text(&jm_out, "id", job->id);
+        jm_record_int(&jm_out, "copies", job->copies);
+        if (job->id)
+            jm_buf_replaced(&jm_out, class->data, JM_ID_HERE, jm_id_in_command(job->id));
+        else
+            jm_buf_add(&jm_out, class->data);
         jm_record_end(&jm_out);
     }
 }
@@ -115,8 +129,8 @@ static int take_job(struct jm_job *job, struct jm_arena *arena, void *context, s
         class = jm_classes_add(&run->classes, jm_buf_str(&run->text));
         class->verdict = verdict;
     }
-    run->jobs++;
-    run->verdicts[class->verdict]++;
+    run->jobs += jm_job_copies(job);
+    run->verdicts[class->verdict] += jm_job_copies(job);
     run->question.print(run, job, class);
     class->jobs++;
     return 0;
@@ -198,6 +212,8 @@ static void print_row(struct run *run, const struct jm_job *job, const struct jm
                                  [JOB] = jm_cell_text(jm_job_label(job)),
                                  [VERDICT] = jm_cell_text(jm_verdict_names[class->verdict]),
                                  [COUNT] = jm_cell_number(brief->count),
+                                 [ID] = jm_cell_text(job->id),
+                                 [COPIES] = jm_cell_number(jm_job_copies(job)),
                                  [RESOURCES] = jm_cell_text(brief->texts),
                                  [REASON] = jm_cell_text(brief->texts + brief->reason_at),
                              });

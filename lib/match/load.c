@@ -54,7 +54,8 @@ static void count_classes(struct run *run)
     jm_classes_empty(&run->classes);
 }
 
-static void add_class(struct run *run, const jm_bits *fits, const struct jm_list *tags)
+static void add_class(struct run *run, const jm_bits *fits, const struct jm_list *tags,
+                      int64_t jobs)
 {
     struct jm_str set = {(const char *)fits, fits ? run->pool->index.words * sizeof *fits : 0};
 
@@ -63,7 +64,7 @@ static void add_class(struct run *run, const jm_bits *fits, const struct jm_list
     struct jm_class *class = jm_classes_add(&run->classes, set);
     struct jm_list *kept = class->more = jm_arena_alloc(&run->classes.arena, sizeof *kept);
     *kept = jm_list_copy(tags, &run->classes.arena);
-    class->jobs = 1;
+    class->jobs = jobs;
 }
 
 /* Whether the next job is worth looking for among the classes. */
@@ -87,7 +88,7 @@ static int count_job(struct jm_job *job, struct jm_arena *arena, void *context,
         pool->type->key(pool, job, arena, &run->classes.key);
         struct jm_class *class = jm_classes_find(&run->classes);
         if (class) {
-            class->jobs++;
+            class->jobs += jm_job_copies(job);
             run->alike++;
             return 0;
         }
@@ -96,9 +97,9 @@ static int count_job(struct jm_job *job, struct jm_arena *arena, void *context,
         return -1;
     const jm_bits *fits = need.refusal ? NULL : jm_index_fits(&pool->index, &need, arena);
     if (sorts)
-        add_class(run, fits, &need.of[JM_CHECK_REQUIRED_TAGS].names);
+        add_class(run, fits, &need.of[JM_CHECK_REQUIRED_TAGS].names, jm_job_copies(job));
     else
-        count(run, fits, &need.of[JM_CHECK_REQUIRED_TAGS].names, 1);
+        count(run, fits, &need.of[JM_CHECK_REQUIRED_TAGS].names, jm_job_copies(job));
     return 0;
 }
 

@@ -28,6 +28,7 @@ struct jm_pool_type {
     unsigned checks;
     const char *work_name;      /* if time is counted as work, the name for that; else NULL */
     const char *memory_setting; /* if a resource may lack a figure for memory, its name */
+    const char *id_separator;   /* between the ids of several jobs in a command */
 
     /* Add to KEY all of JOB that its result depends on. */
     void (*key)(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
@@ -71,6 +72,8 @@ struct jm_pool {
     const char *version_key; /* with which records give the version */
     int64_t version;         /* JM_UNSET if they give none */
     struct jm_resource *resources;
+    const char
+        *unchecked; /* a sentence on what a source that did not answer would have told; or NULL */
     size_t count;
     struct jm_index index;  /* of all their offers, in order */
     struct jm_index pilots; /* for queues: what the pilots of each will offer; else empty */
@@ -117,7 +120,9 @@ struct jm_advice {
     const char *resource;         /* where the job then fits */
     const struct jm_offer *offer; /* the one that a job missed there; NULL for a load's remedy */
     const char *how;              /* for a job: what follows the resource's name in the sentence */
-    const char *remark;           /* a sentence to add, or to say in place of changes; or NULL */
+    const char
+        *command; /* makes the changes to a job that waits, if their lines follow it; or NULL */
+    const char *remark; /* a sentence to add, or to say in place of changes; or NULL */
     struct jm_change *changes;
     size_t count;
     struct jm_advice *next;
@@ -131,6 +136,20 @@ struct jm_advice *jm_advise(struct jm_pool *pool, const struct jm_job *job,
 
 /* Add CHANGE, in place of an earlier one to the same thing. */
 void jm_advice_add(struct jm_advice *advice, struct jm_change change);
+
+/* Stands for the job's id in a command, so that equal jobs can share their advice. */
+#define JM_ID_HERE "<ID>"
+
+/* ID as a command takes it. The waiting tasks of an array, 7_[3-900], go by its number. */
+static inline struct jm_str jm_id_in_command(const char *id)
+{
+    struct jm_str number = jm_leading_number(jm_str_of(id));
+
+    return id[number.n] == '_' && id[number.n + 1] == '[' ? number : jm_str_of(id);
+}
+
+/* The whole command of ADVICE; NULL if it has none. */
+const char *jm_advice_command(const struct jm_advice *advice);
 
 /* Add a piece of advice to BUF, as indented text for people. LEAD starts its first sentence. */
 void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const char *lead,

@@ -58,7 +58,7 @@ static void write_blockers(struct jm_buf *buf, const struct jm_match_result *res
 {
     const struct jm_blocker *end = result->blockers + result->blocker_count;
     struct jm_list others = {0};
-    size_t width = 0, all = result->pool->count;
+    size_t width = 0, all = result->considered;
 
     for (const struct jm_blocker *b = result->blockers; b < end && b->decisive; b++)
         width = JM_MAX(width, strlen(jm_criteria[b->check].name));
@@ -112,6 +112,13 @@ void jm_warnings_write(struct jm_buf *buf, const struct jm_list *warnings, bool 
     }
 }
 
+void jm_result_write_causes(struct jm_buf *buf, const struct jm_match_result *result, bool color)
+{
+    write_blockers(buf, result, color);
+    write_advice(buf, result, color);
+    jm_warnings_write(buf, &result->warnings, color);
+}
+
 void jm_result_write_text(struct jm_buf *buf, struct jm_match_result *result, bool explain,
                           bool color)
 {
@@ -135,7 +142,5 @@ void jm_result_write_text(struct jm_buf *buf, struct jm_match_result *result, bo
         write_resources(buf, result);
     if (explain && (result->blocker_count || result->warnings.count))
         jm_buf_putc(buf, '\n');
-    write_blockers(buf, result, color);
-    write_advice(buf, result, color);
-    jm_warnings_write(buf, &result->warnings, color);
+    jm_result_write_causes(buf, result, color);
 }

@@ -52,6 +52,8 @@ void jm_result_warn(struct jm_match_result *result)
     if (result->verdict == JM_NOWHERE)
         jm_result_weigh(result);
     result->warnings = result->need.notes;
+    if (result->pool->unchecked)
+        jm_list_add(&result->warnings, result->arena, result->pool->unchecked);
     if (result->pool->type->warn)
         result->pool->type->warn(result);
 }

@@ -34,6 +34,7 @@ struct jm_match_result {
     /* Filled in by jm_result_explain(). */
     struct jm_blocker blockers[JM_CHECKS]; /* the widest first */
     size_t blocker_count;
+    size_t considered; /* the resources that they are about: all, or those that the job names */
     struct jm_advice *advice;
     struct jm_list warnings;
     bool is_stranded; /* it fits, but a warning says that it may wait for ever */
@@ -86,6 +87,9 @@ void jm_result_write_keys(struct jm_buf *buf, struct jm_match_result *result, bo
 /* Add what follows the job's name and a colon. With EXPLAIN, it has the table of checks. */
 void jm_result_write_text(struct jm_buf *buf, struct jm_match_result *result, bool explain,
                           bool color);
+
+/* Add only the blockers, the advice and the warnings. */
+void jm_result_write_causes(struct jm_buf *buf, const struct jm_match_result *result, bool color);
 
 /* Add that table. */
 void jm_result_write_table(struct jm_buf *buf, struct jm_match_result *result, bool color);

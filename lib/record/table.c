@@ -67,7 +67,8 @@ static bool is_usual(const struct jm_table *table, const struct jm_column *colum
     if (table->form == RECORDS)
         return !(column->flags & JM_COLUMN_DISPLAY);
     return column->flags & (JM_COLUMN_USUAL | JM_COLUMN_IF_ANY) &&
-           (table->form == LINED_UP || !(column->flags & JM_COLUMN_DISPLAY));
+           (table->form == LINED_UP ||
+            !(column->flags & (JM_COLUMN_DISPLAY | JM_COLUMN_ON_SCREEN)));
 }
 
 static int choose(struct jm_table *table, const struct jm_column *columns, struct jm_error *err)

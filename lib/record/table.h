@@ -32,6 +32,8 @@ enum {
     JM_COLUMN_NULL = 4,     /* null in a record when empty; other columns are then left out */
     JM_COLUMN_DISPLAY = 8,  /* for people only: never in a record */
     JM_COLUMN_SHRINKS = 16, /* folded to fit the terminal */
+    JM_COLUMN_ON_SCREEN =
+        32, /* usual only in a lined-up table, so that scripts keep their columns */
 };
 
 struct jm_column {

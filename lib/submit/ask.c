@@ -1,18 +1,11 @@
 #include "submit/selection.h"
 
 #include "base/out.h"
-#include "base/process.h"
-#include "base/term.h"
+
 #include "submit/journal.h"
 #include "target/jobdir.h"
 
-enum {
-    FIRST_POLL_MS = 500, /* each later wait is a quarter longer, or twice as long after a failure */
-    SLOWEST_POLL_MS = 30000,
-    USUAL_SIGNALS = 32,
-    MOST_FIRST_FAILURES = 5, /* of a target that has never answered: 7.5 s */
-    MOST_FAILURES = 10,      /* of one that has: two minutes or more, enough for a restart */
-};
+enum { USUAL_SIGNALS = 32 };
 
 static const struct jm_job_status *recorded_end(struct jm_selection *selection,
                                                 const struct jm_tracked *job)
@@ -142,18 +135,88 @@ void jm_record_ends(struct jm_selection *selection, const struct jm_query *query
     free(is_new);
 }
 
-static int ask_target(struct jm_target *target, struct jm_query *query, void *context,
-                      struct jm_error *err)
+/* Ask about the jobs of QUERY whose status is not fresh. */
+static int ask_stale(struct jm_target *target, const struct jm_query *query, struct jm_error *err)
 {
-    struct jm_selection *selection = context;
+    struct jm_query stale = {jm_alloc(query->count, sizeof(struct jm_tracked *)), 0, query->arena};
+    int result = jm_target_locate(target, err);
 
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        if (!job->is_fresh) {
+            job->status = jm_job_unknown;
+            stale.jobs[stale.count++] = job;
+        }
+        job->is_fresh = false;
+    }
+    if (result == 0 && stale.count)
+        result = target->type->status(target, &stale, err);
     for (size_t i = 0; i < query->count; i++)
-        query->jobs[i]->status = jm_job_status_of(JM_UNKNOWN);
-    if (jm_target_locate(target, err) < 0 || target->type->status(target, query, err) < 0)
+        query->jobs[i]->is_listed = query->jobs[i]->status.state != JM_UNKNOWN;
+    free(stale.jobs);
+    return result;
+}
+
+/* What a job used is asked only until it has been written down. */
+static void measure(struct jm_selection *selection, struct jm_target *target,
+                    const struct jm_query *query, bool also_running)
+{
+    struct jm_query due = {jm_alloc(query->count, sizeof(struct jm_tracked *)), 0, query->arena};
+
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_tracked *job = query->jobs[i];
+        const struct jm_job_status *status = &job->status,
+                                   *recorded = jm_has_ended(status->state)
+                                                   ? recorded_end(selection, job)
+                                                   : NULL;
+        bool is_measured =
+            recorded && recorded->state == status->state && recorded->cpu_s != JM_UNSET &&
+            (status->elapsed_s == JM_UNSET || status->elapsed_s == recorded->elapsed_s);
+        job->awaits_figures = false;
+        if (job->is_listed &&
+            (jm_has_ended(status->state) ? !is_measured
+                                         : also_running && status->state == JM_RUNNING))
+            due.jobs[due.count++] = job;
+    }
+    if (due.count)
+        target->type->measure(target, &due);
+    free(due.jobs);
+}
+
+static void fill(int64_t *amount, int64_t known)
+{
+    if (*amount == JM_UNSET && known)
+        *amount = known;
+}
+
+/* Let the scheduler and the receipt make up for what the other does not tell. */
+static void complete(struct jm_tracked *job, struct jm_arena *arena)
+{
+    struct jm_job_status *status = &job->status;
+
+    if (!job->name && status->name.n)
+        job->name = jm_arena_copy(arena, status->name);
+    if (status->state == JM_UNKNOWN)
+        return;
+    fill(&status->cpus, job->asked.cpus);
+    fill(&status->memory_bytes, job->asked.memory_bytes);
+    fill(&status->wall_time_s, job->asked.wall_time_s);
+    fill(&status->work_limit, job->asked.cpu_work);
+    fill(&status->submit_time, job->submit_time);
+}
+
+static int look(struct jm_selection *selection, struct jm_target *target, struct jm_query *query,
+                bool measures_running, struct jm_error *err)
+{
+    if (ask_stale(target, query, err) < 0)
         return -1;
     for (struct jm_ends *ends = selection->ends; ends; ends = ends->next)
         jm_ends_read(ends, NULL);
     recall_ends(selection, target, query);
+    for (size_t i = 0; i < query->count; i++)
+        complete(query->jobs[i], &selection->arena);
+    if (selection->measures && target->type->measure)
+        measure(selection, target, query, measures_running);
     jm_record_ends(selection, query);
     for (size_t i = 0; i < query->count; i++)
         if (query->jobs[i]->id_is_reused)
@@ -163,99 +226,35 @@ static int ask_target(struct jm_target *target, struct jm_query *query, void *co
     return 0;
 }
 
-enum jm_status jm_ask_status(struct jm_selection *selection, jm_pick_fn *pick)
+static int ask_target(struct jm_target *target, struct jm_query *query, void *selection,
+                      struct jm_error *err)
 {
-    return jm_selection_ask(selection, pick, ask_target, selection);
+    return look(selection, target, query, true, err);
 }
 
-static bool is_under_way(const struct jm_tracked *job)
-{
-    return job->status.state == JM_PENDING || job->status.state == JM_RUNNING;
-}
-
-struct waiting {
-    struct jm_selection *selection;
-    struct jm_map targets; /* a struct patience for each */
-    bool failed;           /* in this round */
-};
-
-struct patience {
-    int failures;
-    bool has_answered;
-};
-
-static struct patience *patience_for(struct waiting *waiting, const struct jm_target *target)
-{
-    struct jm_arena *arena = &waiting->selection->arena;
-    uintptr_t address = (uintptr_t)target;
-    void **slot =
-        jm_map_slot(&waiting->targets, arena, (struct jm_str){(char *)&address, sizeof address});
-
-    if (!*slot)
-        *slot = jm_arena_array(arena, 1, sizeof(struct patience));
-    return *slot;
-}
-
-/* After a failure of the scheduler the jobs count as pending, and so are asked about again. */
-static int poll_target(struct jm_target *target, struct jm_query *query, void *context,
+static int ask_details(struct jm_target *target, struct jm_query *query, void *context,
                        struct jm_error *err)
 {
-    struct waiting *waiting = context;
-    struct patience *patience = patience_for(waiting, target);
-    struct jm_arena scratch = {0};
-    int result = ask_target(target, &(struct jm_query){query->jobs, query->count, &scratch},
-                            waiting->selection, err);
-
-    patience->has_answered |= result == 0;
-    patience->failures = result < 0 ? patience->failures + 1 : 0;
-    bool tries_again =
-        result < 0 && err->status == JM_IO &&
-        patience->failures < (patience->has_answered ? MOST_FAILURES : MOST_FIRST_FAILURES);
-    for (size_t i = 0; i < query->count; i++) {
-        struct jm_tracked *job = query->jobs[i];
-        if (result < 0)
-            job->status = jm_job_status_of(tries_again ? JM_PENDING : JM_UNKNOWN);
-        /* Text is kept only if it is final, so that a wait of days does not grow. */
-        if (is_under_way(job))
-            job->status = jm_job_status_of(job->status.state);
-        jm_job_status_keep(&job->status, query->arena);
-    }
-    jm_arena_release(&scratch);
-    if (!tries_again)
-        return result;
-    waiting->failed = true;
-    jm_progress_clear();
-    jm_say("%s; trying again", err->message);
-    jm_error_clear(err);
+    (void)context, (void)err;
+    if (target->type->tell_details)
+        target->type->tell_details(query);
+    for (size_t i = 0; i < query->count; i++)
+        complete(query->jobs[i], query->arena);
     return 0;
 }
 
-/* Return how many jobs are still under way. */
-static size_t show_progress(const struct jm_selection *selection)
+void jm_ask_details(struct jm_selection *selection, jm_pick_fn *pick)
 {
-    char what[sizeof "ended, 18446744073709551615 running"];
-    size_t left = 0, running = 0;
-
-    for (size_t i = 0; i < selection->count; i++) {
-        left += !selection->jobs[i].fault && is_under_way(&selection->jobs[i]);
-        running += selection->jobs[i].status.state == JM_RUNNING;
-    }
-    snprintf(what, sizeof what, "ended, %zu running", running);
-    if (left)
-        jm_progress(selection->count - left, selection->count, what);
-    return left;
+    jm_selection_ask(selection, pick, ask_details, NULL);
 }
 
-enum jm_status jm_await_ends(struct jm_selection *selection)
+int jm_look_briefly(struct jm_selection *selection, struct jm_target *target,
+                    struct jm_query *query, struct jm_error *err)
 {
-    struct waiting waiting = {selection};
-    enum jm_status status = jm_selection_ask(selection, NULL, poll_target, &waiting);
+    return look(selection, target, query, false, err);
+}
 
-    for (int64_t step = FIRST_POLL_MS; show_progress(selection) && jm_pause(step);) {
-        waiting.failed = false;
-        status = jm_worse(status, jm_selection_ask(selection, is_under_way, poll_target, &waiting));
-        step = JM_MIN(waiting.failed ? step * 2 : step + step / 4, SLOWEST_POLL_MS);
-    }
-    jm_progress_clear();
-    return status;
+enum jm_status jm_ask_status(struct jm_selection *selection, jm_pick_fn *pick)
+{
+    return jm_selection_ask(selection, pick, ask_target, selection);
 }

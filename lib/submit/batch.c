@@ -22,12 +22,47 @@ const char *jm_batch_next_mark(const struct jm_batch *batch, struct jm_arena *ar
     return jm_arena_printf(arena, JM_MARK_PREFIX "%s", jm_word_for(seed).text);
 }
 
-void jm_batch_write_job(struct jm_buf *text, const struct jm_job *sent, const struct jm_job *asked)
+const char *jm_batch_root(const json_t *head)
+{
+    return jm_json_get_text(head, jm_json_get_text(head, "root") ? "root" : "name");
+}
+
+static void write_attempt(struct jm_buf *text, const struct jm_attempt *attempt)
+{
+    json_t *steps = json_array();
+
+    for (size_t i = 0; i < JM_LENGTH(attempt->steps) && attempt->steps[i]; i++)
+        json_array_append_new(steps, json_integer(attempt->steps[i]));
+    jm_record_nested(text, "attempt",
+                     json_pack("{s:I,s:s*,s:s*,s:I,s:o}", "number", (json_int_t)attempt->number,
+                               "of_id", attempt->of_id, "of_mark", attempt->of_mark, "retries",
+                               (json_int_t)attempt->retries, "steps_bytes", steps));
+}
+
+static struct jm_attempt read_attempt(const json_t *object, struct jm_arena *arena)
+{
+    struct jm_attempt attempt = {
+        JM_MAX(jm_json_get_int(object, "number"), 0),
+        jm_arena_strdup(arena, jm_json_get_text(object, "of_id")),
+        jm_arena_strdup(arena, jm_json_get_text(object, "of_mark")),
+        JM_MAX(jm_json_get_int(object, "retries"), 0),
+    };
+
+    for (size_t i = 0; i < JM_LENGTH(attempt.steps); i++)
+        attempt.steps[i] =
+            json_integer_value(json_array_get(json_object_get(object, "steps_bytes"), i));
+    return attempt;
+}
+
+void jm_batch_write_job(struct jm_buf *text, const struct jm_job *sent, const struct jm_job *asked,
+                        const struct jm_attempt *attempt)
 {
     jm_record_begin(text, "job");
     jm_job_write_keys(text, sent);
     if (asked)
         jm_job_write_differences(text, "asked", asked, sent);
+    if (attempt->number)
+        write_attempt(text, attempt);
     jm_record_end(text);
 }
 
@@ -40,8 +75,9 @@ void jm_batch_add(struct jm_batch *batch, size_t length)
     batch->entries[batch->count++] = entry;
 }
 
-int jm_batch_job(const struct jm_batch *batch, size_t index, enum jm_job_form form,
-                 struct jm_job *job, struct jm_arena *arena, struct jm_error *err)
+static int read_job(const struct jm_batch *batch, size_t index, enum jm_job_form form,
+                    struct jm_job *job, struct jm_attempt *attempt, struct jm_arena *arena,
+                    struct jm_error *err)
 {
     const struct jm_entry *entry = &batch->entries[index];
     char *text = jm_must(malloc(entry->length));
@@ -51,6 +87,8 @@ int jm_batch_job(const struct jm_batch *batch, size_t index, enum jm_job_form fo
     if (form == JM_AS_ASKED)
         json_object_update(record, json_object_get(record, "asked"));
     json_object_del(record, "asked");
+    *attempt = read_attempt(json_object_get(record, "attempt"), arena);
+    json_object_del(record, "attempt");
     bool read = record && jm_job_from_record(job, record, arena, err) == 0 && job->executable;
     json_decref(record);
     free(text);
@@ -64,6 +102,18 @@ int jm_batch_job(const struct jm_batch *batch, size_t index, enum jm_job_form fo
         if (json_is_string(json_array_get(ignored, i)))
             jm_job_lift(job, arena, JM_ANY_FIELD, json_string_value(json_array_get(ignored, i)));
     return 0;
+}
+
+int jm_batch_job(const struct jm_batch *batch, size_t index, enum jm_job_form form,
+                 struct jm_job *job, struct jm_arena *arena, struct jm_error *err)
+{
+    return read_job(batch, index, form, job, &(struct jm_attempt){0}, arena, err);
+}
+
+int jm_batch_attempt(const struct jm_batch *batch, size_t index, struct jm_attempt *attempt,
+                     struct jm_arena *arena, struct jm_error *err)
+{
+    return read_job(batch, index, JM_AS_SENT, &(struct jm_job){0}, attempt, arena, err);
 }
 
 size_t jm_batch_count(const struct jm_batch *batch, enum jm_send_state state)
@@ -100,8 +150,11 @@ int jm_batch_track(const struct jm_batch *batch, size_t index, struct jm_tracked
     const struct jm_intent *intent = entry->intent;
     struct jm_arena scratch = {0};
     struct jm_job job;
-    int result = jm_batch_job(batch, index, JM_AS_SENT, &job, &scratch, err);
+    struct jm_attempt attempt = {0};
+    int result = read_job(batch, index, JM_AS_SENT, &job, &attempt, &scratch, err);
 
+    attempt.of_id = jm_arena_strdup(arena, attempt.of_id);
+    attempt.of_mark = jm_arena_strdup(arena, attempt.of_mark);
     if (result == 0)
         *tracked = (struct jm_tracked){
             .id = jm_arena_strdup(arena, entry->id),
@@ -109,7 +162,11 @@ int jm_batch_track(const struct jm_batch *batch, size_t index, struct jm_tracked
             .dir = jm_batch_task_dir(batch, intent->mark, entry->task, intent->count, arena),
             .mark = jm_arena_strdup(arena, intent->mark),
             .batch = jm_arena_strdup(arena, jm_batch_name(batch)),
+            .directory = jm_arena_strdup(arena, job.directory),
             .submit_time = intent->time,
+            .asked = {jm_job_cpus(&job), JM_MAX(jm_job_largest_memory(&job), 0),
+                      JM_MAX(job.wall_time_s, 0), JM_MAX(job.cpu_work, 0)},
+            .attempt = attempt,
             .output_sandbox = jm_list_copy(&job.output_sandbox, arena),
             .target_name = jm_arena_strdup(arena, jm_json_get_text(batch->head, "target")),
         };
@@ -287,7 +344,8 @@ static bool is_head(json_t *head)
     int64_t version = jm_json_get_int(head, "version");
 
     return version >= 1 && version <= JM_JOURNAL_VERSION && jm_json_get_text(head, "target") &&
-           jm_is_word(jm_str_of(jm_json_get_text(head, "name"))) && jm_json_get_text(head, "cwd") &&
+           jm_is_word(jm_str_of(jm_json_get_text(head, "name"))) &&
+           jm_is_word(jm_str_of(jm_batch_root(head))) && jm_json_get_text(head, "cwd") &&
            jm_json_get_int(head, "jobs") > 0 && are_settings(json_object_get(head, "settings"));
 }
 

@@ -61,11 +61,19 @@ void jm_batch_add(struct jm_batch *batch, size_t length);
 enum jm_job_form { JM_AS_ASKED, JM_AS_SENT };
 
 /* Add the journal's line for a job to TEXT. ASKED may be NULL if that form is not needed. */
-void jm_batch_write_job(struct jm_buf *text, const struct jm_job *sent, const struct jm_job *asked);
+void jm_batch_write_job(struct jm_buf *text, const struct jm_job *sent, const struct jm_job *asked,
+                        const struct jm_attempt *attempt);
 
 /* Read the job at INDEX back, into ARENA. */
 int jm_batch_job(const struct jm_batch *batch, size_t index, enum jm_job_form form,
                  struct jm_job *job, struct jm_arena *arena, struct jm_error *err);
+
+/* The same for its place among the attempts at that job. */
+int jm_batch_attempt(const struct jm_batch *batch, size_t index, struct jm_attempt *attempt,
+                     struct jm_arena *arena, struct jm_error *err);
+
+/* The batch whose snapshot and environment the jobs get: for a retry the first, else this one. */
+const char *jm_batch_root(const json_t *head);
 
 static inline enum jm_send_state jm_entry_state(const struct jm_entry *entry)
 {

@@ -1,16 +1,18 @@
 /* A dry run: the sends of a batch as text. */
 #include "base/out.h"
+#include "submit/campaign.h"
 #include "submit/sender.h"
 #include "target/jobdir.h"
+#include "target/script.h"
 
 /* Print TEXT exactly, but on a terminal with its control characters made visible. */
 static int print_text(const struct jm_sender *sender, struct jm_buf *text)
 {
     struct jm_str rest = jm_buf_str(text), line;
 
-    if (!sender->output.terminal)
+    if (!sender->campaign->output->terminal)
         jm_buf_add(&jm_out, rest);
-    while (sender->output.terminal && jm_str_cut(&rest, '\n', &line) && rest.p) {
+    while (sender->campaign->output->terminal && jm_str_cut(&rest, '\n', &line) && rest.p) {
         jm_buf_visible(&jm_out, line);
         jm_buf_putc(&jm_out, '\n');
     }
@@ -45,7 +47,9 @@ static int show_one(struct jm_sender *sender, const size_t *jobs, size_t count, 
     jm_buf_puts(text, ":\n");
     int result = target->type->show(target, &send, text, err);
     json_decref(send.note);
-    for (size_t i = 0; result == 0 && target->type->has_directories && i < count; i++) {
+    for (size_t i = 0; result == 0 && target->type->has_directories &&
+                       jm_has_wrapper(target, &send.tasks->job) && i < count;
+         i++) {
         print_text(sender, text);
         show_task(target, &send.tasks[i], text);
     }

@@ -6,6 +6,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/digest.h"
 #include "base/file.h"
 #include "record/read.h"
 #include "record/write.h"
@@ -49,6 +50,10 @@ void jm_ends_read(struct jm_ends *ends, struct jm_batch *batch)
             struct jm_str kind = jm_str_of(jm_json_get_text(record, "kind"));
             if (jm_str_is(kind, "end"))
                 read_end(ends, record);
+            else if (jm_str_is(kind, "again") &&
+                     jm_is_word(jm_str_of(jm_json_get_text(record, "batch"))))
+                jm_list_add(&ends->later, &ends->arena,
+                            jm_arena_strdup(&ends->arena, jm_json_get_text(record, "batch")));
             else if (batch && jm_str_is(kind, "withdrawn"))
                 jm_batch_apply(batch, record);
             json_decref(record);
@@ -101,6 +106,14 @@ void jm_ends_withdraw(struct jm_ends *ends, const size_t *jobs, size_t count)
     json_decref(record);
 }
 
+void jm_ends_point_to(struct jm_ends *ends, const char *later)
+{
+    jm_record_begin(&ends->unsaved, "again");
+    jm_record_text(&ends->unsaved, "batch", later);
+    jm_record_end(&ends->unsaved);
+    ends->must_sync = true;
+}
+
 /* A line that was cut short must not swallow the next. */
 static int end_last_line(int fd)
 {
@@ -124,7 +137,8 @@ int jm_ends_save(struct jm_ends *ends, struct jm_error *err)
         return -1;
     int fd = open(path, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, S_IRUSR | S_IWUSR);
     bool saved = fd >= 0 && TEMP_FAILURE_RETRY(flock(fd, LOCK_EX)) == 0 && end_last_line(fd) == 0 &&
-                 jm_write_all(fd, records) == 0;
+                 jm_write_all(fd, records) == 0 && (!ends->must_sync || fdatasync(fd) == 0);
+    ends->must_sync = false;
     if (fd >= 0 && close(fd) < 0)
         saved = false;
     return saved ? 0 : jm_fail_errno(err, "cannot write the journal '%s'", path);

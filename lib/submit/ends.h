@@ -9,6 +9,8 @@
 struct jm_ends {
     const char *batch;
     struct jm_map by_job;
+    struct jm_list later;  /* the batches that may hold later attempts at its jobs */
+    bool must_sync;        /* what is unsaved must outlast a crash of the machine */
     off_t read;            /* how much of the file */
     struct jm_buf unsaved; /* records */
     struct jm_arena arena;
@@ -27,6 +29,9 @@ const struct jm_job_status *jm_ends_find(struct jm_ends *ends, const char *mark,
 void jm_ends_add(struct jm_ends *ends, const char *mark, const char *id,
                  const struct jm_job_status *status);
 void jm_ends_withdraw(struct jm_ends *ends, const size_t *jobs, size_t count);
+
+/* The same, that the batch LATER is about to send some of the jobs again. */
+void jm_ends_point_to(struct jm_ends *ends, const char *later);
 
 /* Write what was added. */
 int jm_ends_save(struct jm_ends *ends, struct jm_error *err);

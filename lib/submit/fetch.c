@@ -111,17 +111,6 @@ static bool has_ended(const struct jm_tracked *job)
     return jm_has_ended(job->status.state);
 }
 
-static int tell_runs(struct jm_target *target, struct jm_query *query, void *context,
-                     struct jm_error *err)
-{
-    (void)context, (void)err;
-    if (target->type->tell_runs)
-        target->type->tell_runs(query);
-    for (size_t i = 0; target->type->has_directories && i < query->count; i++)
-        query->jobs[i]->status.run = jm_jobdir_run(query->jobs[i]->dir, query->arena);
-    return 0;
-}
-
 /* Decide which jobs are fetched now. One that shares its id with such a job stays undecided until
  * that one has had its turn; return whether there are any. */
 static bool hold_back(struct jm_selection *selection, const char *folder)
@@ -255,7 +244,7 @@ enum jm_status jm_fetch(struct jm_selection *selection, const char *folder,
     if (!folder)
         folder = here ? here : ".";
     enum jm_status status = jm_ask_status(selection, NULL);
-    jm_selection_ask(selection, has_ended, tell_runs, NULL);
+    jm_ask_details(selection, has_ended);
     for (size_t i = 0; i < selection->count; i++)
         if (!selection->jobs[i].fault)
             selection->jobs[i].fault = UNDECIDED;

@@ -362,6 +362,30 @@ int jm_journal_open(struct jm_batch *batch, const char *path, bool lock, struct 
     return result;
 }
 
+int jm_journal_open_named(struct jm_batch *batch, const char *name, struct jm_error *err)
+{
+    struct jm_arena arena = {0};
+    const char *state = jm_state_directory(&arena, err);
+    int result = -1;
+
+    *batch = (struct jm_batch){.fd = -1};
+    if (state)
+        result = jm_journal_open(batch, unfinished_path(state, name, &arena), false, err);
+    jm_arena_release(&arena);
+    return result;
+}
+
+bool jm_journal_has(const char *name)
+{
+    struct jm_error ignored = {0};
+    struct jm_batch batch;
+    int opened = jm_journal_open_named(&batch, name, &ignored);
+
+    jm_batch_release(&batch);
+    jm_error_clear(&ignored);
+    return opened != 0;
+}
+
 bool jm_journal_holds(const json_t *settings, const char *id, struct jm_arena *arena)
 {
     struct jm_error ignored = {0}; /* a batch that cannot be read holds nothing */

@@ -44,6 +44,11 @@ const char *jm_journal_finished(const char *name, struct jm_arena *arena);
 const char *jm_journal_name_in(const char *path, struct jm_arena *arena);
 const char *jm_journal_ends_path(const char *name, struct jm_arena *arena, struct jm_error *err);
 
+bool jm_journal_has(const char *name);
+
+/* Read the batch NAME, finished or not, as jm_journal_open() does without a lock. */
+int jm_journal_open_named(struct jm_batch *batch, const char *name, struct jm_error *err);
+
 /* Whether any batch that went to the server of SETTINGS (borrowed) has a job with that ID. */
 bool jm_journal_holds(const json_t *settings, const char *id, struct jm_arena *arena);
 
@@ -59,8 +64,8 @@ int jm_journal_open(struct jm_batch *batch, const char *path, bool lock, struct 
 int jm_keep_environment(struct jm_batch *batch, const struct jm_target *target,
                         struct jm_error *err);
 
-/* That environment, in BATCH's arena; NULL if none was kept. */
-const char *const *jm_kept_environment(struct jm_batch *batch);
+/* That environment of the batch NAME, in ARENA; NULL if none was kept. */
+const char *const *jm_kept_environment(const char *name, struct jm_arena *arena);
 
 /* The path for the snapshot of the batch that HEAD describes, in ARENA. */
 const char *jm_snapshot_for(const json_t *head, struct jm_arena *arena, struct jm_error *err);
@@ -73,6 +78,16 @@ void jm_drop_kept(struct jm_batch *batch);
 
 /* JOB has ended. Remove its batch's snapshot if, by ENDS, it was the last to need it. */
 void jm_drop_snapshot_after(const struct jm_tracked *job, struct jm_ends *ends);
+
+/* While the jobs of the batch NAME are being retried, a file says so, and both are kept for the
+ * later attempts. Return that file, locked; or -1, with ERR unset if another process has it. */
+int jm_retries_begin(const char *name, struct jm_error *err);
+
+/* Remove it, and what was kept for them; the snapshot only if ALL_ENDED. */
+void jm_retries_end(const char *name, bool all_ended);
+
+/* Add to NAMES the batches that have such a file. */
+void jm_retries_list(struct jm_list *names, struct jm_arena *arena);
 
 /* Remove the directory of a send that a crash kept from being journalled. */
 void jm_drop_unannounced(struct jm_batch *batch);

@@ -1,5 +1,7 @@
 #include "submit/journal.h"
 
+#include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -12,19 +14,30 @@
 
 #define SNAPSHOT_PREFIX "input-"
 #define UNFINISHED_SUFFIX ".part"
+#define RETRYING "retrying-"
+#define ENVIRONMENT \
+    "environment-" /* its variables each end in a NUL, and an empty one ends the file */
 
-/* Its variables each end in a NUL, and an empty one ends the file. */
-static const char *environment_path(struct jm_batch *batch)
+/* The file in jm's state that holds WHAT of the batch NAME; "" if there can be none. */
+static const char *state_file(const char *what, const char *name, struct jm_arena *arena)
 {
-    return jm_arena_printf(&batch->arena, "%s/environment-%s",
-                           jm_directory_of(batch->path, &batch->arena), jm_batch_name(batch));
+    struct jm_error ignored = {0};
+    const char *state = jm_state_directory(arena, &ignored);
+
+    jm_error_clear(&ignored);
+    return state ? jm_arena_printf(arena, "%s/%s%s", state, what, name) : "";
+}
+
+static bool is_retried(const char *name, struct jm_arena *arena)
+{
+    return access(state_file(RETRYING, name, arena), F_OK) == 0;
 }
 
 int jm_keep_environment(struct jm_batch *batch, const struct jm_target *target,
                         struct jm_error *err)
 {
     struct jm_list variables = jm_target_environment(target, NULL, &batch->arena);
-    const char *path = environment_path(batch);
+    const char *path = state_file(ENVIRONMENT, jm_batch_name(batch), &batch->arena);
     int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     struct jm_buf text = {0};
 
@@ -41,16 +54,16 @@ int jm_keep_environment(struct jm_batch *batch, const struct jm_target *target,
     return kept ? 0 : -1;
 }
 
-const char *const *jm_kept_environment(struct jm_batch *batch)
+const char *const *jm_kept_environment(const char *name, struct jm_arena *arena)
 {
-    struct jm_list variables = jm_list_empty(&batch->arena);
+    struct jm_list variables = jm_list_empty(arena);
     struct jm_buf text = {0};
     struct jm_str variable;
 
-    jm_file_read(environment_path(batch), &text);
+    jm_file_read(state_file(ENVIRONMENT, name, arena), &text);
     struct jm_str rest = jm_buf_str(&text);
     while (jm_str_cut(&rest, '\0', &variable) && variable.n)
-        jm_list_add(&variables, &batch->arena, jm_arena_copy(&batch->arena, variable));
+        jm_list_add(&variables, arena, jm_arena_copy(arena, variable));
     jm_buf_release(&text);
     return rest.p ? variables.items : NULL; /* without its end, it was cut short */
 }
@@ -62,8 +75,7 @@ const char *jm_snapshot_for(const json_t *head, struct jm_arena *arena, struct j
 
     if (!folder && !(folder = jm_state_directory(arena, err)))
         return NULL;
-    return jm_arena_printf(arena, "%s/" SNAPSHOT_PREFIX "%s", folder,
-                           jm_json_get_text(head, "name"));
+    return jm_arena_printf(arena, "%s/" SNAPSHOT_PREFIX "%s", folder, jm_batch_root(head));
 }
 
 /* Fill FOLDER, which is made when the first job needs it. */
@@ -141,7 +153,9 @@ static void drop_snapshot(struct jm_batch *batch, struct jm_ends *ends)
     struct jm_error ignored = {0};
     const char *path = jm_snapshot_for(batch->head, &batch->arena, &ignored);
 
-    if (path && !needs_snapshot(batch, ends)) {
+    /* A retry shares the snapshot, which goes when all retries are over. */
+    if (path && !json_object_get(batch->head, "root") &&
+        !is_retried(jm_batch_name(batch), &batch->arena) && !needs_snapshot(batch, ends)) {
         jm_tree_remove(path);
         jm_tree_remove(jm_arena_printf(&batch->arena, "%s" UNFINISHED_SUFFIX, path));
     }
@@ -161,7 +175,8 @@ void jm_drop_kept(struct jm_batch *batch)
 {
     struct jm_ends ends = {jm_batch_name(batch)};
 
-    unlink(environment_path(batch));
+    if (!is_retried(jm_batch_name(batch), &batch->arena))
+        unlink(state_file(ENVIRONMENT, jm_batch_name(batch), &batch->arena));
     jm_drop_unannounced(batch);
     drop_snapshot(batch, &ends);
     jm_ends_release(&ends);
@@ -185,4 +200,53 @@ void jm_drop_snapshot_after(const struct jm_tracked *job, struct jm_ends *ends)
     jm_batch_release(&batch);
     jm_error_clear(&ignored);
     jm_arena_release(&arena);
+}
+
+int jm_retries_begin(const char *name, struct jm_error *err)
+{
+    struct jm_arena arena = {0};
+    const char *state = jm_state_directory(&arena, err), *path = state_file(RETRYING, name, &arena);
+    int fd = -1;
+
+    if (state && jm_make_directories(state, S_IRWXU, err) == 0 &&
+        (fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR)) < 0)
+        jm_fail_errno(err, "cannot write '%s'", path);
+    /* Unlike flock(), this lock does not pass to the processes that watch local jobs. */
+    if (fd >= 0 && lockf(fd, F_TLOCK, 0) < 0 && (errno == EACCES || errno == EAGAIN)) {
+        close(fd);
+        fd = -1;
+    }
+    jm_arena_release(&arena);
+    return fd;
+}
+
+void jm_retries_end(const char *name, bool all_ended)
+{
+    struct jm_error ignored = {0};
+    struct jm_arena arena = {0};
+    struct jm_batch batch;
+
+    unlink(state_file(RETRYING, name, &arena));
+    int opened = jm_journal_open_named(&batch, name, &ignored);
+    if (opened == 0 || (opened > 0 && !batch.is_unfinished))
+        unlink(state_file(ENVIRONMENT, name, &arena));
+    if (opened > 0 && !batch.is_unfinished && all_ended) {
+        struct jm_ends ends = {name};
+        drop_snapshot(&batch, &ends);
+        jm_ends_release(&ends);
+    }
+    jm_batch_release(&batch);
+    jm_error_clear(&ignored);
+    jm_arena_release(&arena);
+}
+
+void jm_retries_list(struct jm_list *names, struct jm_arena *arena)
+{
+    DIR *folder = opendir(state_file("", "", arena));
+
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (jm_str_starts(jm_str_of(entry->d_name), RETRYING))
+            jm_list_add(names, arena, jm_arena_strdup(arena, entry->d_name + strlen(RETRYING)));
+    if (folder)
+        closedir(folder);
 }

@@ -38,8 +38,8 @@ static enum jm_status look(struct jm_selection *selection)
     return status;
 }
 
-static int ask_kill(struct jm_target *target, struct jm_query *query, void *context,
-                    struct jm_error *err)
+int jm_ask_kill(struct jm_target *target, struct jm_query *query, void *context,
+                struct jm_error *err)
 {
     (void)context;
     return target->type->kill(target, query, err);
@@ -80,7 +80,7 @@ enum jm_status jm_kill_quietly(struct jm_selection *selection)
 {
     enum jm_status status = look(selection);
 
-    status = jm_worse(status, jm_selection_ask(selection, is_alive, ask_kill, NULL));
+    status = jm_worse(status, jm_selection_ask(selection, is_alive, jm_ask_kill, NULL));
     status = jm_worse(status, confirm(selection));
     return jm_worse(status, jm_selection_ask(selection, was_alive, record_kills, selection));
 }

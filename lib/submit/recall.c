@@ -70,7 +70,8 @@ static bool is_in_groups(struct jm_selector *selector, const struct jm_batch *ba
     struct jm_arena arena = {0};
     struct jm_job job;
     bool read = jm_batch_job(batch, index, JM_AS_SENT, &job, &arena, &selector->err) == 0;
-    bool is_in = read && job.job_group && jm_list_has_nocase(groups, job.job_group);
+    bool is_in = read && jm_request_names(selector->request, jm_job_label(&job)) && job.job_group &&
+                 jm_list_has_nocase(groups, job.job_group);
 
     if (!read)
         jm_selector_fault(selector);
@@ -213,8 +214,8 @@ static bool fits(struct jm_selector *selector, const struct jm_named *named,
     const char *place = jm_settings_place(intent->settings);
     const struct jm_target *target = named->job.target;
 
-    if (named->job.mark)
-        return strcmp(named->job.mark, intent->mark) == 0;
+    if (named->job.mark || named->shown_mark)
+        return strcmp(named->job.mark ? named->job.mark : named->shown_mark, intent->mark) == 0;
     if (!went_to(batch, named->job.target_name))
         return false;
     if (target)

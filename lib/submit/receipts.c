@@ -21,6 +21,8 @@ const struct jm_column jm_receipt_columns[] = {
     {"dir", "DIRECTORY", JM_TEXT, JM_COLUMN_IF_ANY, "Where it runs"},
     {"place", "PLACE", JM_TEXT, 0, "Its cluster, schedd, installation or host"},
     {"mark", "MARK", JM_TEXT, 0, "What tells it from other jobs with its id"},
+    {"retry_of", "RETRY OF", JM_TEXT, JM_COLUMN_IF_ANY | JM_COLUMN_ON_SCREEN,
+     "The id of the attempt before"},
     {0},
 };
 
@@ -55,6 +57,12 @@ int jm_receipts_open(struct jm_receipts *receipts, struct jm_batch *batch,
     return 0;
 }
 
+static void add_amount(const char *key, int64_t amount)
+{
+    if (amount)
+        jm_record_int(&jm_out, key, amount);
+}
+
 static void add_record(const struct jm_tracked *job, json_t *settings)
 {
     jm_record_begin(&jm_out, "receipt");
@@ -66,6 +74,13 @@ static void add_record(const struct jm_tracked *job, json_t *settings)
     jm_record_text(&jm_out, "batch", job->batch);
     jm_record_int(&jm_out, "submit_time", job->submit_time);
     jm_record_text(&jm_out, "dir", job->dir);
+    jm_record_text(&jm_out, "directory", job->directory);
+    add_amount("attempt", job->attempt.number);
+    jm_record_text(&jm_out, "retry_of", job->attempt.of_id);
+    add_amount("cpus", job->asked.cpus);
+    add_amount("memory_bytes", job->asked.memory_bytes);
+    add_amount("wall_time_s", job->asked.wall_time_s);
+    add_amount("cpu_work", job->asked.cpu_work);
     if (job->output_sandbox.count)
         jm_record_list(&jm_out, "output_sandbox", &job->output_sandbox);
     jm_record_nested(&jm_out, "settings", json_incref(settings));
@@ -108,12 +123,14 @@ static int add_receipt(struct jm_receipts *receipts, size_t index, struct jm_err
         add_dirac_line(receipts, &batch->entries[index]);
     } else {
         bool lined_up = jm_table_is_lined_up(receipts->table);
+        const char *dir =
+            lined_up && sent.directory ? NULL : sent.dir; /* it runs where the user is */
         jm_table_row(receipts->table,
                      (struct jm_cell[]){jm_cell_text(sent.id), jm_cell_text(sent.name),
                                         jm_cell_text(sent.target_name),
-                                        jm_cell_text(lined_up ? jm_short_path(sent.dir) : sent.dir),
+                                        jm_cell_text(lined_up ? jm_short_path(dir) : dir),
                                         jm_cell_text(jm_settings_place(settings)),
-                                        jm_cell_text(sent.mark)});
+                                        jm_cell_text(sent.mark), jm_cell_text(sent.attempt.of_id)});
     }
     jm_out_step();
     return 0;

@@ -5,6 +5,7 @@
 #include "base/out.h"
 #include "base/process.h"
 #include "record/read.h"
+#include "submit/campaign.h"
 #include "submit/journal.h"
 #include "submit/receipts.h"
 #include "submit/sender.h"
@@ -58,7 +59,7 @@ static int reopen(struct jm_sender *sender, const struct jm_list *assignments, s
     const char *cwd = jm_json_get_text(head, "cwd");
 
     target->name = jm_json_get_text(head, "target");
-    target->environment = jm_kept_environment(&sender->batch);
+    target->environment = jm_kept_environment(jm_batch_name(&sender->batch), &sender->batch.arena);
     json_unpack(head, "{s:[ii]}", "dirac", &target->version.major, &target->version.memory);
 
     /* Settings may hold relative paths; the jobs' own files are in the snapshot. */
@@ -177,7 +178,7 @@ static enum jm_status abandon(struct jm_sender *sender)
     }
     /* The id file may be what stands in the way. */
     json_object_del(batch->head, "id_file");
-    bool filed = jm_receipts_open(&receipts, batch, &sender->output, &err) == 0 &&
+    bool filed = jm_receipts_open(&receipts, batch, sender->campaign->output, &err) == 0 &&
                  jm_receipts_print(&receipts, true, &err) == 0 &&
                  jm_sender_finish(sender, &err) == 0;
     jm_receipts_release(&receipts);
@@ -193,9 +194,11 @@ static enum jm_status abandon(struct jm_sender *sender)
     return JM_OK;
 }
 
-static enum jm_status recover(const char *path, const struct jm_recovery_options *options)
+static enum jm_status recover(const char *path, const struct jm_recovery_options *options,
+                              struct jm_campaign *campaign)
 {
-    struct jm_sender sender = {.output = options->output, .resumes = true, .presence = -1};
+    struct jm_sender sender = {
+        .campaign = campaign, .resumes = true, .is_checked = true, .presence = -1, .guard = -1};
     enum jm_status status = JM_OK;
     struct jm_error err = {0};
     int opened = jm_journal_open(&sender.batch, path, true, &err);
@@ -217,25 +220,35 @@ enum jm_status jm_recover(const struct jm_recovery_options *options)
 {
     enum jm_status status = JM_OK;
     struct jm_arena arena = {0};
-    struct jm_list paths = {0};
+    struct jm_list paths = {0}, retried = {0};
     struct jm_error err = {0};
+    struct jm_selection_request request = {.config = options->config};
+    struct jm_campaign campaign;
 
+    jm_campaign_start(&campaign, &request, &options->output, false);
+    jm_retries_list(&retried, &arena);
+    for (size_t i = retried.count; options->batch && i--;)
+        if (strcmp(retried.items[i], options->batch) != 0)
+            jm_list_remove(&retried, i);
     if (jm_journal_unfinished(options->batch, &paths, &arena, &err) < 0) {
         status = jm_say_error(&err);
-    } else if (!paths.count && options->batch) {
+    } else if (!paths.count && !retried.count && options->batch) {
         jm_say("no unfinished batch is called %s", options->batch);
         status = JM_NO;
-    } else if (!paths.count) {
+    } else if (!paths.count && !retried.count) {
         jm_say("no batch is unfinished");
     } else if (paths.count > 1 && options->assignments.count) {
         jm_say("several batches are unfinished; name the one that the settings are for, as in "
                "--resume=%s",
                jm_journal_name_in(paths.items[paths.count - 1], &arena));
         status = JM_USAGE;
-        paths.count = 0;
+        paths.count = retried.count = 0;
     }
     for (size_t i = 0; i < paths.count && !jm_interrupted(); i++)
-        status = jm_worse(status, recover(paths.items[i], options));
+        status = jm_worse(status, recover(paths.items[i], options, &campaign));
+    for (size_t i = 0; i < retried.count && !jm_interrupted(); i++)
+        status = jm_worse(
+            status, jm_campaign_take_over(&campaign, retried.items[i], options->how == JM_ABANDON));
     jm_arena_release(&arena);
-    return status;
+    return jm_campaign_finish(&campaign, status);
 }

@@ -6,10 +6,10 @@
 #include "base/out.h"
 #include "base/process.h"
 #include "base/term.h"
+#include "submit/campaign.h"
 #include "submit/journal.h"
 #include "submit/receipts.h"
 #include "submit/sender.h"
-#include "submit/status.h"
 
 enum { MOST_NAMED = 3 };
 
@@ -25,6 +25,9 @@ static int begin(struct jm_sender *sender, struct jm_error *err)
 
     if (jm_journal_create(batch, &sender->presence, err) < 0)
         return -1;
+    if (sender->guard >= 0)
+        close(sender->guard);
+    sender->guard = -1;
     sender->ends.batch = jm_batch_name(batch);
     if (sender->target.type->has_directories &&
         jm_keep_environment(batch, &sender->target, err) < 0)
@@ -108,18 +111,11 @@ static enum jm_status conclude(struct jm_sender *sender, bool told)
     return doubtful ? JM_IO : JM_NO;
 }
 
-/* Wait for the jobs that were sent, and print how they ended. */
-static enum jm_status report(struct jm_sender *sender, bool prints)
+/* Hand the jobs that were sent to the campaign. Those that run here must have ended first. */
+static enum jm_status hand_over(struct jm_sender *sender)
 {
     struct jm_target *target = &sender->target;
     size_t sent = jm_batch_count(&sender->batch, JM_SENT);
-    struct jm_selection selection = {0};
-    struct jm_error err = {0};
-    struct jm_status_options options = {
-        .output = prints ? &sender->output : NULL,
-        .wait = true,
-        .power = json_number_value(json_object_get(sender->batch.head, "power")),
-    };
 
     if (target->type->await) {
         jm_progress(sent - 1, sent, "ended");
@@ -127,24 +123,14 @@ static enum jm_status report(struct jm_sender *sender, bool prints)
             jm_progress(sent - running, sent, "ended");
         jm_progress_clear();
     }
-    for (size_t i = 0; i < sender->batch.count && !err.status; i++)
-        if (sender->batch.entries[i].state == JM_SENT)
-            jm_selection_add_sent(&selection, &sender->batch, i, target, &err);
-    enum jm_status status = err.status ? jm_say_error(&err) : jm_status(&selection, &options);
-    if (prints && sender->output.terminal && sender->output.format == JM_FORMAT_AUTO &&
-        !sender->output.columns && selection.count && selection.jobs->dir)
-        jm_say(selection.count > 1 ? "the first job's files are in %s; jm-output ID fetches any"
-                                   : "the job's files are in %s",
-               jm_short_path(selection.jobs->dir));
-    jm_selection_release(&selection);
-    return status;
+    return jm_campaign_add_batch(sender->campaign, &sender->batch);
 }
 
 enum jm_status jm_sender_run(struct jm_sender *sender)
 {
-    const struct jm_output *output = &sender->output;
+    const struct jm_output *output = sender->campaign->output;
     bool dirac = output->format == JM_FORMAT_DIRAC;
-    bool waits = sender->waits || sender->target.type->await;
+    bool waits = sender->campaign->waits || sender->target.type->await;
     /* A table of the results names the jobs too, so there it takes the place of the receipts. */
     bool has_receipts = !waits || dirac || (jm_output_is_records(output) && !output->columns);
     struct run run = {.sent = jm_batch_count(&sender->batch, JM_SENT)};
@@ -169,8 +155,7 @@ enum jm_status jm_sender_run(struct jm_sender *sender)
     status = jm_worse(status, conclude(sender, told && status != JM_IO));
     if (sender->presence >= 0)
         close(sender->presence);
-    if (jm_batch_count(&sender->batch, JM_SENT) &&
-        (sender->target.type->await || (waits && status == JM_OK && !jm_interrupted())))
-        status = jm_worse(status, report(sender, !dirac || sender->waits));
+    if (waits && jm_batch_count(&sender->batch, JM_SENT))
+        status = jm_worse(status, hand_over(sender));
     return status;
 }

@@ -5,7 +5,7 @@
 #include "submit/journal.h"
 #include "submit/selector.h"
 
-enum { RECENT_DAYS = 7, SENDER_POLL_MS = 2000 };
+enum { SENDER_POLL_MS = 2000 };
 
 void jm_selector_fault(struct jm_selector *selector)
 {
@@ -30,8 +30,7 @@ struct jm_named *jm_selector_name(struct jm_selector *selector, const char *id)
     return named;
 }
 
-/* Whether TARGET is open. If not, that is said once. */
-static bool is_open(struct jm_selector *selector, struct jm_target *target)
+bool jm_selector_is_open(struct jm_selector *selector, struct jm_target *target)
 {
     struct jm_opened *opened = (struct jm_opened *)target;
 
@@ -75,7 +74,7 @@ static int choose(const struct jm_selector *selector, const struct jm_named *nam
 
 static void add_named(struct jm_selector *selector, struct jm_named *named)
 {
-    const char *name = named->job.target_name ? named->job.target_name : selector->usual;
+    const char *name = named->job.target_name ? named->job.target_name : selector->unnamed;
     const struct jm_candidate *chosen = NULL;
 
     if (choose(selector, named, &chosen, &selector->err) < 0) {
@@ -85,8 +84,12 @@ static void add_named(struct jm_selector *selector, struct jm_named *named)
         if (!chosen->is_here)
             jm_target_note(target, "job %s is taken to be the one that jm sent to %s",
                            named->job.id, jm_target_place(target));
-        for (size_t i = 0; i < chosen->count; i++)
-            jm_selection_add(selector->selection, chosen->jobs[i]);
+        for (size_t i = 0; i < chosen->count; i++) {
+            struct jm_tracked job = chosen->jobs[i];
+            job.status = named->job.status;
+            job.is_fresh = named->job.is_fresh;
+            jm_selection_add(selector->selection, job);
+        }
     } else if (name) {
         named->job.target_name = name;
         if (!named->job.target)
@@ -108,7 +111,7 @@ static void drop_unfit_ids(struct jm_selector *selector, size_t first)
     for (size_t i = first; i < selection->count; i++) {
         struct jm_tracked *job = &selection->jobs[i];
         bool is_zero = job->id[0] == '0'; /* to LSF, that is every job */
-        if (!is_open(selector, job->target))
+        if (!jm_selector_is_open(selector, job->target))
             job->fault = JM_SAID;
         if (job->fault || (!is_zero && job->target->type->is_id(job->id))) {
             selection->jobs[kept++] = *job;
@@ -122,8 +125,7 @@ static void drop_unfit_ids(struct jm_selector *selector, size_t first)
     selection->count = kept;
 }
 
-/* Move the named jobs to the selection. */
-static void resolve(struct jm_selector *selector)
+void jm_selector_resolve(struct jm_selector *selector)
 {
     size_t first = selector->selection->count;
 
@@ -152,7 +154,7 @@ static void name_groups(struct jm_selector *selector, const char *name, struct j
         named->job.target_name = name;
         named->job.target = target;
     }
-    resolve(selector);
+    jm_selector_resolve(selector);
 }
 
 /* A group that is only partly sent must not pass for a whole one. */
@@ -180,19 +182,19 @@ static size_t add_groups(struct jm_selector *selector)
     const struct jm_selection_request *request = selector->request;
     const char *name = request->target ? request->target : selector->usual;
     struct jm_target *target = name ? jm_selector_target(selector, name, NULL, NULL) : NULL;
-    size_t first = selector->selection->count, withdrawn = 0;
+    size_t withdrawn = 0;
 
-    if (target && !is_open(selector, target))
+    if (target && !jm_selector_is_open(selector, target))
         return 0;
-    if (request->kills)
+    /* A job that has not gone yet counts as pending. */
+    if (request->kills && (!request->states || request->states >> JM_PENDING & 1))
         withdrawn = jm_withdraw_groups(selector, &request->groups);
-    else
+    else if (!request->kills)
         check_groups_are_sent(selector);
     if (target && target->type->list_group) {
         name_groups(selector, name, target);
     } else {
         jm_recall_jobs(selector, JM_JOURNAL_DAYS, &request->groups);
-        drop_unfit_ids(selector, first);
     }
     return withdrawn;
 }
@@ -220,37 +222,95 @@ static void add_input(struct jm_selector *selector)
     for (size_t i = 0; i < request->id_files.count; i++)
         jm_read_id_file(selector, request->id_files.items[i]);
     if (!request->ids.count && !request->id_files.count && !request->groups.count &&
-        !request->recent)
+        !request->recent && !request->mine)
         jm_read_id_file(selector, "-");
-    resolve(selector);
+    jm_selector_resolve(selector);
     if (request->kills && selector->status == JM_OK)
         selector->status = jm_selection_ask(selector->selection, NULL, check_place, NULL);
 }
 
-enum jm_status jm_select(struct jm_selection *selection, const struct jm_selection_request *request)
+/* Add the jobs of the groups, of the journal or of the user. Return how many were withdrawn. */
+static size_t add_listed(struct jm_selector *selector)
 {
-    struct jm_selector selector = {selection, request, &selection->arena,
-                                   jm_json_get_text(request->config, "target")};
+    const struct jm_selection_request *request = selector->request;
+    size_t first = selector->selection->count, withdrawn = 0;
+
+    if (request->groups.count) {
+        withdrawn = add_groups(selector);
+    } else if (request->mine) {
+        jm_name_own_jobs(selector);
+        jm_selector_resolve(selector);
+    } else if (request->recent) {
+        jm_recall_jobs(selector, jm_days_of(request), NULL);
+    }
+    drop_unfit_ids(selector, first);
+    if (request->groups.count || !request->mine)
+        jm_take_latest(selector, first);
+    return withdrawn;
+}
+
+static enum jm_status say_none(const struct jm_selection_request *request)
+{
+    if (request->groups.count) {
+        jm_say("no job is in that group");
+        return JM_NO;
+    }
+    if (request->mine)
+        jm_say("you have no such job on %s", jm_request_target(request));
+    else
+        jm_say(request->recent ? "the journal has no recent job" : "the input names no job");
+    return request->recent || request->mine ? JM_OK : JM_NO;
+}
+
+/* The statuses that this needs also serve the caller's first look. */
+static enum jm_status narrow(struct jm_selection *selection,
+                             const struct jm_selection_request *request)
+{
+    enum jm_status status = jm_ask_status(selection, NULL);
+
+    jm_narrow(selection, request);
+    for (size_t i = 0; i < selection->count; i++)
+        selection->jobs[i].is_fresh = selection->jobs[i].is_listed;
+    if (!selection->count && status == JM_OK)
+        jm_say("no job fits that choice");
+    return status;
+}
+
+void jm_selector_start(struct jm_selector *selector, struct jm_selection *selection,
+                       const struct jm_selection_request *request)
+{
+    *selector = (struct jm_selector){selection, request, &selection->arena,
+                                     jm_json_get_text(request->config, "target"),
+                                     jm_request_target(request)};
+}
+
+enum jm_status jm_selector_run(struct jm_selector *selector)
+{
+    const struct jm_selection_request *request = selector->request;
+    struct jm_selection *selection = selector->selection;
+    bool narrows = request->states || request->names.count || request->since_s ||
+                   (request->kills && (request->mine || request->recent));
     size_t withdrawn = 0;
 
-    add_input(&selector);
-    if (request->kills && selector.status != JM_OK) {
+    add_input(selector);
+    if (request->kills && selector->status != JM_OK) {
         selection->count = 0;
         jm_say("no job was killed");
-    } else if (request->groups.count) {
-        withdrawn = add_groups(&selector);
-    } else if (request->recent) {
-        size_t first = selection->count;
-        jm_recall_jobs(&selector, RECENT_DAYS, NULL);
-        drop_unfit_ids(&selector, first);
+    } else {
+        withdrawn = add_listed(selector);
     }
-    free(selector.named);
-    if (selection->count || withdrawn || selector.status != JM_OK)
-        return selector.status;
-    if (request->groups.count)
-        jm_say("no job is in that group");
-    else
-        jm_say(request->recent ? "the journal has no job from the last week"
-                               : "the input names no job");
-    return request->recent ? JM_OK : JM_NO;
+    free(selector->named);
+    if (!selection->count && !withdrawn && selector->status == JM_OK)
+        return say_none(request);
+    if (narrows && selection->count && !request->narrows_later)
+        return jm_worse(selector->status, narrow(selection, request));
+    return selector->status;
+}
+
+enum jm_status jm_select(struct jm_selection *selection, const struct jm_selection_request *request)
+{
+    struct jm_selector selector;
+
+    jm_selector_start(&selector, selection, request);
+    return jm_selector_run(&selector);
 }

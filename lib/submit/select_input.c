@@ -9,19 +9,12 @@ static const char *copy_of(const json_t *record, const char *key, struct jm_aren
     return jm_arena_strdup(arena, jm_json_get_text(record, key));
 }
 
-/* A first receipt has no mark, but its directory is named after it. A task's lies one lower. */
-static const char *mark_in(const char *dir, struct jm_arena *arena)
+static struct jm_asked asked_in(const json_t *record)
 {
-    struct jm_str rest = jm_str_of(dir), name = {0}, above = {0}, next;
-
-    while (jm_str_cut(&rest, '/', &next)) {
-        above = name;
-        name = next;
-    }
-    if (!jm_is_word(name))
-        name = above;
-    return jm_is_word(name) ? jm_arena_printf(arena, JM_MARK_PREFIX "%.*s", JM_STR_ARG(name))
-                            : NULL;
+    return (struct jm_asked){JM_MAX(jm_json_get_int(record, "cpus"), 0),
+                             JM_MAX(jm_json_get_int(record, "memory_bytes"), 0),
+                             JM_MAX(jm_json_get_int(record, "wall_time_s"), 0),
+                             JM_MAX(jm_json_get_int(record, "cpu_work"), 0)};
 }
 
 /* Why RECORD names no job, or NULL. */
@@ -62,6 +55,8 @@ static void read_record(struct jm_selector *selector, json_t *record, struct jm_
     struct jm_arena *arena = selector->arena;
     size_t i;
 
+    if (jm_str_is(jm_str_of(jm_json_get_text(record, "kind")), "match")) /* from jm-status --why */
+        return;
     if (fault_of(record)) {
         jm_input_fault(records->in, records->line, 0, "%s", fault_of(record));
         return;
@@ -73,11 +68,14 @@ static void read_record(struct jm_selector *selector, json_t *record, struct jm_
     named->place = copy_of(record, "place", arena);
     job->name = copy_of(record, "job", arena);
     job->dir = copy_of(record, "dir", arena);
+    job->directory = copy_of(record, "directory", arena);
+    job->asked = asked_in(record);
+    job->attempt.number = JM_MAX(jm_json_get_int(record, "attempt"), 0);
     job->batch = copy_of(record, "batch", arena);
     job->mark = copy_of(record, "mark", arena);
     job->submit_time = JM_MAX(jm_json_get_int(record, "submit_time"), 0);
-    if (!job->mark)
-        job->mark = mark_in(job->dir, arena);
+    if (!job->mark) /* a first receipt has none */
+        job->mark = jm_mark_in((struct jm_str){0}, jm_str_of(job->dir), arena);
     if (jm_json_get_text(record, "target"))
         job->target_name = copy_of(record, "target", arena);
     json_array_foreach (json_object_get(record, "output_sandbox"), i, item)

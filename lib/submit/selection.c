@@ -2,12 +2,14 @@
 
 #include "base/out.h"
 #include "base/term.h"
+#include "submit/journal.h"
 
 const char JM_SAID[] = "its target could not be asked";
 
 void jm_selection_add(struct jm_selection *selection, struct jm_tracked job)
 {
-    job.status = jm_job_status_of(JM_UNKNOWN);
+    if (!job.is_fresh)
+        job.status = jm_job_unknown;
     selection->jobs = jm_grow(selection->jobs, selection->count, &selection->room, sizeof job);
     selection->jobs[selection->count++] = job;
 }
@@ -64,6 +66,74 @@ enum jm_status jm_selection_ask(struct jm_selection *selection, jm_pick_fn *pick
     free(query.jobs);
     free(asked);
     return status;
+}
+
+struct jm_str jm_job_key(const char *mark, const char *id, struct jm_arena *arena)
+{
+    return jm_str_of(jm_arena_printf(arena, "%s %s", mark ? mark : "", id));
+}
+
+/* Sort JOBS, all of the batch NAME, into those that its journal holds and the others. */
+static void find_entries(const char *name, struct jm_query *jobs, jm_entries_fn *each,
+                         void *context)
+{
+    struct jm_batch batch = {.fd = -1};
+    struct jm_error err = {0};
+    struct jm_map entries = {0};
+    size_t *places = jm_alloc(jobs->count, sizeof *places), found = 0;
+    int opened = *name ? jm_journal_open_named(&batch, name, &err) : 0;
+
+    if (opened < 0)
+        jm_say_error(&err);
+    for (struct jm_entry *entry = batch.entries; opened > 0 && entry < batch.entries + batch.count;
+         entry++)
+        if (entry->state == JM_SENT)
+            *jm_map_slot(&entries, &batch.arena,
+                         jm_job_key(entry->intent->mark, entry->id, &batch.arena)) = entry;
+    for (size_t i = 0; i < jobs->count; i++) {
+        struct jm_tracked *job = jobs->jobs[i];
+        const struct jm_entry *entry =
+            jm_map_get(&entries, jm_job_key(job->mark, job->id, &batch.arena));
+        if (!entry)
+            continue;
+        jobs->jobs[i] = jobs->jobs[found];
+        jobs->jobs[found] = job;
+        places[found++] = (size_t)(entry - batch.entries);
+    }
+    if (found)
+        each(&batch, &(struct jm_query){jobs->jobs, found, jobs->arena}, places, context);
+    if (found < jobs->count)
+        each(NULL, &(struct jm_query){jobs->jobs + found, jobs->count - found, jobs->arena}, NULL,
+             context);
+    jm_batch_release(&batch);
+    free(places);
+}
+
+void jm_selection_entries(struct jm_selection *selection, jm_entries_fn *each, void *context)
+{
+    struct jm_arena arena = {0};
+    struct jm_map batches = {0};
+    struct jm_list names = {0};
+
+    for (struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count;
+         job++) {
+        if (!job->is_wanted)
+            continue;
+        const char *name = job->batch ? job->batch : "";
+        void **slot = jm_map_slot(&batches, &arena, jm_str_of(name));
+        if (!*slot) {
+            *slot = jm_arena_array(&arena, 1, sizeof(struct jm_query));
+            jm_list_add(&names, &arena, name);
+        }
+        struct jm_query *query = *slot;
+        query->arena = &selection->arena;
+        query->jobs = jm_arena_grow(&arena, query->jobs, query->count, sizeof(struct jm_tracked *));
+        query->jobs[query->count++] = job;
+    }
+    for (size_t i = 0; i < names.count; i++)
+        find_entries(names.items[i], jm_map_get(&batches, jm_str_of(names.items[i])), each,
+                     context);
+    jm_arena_release(&arena);
 }
 
 /* Let ARRAY also stand for TASK. */

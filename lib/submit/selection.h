@@ -11,6 +11,7 @@ struct jm_selection {
     struct jm_opened *opened;
     struct jm_map ends_by_batch;
     struct jm_ends *ends; /* the same, as a list */
+    bool measures;        /* a look at the jobs also asks what they have used */
     struct jm_arena arena;
 };
 
@@ -23,7 +24,7 @@ struct jm_opened {
     struct jm_opened *next;
 };
 
-/* Add JOB, whose text must last, as JM_UNKNOWN. */
+/* Add JOB, whose text must last; as JM_UNKNOWN, unless its status is fresh. */
 void jm_selection_add(struct jm_selection *selection, struct jm_tracked job);
 
 /* Add the job at INDEX of BATCH, which was sent to TARGET. */
@@ -43,6 +44,21 @@ enum jm_status jm_selection_ask(struct jm_selection *selection, jm_pick_fn *pick
                                 void *context);
 extern const char JM_SAID[];
 
+/* Call EACH once for every batch of the jobs that are wanted, with those jobs and their PLACES in
+ * it. For jobs that the journal does not hold, BATCH is NULL. EACH must not add to the selection.
+ */
+typedef void jm_entries_fn(struct jm_batch *batch, struct jm_query *jobs, const size_t *places,
+                           void *context);
+void jm_selection_entries(struct jm_selection *selection, jm_entries_fn *each, void *context);
+
+static inline bool jm_is_wanted(const struct jm_tracked *job)
+{
+    return job->is_wanted;
+}
+
+/* "MARK ID", which tells JOB from all others; in ARENA. */
+struct jm_str jm_job_key(const char *mark, const char *id, struct jm_arena *arena);
+
 /* Make the tasks of each array that was asked for as a whole one job again. */
 void jm_selection_fold_arrays(struct jm_selection *selection);
 
@@ -54,8 +70,19 @@ void jm_selection_release(struct jm_selection *selection);
 /* Set the status of the jobs that PICK takes, or of all. */
 enum jm_status jm_ask_status(struct jm_selection *selection, jm_pick_fn *pick);
 
-/* The same for all, again and again until each has ended, is held or is not known. */
-enum jm_status jm_await_ends(struct jm_selection *selection);
+/* One such look at QUERY, for a wait: what running jobs have used so far is not asked. */
+int jm_look_briefly(struct jm_selection *selection, struct jm_target *target,
+                    struct jm_query *query, struct jm_error *err);
+
+/* Add to it what costs a query of its own: see the hook tell_details. */
+void jm_ask_details(struct jm_selection *selection, jm_pick_fn *pick);
+
+/* Set the status of all, again and again until each has ended, is held or is not known; or until
+ * one that has ended meets ENOUGH, unless that is NULL. */
+enum jm_status jm_await_ends(struct jm_selection *selection, jm_pick_fn *enough);
+
+/* Whether such a wait is not yet over for JOB. */
+bool jm_is_awaited(const struct jm_tracked *job);
 
 /* Write down the ends among the jobs of QUERY, and the revivals. */
 void jm_record_ends(struct jm_selection *selection, const struct jm_query *query);

@@ -19,8 +19,9 @@ struct jm_candidate {
 struct jm_named {
     struct jm_tracked job;
     const char *place;
-    bool is_bare;                    /* an id and nothing else */
-    bool is_settled;                 /* no further batch can change the answer */
+    const char *shown_mark; /* what the scheduler shows for it, which may only look like a mark */
+    bool is_bare;           /* an id and nothing else */
+    bool is_settled;        /* no further batch can change the answer */
     struct jm_candidate *candidates; /* the newest first */
     struct jm_named *same_id;
 };
@@ -30,14 +31,23 @@ struct jm_selector {
     const struct jm_selection_request *request;
     struct jm_arena *arena;
     const char *usual;     /* the configuration's target, or NULL */
+    const char *unnamed;   /* that of a job which the journal does not know, or NULL */
     struct jm_map targets; /* by what was asked for, and by what they connect to */
     struct jm_map listed;  /* the jobs that receipts gave */
     struct jm_named *named;
     size_t named_count, named_room;
+    struct jm_map later,
+        later_batches; /* the attempts that follow others, and the batches read for them */
     size_t refusals;
     enum jm_status status;
     struct jm_error err;
 };
+
+void jm_selector_start(struct jm_selector *selector, struct jm_selection *selection,
+                       const struct jm_selection_request *request);
+
+/* The work of jm_select(). SELECTOR then still serves to open targets and follow attempts. */
+enum jm_status jm_selector_run(struct jm_selector *selector);
 
 /* Say the selector's error. */
 void jm_selector_fault(struct jm_selector *selector);
@@ -63,6 +73,28 @@ void jm_recall_named(struct jm_selector *selector);
 
 /* Add the journal's jobs of the last DAYS, or only those in GROUPS. */
 void jm_recall_jobs(struct jm_selector *selector, int days, const struct jm_list *groups);
+
+/* How many days of the journal REQUEST is about. */
+int jm_days_of(const struct jm_selection_request *request);
+
+/* Name the user's jobs on the request's target. */
+void jm_name_own_jobs(struct jm_selector *selector);
+
+/* Move the named jobs to the selection. */
+void jm_selector_resolve(struct jm_selector *selector);
+
+/* Whether TARGET is open. If not, that is said once. */
+bool jm_selector_is_open(struct jm_selector *selector, struct jm_target *target);
+
+/* The attempt that follows JOB, or NULL. One that has no id waits in an unfinished batch. */
+const struct jm_tracked *jm_later_attempt(struct jm_selector *selector,
+                                          const struct jm_tracked *job);
+
+/* Forget what was read for that, since another process may have sent more. */
+void jm_forget_attempts(struct jm_selector *selector);
+
+/* Put the latest attempt at each job from FIRST on in its place, and keep each job once. */
+void jm_take_latest(struct jm_selector *selector, size_t first);
 
 /* Keep the jobs in GROUPS that have not been sent from ever going. Return how many there are. */
 size_t jm_withdraw_groups(struct jm_selector *selector, const struct jm_list *groups);

@@ -1,12 +1,30 @@
 #include "submit/sender.h"
 
 #include <time.h>
+#include <unistd.h>
 
 #include "base/out.h"
 #include "base/process.h"
 #include "submit/journal.h"
 #include "submit/status.h"
 #include "target/jobdir.h"
+#include "target/script.h"
+
+/* The jobs of one script share a number, which keeps them apart from all others. A script that
+ * comes twice gets two. */
+static size_t script_number(struct jm_sender *sender, const struct jm_job *job)
+{
+    int64_t index = jm_task_index(job);
+    bool follows = sender->last_script && strcmp(sender->last_script, job->script) == 0 &&
+                   (index > sender->last_index || !jm_has_wrapper(&sender->target, job));
+
+    if (!follows) {
+        sender->last_script = jm_arena_strdup(&sender->batch.arena, job->script);
+        sender->scripts++;
+    }
+    sender->last_index = index;
+    return sender->scripts;
+}
 
 int jm_sender_admit(struct jm_sender *sender, struct jm_job *job, size_t index,
                     struct jm_arena *arena, struct jm_error *err)
@@ -15,10 +33,14 @@ int jm_sender_admit(struct jm_sender *sender, struct jm_job *job, size_t index,
     struct jm_arena *lasting = &sender->batch.arena;
 
     sender->key.n = 0;
-    if ((target->type->has_directories && !sender->resumes &&
+    if ((target->type->has_directories && !sender->is_checked &&
          jm_jobdir_admit(target, job, sender->ships, arena, err) < 0) ||
         target->type->admit(target, job, arena, &sender->key, err) < 0)
         return -1;
+    if (!sender->is_checked && target->type->takes_any_job)
+        jm_target_warn_unless_fits(target, job, arena);
+    if (job->scheduler)
+        jm_buf_printf(&sender->key, "\n%zu", script_number(sender, job));
     void **slot = jm_map_slot(&sender->groups, lasting, jm_buf_str(&sender->key));
     struct jm_group *group = *slot;
     if (!group) {
@@ -244,6 +266,8 @@ int jm_sender_send(struct jm_sender *sender, const size_t *jobs, size_t count, s
 
 void jm_sender_release(struct jm_sender *sender)
 {
+    if (sender->guard >= 0)
+        close(sender->guard);
     jm_target_close(&sender->target);
     jm_ends_release(&sender->ends);
     jm_batch_release(&sender->batch);

@@ -8,27 +8,35 @@
 
 #define JM_BLANK_MARK "jmxxxxxxxxxx"
 
+struct jm_campaign;
+
 /* Jobs that may share a send, as places in the batch. */
 struct jm_group {
     size_t *jobs, count;
     struct jm_group *next;
 };
 
-/* Start with {.batch.fd = -1, .presence = -1}, then open the target and fill the batch. */
+/* Start with {.batch.fd = -1, .presence = -1, .guard = -1}, then open the target and fill the
+ * batch. */
 struct jm_sender {
     struct jm_batch batch;
     struct jm_ends ends; /* tells which jobs were withdrawn */
     int presence;        /* see jm_journal_create() */
     struct jm_target target;
-    struct jm_output output;
-    bool ships;   /* an executable with a bare name goes with the job, if it is found here */
-    bool waits;   /* for the jobs to end, and reports on them */
-    bool resumes; /* the batch is from the journal */
+    struct jm_campaign *campaign; /* gets the jobs that were sent */
+    int guard;                    /* a lock to be given up once the journal exists; or -1 */
+    bool ships;      /* an executable with a bare name goes with the job, if it is found here */
+    bool is_checked; /* the jobs have the form in which they are sent, and their files are in a
+                        snapshot */
+    bool resumes;    /* the batch is from the journal */
 
     struct jm_map groups; /* of the jobs to be sent, by key */
     struct jm_group *first, *last;
     size_t most_jobs; /* in one send, once a larger one was refused; else 0 */
     struct jm_buf key;
+    size_t scripts; /* how many have been admitted */
+    const char *last_script;
+    int64_t last_index;
     struct jm_arena arena; /* of the send at hand */
 };
 

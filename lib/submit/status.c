@@ -4,6 +4,8 @@
 #include "base/units.h"
 #include "submit/receipts.h"
 #include "submit/selection.h"
+#include "submit/summary.h"
+#include "submit/why.h"
 #include "usage/suggest.h"
 
 enum {
@@ -19,6 +21,8 @@ const struct jm_column jm_status_columns[] = {
     {"state", "STATE", JM_TEXT, JM_COLUMN_USUAL,
      "pending, held, running, done, failed, cancelled or unknown"},
     {"native_state", "NATIVE", JM_TEXT, JM_COLUMN_NULL, "The target's own word for that"},
+    {"queue", "QUEUE", JM_TEXT, JM_COLUMN_IF_ANY | JM_COLUMN_ON_SCREEN,
+     "Its partition, queue or site"},
     {"exit_code", "EXIT", JM_COUNT, JM_COLUMN_IF_ANY | JM_COLUMN_NULL,
      "Its exit status, or 128 plus a signal"},
     {"peak_bytes", "PEAK", JM_BYTES, JM_COLUMN_IF_ANY, "The most memory that it used"},
@@ -31,19 +35,26 @@ const struct jm_column jm_status_columns[] = {
     {"place", "PLACE", JM_TEXT, 0, "Its cluster, schedd, installation or host"},
     {"mark", "MARK", JM_TEXT, 0, "What tells it from other jobs with its id"},
     {"batch", "BATCH", JM_TEXT, 0, "The batch that it was sent in"},
+    {"user", "USER", JM_TEXT, 0, "Its owner"},
+
+    {"submit_time", "SUBMITTED", JM_COUNT, 0, "When it was submitted, in Unix seconds"},
+    {"cpus", "CPUS", JM_COUNT, 0, "The cores that it asked for"},
+    {"memory_bytes", "MEMORY", JM_BYTES, 0, "The memory that it asked for"},
+    {"wall_time_s", "LIMIT", JM_SECONDS, 0, "The time that it asked for"},
+    {"cpu_s", "CPU_TIME", JM_SECONDS, 0, "The CPU time that it used"},
+    {"peak_high_bytes", "PEAK_HIGH", JM_BYTES, 0,
+     "The most that all its tasks and steps used together"},
+    {"work", "WORK", JM_COUNT, 0, "On the grid: its CPU time times the CPU's power"},
+    {"work_limit", "WORK_LIMIT", JM_COUNT, 0, "The CPUTime that it asked for"},
+    {"attempt", "ATTEMPT", JM_COUNT, 0, "Which attempt at the job it is"},
+    {"directory", "RUNS_IN", JM_TEXT, 0,
+     "Where it runs, if it has no directory of its own for that"},
     {0},
 };
 
 struct jm_cell jm_state_cell(enum jm_state state)
 {
-    static const enum jm_color colors[] = {
-        [JM_UNKNOWN] = JM_YELLOW, [JM_HELD] = JM_YELLOW, [JM_RUNNING] = JM_CYAN,
-        [JM_DONE] = JM_GREEN,     [JM_FAILED] = JM_RED,  [JM_CANCELLED] = JM_DIM,
-    };
-    struct jm_cell cell = jm_cell_text(jm_state_name(state));
-
-    cell.color = colors[state];
-    return cell;
+    return (struct jm_cell){jm_str_of(jm_state_name(state)), JM_UNSET, jm_state_color(state)};
 }
 
 const char *jm_why_unknown(const struct jm_tracked *job, struct jm_arena *arena)
@@ -58,7 +69,19 @@ const char *jm_why_unknown(const struct jm_tracked *job, struct jm_arena *arena)
     return "the target has no record of it";
 }
 
-static const char *reason_of(const struct jm_tracked *job, struct jm_arena *arena)
+/* On the grid, what the job says of itself is often all that tells the cause. */
+static const char *told_reason(const struct jm_job_status *status, struct jm_arena *arena)
+{
+    const char *own = status->application_status, *reason = status->reason;
+
+    if (own && *own && strcmp(own, "Unknown") != 0 && strcmp(own, reason) != 0 &&
+        status->state != JM_DONE)
+        reason = jm_arena_printf(arena, "%s: %s", reason, own);
+    return status->is_stalled ? jm_arena_printf(arena, "stalled, with no sign of life (%s)", reason)
+                              : reason;
+}
+
+const char *jm_reason_of(const struct jm_tracked *job, struct jm_arena *arena)
 {
     const struct jm_job_status *status = &job->status;
 
@@ -72,7 +95,7 @@ static const char *reason_of(const struct jm_tracked *job, struct jm_arena *aren
                                      jm_duration_label(status->wall_time_s).text)
                    : "out of time: raise --time";
     if (job->fault || status->reason)
-        return job->fault ? job->fault : status->reason;
+        return job->fault ? job->fault : told_reason(status, arena);
     if (status->exit_code == NOT_RUNNABLE || status->exit_code == NOT_FOUND)
         return status->exit_code == NOT_FOUND ? "a command was not found"
                                               : "a command could not be run";
@@ -103,16 +126,29 @@ static void add_row(struct jm_table *table, const struct jm_tracked *job, double
                             jm_cell_text(job->target_name),
                             jm_state_cell(status->state),
                             jm_cell_text(status->native_state.p),
+                            jm_cell_text(status->queue.n ? status->queue.p : NULL),
                             jm_cell_number(status->exit_code),
                             jm_cell_number(status->peak_bytes),
                             jm_cell_number(status->elapsed_s),
-                            jm_cell_text(reason_of(job, arena)),
+                            jm_cell_text(jm_reason_of(job, arena)),
                             jm_cell_text(options_of(status, power, arena)),
                             jm_cell_text(shortens ? jm_short_path(job->dir) : job->dir),
                             jm_cell_text(jm_cause_name(status->cause)),
                             jm_cell_text(job->target->type ? jm_target_place(job->target) : NULL),
                             jm_cell_text(job->mark),
                             jm_cell_text(job->batch),
+                            jm_cell_text(status->user.n ? status->user.p : NULL),
+
+                            jm_cell_number(status->submit_time),
+                            jm_cell_number(status->cpus),
+                            jm_cell_number(status->memory_bytes),
+                            jm_cell_number(status->wall_time_s),
+                            jm_cell_number(status->cpu_s),
+                            jm_cell_number(status->peak_high_bytes),
+                            jm_cell_number(status->work),
+                            jm_cell_number(status->work_limit),
+                            jm_cell_number(job->attempt.number ? job->attempt.number : JM_UNSET),
+                            jm_cell_text(job->directory),
                         });
 }
 
@@ -129,7 +165,7 @@ static void add_dirac_line(const struct jm_tracked *job, struct jm_arena *arena)
     };
     const struct jm_job_status *status = &job->status;
     bool is_grid = status->native_state.p && !job->target->type->has_directories;
-    const char *minor = is_grid ? status->reason : reason_of(job, arena);
+    const char *minor = is_grid ? status->reason : jm_reason_of(job, arena);
 
     if (status->state == JM_UNKNOWN) {
         jm_say("job %s is not known", job->id);
@@ -146,36 +182,65 @@ static void add_dirac_line(const struct jm_tracked *job, struct jm_arena *arena)
     jm_out_step();
 }
 
-enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_options *options)
+static bool is_bad_news(const struct jm_tracked *job, const struct jm_status_options *options)
+{
+    enum jm_state state = job->status.state;
+
+    if (state == JM_DONE || (job->fault && !options->listing))
+        return false;
+    return options->wait || (!options->listing && (state == JM_UNKNOWN || jm_has_ended(state)));
+}
+
+enum jm_status jm_status_print(struct jm_selection *selection,
+                               const struct jm_status_options *options)
 {
     const struct jm_output *output = options->output;
-    bool dirac = output && output->format == JM_FORMAT_DIRAC;
+    bool dirac = output && output->format == JM_FORMAT_DIRAC,
+         has_rows = output && !options->summary;
     struct jm_table *table = NULL;
     struct jm_arena arena = {0};
     struct jm_error err = {0};
 
-    if (output && !dirac && !(table = jm_table_open("status", jm_status_columns, output, &err)))
+    if (has_rows && !dirac && !(table = jm_table_open("status", jm_status_columns, output, &err)))
         return jm_say_error(&err);
-    enum jm_status status =
-        options->wait ? jm_await_ends(selection) : jm_ask_status(selection, NULL);
-    /* With one home on two clusters, a listing always has jobs that are out of reach. */
-    if (options->listing && !options->wait && status == JM_NO)
-        status = JM_OK;
     jm_selection_fold_arrays(selection);
+    struct jm_why *why = jm_why_open(selection, options->why, output);
+    bool ends_in_counts =
+        table && jm_table_is_lined_up(table) && !output->no_header && selection->count > 1;
+    enum jm_status status = JM_OK;
+
     for (size_t i = 0; i < selection->count; i++, jm_arena_reset(&arena)) {
         const struct jm_tracked *job = &selection->jobs[i];
-        enum jm_state state = job->status.state;
-        if (job->fault && !options->listing)
+        if (is_bad_news(job, options))
+            status = JM_NO;
+        if (!has_rows || (job->fault && !options->listing))
             continue;
         if (table)
             add_row(table, job, options->power, &arena);
-        else if (dirac)
+        else
             add_dirac_line(job, &arena);
-        if (state != JM_DONE &&
-            (options->wait || (!options->listing && (state == JM_UNKNOWN || jm_has_ended(state)))))
-            status = jm_worse(status, JM_NO);
+        jm_why_add(why, job);
     }
     jm_table_close(table);
+    if (ends_in_counts || (output && options->summary))
+        jm_summary_print(selection, output, options->summary);
     jm_arena_release(&arena);
-    return status;
+    return jm_worse(status, jm_why_close(why));
+}
+
+enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_options *options)
+{
+    selection->measures = true;
+    enum jm_status status =
+        options->wait ? jm_await_ends(selection, NULL) : jm_ask_status(selection, NULL);
+
+    /* With one home on two clusters, a listing always has jobs that are out of reach. */
+    if (options->listing && !options->wait && status == JM_NO)
+        status = JM_OK;
+    size_t before = selection->count;
+    if (options->narrowing)
+        jm_narrow(selection, options->narrowing);
+    if (before && !selection->count && status == JM_OK)
+        jm_say("no job fits that choice");
+    return jm_worse(status, jm_status_print(selection, options));
 }

@@ -35,6 +35,16 @@ const struct jm_listing_dialect *const *jm_system_listings(void)
     return dialects;
 }
 
+const struct jm_backlog_reader *const *jm_system_backlogs(void)
+{
+    static const struct jm_backlog_reader *readers[JM_LENGTH(jm_systems)];
+
+    for (size_t i = 0, count = 0; jm_systems[i]; i++)
+        if (jm_systems[i]->backlog)
+            readers[count++] = jm_systems[i]->backlog;
+    return readers;
+}
+
 /* Holds the two lists below for as long as the program runs. */
 static struct jm_arena lasting;
 

@@ -44,7 +44,8 @@ struct jm_system {
     jm_request_fn *request;
     const struct jm_listing_dialect *listing;
     const struct jm_language *const *languages; /* of its job files; a NULL ends them */
-    const struct jm_rule *const *rules;         /* the same */
+    const struct jm_backlog_reader *backlog;
+    const struct jm_rule *const *rules; /* the same */
 };
 
 /* A NULL ends them. */
@@ -56,10 +57,11 @@ const struct jm_system *jm_system_named(const char *name);
 /* Add the names of all to NAMES. */
 void jm_system_names(struct jm_list *names, struct jm_arena *arena);
 
-/* The listings, languages and rules of all, each up to a NULL. */
+/* The listings, languages, rules and backlogs of all, each up to a NULL. */
 const struct jm_listing_dialect *const *jm_system_listings(void);
 const struct jm_language *const *jm_system_languages(void);
 const struct jm_rule *const *jm_system_rules(void);
+const struct jm_backlog_reader *const *jm_system_backlogs(void);
 
 /* Add the settings of the kind TYPE to NAMES; NULL for those of every kind. */
 void jm_setting_names(const char *type, struct jm_list *names, struct jm_arena *arena);

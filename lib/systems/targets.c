@@ -11,13 +11,31 @@ static const struct jm_target_type *const types[] = {
 #include "systems/list.def"
 };
 
+const struct jm_target_type *jm_target_type_named(const char *name)
+{
+    for (size_t i = 0; i < JM_LENGTH(types); i++)
+        if (strcmp(types[i]->name, name) == 0)
+            return types[i];
+    return NULL;
+}
+
 const struct jm_target_type *jm_target_type_of(const json_t *settings)
 {
-    size_t i = 0;
+    return jm_target_type_named(jm_json_get_text(settings, "type"));
+}
 
-    while (strcmp(types[i]->name, jm_json_get_text(settings, "type")) != 0)
-        i++;
-    return types[i];
+const char *jm_installed_target(void)
+{
+    const char *name = NULL;
+
+    for (size_t i = 0; i < JM_LENGTH(types); i++) {
+        if (!types[i]->command || !jm_is_installed(types[i]->command))
+            continue;
+        if (name)
+            return NULL;
+        name = types[i]->name;
+    }
+    return name;
 }
 
 const char *jm_settings_place(const json_t *settings)

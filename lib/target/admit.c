@@ -6,6 +6,7 @@
 #include "base/out.h"
 #include "base/units.h"
 #include "target/jobdir.h"
+#include "target/script.h"
 
 enum {
     LONGEST_WORD = 120 << 10, /* Linux takes 128 KiB in one argument or variable */
@@ -95,8 +96,8 @@ static const char *find_in_sandbox(const struct jm_job *job, const char **there,
 }
 
 /* Look at the start of the executable PATH, once, for what would surprise its author. */
-static int read_script(struct jm_target *target, const char *path, struct jm_arena *arena,
-                       struct jm_error *err)
+static int read_script(struct jm_target *target, const struct jm_job *job, const char *path,
+                       struct jm_arena *arena, struct jm_error *err)
 {
     struct jm_str key = jm_str_of(jm_arena_printf(arena, "#!%s", path));
     const char *directive = target->type->directive;
@@ -108,9 +109,10 @@ static int read_script(struct jm_target *target, const char *path, struct jm_are
     if (jm_is_crlf_script(head))
         return jm_fail(err, JM_NO,
                        "'%s' has Windows line ends and cannot start; run dos2unix on it", path);
-    if (directive && jm_str_find(head, jm_arena_printf(arena, "\n%s", directive)))
-        jm_target_note(target, "the %s lines in '%s' are not read; use jm's options, or --native",
-                       directive, path);
+    if (directive && !job->script && jm_str_find(head, jm_arena_printf(arena, "\n%s", directive)))
+        jm_target_note(
+            target, "the %s lines in '%s' are not read; to have them count, name it without --exec",
+            directive, path);
     if (target->notes.count < MOST_READ_SCRIPTS)
         *jm_map_slot(&target->notes, &target->arena, key) = target;
     return 0;
@@ -127,6 +129,9 @@ static int place_executable(struct jm_target *target, struct jm_job *job, bool s
         if (is_here && !ship && !strchr(there, '/')) {
             jm_target_note(target, "'%s' is looked up on PATH; for the file here, write ./%s",
                            there, there);
+        } else if (is_here && job->directory) {
+            there = strchr(there, '/') ? there : jm_arena_printf(arena, "./%s", there);
+            here = there;
         } else if (is_here) {
             jm_list_add(&job->input_sandbox, arena, there);
             here = find_in_sandbox(job, &there, arena);
@@ -139,7 +144,7 @@ static int place_executable(struct jm_target *target, struct jm_job *job, bool s
         }
     }
     job->executable = there;
-    return here || *there == '/' ? read_script(target, here ? here : there, arena, err) : 0;
+    return here || *there == '/' ? read_script(target, job, here ? here : there, arena, err) : 0;
 }
 
 static void note_losses(struct jm_target *target, const struct jm_job *job, struct jm_arena *arena)
@@ -177,6 +182,8 @@ static void note_losses(struct jm_target *target, const struct jm_job *job, stru
 int jm_jobdir_admit(struct jm_target *target, struct jm_job *job, bool ship, struct jm_arena *arena,
                     struct jm_error *err)
 {
+    if (!jm_has_wrapper(target, job))
+        return 0;
     if (check_grid_needs(target, job, err) < 0 || check_text(job, err) < 0 ||
         place_executable(target, job, ship, arena, err) < 0 ||
         jm_target_check_sandbox(target, job, arena, err) < 0 || check_own_names(job, err) < 0)
@@ -186,7 +193,8 @@ int jm_jobdir_admit(struct jm_target *target, struct jm_job *job, bool ship, str
         jm_target_note(target, "with no --power, CPUTime counts as seconds: %" PRId64 " is %s",
                        job->cpu_work, jm_duration_label(job->cpu_work).text);
     }
-    if (!job->output_sandbox.count) {
+    /* What a job writes outside its own directory stays there. */
+    if (!job->output_sandbox.count && !job->script && !(job->directory && job->std_out)) {
         jm_list_add(&job->output_sandbox, arena, jm_job_stdout(job));
         jm_list_add_once(&job->output_sandbox, arena, jm_job_stderr(job));
     }

@@ -19,7 +19,8 @@ static bool belongs_to(const struct jm_row *row, const struct jm_tracked *job)
 {
     if (!job->mark) /* a bare id is taken as given */
         return true;
-    if (row->comment.n || row->dir.n)
+    /* The directory of a job that runs where it was submitted cannot show the mark. */
+    if (row->comment.n || (row->dir.n && !jm_str_is(row->dir, job->directory)))
         return jm_shows_mark(job->mark, row->comment, row->dir);
     return row->is_users && job->submit_time > 0 &&
            row->submit_time >= job->submit_time - CLOCK_SKEW_S &&
@@ -59,10 +60,16 @@ void jm_answers_add(struct jm_answers *answers, struct jm_str id, const struct j
         return;
     }
     *first = new_link(answers, row, NULL);
+    jm_list_add(&answers->ids, &answers->arena, jm_arena_copy(&answers->arena, id));
     if (number.n < id.n) {
         void **tasks = jm_map_slot(&answers->arrays, &answers->arena, number);
         *tasks = new_link(answers, row, *tasks);
     }
+}
+
+const struct jm_row *jm_answers_row(const struct jm_answers *answers, const char *id)
+{
+    return ((const struct link *)jm_map_get(&answers->rows, jm_str_of(id)))->row;
 }
 
 void jm_answers_give(const struct jm_answers *answers, struct jm_query *query)

@@ -21,6 +21,7 @@ bool jm_shows_mark(const char *mark, struct jm_str comment, struct jm_str dir);
 struct jm_answers {
     struct jm_map rows;   /* by id */
     struct jm_map arrays; /* the rows of the tasks, by number */
+    struct jm_list ids;   /* in the order of their first rows */
     struct jm_arena arena;
 };
 
@@ -30,6 +31,9 @@ const struct jm_row *jm_answers_keep(struct jm_answers *answers, const struct jm
 /* Add a ROW that was kept. Of two rows for one job the first counts, so add the queue's before the
  * history's. */
 void jm_answers_add(struct jm_answers *answers, struct jm_str id, const struct jm_row *row);
+
+/* The first row of the job ID, which has one. */
+const struct jm_row *jm_answers_row(const struct jm_answers *answers, const char *id);
 
 /* Give each job of QUERY that is JM_UNKNOWN its own row, if it has one. */
 void jm_answers_give(const struct jm_answers *answers, struct jm_query *query);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "target/script.h"
 
 enum { LONGEST_TRACE = 1024 };
 
@@ -29,7 +30,7 @@ int jm_jobdir_make(const struct jm_target *target, const struct jm_send *send, s
     for (const struct jm_task *task = send->tasks; task < send->tasks + send->count; task++) {
         if (send->count > 1 && mkdir(task->dir, ACCESSPERMS) < 0)
             return jm_fail_errno(err, "cannot make the directory '%s'", task->dir);
-        if (write_script(target, task, send->arena, err) < 0)
+        if (jm_has_wrapper(target, &task->job) && write_script(target, task, send->arena, err) < 0)
             return -1;
     }
     return 0;
@@ -61,8 +62,8 @@ const char *jm_jobdir_run(const char *dir, struct jm_arena *arena)
 
 void jm_jobdir_write_end(const char *dir, const struct jm_job_status *status)
 {
-    const int64_t figures[] = {status->exit_code, status->peak_bytes, status->elapsed_s,
-                               status->memory_bytes, status->wall_time_s};
+    const int64_t figures[] = {status->exit_code,    status->peak_bytes,  status->elapsed_s,
+                               status->memory_bytes, status->wall_time_s, status->cpu_s};
     struct jm_buf path = {0}, line = {0};
     struct jm_error ignored = {0};
 
@@ -85,8 +86,8 @@ void jm_jobdir_write_end(const char *dir, const struct jm_job_status *status)
 
 bool jm_jobdir_read_end(const char *dir, struct jm_job_status *status, struct jm_arena *arena)
 {
-    int64_t *figures[] = {&status->exit_code, &status->peak_bytes, &status->elapsed_s,
-                          &status->memory_bytes, &status->wall_time_s};
+    int64_t *figures[] = {&status->exit_code,    &status->peak_bytes,  &status->elapsed_s,
+                          &status->memory_bytes, &status->wall_time_s, &status->cpu_s};
     struct jm_str rest = jm_str_of(jm_jobdir_trace(dir, JM_TRACE_END, arena)), how, word;
 
     if (!rest.p || !jm_str_word(&rest, &how))

@@ -25,6 +25,10 @@ static inline const char *jm_job_stderr(const struct jm_job *job)
     return job->std_err && *job->std_err ? job->std_err : "std.err";
 }
 
+/* The files that JOB writes to; NULL where its scheduler chooses. A name that is not absolute is in
+ * its own directory, and a %j stands for its id. */
+struct jm_streams jm_job_streams(const struct jm_job *job, struct jm_arena *arena);
+
 /* Check that JOB can run off the grid, and say once what the target cannot honour. Its executable
  * becomes the path by which it runs in the directory; one that is found here is shipped if SHIP.
  * Work with no power becomes seconds. */
@@ -35,10 +39,11 @@ int jm_jobdir_admit(struct jm_target *target, struct jm_job *job, bool ship, str
 void jm_jobdir_script(const struct jm_target *target, const struct jm_task *task,
                       struct jm_buf *text);
 
-/* What the wrapper must know of a batch system. The first three are shell text. */
+/* What the wrapper must know of a batch system. The first four are shell text. */
 struct jm_wrapper_terms {
     const char *id, *task_id;
     const char *task_index;    /* from 0 */
+    const char *array_index;   /* as the scheduler numbers the tasks */
     const char *fatal_signals; /* those with which it ends a job: "INT TERM" */
 };
 

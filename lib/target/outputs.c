@@ -98,6 +98,9 @@ static int fetch_job(const struct jm_tracked *job, const char *folder, struct jm
 
     if (!job->dir)
         return jm_fail(err, JM_NO, "its directory is not known; pipe its receipt in");
+    if (job->directory && !job->output_sandbox.count)
+        return jm_fail(err, JM_NO, "it ran in %s, and its files are there; --tail shows its output",
+                       job->directory);
     if (access(job->dir, X_OK) < 0)
         return jm_fail(err, JM_NO, "its directory '%s' is gone", job->dir);
     if (jm_make_directories(into, ACCESSPERMS, err) < 0)

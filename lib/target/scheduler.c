@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "record/read.h"
 #include "target/jobdir.h"
+#include "target/script.h"
 
 enum { LONGEST_NAME = 200, SECOND_LOOK_MS = 1000 };
 
@@ -20,12 +21,16 @@ bool jm_scheduler_is_id(const char *id, const struct jm_id_form *form)
 
 void jm_scheduler_sent(struct jm_send *send, struct jm_str number, const struct jm_id_form *form)
 {
-    for (size_t i = 0; i < send->count; i++)
+    for (size_t i = 0; i < send->count; i++) {
+        int64_t index = jm_task_index(&send->tasks[i].job);
+        if (index == JM_UNSET && (send->count > 1 || form->always))
+            index = (int64_t)(form->first + i);
         jm_task_sent(&send->tasks[i],
-                     send->count == 1 && !form->always
+                     index == JM_UNSET
                          ? jm_arena_copy(send->arena, number)
-                         : jm_arena_printf(send->arena, "%.*s%s%zu%s", JM_STR_ARG(number),
-                                           form->open, form->first + i, form->close));
+                         : jm_arena_printf(send->arena, "%.*s%s%" PRId64 "%s", JM_STR_ARG(number),
+                                           form->open, index, form->close));
+    }
 }
 
 size_t jm_scheduler_most_jobs(const struct jm_target *target, int64_t site_limit, size_t usual)
@@ -135,9 +140,11 @@ int jm_scheduler_show(struct jm_target *target, struct jm_send *send, struct jm_
 
     if (target->type->scheduler->describe(target, send, &command, err) < 0)
         return -1;
-    jm_buf_puts(text, "cd ");
-    jm_buf_shell_word(text, send->dir);
-    jm_buf_putc(text, '\n');
+    if (!send->tasks->job.scheduler) {
+        jm_buf_puts(text, "cd ");
+        jm_buf_shell_word(text, send->dir);
+        jm_buf_putc(text, '\n');
+    }
     for (const char *const *word = jm_scheduler_route(target, command.argv, send->arena); *word;
          word++) {
         jm_buf_shell_word(text, *word);

@@ -54,7 +54,8 @@ struct jm_batch_commands {
     const char *const *too_many_jobs, *const *not_for_jobs, *const *not_in_queries,
                                                                 *const *in_queries;
 
-    /* Set the argv and input of COMMAND, which submits SEND from SEND's directory. */
+    /* Set the argv and input of COMMAND, which submits SEND from SEND's directory, or a script from
+     * this one. */
     int (*describe)(struct jm_target *target, const struct jm_send *send,
                     struct jm_command *command, struct jm_error *err);
 

@@ -47,7 +47,8 @@ int jm_scheduler_send(struct jm_target *target, struct jm_send *send, struct jm_
     const struct jm_batch_commands *scheduler = target->type->scheduler;
     struct jm_command command = {
         .environment = jm_target_environment(target, scheduler->not_for_jobs, send->arena).items,
-        .directory = send->dir,
+        .directory =
+            send->tasks->job.scheduler ? NULL : send->dir, /* a script goes from where it is */
         .timeout_s = SUBMIT_PATIENCE * jm_timeout_s()};
     struct jm_outcome outcome;
 

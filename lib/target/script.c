@@ -1,213 +1,122 @@
-/* The two shell scripts of a job: the one in its directory, which becomes its program, and the
- * wrapper, which a batch system runs and which outlives the program to record its end. */
-#include "target/jobdir.h"
-#include "target/target.h"
+#include "target/script.h"
 
-#define COPIED JM_OWN_PREFIX "copied"
-#define PROGRAM JM_OWN_PREFIX "program"
-
-/* Add WORD for the shell, in quotes, with the script's argument in place of each %j. */
-static void add_word(struct jm_buf *text, struct jm_str word)
+int64_t jm_task_index(const struct jm_job *job)
 {
-    jm_buf_putc(text, '\'');
-    for (const char *c = word.p; c < jm_str_end(word); c++) {
-        if (*c == '\'') {
-            jm_buf_puts(text, "'\\''");
-        } else if (*c == '%' && c + 1 < jm_str_end(word) && c[1] == 'j') {
-            jm_buf_puts(text, "'\"$1\"'");
-            c++;
-        } else {
-            jm_buf_putc(text, *c);
-        }
-    }
-    jm_buf_putc(text, '\'');
+    int64_t index;
+
+    return job->array && jm_str_int(jm_leading_number(jm_str_of(job->array)), &index) ? index
+                                                                                      : JM_UNSET;
 }
 
-/* The first run empties the file NAME, and a requeued one adds to it. */
-static void add_redirection(struct jm_buf *text, const char *descriptor, const char *name)
+static const char *value_of(const struct jm_script_terms *terms, char letter,
+                            const struct jm_script_values *values)
 {
-    const char *slash = strrchr(name, '/');
-
-    if (slash && slash > name) {
-        jm_buf_puts(text, "mkdir -p -- ");
-        add_word(text, jm_str_range(name, slash));
-        jm_buf_putc(text, '\n');
-    }
-    if (slash) { /* it may lie outside the job's new directory */
-        jm_buf_puts(text, "[ -e " JM_TRACE_ID " ] || : >");
-        add_word(text, jm_str_of(name));
-        jm_buf_putc(text, '\n');
-    }
-    jm_buf_printf(text, "exec %s>>", descriptor);
-    add_word(text, jm_str_of(name));
-    jm_buf_putc(text, '\n');
-}
-
-/* A requeued job keeps its copy, which may hold a checkpoint by now. */
-static void add_copying(struct jm_buf *text, const char *snapshot, const struct jm_list *files)
-{
-    struct jm_arena arena = {0};
-
-    jm_buf_puts(text, "[ -e " COPIED " ] || { command -p cp -Rf --");
-    for (size_t i = 0; i < files->count; i++) {
-        jm_buf_putc(text, ' ');
-        jm_buf_shell_word(text, jm_snapshot_path(snapshot, files->items[i], &arena));
-    }
-    jm_buf_puts(text, " . && : >" COPIED "; } || exit\n");
-    jm_arena_release(&arena);
-}
-
-/* Whether the shell would only split TEXT into words. */
-static bool is_plain(const char *text)
-{
-    while (jm_is_letter(*text) || jm_is_digit(*text) || (*text && strchr(" _-+./:=@,", *text)))
-        text++;
-    return !*text;
-}
-
-/* Whether the shell text ARGUMENTS is sure to start no second command. */
-static bool is_one_command(const char *arguments)
-{
-    static const char operators[] = ";&|\n";
-    char quote = 0;
-
-    for (const char *c = arguments; *c; c++) {
-        bool nests = *c == '`' || (*c == '$' && c[1] && strchr("({", c[1]));
-        bool redirects = *c == '&' && c > arguments && strchr("<>", c[-1]);
-        if (quote && *c == quote)
-            quote = 0;
-        else if (quote == '\'')
+    for (const struct jm_script_name *pattern = terms->patterns; pattern->name; pattern++) {
+        if (*pattern->name != letter)
             continue;
-        else if (*c == '\\' && c[1])
-            c++;
-        else if (nests || (!quote && *c == '#'))
-            return !strpbrk(c, operators); /* from here on, quotes follow other rules */
-        else if (!quote && strchr("'\"", *c))
-            quote = *c;
-        else if (!quote && strchr(operators, *c) && !redirects)
-            return false;
+        if (pattern->value == JM_VALUE_INDEX && !values->of[JM_VALUE_INDEX])
+            return terms->no_index;
+        return values->of[pattern->value] ? values->of[pattern->value] : values->of[JM_VALUE_ID];
     }
-    return true;
+    return NULL;
 }
 
-/* Add the words that start JOB, for exec. Arguments that are more than words get a shell of their
- * own, which keeps them away from the script's. It too gives way to the program if it can, or it
- * would take the program's signals. */
-static void add_command(struct jm_buf *text, const struct jm_job *job)
+const char *jm_script_file(const struct jm_script_terms *terms, const char *pattern,
+                           const struct jm_script_values *values, struct jm_arena *arena)
 {
-    const char *program = job->executable, *arguments = job->arguments ? job->arguments : "";
-    struct jm_buf start = {0};
+    enum { WIDEST = 10 };
+    struct jm_buf path = {0};
 
-    if (*program != '-' && is_plain(arguments)) {
-        jm_buf_shell_word(text, program);
-        jm_buf_puts(text, *arguments ? " " : "");
-        jm_buf_puts(text, arguments);
-        return;
+    if (!pattern)
+        pattern = values->of[JM_VALUE_INDEX] ? terms->array_output : terms->output;
+    if (!pattern)
+        return NULL;
+    for (const char *c = pattern; *c; c++) {
+        struct jm_str digits = jm_leading_number(jm_str_of(*c == '%' ? c + 1 : ""));
+        const char *value = *c == '%' ? value_of(terms, *jm_str_end(digits), values) : NULL;
+        int64_t width = 0;
+        if (!value) {
+            jm_buf_putc(&path, *c);
+            c += *c == '%' && c[1] == '%';
+            continue;
+        }
+        if (jm_is_digit(*value) && jm_str_int(digits, &width) &&
+            (size_t)JM_MIN(width, WIDEST) > strlen(value))
+            jm_buf_repeat(&path, "0", (size_t)JM_MIN(width, WIDEST) - strlen(value));
+        jm_buf_puts(&path, value);
+        c = jm_str_end(digits);
     }
-    /* A bare name is a program on PATH, never the shell's own echo or time. */
-    if (*program != '-' && is_one_command(arguments))
-        jm_buf_puts(&start, "exec ");
-    else if (!strchr(program, '/'))
-        jm_buf_puts(&start, strchr(program, '=') ? "command " : "/usr/bin/env -- ");
-    jm_buf_shell_word(&start, program);
-    jm_buf_putc(&start, ' ');
-    jm_buf_puts(text, "/bin/sh -c -- ");
-    jm_buf_shell_word(text, jm_buf_cstr(&start));
-    add_word(text, jm_str_of(arguments));
-    jm_buf_release(&start);
+    pattern = jm_arena_copy(arena, jm_buf_str(&path));
+    jm_buf_release(&path);
+    return pattern;
 }
 
-void jm_jobdir_script(const struct jm_target *target, const struct jm_task *task,
-                      struct jm_buf *text)
+const char *jm_script_array(const struct jm_send *send)
 {
-    const struct jm_job *job = &task->job;
-
-    jm_buf_puts(text, "cd ");
-    jm_buf_shell_word(text, task->dir);
-    jm_buf_puts(text, " || exit\n");
-    add_redirection(text, "</dev/null ", jm_job_stdout(job));
-    if (strcmp(jm_job_stdout(job), jm_job_stderr(job)) == 0)
-        jm_buf_puts(text, "exec 2>&1\n");
-    else
-        add_redirection(text, "2", jm_job_stderr(job));
-    jm_buf_puts(text, "echo \"$1\" >>" JM_TRACE_ID "\n");
-    if (job->input_sandbox.count)
-        add_copying(text, target->snapshot, &job->input_sandbox);
-    jm_buf_puts(text, "export JOBID=\"$1\" " JM_CORES_VARIABLE "=");
-    jm_buf_int(text, jm_job_cpus(job));
-    for (size_t i = 0; i < job->environment.count; i++) {
-        jm_buf_putc(text, ' ');
-        jm_buf_puts(text, job->environment.items[i].name);
-        jm_buf_putc(text, '=');
-        add_word(text, jm_str_of(job->environment.items[i].values.items[0]));
-    }
-    jm_buf_puts(text, "\nexec ");
-    add_command(text, job);
-    jm_buf_putc(text, '\n');
-}
-
-/* A scheduler signals either the wrapper alone, which must then pass the signal on, or all of the
- * job's processes, and then passing it on would double it. An idle witness tells which it was: it
- * dies only in the second case.
- *
- * To pass a signal on, the wrapper must wait in a way that signals interrupt, and bash then often
- * loses the status of a child that ends at that moment. So the program has a parent of its own,
- * which waits undisturbed, and writes the program's process id and exit status to a file.
- *
- * A shell starts a background command with SIGINT and SIGQUIT ignored, which env undoes. The
- * variables have a prefix, since the program would see any that its environment also has. */
-static const char wrapper[] =
-    "[ ! -e " JM_TRACE_ID " ] || { command -p rm -f " JM_TRACE_END " " PROGRAM "; echo '" JM_NEW_RUN
-    "' >&2; }\n"
-    "jm_env='/usr/bin/env --default-signal=INT,QUIT' jm_end=ended jm_again=yes\n"
-    "jm_signals='HUP INT QUIT ALRM TERM USR1 USR2 URG XCPU WINCH'\n"
-    "$jm_env true 2>/dev/null || jm_env=\n"
-    "jm_watch() {\n"
-    "    (ulimit -c 0; exec $jm_env /bin/sleep 2000000000) >/dev/null 2>&1 &\n"
-    "    jm_witness=$!\n"
-    "}\n"
-    "jm_relay() {\n"
-    "    jm_again=yes\n"
-    "    case \" $jm_fatal \" in *\" $1 \"*) jm_end=signalled; echo $jm_end >" JM_TRACE_END
-    "; esac\n"
-    "    /bin/sleep 0.2\n"
-    "    while [ ! -s " PROGRAM " ] && kill -0 $jm_parent; do /bin/sleep 0.2; done\n"
-    "    if ! kill -0 $jm_parent; then jm_again=\n"
-    "    elif kill -0 $jm_witness; then read jm_program <" PROGRAM " && kill -s $1 $jm_program\n"
-    "    else jm_watch; fi\n"
-    "} 2>/dev/null\n"
-    "jm_watch\n"
-    "(\n"
-    "    trap : $jm_signals\n"
-    "    $jm_env /bin/sh -c 'echo $$ >" PROGRAM "; . \"./$0\"' " JM_SCRIPT " \"$jm_id\"\n"
-    "    jm_code=$?; echo $jm_code >>" PROGRAM "; exit $jm_code\n"
-    ") &\n"
-    "jm_parent=$!\n"
-    "for jm_signal in $jm_signals; do trap \"jm_relay $jm_signal\" $jm_signal; done\n"
-    "while [ $jm_again ]; do jm_again=; wait $jm_parent; jm_code=$?; done\n"
-    "{ read jm_program; read jm_told && jm_code=$jm_told; } 2>/dev/null <" PROGRAM "\n"
-    /* Nothing that the program has left in the wrapper's own process group outlives it. A witness
-     * that is only just starting could miss a SIGTERM. */
-    "trap '' TERM\n"
-    "{ kill -s KILL $jm_witness; kill -s TERM -- -$$; } 2>/dev/null\n"
-    "echo $jm_end $jm_code >" JM_TRACE_END "\n"
-    /* The scheduler is to see the signal that ended the program. */
-    "case $jm_code in 129 | 13? | 14[0-3] | 15[23])\n"
-    "    ulimit -c 0; jm_signal=$((jm_code - 128)); trap - $jm_signal; kill -$jm_signal $$\n"
-    "esac\n"
-    "exit $jm_code\n";
-
-const char *jm_jobdir_wrapper(const struct jm_send *send, const struct jm_wrapper_terms *terms)
-{
+    const char *array = send->tasks->job.array;
     struct jm_buf text = {0};
 
-    jm_buf_puts(&text, "#!/bin/sh\ncd ");
-    jm_buf_shell_word(&text, send->dir);
-    if (send->count > 1)
-        jm_buf_printf(&text, "/%s", terms->task_index);
-    jm_buf_printf(&text, " || exit\njm_id=%s jm_fatal='%s'\n%s",
-                  send->count > 1 ? terms->task_id : terms->id, terms->fatal_signals, wrapper);
-    const char *script = jm_arena_copy(send->arena, jm_buf_str(&text));
+    if (!array)
+        return NULL;
+    for (size_t first = 0, last = 0; first < send->count; first = ++last) {
+        int64_t start = jm_task_index(&send->tasks[first].job);
+        while (last + 1 < send->count &&
+               jm_task_index(&send->tasks[last + 1].job) == start + (int64_t)(last + 1 - first))
+            last++;
+        jm_buf_printf(&text, "%s%" PRId64, first ? "," : "", start);
+        if (last > first)
+            jm_buf_printf(&text, "-%" PRId64, start + (int64_t)(last - first));
+    }
+    jm_buf_puts(&text, array + strcspn(array, "%"));
+    array = jm_arena_copy(send->arena, jm_buf_str(&text));
     jm_buf_release(&text);
-    return script;
+    return array;
+}
+
+/* All comments at the top are kept, since a system may read more of them than its own directives.
+ */
+static void add_directives(struct jm_buf *text, const struct jm_script_terms *terms,
+                           struct jm_str script)
+{
+    bool continues = false;
+
+    for (struct jm_str line; jm_str_cut(&script, '\n', &line);) {
+        struct jm_str words = jm_str_trim(line);
+        bool is_comment = jm_str_starts(words, "#");
+        if (terms->ends_at_command && words.n && !is_comment)
+            return;
+        bool is_wanted =
+            terms->ends_at_command
+                ? is_comment
+                : continues || (is_comment && jm_str_find(words, terms->directive + 1));
+        /* A line that goes on a directive must not reach the shell as a command. */
+        if (is_wanted && continues)
+            text->n -= strlen("\\\n");
+        if (is_wanted)
+            jm_buf_printf(text, "%.*s\n", JM_STR_ARG(line));
+        continues = is_wanted && !terms->ends_at_command && jm_str_ends(line, "\\");
+    }
+}
+
+const char *jm_script_with_directives(const struct jm_target *target, const struct jm_send *send,
+                                      const char *wrapper, struct jm_error *err)
+{
+    const struct jm_job *job = &send->tasks->job;
+    struct jm_buf script = {0}, text = {0};
+
+    if (!job->scheduler)
+        return wrapper;
+    const char *path = target->purpose == JM_TO_SEND
+                           ? jm_snapshot_path(target->snapshot, job->script, send->arena)
+                           : job->script;
+    const char *body = strchr(wrapper, '\n') + 1;
+    if (jm_file_read(path, &script) < 0)
+        jm_fail_errno(err, "cannot read '%s'", path);
+    jm_buf_add(&text, jm_str_range(wrapper, body));
+    add_directives(&text, target->type->scripts, jm_buf_str(&script));
+    jm_buf_puts(&text, body);
+    wrapper = err->status ? NULL : jm_arena_copy(send->arena, jm_buf_str(&text));
+    jm_buf_release(&script);
+    jm_buf_release(&text);
+    return wrapper;
 }

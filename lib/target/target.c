@@ -148,3 +148,22 @@ const char *jm_state_directory(struct jm_arena *arena, struct jm_error *err)
     jm_fail(err, JM_USAGE, "there is no place for the journal: set HOME or XDG_STATE_HOME");
     return NULL;
 }
+
+const char *jm_mark_in(struct jm_str comment, struct jm_str dir, struct jm_arena *arena)
+{
+    struct jm_str name = {0}, above = {0}, next;
+
+    /* It follows a script's own comment. */
+    while (comment.n && jm_str_word(&comment, &next))
+        name = next;
+    if (jm_str_starts(name, JM_MARK_PREFIX) &&
+        jm_is_word(jm_str_after(name, strlen(JM_MARK_PREFIX))))
+        return jm_arena_copy(arena, name);
+    /* A send's directory is named after its mark, and a task's lies one lower. */
+    for (name.n = 0; jm_str_cut(&dir, '/', &next); name = next)
+        above = name;
+    if (!jm_is_word(name))
+        name = above;
+    return jm_is_word(name) ? jm_arena_printf(arena, JM_MARK_PREFIX "%.*s", JM_STR_ARG(name))
+                            : NULL;
+}

@@ -39,7 +39,8 @@ struct jm_target {
     bool is_remote;         /* its place is not the one that its commands reach by themselves */
     void *state;            /* the type's own */
     struct jm_arena arena;  /* lasts until the target is closed */
-    struct jm_map notes, files, relayed;
+    struct jm_map notes, files, relayed, matched;
+    size_t misfits; /* jobs that were warned of */
 };
 
 enum jm_send_state {
@@ -62,6 +63,9 @@ struct jm_task {
 /* Whether TEXT, which may be NULL, has the form of a mark. */
 bool jm_is_mark(const char *text);
 
+/* The mark that a job's COMMENT or else its directory DIR shows, in ARENA; NULL if neither does. */
+const char *jm_mark_in(struct jm_str comment, struct jm_str dir, struct jm_arena *arena);
+
 /* The name of the directory of the send MARK. */
 static inline const char *jm_mark_directory(const char *mark)
 {
@@ -81,21 +85,51 @@ struct jm_send {
     struct jm_arena *arena; /* lasts as long as the send */
 };
 
+/* What a job was sent with. 0 is not known. */
+struct jm_asked {
+    int64_t cpus, memory_bytes, wall_time_s, cpu_work;
+};
+
+/* Its place among the attempts at one job. A first attempt that is not to be retried is {0}. */
+struct jm_attempt {
+    int64_t number;
+    const char *of_id, *of_mark; /* the attempt before */
+    int64_t retries;             /* how many more may follow by themselves */
+    int64_t steps[4];            /* the sizes of memory to try, rising; 0 where there are no more */
+};
+
 /* A job that was sent. What a receipt or the journal did not tell is NULL, empty or 0. */
 struct jm_tracked {
     const char *id, *name, *dir;
     const char *mark, *batch; /* of its send, and the name of its batch */
+    const char *directory;    /* where it runs, if that is not dir */
     int64_t submit_time;
+    struct jm_asked asked;
+    struct jm_attempt attempt;
     struct jm_list output_sandbox;
     const char *target_name;
     struct jm_target *target; /* shared by all jobs of one place */
     const char *array_id;     /* the id that was asked for, if that is its whole array's */
     struct jm_job_status status;
-    bool was_alive;    /* when jm-kill first looked */
-    bool is_fetched;   /* by this jm-output */
-    bool id_is_reused; /* the scheduler has another job under its id */
-    const char *fault; /* why nothing more is done with this one job */
+    bool is_fresh;       /* that status has only just been listed, so the next look need not ask */
+    bool is_listed;      /* the scheduler knew this very job at the last look */
+    bool is_wanted;      /* by the step at hand */
+    bool awaits_figures; /* it has ended, and the accounting has yet to tell what it used */
+    int looks;           /* since it was last seen under way, in a wait */
+    bool was_alive;      /* when jm-kill first looked */
+    bool is_fetched;     /* by this jm-output */
+    bool id_is_reused;   /* the scheduler has another job under its id */
+    const char *fault;   /* why nothing more is done with this one job */
 };
+
+/* Where a job writes its standard output and error; either may be NULL. */
+struct jm_streams {
+    const char *out, *err;
+};
+
+struct jm_answers;
+struct jm_pool;
+struct jm_script_terms;
 
 /* The jobs that one call is about. Two may have the same id. Text for them goes in ARENA. */
 struct jm_query {
@@ -111,8 +145,12 @@ struct jm_target_type {
      * running off the grid, fetch, and the state of jobs that the scheduler has forgotten. */
     bool has_directories;
     enum jm_links links;   /* what its jobs get for a link in a sandbox directory */
+    bool takes_any_job;    /* also one that nothing in its pool can run */
     bool finds_by_name;    /* find may take the jobs of another send for its own */
+    const char *command;   /* whose presence shows that this system is installed here */
     const char *directive; /* how its own lines in a script begin */
+    const struct jm_script_terms
+        *scripts;          /* of its system's own job files, if it takes them as they are */
     const char *place_key; /* the setting that names its place: "cluster" */
     const struct jm_batch_commands *scheduler; /* if it is reached by commands: scheduler.h */
 
@@ -172,9 +210,37 @@ struct jm_target_type {
      * what the scheduler wrote in their logs. */
     void (*read_logs)(struct jm_query *query);
 
-    /* Optional. Set the run in the status of the jobs, where status does not, as far as the
-     * server tells. */
-    void (*tell_runs)(struct jm_query *query);
+    /* Optional. Add to the status of the jobs, which run or have ended, what they have used and
+     * what ended them, as far as that can be told. */
+    void (*measure)(struct jm_target *target, struct jm_query *query);
+
+    /* Optional. Set the run, name, user and submit time in the status of the jobs, where status
+     * does not, as far as the server tells. */
+    void (*tell_details)(struct jm_query *query);
+
+    /* Optional: add to ANSWERS the user's jobs that are alive and, unless SINCE is JM_UNSET, those
+     * that have ended since that Unix time. Text goes in ARENA. Without it, the journal tells. */
+    int (*list_own)(struct jm_target *target, int64_t since, struct jm_answers *answers,
+                    struct jm_arena *arena, struct jm_error *err);
+
+    /* Optional. The resources as they now are, for as long as the target is open. With the purpose
+     * JM_TO_ASK, that takes in all that the server tells of their state. */
+    struct jm_pool *(*pool)(struct jm_target *target, struct jm_error *err);
+
+    /* With that hook. Fill in JOBS, one for each of QUERY's, which wait, as the scheduler holds
+     * them. One that it no longer has gets no id. */
+    int (*read_waiting)(struct jm_target *target, struct jm_query *query, struct jm_job *jobs,
+                        struct jm_error *err);
+
+    /* Optional. The path of the log of JOB, which has a directory, if that is not the usual one. */
+    const char *(*log_of)(const struct jm_tracked *job, struct jm_arena *arena);
+
+    /* Optional. Set STREAMS, one for each job of QUERY, as far as the scheduler tells. */
+    void (*find_streams)(struct jm_target *target, struct jm_query *query,
+                         struct jm_streams *streams);
+
+    /* Optional, for a type without directories. The last lines that the running JOB has written. */
+    const char *(*peek)(const struct jm_tracked *job, struct jm_arena *arena, struct jm_error *err);
 
     /* Optional: add the ids of the user's jobs in GROUP to IDS. Without it, the journal tells. */
     int (*list_group)(struct jm_target *target, const char *group, struct jm_list *ids,
@@ -211,8 +277,21 @@ const char *jm_target_getenv(const struct jm_target *target, const char *name);
 /* The setting KEY if it is a string, else NULL. */
 const char *jm_target_setting(const struct jm_target *target, const char *key);
 
+/* The same, but else the job's OWN choice, which may be NULL. */
+static inline const char *jm_target_choice(const struct jm_target *target, const char *key,
+                                           const char *own)
+{
+    const char *setting = jm_target_setting(target, key);
+
+    return setting ? setting : own;
+}
+
 /* Say something once, however many jobs give cause: later notes with this FORMAT are dropped. */
 void jm_target_note(struct jm_target *target, const char *format, ...) JM_PRINTF(2, 3);
+
+/* Warn, with the advice, if JOB fits nowhere in TARGET's pool. */
+void jm_target_warn_unless_fits(struct jm_target *target, const struct jm_job *job,
+                                struct jm_arena *arena);
 
 /* Fail with JM_NO unless each item of JOB's input sandbox is a file or directory that can be read,
  * with a name of its own there; take out what it lists twice. Items on the grid stay as they are.

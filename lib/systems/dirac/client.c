@@ -1,5 +1,6 @@
 #include "systems/dirac/client.h"
 
+#include <math.h>
 #include <time.h>
 
 #include "record/read.h"
@@ -139,19 +140,40 @@ static const char *user_of(const struct jm_grid *grid, struct jm_str proxy, stru
     return NULL;
 }
 
+/* The option that selects the jobs of the proxy's user; NULL on failure. */
+static const char *owner_option(const struct jm_grid *grid, struct jm_arena *arena,
+                                struct jm_error *err)
+{
+    struct jm_outcome proxy;
+
+    if (jm_dirac_ask((const char *[]){"dirac-proxy-info", NULL}, &proxy, arena, err) < 0)
+        return NULL;
+    const char *user = user_of(grid, proxy.out, arena);
+    if (!user)
+        jm_fail(err, JM_IO, "dirac-proxy-info names no user; run dirac-proxy-init");
+    return user ? jm_arena_printf(arena, "--Owner=%s", user) : NULL;
+}
+
+int jm_dirac_ask_own(const struct jm_grid *grid, int64_t since, struct jm_list *ids,
+                     struct jm_arena *arena, struct jm_error *err)
+{
+    const char *owner = owner_option(grid, arena, err);
+
+    /* The date is that of a job's last change, which may be long ago for one that waits. */
+    if (!owner || select_jobs(0, owner, "--Status=" JM_DIRAC_LIVE_STATES, ids, arena, err) < 0)
+        return -1;
+    return since == JM_UNSET ? 0 : select_jobs(since, owner, NULL, ids, arena, err);
+}
+
 int jm_dirac_ask_own_group(const struct jm_grid *grid, const char *group, struct jm_list *ids,
                            struct jm_arena *arena, struct jm_error *err)
 {
+    const char *owner = owner_option(grid, arena, err);
     struct jm_list own = {0}, everyones = {0};
-    struct jm_outcome proxy;
     struct jm_map is_own = {0};
 
-    if (jm_dirac_ask((const char *[]){"dirac-proxy-info", NULL}, &proxy, arena, err) < 0)
+    if (!owner)
         return -1;
-    const char *user = user_of(grid, proxy.out, arena);
-    if (!user)
-        return jm_fail(err, JM_IO, "dirac-proxy-info names no user; run dirac-proxy-init");
-    const char *owner = jm_arena_printf(arena, "--Owner=%s", user);
     if (can_be_selected(group))
         return select_jobs(0, owner, jm_arena_printf(arena, "--JobGroup=%s", group), ids, arena,
                            err);
@@ -166,11 +188,32 @@ int jm_dirac_ask_own_group(const struct jm_grid *grid, const char *group, struct
     return 0;
 }
 
-/* The command prints a dictionary for each job, with a line for each key, in the keys' order. */
-int jm_dirac_ask_runs(const struct jm_list *ids, struct jm_map *runs, struct jm_arena *arena,
-                      struct jm_error *err)
+/* The value on LINE, "'alice'," or "'7'}". */
+static struct jm_str bare_value(struct jm_str line)
 {
-    struct jm_str id, count, time;
+    line.n -= line.n > 0;
+    return line.n >= 2 ? (struct jm_str){line.p + 1, line.n - 2} : line;
+}
+
+/* TEXT is "datetime.datetime(2027, 1, 2, 15, 38, 49)", in UTC; a last field of 0 is left out. */
+static int64_t time_in(struct jm_str text, struct jm_arena *arena)
+{
+    struct jm_list numbers = {0};
+    int fields[6] = {0};
+
+    jm_dirac_add_ids(text, &numbers, arena);
+    for (size_t i = 0; i < JM_MIN(numbers.count, JM_LENGTH(fields)); i++)
+        fields[i] = (int)(strtol(numbers.items[i], NULL, 10) % 10000);
+    return numbers.count < 5 ? JM_UNSET
+                             : timegm(&(struct tm){fields[5], fields[4], fields[3], fields[2],
+                                                   fields[1] - 1, fields[0] - 1900});
+}
+
+/* The command prints a dictionary for each job, with a line for each key, in the keys' order. */
+int jm_dirac_ask_details(const struct jm_list *ids, struct jm_map *details, struct jm_arena *arena,
+                         struct jm_error *err)
+{
+    struct jm_str end, id, name, owner, count, start, time;
     struct jm_outcome reply;
     size_t done = 0;
 
@@ -178,11 +221,58 @@ int jm_dirac_ask_runs(const struct jm_list *ids, struct jm_map *runs, struct jm_
                                                              JDLS_AT_ONCE, arena));) {
         if (jm_dirac_ask(argv, &reply, arena, err) < 0)
             return -1;
-        while (jm_dirac_next_line(&reply.out, " 'JobID': ", &id) &&
-               jm_dirac_next_line(&reply.out, " 'RescheduleCounter': ", &count) &&
-               jm_dirac_next_line(&reply.out, " 'SubmissionTime': ", &time))
-            *jm_map_slot(runs, arena, jm_leading_number(id)) =
-                jm_arena_printf(arena, "%.*s %.*s", JM_STR_ARG(time), JM_STR_ARG(count));
+        for (struct jm_str *rest = &reply.out;
+             jm_dirac_next_line(rest, " 'EndExecTime': ", &end) &&
+             jm_dirac_next_line(rest, " 'JobID': ", &id) &&
+             jm_dirac_next_line(rest, " 'JobName': ", &name) &&
+             jm_dirac_next_line(rest, " 'Owner': ", &owner) &&
+             jm_dirac_next_line(rest, " 'RescheduleCounter': ", &count) &&
+             jm_dirac_next_line(rest, " 'StartExecTime': ", &start) &&
+             jm_dirac_next_line(rest, " 'SubmissionTime': ", &time);) {
+            struct jm_job_status *status = *jm_map_slot(details, arena, jm_leading_number(id)) =
+                jm_arena_alloc(arena, sizeof *status);
+            int64_t started = time_in(start, arena), ended = time_in(end, arena);
+            *status = jm_job_unknown;
+            status->name = jm_arena_str(arena, bare_value(name));
+            status->user = jm_arena_str(arena, bare_value(owner));
+            status->submit_time = time_in(time, arena);
+            status->elapsed_s = started > 0 && ended >= started ? ended - started : JM_UNSET;
+            status->run = jm_arena_printf(arena, "%.*s %.*s", JM_STR_ARG(time), JM_STR_ARG(count));
+        }
+    }
+    return 0;
+}
+
+static int64_t rounded_up(struct jm_str parameters, const char *key)
+{
+    const char *at = jm_str_find(parameters, key);
+    double number = at ? strtod(at + strlen(key), NULL) : -1;
+
+    return number >= 0 && number < 1e15 ? (int64_t)ceil(number) : JM_UNSET;
+}
+
+/* Each job's parameters start a line with its id, as in "{29: {'CPUNormalizationFactor': '10',". */
+int jm_dirac_ask_use(const struct jm_list *ids, struct jm_map *details, struct jm_arena *arena,
+                     struct jm_error *err)
+{
+    struct jm_outcome reply;
+    struct jm_str line;
+    size_t done = 0;
+
+    for (const char *const *argv; (argv = jm_dirac_next_call("dirac-wms-job-parameters", ids, &done,
+                                                             JDLS_AT_ONCE, arena));) {
+        if (jm_dirac_ask(argv, &reply, arena, err) < 0)
+            return -1;
+        for (const char *end = jm_str_end(reply.out); jm_dirac_next_line(&reply.out, "{", &line);) {
+            struct jm_job_status *status = jm_map_get(details, jm_leading_number(line));
+            const char *next = jm_str_find(jm_str_range(line.p, end), "\n{");
+            struct jm_str parameters = jm_str_range(line.p, next ? next : end);
+            if (!status)
+                continue;
+            status->cpu_s = rounded_up(parameters, "'TotalCPUTime(s)': '");
+            status->work = JM_MAX(rounded_up(parameters, "'NormCPUTime(s)': '"),
+                                  rounded_up(parameters, "'ScaledCPUTime(s)': '"));
+        }
     }
     return 0;
 }

@@ -31,9 +31,17 @@ int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
 int jm_dirac_ask_own_group(const struct jm_grid *grid, const char *group, struct jm_list *ids,
                            struct jm_arena *arena, struct jm_error *err);
 
-/* Map each of IDS to text that tells its present run from any other job's and any other run. */
-int jm_dirac_ask_runs(const struct jm_list *ids, struct jm_map *runs, struct jm_arena *arena,
-                      struct jm_error *err);
+/* The same for all that user's jobs that are alive and, unless SINCE is JM_UNSET, that have changed
+ * since then. */
+int jm_dirac_ask_own(const struct jm_grid *grid, int64_t since, struct jm_list *ids,
+                     struct jm_arena *arena, struct jm_error *err);
+
+/* Map each of IDS to a struct jm_job_status with its name, user, times and run; and add to those
+ * what each has used. */
+int jm_dirac_ask_details(const struct jm_list *ids, struct jm_map *details, struct jm_arena *arena,
+                         struct jm_error *err);
+int jm_dirac_ask_use(const struct jm_list *ids, struct jm_map *details, struct jm_arena *arena,
+                     struct jm_error *err);
 
 /* Map the value of the ATTRIBUTE, in each of the jobs IDS that has it, to a list of their ids. */
 int jm_dirac_ask_attribute(const char *attribute, const struct jm_list *ids, struct jm_map *owners,

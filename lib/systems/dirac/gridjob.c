@@ -8,6 +8,7 @@
 #include "base/units.h"
 #include "record/write.h"
 #include "systems/dirac/check.h"
+#include "systems/dirac/pool.h"
 #include "target/jobdir.h"
 
 enum { PURGE_DAYS = 7, LOOK_AGAIN_MS = 2000 };
@@ -165,4 +166,20 @@ int jm_gridjob_absent(struct jm_send *send, struct jm_error *err)
 bool jm_gridjob_is_id(const char *id)
 {
     return jm_id_has_form(id, "#");
+}
+
+struct jm_pool *jm_gridjob_pool(struct jm_grid *grid, bool with_bans, struct jm_error *err)
+{
+    struct jm_circumstances circumstances = {0};
+
+    if (!grid || !grid->name) {
+        jm_fail(err, JM_IO, "the server did not tell its queues");
+        return NULL;
+    }
+    const char *unchecked = with_bans ? jm_dirac_ask_bans(grid, &circumstances.banned) : NULL;
+    struct jm_pool *pool =
+        jm_pool_of_queues(grid, &circumstances, &(struct jm_resource_filter){0}, err);
+    if (pool)
+        pool->unchecked = unchecked;
+    return pool;
 }

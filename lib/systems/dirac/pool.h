@@ -32,6 +32,13 @@ struct jm_pool *jm_pool_of_pilots(struct jm_grid *grid, json_t *pilots, const ch
                                   const struct jm_circumstances *circumstances,
                                   const struct jm_resource_filter *selection, struct jm_error *err);
 
+/* Add to BANNED, in GRID's arena, the sites that the installed client says are banned. If it does
+ * not answer, return a sentence that says so; else NULL. */
+const char *jm_dirac_ask_bans(struct jm_grid *grid, struct jm_list *banned);
+
+/* What dirac-admin-show-task-queues -v prints. */
+extern const struct jm_backlog_reader jm_dirac_backlog;
+
 /* DESCRIPTION is borrowed. */
 struct jm_offer jm_dirac_offer(const struct jm_description *description, struct jm_arena *arena);
 

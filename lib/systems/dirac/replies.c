@@ -73,6 +73,7 @@ const char *jm_dirac_next_status(struct jm_str *rest, struct jm_job_status *stat
     status->reason = field(line, " MinorStatus=", arena);
     status->application_status = field(line, " ApplicationStatus=", arena);
     status->queue = jm_str_of(field(line, " Site=", arena));
+    jm_dirac_read_cause(status);
     return jm_arena_copy(arena, id);
 }
 

@@ -30,9 +30,17 @@ const char *jm_dirac_unreachable(struct jm_str output);
  * never arrived, and JM_OK nothing. */
 enum jm_status jm_dirac_weigh_error(const char *message);
 
+#define JM_DIRAC_LIVE_STATES                                                                     \
+    "Submitting,Received,Checking,Scouting,Staging,Waiting,Matched,Rescheduled,Running,Stalled," \
+    "Completing,Completed"
+
 /* A job whose Status is NAME. It is JM_UNKNOWN for NULL, and for a word that DIRAC does not have.
  */
 struct jm_job_status jm_dirac_job_status(const char *name);
+
+/* Set the cause and the exit code of a job that has failed, by its reason and what it says of
+ * itself. */
+void jm_dirac_read_cause(struct jm_job_status *status);
 
 /* Whether the job is of a parametric set that its client never confirmed, and so never runs. */
 bool jm_dirac_is_unconfirmed(const struct jm_job_status *status);

@@ -11,6 +11,7 @@
 /* The target's state. */
 struct jm_dirac_sender {
     struct jm_grid *grid;
+    struct jm_pool *pool; /* of its queues, once it was asked for */
     struct jm_store store;
     struct jm_map uploads; /* see jm_gridjob_upload() */
     struct jm_fold *files; /* of the send that was prepared */

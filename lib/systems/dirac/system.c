@@ -1,6 +1,7 @@
 #include "systems/system.h"
 #include "jdl/reader.h"
 #include "systems/dirac/lint.h"
+#include "systems/dirac/pool.h"
 
 static const struct jm_language jdl = {NULL, jm_jdl_next, jm_jdl_next_job, jm_lint_jdl};
 
@@ -16,6 +17,7 @@ const struct jm_system jm_dirac_system = {
     .settings = (const struct jm_setting[]){{"owner", .connects = true},
                                             {"installation", .connects = true},
                                             {0}},
+    .backlog = &jm_dirac_backlog,
     .languages = (const struct jm_language *const[]){&jm_jdl_dictionaries, &jdl, NULL},
     .rules = rules,
 };

@@ -3,12 +3,15 @@
 
 #include "jdl/job.h"
 #include "jdl/value.h"
+#include "match/pool.h"
 #include "systems/dirac/client.h"
 #include "systems/dirac/gridjob.h"
 #include "systems/dirac/replies.h"
 #include "systems/dirac/send.h"
+#include "systems/system.h"
+#include "target/answers.h"
 
-enum { JOBS_IN_A_CALL = 200, KILLS_AT_ONCE = 200, FETCHES_PER_TIMEOUT = 5 };
+enum { JOBS_IN_A_CALL = 200, KILLS_AT_ONCE = 200, FETCHES_PER_TIMEOUT = 5, MEASURED_AT_ONCE = 50 };
 
 enum { USUAL_SANDBOX_MIB = 10, UNLIMITED_MIB = 1 << 30 };
 
@@ -46,7 +49,10 @@ static int open_dirac(struct jm_target *target, struct jm_error *err)
 
 static void close_dirac(struct jm_target *target)
 {
-    jm_grid_free(((struct jm_dirac_sender *)target->state)->grid);
+    const struct jm_dirac_sender *dirac = target->state;
+
+    jm_pool_free(dirac->pool);
+    jm_grid_free(dirac->grid);
 }
 
 /* The first job manager in or below SECTION. Version 8 has one for each of its instances. */
@@ -147,16 +153,132 @@ static int list_group(struct jm_target *target, const char *group, struct jm_lis
     return jm_dirac_ask_own_group(dirac->grid, group, ids, arena, err);
 }
 
-static void tell_runs(struct jm_query *query)
+static int list_own(struct jm_target *target, int64_t since, struct jm_answers *answers,
+                    struct jm_arena *arena, struct jm_error *err)
+{
+    const struct jm_dirac_sender *dirac = target->state;
+    struct jm_map statuses = {0};
+    struct jm_list ids = {0};
+
+    if (jm_dirac_ask_own(dirac->grid, since, &ids, arena, err) < 0 ||
+        jm_dirac_ask_statuses(&ids, &statuses, arena, err) < 0)
+        return -1;
+    for (size_t i = 0; i < ids.count; i++) {
+        const struct jm_job_status *status = jm_map_get(&statuses, jm_str_of(ids.items[i]));
+        if (status)
+            jm_answers_add(answers, jm_str_of(ids.items[i]),
+                           jm_answers_keep(answers, &(struct jm_row){*status}));
+    }
+    return 0;
+}
+
+static void add_details(const struct jm_query *query, bool with_use)
 {
     struct jm_list ids = ids_of(query);
     struct jm_error ignored = {0};
-    struct jm_map runs = {0};
+    struct jm_map details = {0};
 
-    jm_dirac_ask_runs(&ids, &runs, query->arena, &ignored);
+    if (jm_dirac_ask_details(&ids, &details, query->arena, &ignored) == 0 && with_use)
+        jm_dirac_ask_use(&ids, &details, query->arena, &ignored);
     jm_error_clear(&ignored);
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_job_status *status = &query->jobs[i]->status;
+        const struct jm_job_status *told = jm_map_get(&details, jm_str_of(query->jobs[i]->id));
+        status->run = told ? told->run : NULL;
+        if (!told)
+            continue;
+        status->name = told->name;
+        status->user = told->user;
+        status->submit_time = told->submit_time;
+        if (with_use) {
+            status->elapsed_s = told->elapsed_s;
+            status->cpu_s = told->cpu_s;
+            status->work = told->work;
+        }
+    }
+}
+
+static void tell_details(struct jm_query *query)
+{
+    add_details(query, false);
+}
+
+/* The client calls the server twice for each job, so one look measures only some; the next does
+ * more. */
+static void measure(struct jm_target *target, struct jm_query *query)
+{
+    struct jm_tracked *jobs[MEASURED_AT_ONCE];
+    struct jm_query some = {jobs, 0, query->arena};
+
+    (void)target;
+    for (size_t i = 0; i < query->count && some.count < MEASURED_AT_ONCE; i++)
+        if (query->jobs[i]->status.state == JM_DONE || query->jobs[i]->status.state == JM_FAILED)
+            jobs[some.count++] = query->jobs[i];
+    add_details(&some, true);
+}
+
+static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
+{
+    struct jm_dirac_sender *dirac = target->state;
+
+    if (!dirac->pool)
+        dirac->pool = jm_gridjob_pool(dirac->grid, target->purpose == JM_TO_ASK, err);
+    return dirac->pool;
+}
+
+struct reading {
+    struct jm_map places;
+    struct jm_arena *arena;
+};
+
+static int take_waiting(struct jm_job *job, struct jm_arena *arena, void *context,
+                        struct jm_error *err)
+{
+    const struct reading *reading = context;
+    const struct jm_pair *id = jm_pairs_find(&job->extra, "JobID");
+    struct jm_job *place = id && id->values.count
+                               ? jm_map_get(&reading->places, jm_str_of(id->values.items[0]))
+                               : NULL;
+
+    (void)arena, (void)err;
+    if (place) {
+        job->id = id->values.items[0];
+        jm_job_copy(place, job, reading->arena);
+    }
+    return 0;
+}
+
+static int read_waiting(struct jm_target *target, struct jm_query *query, struct jm_job *jobs,
+                        struct jm_error *err)
+{
+    const struct jm_dirac_sender *dirac = target->state;
+    struct jm_job_source source = {jm_system_languages(), .version = dirac->grid->version,
+                                   .literal = true};
+    struct reading reading = {.arena = query->arena};
+    struct jm_list ids = ids_of(query);
+    struct jm_outcome reply;
+    size_t done = 0;
+
     for (size_t i = 0; i < query->count; i++)
-        query->jobs[i]->status.run = jm_map_get(&runs, jm_str_of(query->jobs[i]->id));
+        *jm_map_slot(&reading.places, query->arena, jm_str_of(query->jobs[i]->id)) = &jobs[i];
+    for (const char *const *argv; (argv = jm_dirac_next_call("dirac-wms-job-get-jdl", &ids, &done,
+                                                             JOBS_IN_A_CALL, query->arena));) {
+        if (jm_dirac_ask(argv, &reply, query->arena, err) < 0)
+            return -1;
+        source.text = reply.out;
+        jm_jobs_read(&source, take_waiting, &reading);
+    }
+    return 0;
+}
+
+static const char *peek(const struct jm_tracked *job, struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_outcome reply;
+
+    return jm_dirac_ask((const char *[]){"dirac-wms-job-peek", job->id, NULL}, &reply, arena, err) <
+                   0
+               ? NULL
+               : reply.out.p;
 }
 
 /* The ids go as a file, since the command passes over an operand that names a directory here. */
@@ -225,7 +347,14 @@ const struct jm_target_type jm_dirac_target = {
     .find = jm_dirac_find,
     .is_id = jm_gridjob_is_id,
     .status = status,
-    .tell_runs = tell_runs,
+    .command = JM_DIRAC_STATUS,
+    .takes_any_job = true,
+    .measure = measure,
+    .tell_details = tell_details,
+    .list_own = list_own,
+    .pool = pool,
+    .read_waiting = read_waiting,
+    .peek = peek,
     .list_group = list_group,
     .fetch = fetch,
     .kill = kill_jobs,

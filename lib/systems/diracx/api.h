@@ -18,6 +18,7 @@ struct jm_diracx {
     int64_t clock_ahead_s; /* the server's, of this machine's */
     struct jm_grid *grid;  /* from the first job that is admitted on */
     struct jm_map uploads; /* see jm_gridjob_upload() */
+    struct jm_pool *pool;  /* of the grid's queues, once it was asked for */
     json_t *jdls;          /* of the send that was prepared */
 };
 
@@ -64,6 +65,9 @@ const char *jm_diracx_upload(struct jm_diracx *diracx, struct jm_str archive,
 /* Unpack the sandbox NAME into FOLDER. A fault of this one sandbox is JM_NO. */
 int jm_diracx_download(struct jm_diracx *diracx, const char *name, const char *folder,
                        struct jm_arena *arena, struct jm_error *err);
+
+/* The server's configuration, for jm_grid_free(); NULL on failure. */
+struct jm_grid *jm_diracx_ask_grid(struct jm_target *target, struct jm_error *err);
 
 /* How the target diracx sends: jobs of one job group, in one request that makes all or none. */
 

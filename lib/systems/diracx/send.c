@@ -15,7 +15,7 @@
 static const struct jm_store store = {100 << 20};
 
 /* The installation in DiracX's configuration, put as DIRAC 9 would have it for the user's VO. */
-static struct jm_grid *ask_grid(struct jm_target *target, struct jm_error *err)
+struct jm_grid *jm_diracx_ask_grid(struct jm_target *target, struct jm_error *err)
 {
     struct jm_diracx *diracx = target->state;
     json_t *all = NULL;
@@ -75,7 +75,7 @@ int jm_diracx_admit(struct jm_target *target, struct jm_job *job, struct jm_aren
 {
     struct jm_diracx *diracx = target->state;
 
-    if (!diracx->grid && !(diracx->grid = ask_grid(target, err)) &&
+    if (!diracx->grid && !(diracx->grid = jm_diracx_ask_grid(target, err)) &&
         !(diracx->grid = jm_gridjob_shipped_limits(target, err)))
         return -1;
     if (jm_gridjob_admit(target, diracx->grid, job, arena, err) < 0 ||

@@ -1,13 +1,16 @@
 /* The target diracx: DiracX, through its REST interface. */
 #include <sys/stat.h>
+#include <time.h>
 
 #include "base/file.h"
 #include "jdl/value.h"
+#include "match/pool.h"
 #include "record/read.h"
 #include "record/write.h"
 #include "systems/dirac/gridjob.h"
 #include "systems/dirac/replies.h"
 #include "systems/diracx/api.h"
+#include "target/answers.h"
 
 enum { JOBS_IN_A_REQUEST = 20, IDS_IN_A_SEARCH = 5000, KILLS_AT_ONCE = 500, KILL_TRIES = 3 };
 
@@ -43,6 +46,7 @@ static void close_diracx(struct jm_target *target)
     struct jm_diracx *diracx = target->state;
 
     json_decref(diracx->jdls);
+    jm_pool_free(diracx->pool);
     jm_grid_free(diracx->grid);
     jm_arena_release(&diracx->login.arena);
     jm_http_close(&diracx->http);
@@ -61,6 +65,11 @@ static struct jm_query part_of(const struct jm_query *query, size_t start, size_
     return (struct jm_query){query->jobs + start, JM_MIN(most, query->count - start), query->arena};
 }
 
+#define COLUMNS                                                                             \
+    "JobName,Owner,Status,MinorStatus,ApplicationStatus,Site,SubmissionTime,StartExecTime," \
+    "EndExecTime,"                                                                          \
+    "RescheduleCounter"
+
 static json_t *search_ids(struct jm_diracx *diracx, const char *columns,
                           const struct jm_query *query, struct jm_error *err)
 {
@@ -72,6 +81,14 @@ static json_t *search_ids(struct jm_diracx *diracx, const char *columns,
                             json_pack("[o]", jm_diracx_condition("JobID", "in", ids)), err);
 }
 
+static int64_t time_in(const json_t *row, const char *column)
+{
+    const char *text = jm_json_get_text(row, column);
+    int64_t seconds = text ? jm_diracx_time(text) / 1000000 : 0;
+
+    return seconds ? seconds : JM_UNSET;
+}
+
 static struct jm_job_status job_status_in(const json_t *row, struct jm_arena *arena)
 {
     struct jm_job_status status = jm_dirac_job_status(jm_json_get_text(row, "Status"));
@@ -79,6 +96,13 @@ static struct jm_job_status job_status_in(const json_t *row, struct jm_arena *ar
     status.queue = jm_str_of(jm_json_get_text(row, "Site"));
     status.reason = jm_json_get_text(row, "MinorStatus");
     status.application_status = jm_json_get_text(row, "ApplicationStatus");
+    status.name = jm_str_of(jm_json_get_text(row, "JobName"));
+    status.user = jm_str_of(jm_json_get_text(row, "Owner"));
+    status.submit_time = time_in(row, "SubmissionTime");
+    int64_t start = time_in(row, "StartExecTime"),
+            end = status.state == JM_RUNNING ? time(NULL) : time_in(row, "EndExecTime");
+    status.elapsed_s = start > 0 && end >= start ? end - start : JM_UNSET;
+    jm_dirac_read_cause(&status);
     jm_job_status_keep(&status, arena);
     if (jm_json_get_text(row, "SubmissionTime"))
         status.run = jm_arena_printf(arena, "%s, %" PRId64, jm_json_get_text(row, "SubmissionTime"),
@@ -100,8 +124,6 @@ static void take_rows(struct jm_query *query, const json_t *rows)
         if (!(row = jm_map_get(&by_id, jm_str_of(job->id))))
             continue;
         job->status = job_status_in(row, query->arena);
-        if (!job->name)
-            job->name = jm_arena_strdup(query->arena, jm_json_get_text(row, "JobName"));
     }
     jm_arena_release(&scratch);
 }
@@ -110,10 +132,7 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
 {
     for (size_t start = 0; start < query->count; start += IDS_IN_A_SEARCH) {
         struct jm_query some = part_of(query, start, IDS_IN_A_SEARCH);
-        json_t *rows = search_ids(
-            target->state,
-            "JobName,Status,MinorStatus,ApplicationStatus,Site,SubmissionTime,RescheduleCounter",
-            &some, err);
+        json_t *rows = search_ids(target->state, COLUMNS, &some, err);
         if (!rows)
             return -1;
         take_rows(&some, rows);
@@ -139,6 +158,52 @@ static int list_group(struct jm_target *target, const char *group, struct jm_lis
         jm_list_add(ids, arena, jm_diracx_id(json_array_get(rows, i), arena));
     json_decref(rows);
     return 0;
+}
+
+/* Add the user's jobs that meet CONDITION, which is stolen. */
+static int add_own(struct jm_diracx *diracx, json_t *condition, struct jm_answers *answers,
+                   struct jm_arena *arena, struct jm_error *err)
+{
+    json_t *own = jm_diracx_own_jobs(diracx, err), *row;
+    json_t *rows =
+        own ? jm_diracx_search(diracx, COLUMNS, json_pack("[o,O]", own, condition), err) : NULL;
+    size_t i;
+
+    json_array_foreach (rows, i, row)
+        jm_answers_add(answers, jm_str_of(jm_diracx_id(row, arena)),
+                       jm_answers_keep(answers, &(struct jm_row){job_status_in(row, arena)}));
+    json_decref(condition);
+    json_decref(rows);
+    return err->status ? -1 : 0;
+}
+
+static int list_own(struct jm_target *target, int64_t since, struct jm_answers *answers,
+                    struct jm_arena *arena, struct jm_error *err)
+{
+    struct jm_list states = {0};
+
+    jm_list_split(&states, arena, jm_str_of(JM_DIRAC_LIVE_STATES));
+    if (add_own(target->state, jm_diracx_condition("Status", "in", jm_json_array(&states)), answers,
+                arena, err) < 0)
+        return -1;
+    if (since == JM_UNSET)
+        return 0;
+    return add_own(target->state,
+                   jm_diracx_condition("LastUpdateTime", "gt",
+                                       json_string(jm_diracx_time_text(since * 1000000, arena))),
+                   answers, arena, err);
+}
+
+static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
+{
+    struct jm_diracx *diracx = target->state;
+
+    if (!diracx->grid && !(diracx->grid = jm_diracx_ask_grid(target, err)))
+        return NULL;
+    if (!diracx->pool && (diracx->pool = jm_gridjob_pool(diracx->grid, false, err)) &&
+        target->purpose == JM_TO_ASK)
+        diracx->pool->unchecked = "bans of sites are not checked on DiracX";
+    return diracx->pool;
 }
 
 static int fetch_job(struct jm_diracx *diracx, const char *id, const char *folder,
@@ -289,6 +354,9 @@ const struct jm_target_type jm_diracx_target = {
     .is_id = jm_gridjob_is_id,
     .status = status,
     .list_group = list_group,
+    .takes_any_job = true,
+    .list_own = list_own,
+    .pool = pool,
     .fetch = fetch,
     .kill = kill_jobs,
 };

@@ -1,9 +1,12 @@
 #include "systems/htcondor/htcondor.h"
 
+#include <time.h>
+
+#include "base/file.h"
 #include "base/units.h"
 #include "record/read.h"
 
-enum { HELD_FOR_MEMORY = 34, HELD_FOR_DURATION = 46, HELD_FOR_EXECUTION = 47 };
+enum { HELD_FOR_MEMORY = 34, HELD_FOR_DURATION = 46, HELD_FOR_EXECUTION = 47, FIRST_SAMPLE_S = 5 };
 
 /* By JobStatus. */
 static const struct {
@@ -54,6 +57,37 @@ struct jm_job_status jm_htcondor_state(int64_t number)
     return status;
 }
 
+static int64_t seconds(const json_t *ad, const char *name)
+{
+    const json_t *value = json_object_get(ad, name);
+
+    return json_is_number(value) && json_number_value(value) >= 0 &&
+                   json_number_value(value) < INT32_MAX
+               ? (int64_t)json_number_value(value)
+               : JM_UNSET;
+}
+
+static void describe(const json_t *ad, struct jm_job_status *status, struct jm_arena *arena)
+{
+    const char *name = jm_json_get_text(ad, "JobBatchName"), *program = jm_json_get_text(ad, "Cmd");
+    int64_t start = amount(ad, "JobCurrentStartDate", 1);
+
+    status->name = jm_arena_str(arena, jm_str_of(name || !program ? name : jm_base_name(program)));
+    status->user = jm_arena_str(arena, jm_str_of(jm_json_get_text(ad, "Owner")));
+    status->cpus = amount(ad, "RequestCpus", 1);
+    status->submit_time = amount(ad, "QDate", 1);
+    if (start == JM_UNSET || status->state == JM_PENDING)
+        return;
+    if (status->state == JM_RUNNING)
+        status->elapsed_s = JM_MAX(time(NULL) - start, 0);
+    else /* the second adds up all its runs */
+        status->elapsed_s =
+            seconds(ad, json_object_get(ad, "LastRemoteWallClockTime") ? "LastRemoteWallClockTime"
+                                                                       : "RemoteWallClockTime");
+    if (seconds(ad, "RemoteUserCpu") != JM_UNSET)
+        status->cpu_s = seconds(ad, "RemoteUserCpu") + JM_MAX(seconds(ad, "RemoteSysCpu"), 0);
+}
+
 struct jm_job_status jm_htcondor_job_status(const json_t *ad, struct jm_arena *arena)
 {
     int64_t number = jm_json_get_int(ad, "JobStatus");
@@ -64,8 +98,11 @@ struct jm_job_status jm_htcondor_job_status(const json_t *ad, struct jm_arena *a
     if (states[number].reason)
         status.reason = jm_arena_strdup(arena, jm_json_get_text(ad, states[number].reason));
     if (status.state == JM_PENDING)
-        status.reason = jm_arena_printf(arena, "%s; condor_q -better-analyze tells more",
+        status.reason = jm_arena_printf(arena, "%s; jm-status --why tells more",
                                         status.reason ? status.reason : "no slot yet");
+    if (status.state == JM_HELD)
+        status.remedy = "condor_release " JM_ID_HERE;
+    describe(ad, &status, arena);
     status.peak_bytes = amount(ad, "ResidentSetSize_RAW", JM_KIB);
     status.memory_bytes = amount(ad, "RequestMemory", JM_MIB);
     status.wall_time_s = amount(ad, "JmWallTime", 1);
@@ -78,5 +115,8 @@ struct jm_job_status jm_htcondor_job_status(const json_t *ad, struct jm_arena *a
         status.stays_queued = status.state == JM_HELD;
         status.state = JM_FAILED;
     }
+    /* Until the first sample of its memory, a job shows only what it had at its start. */
+    if (status.elapsed_s < FIRST_SAMPLE_S && status.cause != JM_CAUSE_MEMORY)
+        status.peak_bytes = JM_UNSET;
     return status;
 }

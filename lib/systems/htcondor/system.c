@@ -6,4 +6,5 @@ const struct jm_system jm_htcondor_system = {
     .settings = (const struct jm_setting[]){JM_BATCH_SETTINGS, {"schedd", .connects = true}, {0}},
     .request = jm_htcondor_request,
     .listing = &jm_htcondor_listing,
+    .backlog = &jm_htcondor_backlog,
 };

@@ -6,11 +6,11 @@
 #include "base/file.h"
 #include "record/read.h"
 #include "systems/htcondor/htcondor.h"
-#include "target/answers.h"
+#include "systems/htcondor/target.h"
 #include "target/jobdir.h"
-#include "target/scheduler.h"
+#include "target/script.h"
 
-enum { USUAL_CLUSTER = 20000, PATIENCE_S = 1, CLUSTERS_IN_A_QUERY = 500 };
+enum { USUAL_CLUSTER = 20000, PATIENCE_S = 1 };
 
 static const struct jm_id_form ids = {".", "", .always = true};
 
@@ -27,6 +27,44 @@ static const struct jm_clash clashes[] = {
     {0},
 };
 
+/* The commands of JOB's own submit file, and after them the lines of REQUEST for what was
+ * overridden. */
+static struct jm_list lines_of_file(const struct jm_job *job, const struct jm_list *request,
+                                    struct jm_arena *arena)
+{
+    static const struct {
+        const char *what, *key, *replaced;
+    } overrides[] = {
+        {"cpus", "request_cpus", "request_cpus,requestcpus"},
+        {"memory", "request_memory", "request_memory,requestmemory"},
+        {"gpus", "request_gpus", "request_gpus,requestgpus"},
+    };
+    struct jm_list lines = {0};
+
+    for (size_t i = 0; i < job->directives.count; i++) {
+        const char *name = job->directives.items[i].name;
+        bool is_replaced = strcmp(name, "batch_name") == 0;
+        for (size_t k = 0; k < JM_LENGTH(overrides); k++)
+            is_replaced |= jm_list_has(&job->overridden, overrides[k].what) &&
+                           jm_commas_hold(overrides[k].replaced, name);
+        if (!is_replaced &&
+            !(jm_list_has(&job->overridden, "time") && jm_str_starts(jm_str_of(name), "allowed_") &&
+              strstr(name, "duration")))
+            jm_list_add(&lines, arena,
+                        jm_arena_printf(arena, "%s = %s", name, jm_job_directive(job, name)));
+    }
+    for (size_t i = 0; i < request->count; i++)
+        for (size_t k = 0; k < JM_LENGTH(overrides); k++)
+            if (jm_list_has(&job->overridden, overrides[k].what) &&
+                jm_str_starts(jm_str_of(request->items[i]), overrides[k].key))
+                jm_list_add(&lines, arena, request->items[i]);
+    if (jm_list_has(&job->overridden, "time")) /* the file may have a periodic_remove of its own */
+        jm_list_add(
+            &lines, arena,
+            jm_arena_printf(arena, "allowed_execute_duration = %" PRId64, job->wall_time_s));
+    return lines;
+}
+
 /* The lines in which jobs may differ, each "KEY = VALUE". */
 static struct jm_list request_of(const struct jm_target *target, const struct jm_job *job,
                                  struct jm_arena *arena)
@@ -34,6 +72,8 @@ static struct jm_list request_of(const struct jm_target *target, const struct jm
     struct jm_list lines = jm_htcondor_request(job, target->settings, arena).flags;
     struct jm_list features = jm_platform_features(target->settings, job, arena);
 
+    if (job->scheduler)
+        return lines_of_file(job, &lines, arena);
     if (job->wall_time_s != JM_UNSET)
         jm_list_add(&lines, arena,
                     jm_arena_printf(arena, "MY.JmWallTime = %" PRId64, job->wall_time_s));
@@ -76,10 +116,13 @@ static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *
 
     if (job->whole_node)
         return jm_fail(err, JM_NO, "HTCondor has no way to ask for a whole node; use --cpus");
+    if (job->scheduler) /* another program would begin another cluster */
+        jm_buf_puts(group, job->executable);
     /* A job takes over from its cluster's first each line that it lacks, so the keys must agree. */
     for (i = 0; i < lines.count; i++) {
         if (strpbrk(lines.items[i], "\n\r"))
-            return jm_fail(err, JM_USAGE, "a value of the setting 'platforms' has several lines");
+            return jm_fail(err, JM_USAGE, "the value of '%.*s' has several lines",
+                           JM_STR_ARG(key_of(lines.items[i])));
         jm_buf_add(group, key_of(lines.items[i]));
     }
     json_array_foreach (json_object_get(target->settings, "native"), i, native)
@@ -103,6 +146,14 @@ static size_t most_jobs(struct jm_target *target)
         USUAL_CLUSTER);
 }
 
+/* LINE with a key that a macro's name can hold: it may have no dot. */
+static const char *macro_of(const char *line, struct jm_arena *arena)
+{
+    return jm_str_starts(jm_str_of(line), "MY.")
+               ? jm_arena_printf(arena, "MY_%s", line + strlen("MY."))
+               : line;
+}
+
 /* Jobs with different amounts stay one cluster: each distinct request becomes a set of macros,
  * such as r2_request_cpus, and each job's row names its set. */
 static void add_requests(const struct jm_target *target, const struct jm_send *send,
@@ -117,7 +168,7 @@ static void add_requests(const struct jm_target *target, const struct jm_send *s
         lines = request_of(target, &send->tasks[i].job, arena);
         void **set = jm_map_slot(&sets, arena, jm_str_of(jm_list_join(&lines, arena, "\n")));
         for (size_t n = 0; !*set && n < lines.count; n++)
-            jm_buf_printf(&macros, "r%zu_%s\n", sets.count, lines.items[n]);
+            jm_buf_printf(&macros, "r%zu_%s\n", sets.count, macro_of(lines.items[n], arena));
         *set = *set ? *set : jm_arena_printf(arena, "r%zu\n", sets.count);
         jm_buf_puts(&rows, *set);
     }
@@ -127,12 +178,22 @@ static void add_requests(const struct jm_target *target, const struct jm_send *s
         jm_buf_add(file, jm_buf_str(&macros));
         for (size_t i = 0; i < lines.count; i++) {
             struct jm_str key = key_of(lines.items[i]);
-            jm_buf_printf(file, "%.*s = $($(jm_request)_%.*s)\n", JM_STR_ARG(key), JM_STR_ARG(key));
+            jm_buf_printf(file, "%.*s = $($(jm_request)_%.*s)\n", JM_STR_ARG(key),
+                          JM_STR_ARG(key_of(macro_of(lines.items[i], arena))));
         }
         jm_buf_printf(file, "queue jm_request from (\n%s)\n", jm_buf_cstr(&rows));
     }
     jm_buf_release(&macros);
     jm_buf_release(&rows);
+}
+
+/* A user's own submit file may have a log, so jm's is a second one. */
+static void add_own_head(const struct jm_send *send, struct jm_buf *file)
+{
+    jm_buf_printf(file, "batch_name = %s\nMY.JmMark = \"%s\"\ndagman_log = ",
+                  jm_scheduler_job_name(send, "._-+:/@ "), send->mark);
+    jm_buf_replaced(file, jm_str_of(send->dir), "$", jm_str_of("$(DOLLAR)"));
+    jm_buf_puts(file, "/" JM_LOG "\n");
 }
 
 static int describe(struct jm_target *target, const struct jm_send *send,
@@ -145,18 +206,22 @@ static int describe(struct jm_target *target, const struct jm_send *send,
     size_t i;
 
     (void)err;
-    jm_buf_printf(&file,
-                  "batch_name = %s\n"
-                  "executable = /bin/sh\n"
-                  "arguments = \"" JM_SCRIPT " $(Cluster).$(Process)\"\n"
-                  "%s"
-                  "transfer_executable = false\n"
-                  "should_transfer_files = NO\n"
-                  "getenv = PATH, HOME, LANG\n"
-                  "log = %s" JM_LOG "\n"
-                  "MY.JmMark = \"%s\"\n",
-                  jm_scheduler_job_name(send, "._-+:/@ "),
-                  is_array ? "initialdir = $(Process)\n" : "", is_array ? "../" : "", send->mark);
+    if (send->tasks->job.scheduler)
+        add_own_head(send, &file);
+    else
+        jm_buf_printf(&file,
+                      "batch_name = %s\n"
+                      "executable = /bin/sh\n"
+                      "arguments = \"" JM_SCRIPT " $(Cluster).$(Process)\"\n"
+                      "%s"
+                      "transfer_executable = false\n"
+                      "should_transfer_files = NO\n"
+                      "getenv = PATH, HOME, LANG\n"
+                      "log = %s" JM_LOG "\n"
+                      "MY.JmMark = \"%s\"\n",
+                      jm_scheduler_job_name(send, "._-+:/@ "),
+                      is_array ? "initialdir = $(Process)\n" : "", is_array ? "../" : "",
+                      send->mark);
     json_array_foreach (json_object_get(target->settings, "native"), i, native)
         jm_buf_printf(&file, "%s\n", json_string_value(native));
     add_requests(target, send, &file);
@@ -238,144 +303,35 @@ static bool is_id(const char *id)
     return jm_scheduler_is_id(id, &ids);
 }
 
-/* What is asked about one cluster: its processes, and its mark if all who ask have that one. */
-struct span {
-    int64_t first, last;
-    const char *mark;
+static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
+{
+    enum { PATIENCE_FOR_A_WARNING_S = 10 };
+    struct jm_command command = {.environment =
+                                     jm_target_environment(target, NULL, &target->arena).items};
+
+    if (target->purpose != JM_TO_ASK)
+        command.timeout_s = JM_MIN(jm_timeout_s(), PATIENCE_FOR_A_WARNING_S);
+    if (!target->state)
+        target->state = jm_pool_of_live_slots(command, &(struct jm_resource_filter){0}, err);
+    return target->state;
+}
+
+static void close_pool(struct jm_target *target)
+{
+    jm_pool_free(target->state);
+}
+
+static const struct jm_script_terms scripts = {
+    .system = "htcondor",
+    .variables = (const struct jm_script_name[]){{0}},
+    .patterns = (const struct jm_script_name[]){{0}},
+    .directory = "initialdir",
+    .binding = "input,hold,docker_image,container_image,machine_count,transfer_output_remaps,"
+               "deferral_time",
+    .refused = "max_idle,max_materialize,materialize_max_idle,dagman_log",
+    .expressed = "executable,arguments,output,error,environment,batch_name,request_cpus,request_"
+                 "memory,request_gpus,universe",
 };
-
-static struct jm_map spans_of(const struct jm_query *query, struct jm_arena *arena)
-{
-    struct jm_map spans = {0};
-
-    for (size_t i = 0; i < query->count; i++) {
-        const char *id = query->jobs[i]->id, *dot = strchr(id, '.');
-        struct span asked = {0, INT32_MAX, query->jobs[i]->mark};
-        if (query->jobs[i]->status.state != JM_UNKNOWN)
-            continue;
-        if (dot && jm_str_int(jm_str_of(dot + 1), &asked.first))
-            asked.last = asked.first = JM_MIN(asked.first, INT32_MAX);
-        void **slot = jm_map_slot(&spans, arena, jm_leading_number(jm_str_of(id)));
-        struct span *span = *slot;
-        if (!span)
-            *(span = *slot = jm_arena_alloc(arena, sizeof *span)) = asked;
-        span->first = JM_MIN(span->first, asked.first);
-        span->last = JM_MAX(span->last, asked.last);
-        if (!jm_str_same(jm_str_of(span->mark), jm_str_of(asked.mark)))
-            span->mark = NULL;
-    }
-    return spans;
-}
-
-static int add_ads(const char *text, const char *command, struct jm_answers *answers,
-                   struct jm_arena *arena, struct jm_error *err)
-{
-    const char *start = strchr(text, '['); /* with no job, there is not even that */
-    json_t *ads = start ? jm_json_of_reply(jm_str_of(start)) : NULL, *ad;
-    size_t i;
-
-    if (start && !ads)
-        return jm_fail(err, JM_IO, "cannot read what %s -json prints", command);
-    json_array_foreach (ads, i, ad) {
-        struct jm_row row = {jm_htcondor_job_status(ad, arena),
-                             jm_str_of(jm_json_get_text(ad, "JmMark")),
-                             .array_size = jm_json_get_int(ad, "TotalSubmitProcs")};
-        const char *id =
-            jm_arena_printf(&answers->arena, "%" PRId64 ".%" PRId64,
-                            jm_json_get_int(ad, "ClusterId"), jm_json_get_int(ad, "ProcId"));
-        jm_answers_add(answers, jm_str_of(id), jm_answers_keep(answers, &row));
-    }
-    json_decref(ads);
-    return 0;
-}
-
-static const char *condition_of(const char *cluster, const struct span *span,
-                                struct jm_arena *arena)
-{
-    const char *mark = span->mark ? jm_arena_printf(arena, " && JmMark == \"%s\"", span->mark) : "";
-
-    return jm_arena_printf(arena,
-                           "ClusterId == %s && ProcId >= %" PRId64 " && ProcId <= %" PRId64 "%s",
-                           cluster, span->first, span->last, mark);
-}
-
-/* Ask COMMAND about the jobs that are still unknown. The limit ends a search of the history. */
-static int ask(struct jm_target *target, const char *command, struct jm_answers *answers,
-               struct jm_query *query, struct jm_error *err)
-{
-    static const char attributes[] =
-        "ClusterId,ProcId,JmMark,TotalSubmitProcs," JM_HTCONDOR_STATE_ATTRIBUTES;
-    struct jm_arena *arena = &answers->arena;
-    struct jm_list numbers = jm_unanswered_numbers(query, arena);
-    struct jm_map spans = spans_of(query, arena);
-
-    for (size_t at = 0; at < numbers.count;) {
-        struct jm_list terms = {0};
-        int64_t limit = 0;
-        for (; at < numbers.count && terms.count < CLUSTERS_IN_A_QUERY; at++) {
-            const struct span *span = jm_map_get(&spans, jm_str_of(numbers.items[at]));
-            jm_list_add(&terms, arena, condition_of(numbers.items[at], span, arena));
-            limit = JM_MIN(limit + span->last - span->first + 1, INT32_MAX);
-        }
-        const char *constraint = jm_list_join(&terms, arena, " || ");
-        const char *most = jm_arena_printf(arena, "%" PRId64, limit);
-        const char *argv[] = {command, "-constraint", constraint, "-limit", most,
-                              "-json", "-attributes", attributes, NULL};
-        const char *text = jm_scheduler_ask(target, argv, NULL, arena, err);
-        if (!text || add_ads(text, command, answers, query->arena, err) < 0)
-            return -1;
-    }
-    jm_answers_give(answers, query);
-    return 0;
-}
-
-static int status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
-{
-    struct jm_answers answers = {0};
-    struct jm_error second = {0};
-    int result = ask(target, "condor_q", &answers, query, err);
-
-    if (result == 0 && ask(target, "condor_history", &answers, query, &second) < 0)
-        jm_target_note(target, "the history does not answer: %s", second.message);
-    jm_answers_give_arrays(&answers, query, 0);
-    jm_error_clear(&second);
-    jm_arena_release(&answers.arena);
-    return result;
-}
-
-/* The jobs of a cluster share one log, in the directory above theirs. */
-static const char *log_of(const struct jm_tracked *job, struct jm_arena *arena)
-{
-    const char *name = jm_base_name(job->dir);
-    bool is_task = job->mark && strcmp(name, jm_mark_directory(job->mark)) != 0;
-
-    if (is_task)
-        return jm_arena_printf(arena, "%.*s" JM_LOG, (int)(name - job->dir), job->dir);
-    return jm_arena_printf(arena, "%s/" JM_LOG, job->dir);
-}
-
-static void read_logs(struct jm_query *query)
-{
-    struct jm_arena arena = {0};
-    struct jm_map logs = {0};
-    struct jm_buf text = {0};
-
-    for (size_t i = 0; i < query->count; i++, text.n = 0) {
-        struct jm_tracked *job = query->jobs[i];
-        const char *path = log_of(job, &arena);
-        void **events = jm_map_slot(&logs, &arena, jm_str_of(path));
-        if (!*events) {
-            jm_file_read(path, &text);
-            *events = jm_arena_alloc(&arena, sizeof(struct jm_map));
-            *(struct jm_map *)*events = jm_htcondor_read_events(jm_buf_cstr(&text), &arena);
-        }
-        const struct jm_job_status *logged = jm_map_get(*events, jm_str_of(job->id));
-        if (logged && jm_has_ended(logged->state))
-            job->status = *logged;
-    }
-    jm_buf_release(&text);
-    jm_arena_release(&arena);
-}
 
 static const struct jm_batch_commands scheduler = {
     .kill_command = "condor_rm",
@@ -399,7 +355,16 @@ const struct jm_target_type jm_htcondor_target = {
     .here = ask_schedd,
     .reach = reach,
     .version_1_note = version_1_note,
-    .read_logs = read_logs,
+    .read_logs = jm_htcondor_read_logs,
     .is_id = is_id,
-    .status = status,
+    .status = jm_htcondor_status,
+    .command = "condor_q",
+    .takes_any_job = true,
+    .scripts = &scripts,
+    .close = close_pool,
+    .pool = pool,
+    .list_own = jm_htcondor_list_own,
+    .read_waiting = jm_htcondor_read_waiting,
+    .find_streams = jm_htcondor_find_streams,
+    .log_of = jm_htcondor_log_of,
 };

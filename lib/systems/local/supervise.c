@@ -81,16 +81,33 @@ static struct processes job_processes(void)
     return all;
 }
 
-/* The memory that the job holds now. The kernel's own peak is of one process. */
+/* PROCESS's share of the memory: a page that it has in common with others counts in part. */
+static int64_t share_of(const struct process *process)
+{
+    char path[sizeof "/proc/2147483647/smaps_rollup"], bytes[1024];
+    int64_t kib;
+
+    snprintf(path, sizeof path, "/proc/%d/smaps_rollup", (int)process->pid);
+    struct jm_str text = jm_file_head(path, bytes, sizeof bytes), word;
+    const char *line = jm_str_find(text, "\nPss:");
+    text = line ? jm_str_range(line + strlen("\nPss:"), jm_str_end(text)) : jm_str_of("");
+    return jm_str_word(&text, &word) && jm_str_int(word, &kib)
+               ? kib * JM_KIB
+               : process->pages * sysconf(_SC_PAGESIZE);
+}
+
+/* The memory that the job holds now. The kernel keeps the peak of each process by itself, so this
+ * matters only while there are several. */
 static int64_t resident_bytes(void)
 {
     struct processes job = job_processes();
-    int64_t pages = 0;
+    int64_t bytes = 0;
 
     for (size_t i = 0; i < job.count; i++)
-        pages += job.items[i].pages;
+        bytes +=
+            job.count > 1 ? share_of(&job.items[i]) : job.items[i].pages * sysconf(_SC_PAGESIZE);
     free(job.items);
-    return pages * sysconf(_SC_PAGESIZE);
+    return bytes;
 }
 
 /* Return how many processes took the signal. */
@@ -113,7 +130,7 @@ static void end_leftovers(void)
             return;
 }
 
-/* Reap the orphans that have ended, but leave PID for wait4(). */
+/* Reap the orphans that have ended, but leave PID for waitpid(). */
 static bool has_exited(pid_t pid)
 {
     for (;;) {
@@ -185,8 +202,11 @@ void jm_supervise(const struct jm_task *task, const char *const *environment, co
     } else {
         watch(pid, start, *stop, &status);
         kill(pid, SIGKILL);
-        wait4(pid, &wait_status, 0, &usage);
+        waitpid(pid, &wait_status, 0);
         end_leftovers();
+        getrusage(RUSAGE_CHILDREN, &usage);
+        status.cpu_s = usage.ru_utime.tv_sec + usage.ru_stime.tv_sec +
+                       (usage.ru_utime.tv_usec + usage.ru_stime.tv_usec + 500000) / 1000000;
         status.exit_code =
             WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
         status.peak_bytes = JM_MAX(status.peak_bytes, usage.ru_maxrss * JM_KIB);

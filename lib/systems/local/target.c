@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -249,11 +250,15 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
     (void)err;
     for (size_t i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
-        if (job->dir && is_running(job, query->arena))
+        struct stat start;
+        if (job->dir && is_running(job, query->arena)) {
             job->status.state = JM_RUNNING;
-        else if (target->is_remote)
+            if (stat(jm_arena_printf(query->arena, "%s/" PID_FILE, job->dir), &start) == 0)
+                job->status.elapsed_s = JM_MAX(time(NULL) - start.st_mtime, 0);
+        } else if (target->is_remote) {
             job->status.reason = jm_arena_printf(query->arena, "it started on %s; ask there",
                                                  jm_target_place(target));
+        }
     }
     return 0;
 }

@@ -60,7 +60,7 @@ void jm_lsf_read_state(struct jm_str state, struct jm_str reason, struct jm_job_
 /* For bjobs -json -o. */
 #define JM_LSF_STATE_FIELDS                                                                   \
     "stat exit_code exit_reason pend_reason max_mem memlimit runtimelimit run_time cpu_used " \
-    "slots queue"
+    "slots queue job_name user"
 
 /* The job that RECORD, with those fields, describes. Text is copied to ARENA. */
 struct jm_job_status jm_lsf_job_status(const json_t *record, struct jm_arena *arena);

@@ -68,8 +68,9 @@ struct jm_job_status jm_lsf_job_status(const json_t *record, struct jm_arena *ar
         status.cpu_s = jm_lsf_seconds(jm_str_of(field(record, "CPU_USED")));
     }
     status.cpus = jm_field_count(jm_str_of(field(record, "SLOTS")));
-    if (*field(record, "QUEUE"))
-        status.queue = jm_arena_str(arena, jm_str_of(field(record, "QUEUE")));
+    status.queue = jm_arena_str(arena, jm_str_of(field(record, "QUEUE")));
+    status.name = jm_arena_str(arena, jm_str_of(field(record, "JOB_NAME")));
+    status.user = jm_arena_str(arena, jm_str_of(field(record, "USER")));
     status.memory_bytes = jm_lsf_size(jm_str_of(field(record, "MEMLIMIT")), 0);
     if (jm_str_double((struct jm_str){limit, strcspn(limit, "/ ")}, &minutes) && minutes > 0 &&
         minutes < INT32_MAX)

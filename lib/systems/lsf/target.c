@@ -5,6 +5,7 @@
 #include "target/answers.h"
 #include "target/jobdir.h"
 #include "target/scheduler.h"
+#include "target/script.h"
 
 enum { USUAL_ARRAY = 1000, USUAL_CLEAN_PERIOD_S = 3600, PATIENCE_S = 5 };
 
@@ -60,6 +61,26 @@ static int add_native(const struct jm_target *target, const struct jm_job *job, 
     return jm_scheduler_check_native(target, job, native, name, clashes, err);
 }
 
+/* Of the FLAGS of JOB's whole request, add only those for what was overridden: the script has the
+ * rest. */
+static void add_overrides(const struct jm_job *job, const struct jm_list *flags,
+                          struct jm_list *words, struct jm_arena *arena)
+{
+    static const struct {
+        const char *flag, *what;
+    } meanings[] = {{"-n", "cpus"},   {"-R", "memory"}, {"-hl", "memory"},
+                    {"-M", "memory"}, {"-W", "time"},   {"-gpu", "gpus"}};
+    bool is_wanted = false;
+
+    for (size_t i = 0; i < flags->count; i++) {
+        for (size_t k = 0; k < JM_LENGTH(meanings); k++)
+            if (strcmp(flags->items[i], meanings[k].flag) == 0)
+                is_wanted = jm_list_has(&job->overridden, meanings[k].what);
+        if (is_wanted)
+            jm_list_add(words, arena, flags->items[i]);
+    }
+}
+
 /* Add the flags that all jobs of a send must share. They end the command, or a native one that
  * lacks its value would take the next flag for that, and the word after it for the job. */
 static int add_request(struct jm_target *target, const struct jm_job *job, struct jm_list *words,
@@ -70,15 +91,18 @@ static int add_request(struct jm_target *target, const struct jm_job *job, struc
     json_t *native;
     size_t i;
 
-    if (request.advice)
+    if (request.advice && (!job->scheduler || jm_list_has(&job->overridden, "memory")))
         jm_target_note(target, "%s", request.advice);
-    jm_list_add_all(words, arena, request.flags.items);
-    if (job->whole_node)
+    if (job->scheduler)
+        add_overrides(job, &request.flags, words, arena);
+    else
+        jm_list_add_all(words, arena, request.flags.items);
+    if (job->whole_node && !job->scheduler)
         jm_list_add(words, arena, "-x");
     if (features.count)
         add_flag(words, arena, "-R",
                  jm_arena_printf(arena, "select[(%s)]", jm_list_join(&features, arena, ") || (")));
-    add_flag(words, arena, "-q", jm_target_setting(target, "queue"));
+    add_flag(words, arena, "-q", jm_target_choice(target, "queue", job->queue));
     json_array_foreach (json_object_get(target->settings, "native"), i, native)
         if (add_native(target, job, json_string_value(native), words, arena, err) < 0)
             return -1;
@@ -111,21 +135,33 @@ static int describe(struct jm_target *target, const struct jm_send *send,
         .id = "$LSB_JOBID",
         .task_id = "\"${LSB_JOBID}[$LSB_JOBINDEX]\"",
         .task_index = "$((LSB_JOBINDEX - 1))",
+        .array_index = "$LSB_JOBINDEX",
         .fatal_signals = "INT TERM USR2 XCPU",
     };
-    const char *name = jm_scheduler_job_name(send, "._-");
+    const struct jm_job *job = &send->tasks->job;
+    const char *name = jm_scheduler_job_name(send, "._-"), *array = jm_script_array(send);
+    const char *description = jm_job_directive(job, "-Jd");
     struct jm_arena *arena = send->arena;
     struct jm_list argv = {0};
 
     jm_list_add(&argv, arena, "bsub");
-    add_flag(&argv, arena, "-J",
-             send->count > 1 ? jm_arena_printf(arena, "%s[1-%zu]", name, send->count) : name);
-    add_flag(&argv, arena, "-Jd", send->mark);
-    add_flag(&argv, arena, "-o", send->count > 1 ? JM_LOG ".%I" : JM_LOG);
-    int result = add_request(target, &send->tasks->job, &argv, arena, err);
+    if (job->array) {
+        struct jm_str indices = jm_str_before(jm_str_of(array), '%');
+        name = jm_arena_printf(arena, "%s[%.*s]%s", name, JM_STR_ARG(indices), jm_str_end(indices));
+    } else if (send->count > 1) {
+        name = jm_arena_printf(arena, "%s[1-%zu]", name, send->count);
+    }
+    add_flag(&argv, arena, "-J", name);
+    add_flag(&argv, arena, "-Jd",
+             description ? jm_arena_printf(arena, "%s %s", description, send->mark) : send->mark);
+    if (!job->scheduler)
+        add_flag(&argv, arena, "-o", send->count > 1 ? JM_LOG ".%I" : JM_LOG);
+    if (add_request(target, job, &argv, arena, err) < 0)
+        return -1;
     command->argv = argv.items;
-    command->input = jm_str_of(jm_jobdir_wrapper(send, &terms));
-    return result;
+    command->input =
+        jm_str_of(jm_script_with_directives(target, send, jm_jobdir_wrapper(send, &terms), err));
+    return command->input.p ? 0 : -1;
 }
 
 static const char *here(struct jm_target *target, struct jm_error *err)
@@ -221,37 +257,87 @@ static bool is_id(const char *id)
     return jm_scheduler_is_id(id, &ids) && !strstr(id, "[0]");
 }
 
+/* Add the jobs with the NUMBERS, or else all the user's. Their text goes in ARENA. */
+static int add_jobs(struct jm_target *target, const struct jm_list *numbers,
+                    struct jm_answers *answers, struct jm_arena *arena, struct jm_error *err)
+{
+    json_t *records = ask(target, "jobid jobindex job_description " JM_LSF_STATE_FIELDS, numbers,
+                          &answers->arena, err),
+           *record;
+    size_t i;
+
+    if (!records)
+        return -1;
+    json_array_foreach (records, i, record) {
+        /* With LSB_BJOBS_DISPLAY_ENH, the id holds the index too. */
+        struct jm_str id = jm_leading_number(jm_str_of(jm_json_get_text(record, "JOBID")));
+        const char *index = jm_json_get_text(record, "JOBINDEX");
+        struct jm_row row = {jm_lsf_job_status(record, arena),
+                             jm_str_of(jm_json_get_text(record, "JOB_DESCRIPTION"))};
+        if (id.n && index && *index > '0' && *index <= '9')
+            id = jm_str_of(jm_arena_printf(&answers->arena, "%.*s[%s]", JM_STR_ARG(id), index));
+        if (id.n)
+            jm_answers_add(answers, id, jm_answers_keep(answers, &row));
+    }
+    json_decref(records);
+    return 0;
+}
+
 static int status(struct jm_target *target, struct jm_query *query, struct jm_error *err)
 {
     struct jm_answers answers = {0};
     struct jm_list numbers = jm_unanswered_numbers(query, &answers.arena), part;
-    bool answered = true;
+    int result = 0;
 
-    for (size_t at = 0; answered && (part = jm_scheduler_part(&numbers, at)).count;
-         at += part.count) {
-        json_t *records = ask(target, "jobid jobindex job_description " JM_LSF_STATE_FIELDS, &part,
-                              &answers.arena, err);
-        json_t *record;
-        size_t i;
-        json_array_foreach (records, i, record) {
-            /* With LSB_BJOBS_DISPLAY_ENH, the id holds the index too. */
-            struct jm_str id = jm_leading_number(jm_str_of(jm_json_get_text(record, "JOBID")));
-            const char *index = jm_json_get_text(record, "JOBINDEX");
-            struct jm_row row = {jm_lsf_job_status(record, query->arena),
-                                 jm_str_of(jm_json_get_text(record, "JOB_DESCRIPTION"))};
-            if (id.n && index && *index > '0' && *index <= '9')
-                id = jm_str_of(jm_arena_printf(&answers.arena, "%.*s[%s]", JM_STR_ARG(id), index));
-            if (id.n)
-                jm_answers_add(&answers, id, jm_answers_keep(&answers, &row));
-        }
-        answered = records;
-        json_decref(records);
-    }
+    for (size_t at = 0; result == 0 && (part = jm_scheduler_part(&numbers, at)).count;
+         at += part.count)
+        result = add_jobs(target, &part, &answers, query->arena, err);
     jm_answers_give(&answers, query);
     jm_answers_give_arrays(&answers, query, 0); /* LSF forgets an array only as a whole */
     jm_arena_release(&answers.arena);
-    return answered ? 0 : -1;
+    return result;
 }
+
+static int list_own(struct jm_target *target, int64_t since, struct jm_answers *answers,
+                    struct jm_arena *arena, struct jm_error *err)
+{
+    (void)since; /* bjobs has only the last hour or so */
+    return add_jobs(target, NULL, answers, arena, err);
+}
+
+/* The tasks of an array have a log each, in the directory above theirs. */
+static const char *log_of(const struct jm_tracked *job, struct jm_arena *arena)
+{
+    const char *open = strchr(job->id, '[');
+
+    if (!open)
+        return jm_arena_printf(arena, "%s/" JM_LOG, job->dir);
+    return jm_arena_printf(arena, "%s/" JM_LOG ".%.*s", jm_directory_of(job->dir, arena),
+                           JM_STR_ARG(jm_leading_number(jm_str_of(open + 1))));
+}
+
+static const struct jm_script_terms scripts = {
+    .system = "lsf",
+    .directive = "#BSUB",
+    .variables = (const struct jm_script_name[]){{"LSB_JOBID", JM_VALUE_ID},
+                                                 {"LSB_JOBNAME", JM_VALUE_NAME},
+                                                 {"LSB_JOBINDEX", JM_VALUE_INDEX},
+                                                 {"LS_SUBCWD", JM_VALUE_DIRECTORY},
+                                                 {"LSB_DJOB_NUMPROC", JM_VALUE_CPUS},
+                                                 {"LSB_MAX_NUM_PROCESSORS", JM_VALUE_CPUS},
+                                                 {"LSB_JOBINDEX_END", JM_VALUE_LAST},
+                                                 {"LSB_JOBINDEX_STEP", JM_VALUE_STEP},
+                                                 {0}},
+    .patterns =
+        (const struct jm_script_name[]){{"J", JM_VALUE_ARRAY_ID}, {"I", JM_VALUE_INDEX}, {0}},
+    .output = "lsf-%J.out", /* LSF itself would mail it */
+    .array_output = "lsf-%J_%I.out",
+    .no_index = "0",
+    .directory = "-cwd",
+    .launchers = "blaunch,jsrun",
+    .binding = "-w,-b,-H,-i,-is,-m,-E,-Ep,-nnodes",
+    .refused = "-K,-I,-Ip,-Is,-IS,-ISp,-ISs,-IX",
+};
 
 static const struct jm_batch_commands scheduler = {
     .kill_command = "bkill",
@@ -278,4 +364,8 @@ const struct jm_target_type jm_lsf_target = {
     .directive = "#BSUB",
     .is_id = is_id,
     .status = status,
+    .command = "bjobs",
+    .scripts = &scripts,
+    .list_own = list_own,
+    .log_of = log_of,
 };

@@ -7,8 +7,14 @@ static int refuse(struct jm_pool *pool, const struct jm_need *need, const struct
 {
     struct jm_list reasons = {0}, others = {0};
 
-    JM_EACH_CHECK (check, jm_offer_failures(offer, need))
-        jm_list_add(&reasons, arena, jm_words_of_failure(pool, offer, need, check, arena));
+    JM_EACH_CHECK (check, jm_offer_failures(offer, need)) {
+        struct jm_buf text = {0};
+        jm_buf_puts(&text, jm_words_of_failure(pool, offer, need, check, arena));
+        text.n--; /* the details go inside the brackets */
+        jm_slurm_explain_limit(offer, need, check, &text);
+        jm_list_add(&reasons, arena, jm_arena_printf(arena, "%s)", jm_buf_cstr(&text)));
+        jm_buf_release(&text);
+    }
     JM_EACH_BIT (i, &pool->index, fits)
         jm_list_add_once(&others, arena, jm_pool_owner(pool, &pool->index.offers[i])->name);
     return jm_fail(err, JM_NO, "it would never start in the partition %s, because of %s; %s%s",
@@ -42,7 +48,8 @@ static unsigned sure_failures(const struct jm_resource *resource, const struct j
     if (!partition->hidden ||
         (limit.bytes && !limit.per_cpu && need->of[JM_CHECK_MEMORY].amount > limit.bytes))
         return failures;
-    return failures & (JM_CHECK_BIT(TIME) | (partition->first ? JM_CHECK_BIT(STATE) : 0));
+    return failures &
+           (JM_CHECK_BIT(TIME) | JM_CHECK_BIT(QOS) | (partition->first ? JM_CHECK_BIT(STATE) : 0));
 }
 
 int jm_pool_check_start(struct jm_pool *pool, const char *partitions, const struct jm_job *job,
@@ -56,6 +63,8 @@ int jm_pool_check_start(struct jm_pool *pool, const char *partitions, const stru
     pool->type->need_of(pool, job, arena, &need, err);
     if (need.refusal)
         return jm_fail(err, JM_NO, "%s", need.refusal);
+    need.of[JM_CHECK_QUEUE] =
+        (struct jm_terms){0}; /* the loop sees to that, and the message names others */
     for (const struct jm_resource *r = pool->resources; r < pool->resources + pool->count; r++) {
         jm_list_add(&names, arena, r->name);
         if (partitions ? !jm_commas_hold(partitions, r->name)

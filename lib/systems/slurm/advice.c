@@ -1,71 +1,13 @@
-/* What to change so that a job fits a partition, and what else its owner should know. */
+/* What to change in a partition so that a job fits, and what else the job's owner should know. */
 #include "base/term.h"
 #include "base/units.h"
 #include "systems/slurm/offer.h"
 
-/* No program runs in less. */
-#define LEAST_USEFUL_MEMORY (16 * JM_MIB)
-
 enum { FEATURES_SHOWN = 12 };
-
-/* RealMemory is 1 unless it is set. */
-static bool has_no_real_memory(const struct jm_offer *offer)
-{
-    return ((const struct jm_node_class *)offer->native)->shape.memory_bytes == JM_MIB;
-}
-
-static void add_option(struct jm_advice *advice, const char *name, const char *value)
-{
-    value = jm_arena_strdup(advice->arena, value);
-    jm_advice_add(advice, (struct jm_change){name, value,
-                                             jm_arena_printf(advice->arena, "%s %s", name, value)});
-}
 
 static const char *decimal(struct jm_advice *advice, int64_t number)
 {
     return jm_arena_printf(advice->arena, "%" PRId64, number);
-}
-
-static void drop_memory(struct jm_job *job, struct jm_advice *advice)
-{
-    job->memory_limit_bytes = job->memory_bytes = JM_UNSET;
-    advice->how = "";
-    advice->remark = "That partition does not count memory, so none is set aside.";
-    jm_advice_add(advice, (struct jm_change){"--mem", NULL, "ask for no memory"});
-}
-
-/* A job is not told to do without GPUs or memory; such advice is then not confirmed. */
-void jm_slurm_adjust_job(struct jm_pool *pool, struct jm_job *job, const struct jm_need *need,
-                         const struct jm_offer *offer, unsigned failures, struct jm_advice *advice)
-{
-    const struct jm_terms *has = offer->of;
-    const char *platform;
-    json_t *feature;
-
-    (void)need;
-    advice->how = ", give";
-    if (failures & JM_CHECK_BIT(MEMORY) && has_no_real_memory(offer)) {
-        drop_memory(job, advice);
-    } else if (failures & (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(DEFAULT_MEMORY)) &&
-               has[JM_CHECK_MEMORY].amount >= LEAST_USEFUL_MEMORY) {
-        job->memory_limit_bytes = job->memory_bytes = has[JM_CHECK_MEMORY].amount;
-        add_option(advice, "--mem", jm_size_option(job->memory_bytes).text);
-    }
-    if (failures & JM_CHECK_BIT(CORES) && has[JM_CHECK_CORES].amount)
-        add_option(advice, "--cpus", decimal(advice, job->cpus = has[JM_CHECK_CORES].amount));
-    if (failures & JM_CHECK_BIT(GPUS) && has[JM_CHECK_GPUS].amount)
-        add_option(advice, "--gpus", decimal(advice, job->gpus = has[JM_CHECK_GPUS].amount));
-    if (failures & JM_CHECK_BIT(TIME) && has[JM_CHECK_TIME].amount)
-        add_option(advice, "--time",
-                   jm_duration_option(job->wall_time_s = has[JM_CHECK_TIME].amount).text);
-    json_object_foreach (json_object_get(jm_slurm_pool_of(pool)->settings, "platforms"), platform,
-                         feature)
-        if (failures & JM_CHECK_BIT(PLATFORM) &&
-            jm_list_has(&has[JM_CHECK_PLATFORM].names, json_string_value(feature))) {
-            job->platforms = (struct jm_list){0};
-            jm_list_add(&job->platforms, advice->arena, platform);
-            add_option(advice, "--platform", platform);
-        }
 }
 
 static void add_setting(struct jm_advice *advice, const char *name, const char *value)
@@ -100,9 +42,67 @@ struct jm_offer jm_slurm_adjust_partition(struct jm_pool *pool, const struct jm_
     if (failures & JM_CHECK_BIT(TIME))
         add_setting(advice, "MaxTime",
                     decimal(advice, (partition.max_time_s = need->of[JM_CHECK_TIME].amount) / 60));
+    int64_t nodes = ((const struct jm_slurm_need *)need->native)->least_nodes;
+    if (failures & JM_CHECK_BIT(NODES) && partition.max_nodes < nodes)
+        add_setting(advice, "MaxNodes", decimal(advice, partition.max_nodes = nodes));
     if (failures & JM_CHECK_BIT(STATE))
         add_setting(advice, "State", partition.state = "UP");
-    return jm_slurm_offer(pool->native, &partition, class, advice->arena);
+    return jm_slurm_offer(
+        pool->native,
+        memcpy(jm_arena_alloc(advice->arena, sizeof partition), &partition, sizeof partition),
+        class, advice->arena);
+}
+
+static struct jm_label amount_label(enum jm_qos_limit limit, int64_t amount)
+{
+    static const char *const nouns[] = {
+        [JM_QOS_CPUS] = "core", [JM_QOS_GPUS] = "GPU", [JM_QOS_NODES] = "node"};
+    struct jm_label label;
+
+    if (limit == JM_QOS_TIME || limit == JM_QOS_MEMORY)
+        return limit == JM_QOS_TIME ? jm_duration_option(amount) : jm_size_label(amount);
+    snprintf(label.text, sizeof label.text, "%" PRId64 " %s%s", amount, nouns[limit],
+             jm_plural((size_t)amount));
+    return label;
+}
+
+static void explain_nodes(const struct jm_node_class *class, const struct jm_need *need,
+                          struct jm_buf *text)
+{
+    const struct jm_slurm_need *job = need->native;
+    struct jm_placement placement = jm_slurm_place(class, need);
+
+    jm_buf_printf(text, "; %s ", class->partition->name);
+    if (placement.most_nodes < job->least_nodes)
+        jm_buf_printf(text, "gives a job at most %s",
+                      amount_label(JM_QOS_NODES, placement.most_nodes).text);
+    else if (class->partition->min_nodes > job->most_nodes)
+        jm_buf_printf(text, "takes only jobs of at least %s",
+                      amount_label(JM_QOS_NODES, class->partition->min_nodes).text);
+    else if (placement.suitable < job->least_nodes)
+        jm_buf_printf(text, "has %s with all that the job needs on one",
+                      amount_label(JM_QOS_NODES, placement.suitable).text);
+    else
+        jm_buf_printf(text, "has room for %" PRId64 " of them", placement.tasks);
+}
+
+void jm_slurm_explain_limit(const struct jm_offer *offer, const struct jm_need *need,
+                            enum jm_criterion check, struct jm_buf *text)
+{
+    const struct jm_node_class *class = offer->native;
+    enum jm_qos_limit limit;
+    const struct jm_qos *qos =
+        check == JM_CHECK_QOS ? jm_slurm_qos_excess(class, need, &limit) : NULL;
+
+    if (qos)
+        jm_buf_printf(
+            text, "; it needs %s, and the QOS %s allows one job %s",
+            amount_label(limit, ((const struct jm_slurm_need *)need->native)->totals[limit]).text,
+            qos->name, amount_label(limit, qos->most[limit]).text);
+    else if (check == JM_CHECK_NODES)
+        explain_nodes(class, need, text);
+    else if (check == JM_CHECK_FEATURES)
+        jm_buf_printf(text, ", which no node of %s has", class->partition->name);
 }
 
 void jm_slurm_explain_blocker(const struct jm_match_result *result,
@@ -113,7 +113,8 @@ void jm_slurm_explain_blocker(const struct jm_match_result *result,
     const struct jm_node_class *class = blocker->best->native;
     bool wants_whole_node = result->need.of[JM_CHECK_TAGS].names.count;
 
-    if (blocker->check == JM_CHECK_MEMORY && has_no_real_memory(blocker->best))
+    jm_slurm_explain_limit(blocker->best, &result->need, blocker->check, text);
+    if (blocker->check == JM_CHECK_MEMORY && jm_has_no_real_memory(blocker->best))
         jm_buf_puts(text, ", which means that its nodes have no RealMemory set");
     else if (blocker->check == JM_CHECK_GPUS &&
              blocker->best->of[JM_CHECK_GPUS].amount < class->shape.gpus)
@@ -126,7 +127,10 @@ void jm_slurm_explain_blocker(const struct jm_match_result *result,
              (blocker->check == JM_CHECK_CORES && !blocker->best->of[JM_CHECK_CORES].amount &&
               class->shape.cpus))
         jm_buf_puts(text, ", since MaxCPUsPerNode is below a whole node");
-    else if (blocker->check == JM_CHECK_PLATFORM && cluster->features.count)
+    else if (blocker->check == JM_CHECK_QUEUE)
+        jm_buf_puts(text, ", which is not among these partitions");
+    else if ((blocker->check == JM_CHECK_PLATFORM || blocker->check == JM_CHECK_FEATURES) &&
+             cluster->features.count)
         jm_buf_printf(text, ". The cluster's features are %s",
                       jm_list_brief(&cluster->features, result->arena, FEATURES_SHOWN));
 }
@@ -142,6 +146,7 @@ static void warn(struct jm_match_result *result, const struct jm_partition *part
 static bool warn_of_partition(struct jm_match_result *result, const struct jm_resource *resource)
 {
     const struct jm_partition *partition = resource->native;
+    const struct jm_slurm_need *job = result->need.native;
     bool is_down = strcmp(partition->state, "DOWN") == 0, has_node = false;
     struct jm_list caveats = {0};
 
@@ -153,8 +158,8 @@ static bool warn_of_partition(struct jm_match_result *result, const struct jm_re
         warn(result, partition, "is DOWN: it takes jobs, which wait until it is up again");
     if (!has_node)
         warn(result, partition, "takes the job, but all nodes that suit it are drained or down");
-    jm_partition_caveats(partition, &jm_slurm_pool_of(result->pool)->applicant, &caveats,
-                         result->arena);
+    if (!job->is_queued) /* else Slurm has let it in */
+        jm_partition_caveats(partition, &job->applicant, &caveats, result->arena);
     for (size_t i = 0; i < caveats.count; i++)
         warn(result, partition, caveats.items[i]);
     return has_node && !is_down;
@@ -170,7 +175,8 @@ void jm_slurm_warn(struct jm_match_result *result)
 
         if (jm_list_has(&result->resources, r->name))
             can_start |= warn_of_partition(result, r);
-        else if (result->verdict == JM_NOWHERE && partition->hidden)
+        else if (result->verdict == JM_NOWHERE && partition->hidden &&
+                 jm_offer_passes(r->offers, &result->need, JM_CHECK_QUEUE))
             warn(result, partition,
                  jm_arena_printf(result->arena, "has %zu more node%s that scontrol does not show",
                                  partition->hidden, jm_plural(partition->hidden)));

@@ -36,6 +36,7 @@ enum key {
     JOB_DEFAULTS,
     SELECT_TYPE,
     SELECT_PARAMETERS,
+    ENFORCED,
     VERSION,
     NODE,
     CPUS,
@@ -82,6 +83,7 @@ static const char *const keys[KEYS + 1] = {
     [JOB_DEFAULTS] = "JobDefaults",
     [SELECT_TYPE] = "SelectType",
     [SELECT_PARAMETERS] = "SelectTypeParameters",
+    [ENFORCED] = "AccountingStorageEnforce",
     [VERSION] = "SLURM_VERSION",
     [NODE] = "NodeName",
     [CPUS] = "CPUTot",
@@ -349,6 +351,7 @@ static void read_config(struct reader *reader, struct jm_str text)
                 reader->config[key] = jm_str_trim(line);
     }
     note_release(&reader->cluster, reader->config[VERSION]);
+    reader->cluster.enforces_limits = jm_str_find(reader->config[ENFORCED], "limits");
 }
 
 /* It has the same keys, but none of the counts that Slurm works out. */

@@ -4,6 +4,7 @@
 
 #include "base/input.h"
 #include "base/list.h"
+#include "base/map.h"
 
 /* What a node has for jobs: that is, less what it keeps for the system. */
 struct jm_node_shape {
@@ -51,17 +52,45 @@ struct jm_partition {
     size_t hidden;               /* scontrol leaves out nodes that are FUTURE or powered down */
 };
 
+/* What a QOS allows one job. JM_SLURM_UNLIMITED where it sets no limit. */
+enum jm_qos_limit {
+    JM_QOS_TIME,
+    JM_QOS_MEMORY,
+    JM_QOS_CPUS,
+    JM_QOS_GPUS,
+    JM_QOS_NODES,
+    JM_QOS_LIMITS
+};
+struct jm_qos {
+    const char *name;
+    int64_t most[JM_QOS_LIMITS];
+    bool outranks_partition;      /* its limits come before those of the partition's QOS */
+    bool lifts_time, lifts_nodes; /* the partition's own MaxTime and MaxNodes do not hold */
+};
+
 struct jm_cluster {
     struct jm_partition *partitions;
     struct jm_node *nodes;
     size_t partition_count, node_count;
     struct jm_list features; /* of all its nodes */
-    int release;             /* 2411 for 24.11; 0 if it is not shown */
+    struct jm_map qos;       /* by name; empty if no limits are enforced or known */
+    bool any_outranks, enforces_limits;
+    int release; /* 2411 for 24.11; 0 if it is not shown */
 };
 
 /* Read the text of scontrol show partition, show node and, for the limits that partitions inherit,
  * show config, in any order. What is missing or malformed is a fault of IN. */
 struct jm_cluster jm_cluster_read(struct jm_input *in, struct jm_arena *arena);
+
+/* For sacctmgr, and the reader of what it then prints. */
+#define JM_QOS_FORMAT "format=Name,Flags,MaxWall,MaxTRES,MaxTRESPU,MaxTRESPA,GrpTRES"
+void jm_cluster_read_qos(struct jm_cluster *cluster, struct jm_str text, struct jm_arena *arena);
+
+/* The QOS whose LIMIT holds for a job of the QOS NAME (may be NULL) in PARTITION; NULL if none
+ * does. */
+const struct jm_qos *jm_qos_in_force(const struct jm_cluster *cluster,
+                                     const struct jm_partition *partition, const char *name,
+                                     enum jm_qos_limit limit);
 
 static inline bool jm_partition_has(const struct jm_partition *partition, size_t node)
 {
@@ -76,7 +105,7 @@ struct jm_applicant {
     bool has_reservation, is_root;
 };
 
-/* Why PARTITION starts no job of one node for APPLICANT, or NULL. */
+/* Why PARTITION starts no job for APPLICANT, or NULL. */
 const char *jm_partition_fault(const struct jm_partition *partition,
                                const struct jm_applicant *applicant, struct jm_arena *arena);
 

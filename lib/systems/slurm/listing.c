@@ -94,8 +94,7 @@ static void count_resources(struct jm_job_status *job, const struct jm_str *fiel
         job->nodes = jm_field_count(fields[JM_SLURM_REQ_NODES]);
 }
 
-/* How many tasks a waiting remainder has: 0 if its list is cut, JM_UNSET if it is no remainder. */
-static int64_t count_tasks(struct jm_str id, struct jm_str tasks, enum jm_state state)
+int64_t jm_slurm_count_tasks(struct jm_str id, struct jm_str tasks, enum jm_state state)
 {
     const char *open = jm_str_chr(id, '[');
 
@@ -126,7 +125,7 @@ static bool is_step(struct jm_str id, const struct jm_str *fields)
 
     if (step_dot(id))
         return true;
-    if (id.n && !jm_str_ends(id, "+"))
+    if ((id.n && !jm_str_ends(id, "+")) || fields[JM_SLURM_CPUS_PER_TASK].p)
         return false;
     for (size_t i = 0; i < JM_LENGTH(of_jobs); i++)
         if (fields[of_jobs[i]].p)
@@ -275,7 +274,7 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
     job.native_state = fields[JM_SLURM_STATE];
     jm_slurm_read_state(job.native_state, &job);
     read_times(&job, fields);
-    job.tasks = count_tasks(id, fields[JM_SLURM_ARRAY_TASKS], job.state);
+    job.tasks = jm_slurm_count_tasks(id, fields[JM_SLURM_ARRAY_TASKS], job.state);
     count_resources(&job, fields);
     for (int field = JM_SLURM_MIN_MEMORY; field <= JM_SLURM_PER_CPU; field++)
         if (fields[field].n)

@@ -3,6 +3,7 @@
 #define JM_SYSTEMS_SLURM_LISTING_H
 
 #include "base/list.h"
+#include "job/stream.h"
 #include "listing/listing.h"
 
 enum jm_slurm_field {
@@ -42,6 +43,14 @@ enum jm_slurm_field {
     JM_SLURM_START,
     JM_SLURM_END,
     JM_SLURM_EXIT,
+    JM_SLURM_QOS,
+    JM_SLURM_FEATURES,
+    JM_SLURM_CPUS_PER_TASK,
+    JM_SLURM_TASKS_PER_NODE,
+    JM_SLURM_RESERVATION,
+    JM_SLURM_DIRECTORY,
+    JM_SLURM_OUTPUT,
+    JM_SLURM_ERROR,
 };
 
 extern const struct jm_listing_dialect jm_slurm_listing;
@@ -53,6 +62,43 @@ enum jm_status jm_slurm_read_squeue(struct jm_listing listing, const struct jm_l
 
 /* The same for sacct. */
 enum jm_status jm_slurm_read_sacct(struct jm_listing listing, const struct jm_list *arguments);
+
+/* A query whose columns jm chooses: its command, and the way to take a row off what that prints. */
+struct jm_slurm_column {
+    const char *name;
+    enum jm_slurm_field field;
+};
+struct jm_slurm_query {
+    const struct jm_slurm_column *columns;
+    size_t count;
+    const char *separator;
+    struct jm_list argv; /* the caller may add to it */
+};
+struct jm_slurm_query jm_squeue_query(const struct jm_slurm_column *columns, size_t count,
+                                      struct jm_arena *arena);
+struct jm_slurm_query jm_sacct_query(struct jm_arena *arena); /* for all that jobs have used */
+bool jm_slurm_query_row(const struct jm_slurm_query *query, struct jm_str *rest,
+                        struct jm_str *fields);
+
+/* Whether the job gets its nodes whole. */
+bool jm_slurm_is_exclusive(const struct jm_str *fields);
+
+/* How many tasks the job with this ID stands for: 0 if its list of TASKS is cut, JM_UNSET if it is
+ * one. */
+int64_t jm_slurm_count_tasks(struct jm_str id, struct jm_str tasks, enum jm_state state);
+
+/* The job that waits with these FIELDS, in ARENA. */
+struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena *arena);
+extern const struct jm_backlog_reader jm_slurm_backlog;
+
+/* Call EACH with the fields of every job in IN, which scontrol show job printed. LISTING gives the
+ * ids a buffer. */
+typedef void jm_slurm_fields_fn(struct jm_listing *listing, const struct jm_str *fields,
+                                size_t line);
+void jm_slurm_read_job_fields(struct jm_listing *listing, jm_slurm_fields_fn *each);
+
+/* Set FIELDS, in ARENA, to those of the controller's JSON for JOB (borrowed); all but its id. */
+void jm_slurm_json_fields(const json_t *job, struct jm_str *fields, struct jm_arena *arena);
 
 /* Set JOB's total or its bounds from the FIELDS of its row, and say what would tell more. JOB has
  * its state and its counts. */

@@ -2,13 +2,8 @@
 #include "systems/slurm/listing.h"
 #include "systems/slurm/slurm.h"
 
-struct column {
-    const char *name;
-    enum jm_slurm_field field;
-};
-
 /* Old releases lack the last one. */
-static const struct column squeue_columns[] = {
+static const struct jm_slurm_column squeue_columns[] = {
     {"JobArrayID", JM_SLURM_ID},         {"Name", JM_SLURM_NAME},
     {"UserName", JM_SLURM_USER},         {"Account", JM_SLURM_ACCOUNT},
     {"Partition", JM_SLURM_PARTITION},   {"NumCPUs", JM_SLURM_CPUS},
@@ -19,7 +14,7 @@ static const struct column squeue_columns[] = {
     {"Exclusive", JM_SLURM_EXCLUSIVE},
 };
 
-static const struct column sacct_columns[] = {
+static const struct jm_slurm_column sacct_columns[] = {
     {"JobID", JM_SLURM_ID},
     {"JobName", JM_SLURM_NAME},
     {"User", JM_SLURM_USER},
@@ -39,33 +34,56 @@ static const struct column sacct_columns[] = {
     {"State", JM_SLURM_STATE},
 };
 
-struct query {
-    const struct column *columns;
-    size_t count;
-    const char *separator;
-    struct jm_list argv;
-    struct jm_arena arena;
-};
-
-static const char *names_of(struct query *query)
+static const char *names_of(const struct jm_slurm_query *query, struct jm_arena *arena)
 {
     struct jm_list names = {0};
 
     for (size_t i = 0; i < query->count; i++)
-        jm_list_add(&names, &query->arena, query->columns[i].name);
-    return jm_list_join(&names, &query->arena, ",");
+        jm_list_add(&names, arena, query->columns[i].name);
+    return jm_list_join(&names, arena, ",");
 }
 
-static void read_rows(struct jm_listing *listing, const struct query *query)
+struct jm_slurm_query jm_squeue_query(const struct jm_slurm_column *columns, size_t count,
+                                      struct jm_arena *arena)
 {
-    struct jm_str cells[JM_MAX_FIELDS], fields[JM_MAX_FIELDS] = {0};
+    struct jm_slurm_query query = {columns, count, jm_slurm_new_separator(arena)};
+    const char *format = jm_squeue_format(names_of(&query, arena), query.separator, arena);
+
+    jm_list_add_all(&query.argv, arena, (const char *[]){"squeue", "--noheader", format, NULL});
+    return query;
+}
+
+struct jm_slurm_query jm_sacct_query(struct jm_arena *arena)
+{
+    struct jm_slurm_query query = {sacct_columns, JM_LENGTH(sacct_columns),
+                                   jm_slurm_new_separator(arena)};
+    const char *delimiter = jm_arena_printf(arena, "--delimiter=%s", query.separator);
+
+    jm_list_add_all(&query.argv, arena,
+                    (const char *[]){"sacct", "-n", "-P", "--noconvert", delimiter, "-o",
+                                     names_of(&query, arena), NULL});
+    return query;
+}
+
+bool jm_slurm_query_row(const struct jm_slurm_query *query, struct jm_str *rest,
+                        struct jm_str *fields)
+{
+    struct jm_str cells[JM_MAX_FIELDS];
+
+    if (!jm_slurm_next_row(rest, query->separator, cells, query->count))
+        return false;
+    for (size_t i = 0; i < query->count; i++)
+        fields[query->columns[i].field] = cells[i];
+    return true;
+}
+
+static void read_rows(struct jm_listing *listing, const struct jm_slurm_query *query)
+{
+    struct jm_str fields[JM_MAX_FIELDS] = {0};
     struct jm_input *in = listing->in;
 
     while (jm_input_more(in, JM_MAX_ITEM_BYTES, "row")) {
-        struct jm_str rest = jm_input_pending(in);
-        while (jm_slurm_next_row(&rest, query->separator, cells, query->count)) {
-            for (size_t i = 0; i < query->count; i++)
-                fields[query->columns[i].field] = cells[i];
+        for (struct jm_str rest = jm_input_pending(in); jm_slurm_query_row(query, &rest, fields);) {
             jm_listing_row(listing, &jm_slurm_listing, fields, in->line + 1);
             jm_input_take_until(in, rest.p);
         }
@@ -77,25 +95,24 @@ static void read_rows(struct jm_listing *listing, const struct query *query)
                        query->argv.items[0]);
 }
 
-/* Run QUERY with the user's ARGUMENTS, and release it. */
-static enum jm_status run(struct jm_listing listing, struct query *query,
-                          const struct jm_list *arguments)
+/* Run QUERY with the user's ARGUMENTS, and release ARENA. */
+static enum jm_status run(struct jm_listing listing, struct jm_slurm_query query,
+                          const struct jm_list *arguments, struct jm_arena *arena)
 {
     static const char *const dropped[] = {"SQUEUE_FORMAT", "SACCT_FORMAT",
                                           "SLURM_BITSTR_LEN=", "SLURM_TIME_FORMAT=", NULL};
-    struct jm_list environment = jm_environment_without(NULL, dropped, &query->arena);
+    struct jm_list environment = jm_environment_without(NULL, dropped, arena);
     struct jm_input in;
 
-    jm_list_add(&environment, &query->arena,
-                "SLURM_BITSTR_LEN=0"); /* or a long list of tasks is cut */
-    jm_list_add(&environment, &query->arena, "SLURM_TIME_FORMAT=%s");
-    jm_list_add_all(&query->argv, &query->arena, arguments->items);
+    jm_list_add(&environment, arena, "SLURM_BITSTR_LEN=0"); /* or a long list of tasks is cut */
+    jm_list_add(&environment, arena, "SLURM_TIME_FORMAT=%s");
+    jm_list_add_all(&query.argv, arena, arguments->items);
     listing.in = &in;
-    jm_input_open_command(&in, (struct jm_command){query->argv.items, environment.items});
-    read_rows(&listing, query);
+    jm_input_open_command(&in, (struct jm_command){query.argv.items, environment.items});
+    read_rows(&listing, &query);
     jm_listing_finish(&listing);
     enum jm_status status = jm_input_close(&in);
-    jm_arena_release(&query->arena);
+    jm_arena_release(arena);
     return status;
 }
 
@@ -111,25 +128,17 @@ static bool squeue_has_column(const char *name, struct jm_arena *arena)
 
 enum jm_status jm_slurm_read_squeue(struct jm_listing listing, const struct jm_list *arguments)
 {
-    struct query query = {squeue_columns, JM_LENGTH(squeue_columns)};
+    struct jm_arena arena = {0};
+    size_t count = JM_LENGTH(squeue_columns);
 
-    if (!squeue_has_column(squeue_columns[query.count - 1].name, &query.arena))
-        query.count--;
-    query.separator = jm_slurm_new_separator(&query.arena);
-    const char *format = jm_squeue_format(names_of(&query), query.separator, &query.arena);
-    jm_list_add_all(&query.argv, &query.arena,
-                    (const char *[]){"squeue", "--noheader", format, NULL});
-    return run(listing, &query, arguments);
+    if (!squeue_has_column(squeue_columns[count - 1].name, &arena))
+        count--;
+    return run(listing, jm_squeue_query(squeue_columns, count, &arena), arguments, &arena);
 }
 
 enum jm_status jm_slurm_read_sacct(struct jm_listing listing, const struct jm_list *arguments)
 {
-    struct query query = {sacct_columns, JM_LENGTH(sacct_columns)};
+    struct jm_arena arena = {0};
 
-    query.separator = jm_slurm_new_separator(&query.arena);
-    const char *delimiter = jm_arena_printf(&query.arena, "--delimiter=%s", query.separator);
-    jm_list_add_all(&query.argv, &query.arena,
-                    (const char *[]){"sacct", "-n", "-P", "--noconvert", delimiter, "-o",
-                                     names_of(&query), NULL});
-    return run(listing, &query, arguments);
+    return run(listing, jm_sacct_query(&arena), arguments, &arena);
 }

@@ -74,8 +74,28 @@ static struct jm_str id_of(struct jm_listing *listing, const json_t *job, struct
     return jm_slurm_id(listing, id);
 }
 
-static void from_squeue(const json_t *job, struct jm_str *fields, struct jm_arena *arena)
+/* What the controller and the accounting both tell. */
+static void from_either(const json_t *job, struct jm_str *fields, struct jm_arena *arena)
 {
+    fields[JM_SLURM_USER] = jm_slurm_json_text(job, JM_SLURM_JSON_USER);
+    fields[JM_SLURM_STATE] = jm_slurm_json_text(job, JM_SLURM_JSON_STATE);
+    fields[JM_SLURM_TIME_LIMIT] =
+        number_text(arena, jm_slurm_json_member(job, JM_SLURM_JSON_MINUTES), "");
+    fields[JM_SLURM_NAME] = text_at(job, "name");
+    fields[JM_SLURM_ACCOUNT] = text_at(job, "account");
+    fields[JM_SLURM_PARTITION] = text_at(job, "partition");
+}
+
+void jm_slurm_json_fields(const json_t *job, struct jm_str *fields, struct jm_arena *arena)
+{
+    from_either(job, fields, arena);
+    fields[JM_SLURM_QOS] = text_at(job, "qos");
+    fields[JM_SLURM_FEATURES] = text_at(job, "features");
+    fields[JM_SLURM_GRES] = text_at(job, "tres_per_node");
+    fields[JM_SLURM_RESERVATION] = text_at(job, "resv_name");
+    fields[JM_SLURM_TASKS] = number_at(arena, job, "tasks");
+    fields[JM_SLURM_CPUS_PER_TASK] = number_at(arena, job, "cpus_per_task");
+    fields[JM_SLURM_TASKS_PER_NODE] = number_at(arena, job, "tasks_per_node");
     fields[JM_SLURM_CPUS] = number_at(arena, job, "cpus");
     fields[JM_SLURM_NODES] = number_at(arena, job, "node_count");
     fields[JM_SLURM_PER_NODE] = number_text(arena, json_object_get(job, "memory_per_node"), "M");
@@ -89,8 +109,11 @@ static void from_squeue(const json_t *job, struct jm_str *fields, struct jm_aren
     fields[JM_SLURM_REQ_TRES] = text_at(job, "tres_req_str");
 }
 
-static void from_sacct(const json_t *tres, struct jm_str *fields, struct jm_arena *arena)
+static void from_sacct(const json_t *job, struct jm_str *fields, struct jm_arena *arena)
 {
+    const json_t *tres = json_object_get(job, "tres");
+
+    from_either(job, fields, arena);
     fields[JM_SLURM_ALLOC_TRES] = tres_text(arena, json_object_get(tres, "allocated"));
     fields[JM_SLURM_REQ_TRES] = tres_text(arena, json_object_get(tres, "requested"));
 }
@@ -136,17 +159,11 @@ bool jm_slurm_read_json(struct jm_listing *listing, const json_t *object, size_t
     if (jm_slurm_json_number(json_object_get(object, "job_id")) < 0)
         return false;
     if (json_object_get(object, "tres"))
-        from_sacct(json_object_get(object, "tres"), fields, &arena);
+        from_sacct(object, fields, &arena);
     else
-        from_squeue(object, fields, &arena);
+        jm_slurm_json_fields(object, fields, &arena);
     fields[JM_SLURM_ID] = id_of(listing, object, &arena);
-    fields[JM_SLURM_USER] = jm_slurm_json_text(object, JM_SLURM_JSON_USER);
-    fields[JM_SLURM_STATE] = jm_slurm_json_text(object, JM_SLURM_JSON_STATE);
-    fields[JM_SLURM_TIME_LIMIT] =
-        number_text(&arena, jm_slurm_json_member(object, JM_SLURM_JSON_MINUTES), "");
-    fields[JM_SLURM_NAME] = text_at(object, "name");
-    fields[JM_SLURM_ACCOUNT] = text_at(object, "account");
-    fields[JM_SLURM_PARTITION] = text_at(object, "partition");
+
     jm_listing_row(listing, &jm_slurm_listing, fields, line);
     jm_slurm_json_use(object, &listing->held);
     jm_listing_flush(listing);

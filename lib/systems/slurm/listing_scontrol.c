@@ -30,6 +30,13 @@ static const struct {
     {"Exclusive", JM_SLURM_EXCLUSIVE},
     {"RunTime", JM_SLURM_ELAPSED},
     {"TimeLimit", JM_SLURM_TIME_LIMIT},
+    {"QOS", JM_SLURM_QOS},
+    {"Features", JM_SLURM_FEATURES},
+    {"NumTasks", JM_SLURM_TASKS},
+    {"CPUs/Task", JM_SLURM_CPUS_PER_TASK},
+    {"NtasksPerN:B:S:C", JM_SLURM_TASKS_PER_NODE},
+    {"TresPerNode", JM_SLURM_GRES},
+    {"Reservation", JM_SLURM_RESERVATION},
     {"ArrayJobId", ARRAY},
     {"HetJobId", LEADER},
     {"HetJobOffset", OFFSET},
@@ -48,7 +55,7 @@ bool jm_slurm_is_job_text(struct jm_str line)
     return false;
 }
 
-static void read_job(struct jm_listing *listing, struct jm_str *slots, size_t line)
+static void tidy(struct jm_listing *listing, struct jm_str *slots)
 {
     slots[JM_SLURM_ID] = jm_slurm_id(listing, (struct jm_slurm_id){slots[JM_SLURM_ID], slots[ARRAY],
                                                                    slots[JM_SLURM_ARRAY_TASKS],
@@ -57,11 +64,20 @@ static void read_job(struct jm_listing *listing, struct jm_str *slots, size_t li
     slots[JM_SLURM_MAX_NODES] = slots[JM_SLURM_NODES];               /* 1-3, while it waits */
     jm_str_cut(&slots[JM_SLURM_MAX_NODES], '-', &slots[JM_SLURM_NODES]);
     slots[JM_SLURM_CPUS] = jm_str_before(slots[JM_SLURM_CPUS], '-');
-    jm_listing_row(listing, &jm_slurm_listing, slots, line);
+}
+
+static void read_row(struct jm_listing *listing, const struct jm_str *fields, size_t line)
+{
+    jm_listing_row(listing, &jm_slurm_listing, fields, line);
     jm_listing_flush(listing);
 }
 
 void jm_slurm_read_job_text(struct jm_listing *listing)
+{
+    jm_slurm_read_job_fields(listing, read_row);
+}
+
+void jm_slurm_read_job_fields(struct jm_listing *listing, jm_slurm_fields_fn *each)
 {
     const char *keys[JM_LENGTH(meanings) + 1] = {0};
     struct jm_scontrol reader = {.in = listing->in, .keys = keys};
@@ -79,11 +95,12 @@ void jm_slurm_read_job_text(struct jm_listing *listing)
                 "this lists nodes or partitions or the like, not jobs; use scontrol show job");
             break;
         }
+        tidy(listing, slots);
         if (reader.repeats && !slots[JM_SLURM_ID].p)
             jm_input_fault(listing->in, reader.line, 0,
                            "several jobs run together here; keep their JobId= lines");
         else
-            read_job(listing, slots, reader.line);
+            each(listing, slots, reader.line);
     }
     jm_scontrol_release(&reader);
 }

@@ -42,9 +42,9 @@ static bool settle(struct jm_job_status *job, struct jm_slurm_amount amount, enu
     return amount.low != JM_UNSET;
 }
 
-/* Whether the job gets its nodes whole. Since there is an Exclusive column, all jobs show
+/* Since there is an Exclusive column, all jobs show
  * OverSubscribe=NO. */
-static bool is_exclusive(const struct jm_str *fields)
+bool jm_slurm_is_exclusive(const struct jm_str *fields)
 {
     if (fields[JM_SLURM_EXCLUSIVE].n)
         return jm_str_is(fields[JM_SLURM_EXCLUSIVE], "NODE") ||
@@ -91,7 +91,7 @@ static void doubt_estimate(struct jm_job_status *job, const struct jm_str *field
         per == JM_PER_CPU ? total : jm_times(total / nodes, most_nodes(job, fields, nodes));
     int64_t low = per == JM_PER_NODE ? jm_times(total / nodes, JM_MAX(job->nodes, nodes)) : total;
 
-    if (per != JM_PER_NODE && is_exclusive(fields))
+    if (per != JM_PER_NODE && jm_slurm_is_exclusive(fields))
         high = JM_UNSET;
 
     job->memory_bytes = JM_UNSET;

@@ -41,8 +41,7 @@ const char *jm_partition_fault(const struct jm_partition *partition,
         return "scontrol shows none of its nodes, which may be FUTURE or powered down";
     if (!partition->first || !partition->max_nodes)
         return "it gives a job no nodes";
-    if (partition->min_nodes > 1)
-        return "its MinNodes is above the one node that the job has";
+
     if (partition->needs_reservation && !applicant->has_reservation)
         return "it takes only jobs that name a reservation";
     if (applicant->is_root ? partition->bars_root : partition->is_roots)

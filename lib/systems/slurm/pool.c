@@ -6,108 +6,48 @@
 #include "record/read.h"
 #include "systems/slurm/slurm.h"
 
-#define JOB_CHECKS (JM_AMOUNT_CHECKS | JM_CHECK_BIT(PLATFORM))
+#define JOB_CHECKS (JM_AMOUNT_CHECKS | JM_CHECK_BIT(PLATFORM) | JM_CLUSTER_CHECKS)
 #define SLURM_CHECKS (JOB_CHECKS | JM_CHECK_BIT(TAGS) | JM_CHECK_BIT(STATE))
-#define LIMIT_CHECKS \
-    (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES) | JM_CHECK_BIT(TIME) | JM_CHECK_BIT(STATE))
-
-static struct jm_list whole_node_if(bool wanted)
-{
-    static const char *names[] = {JM_WHOLE_NODE, NULL};
-
-    return wanted ? (struct jm_list){names, 1} : (struct jm_list){0};
-}
+#define LIMIT_CHECKS                                                                         \
+    (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES) | JM_CHECK_BIT(TIME) | JM_CHECK_BIT(NODES) | \
+     JM_CHECK_BIT(STATE))
 
 struct jm_offer jm_slurm_offer(const struct jm_slurm_pool *pool,
                                const struct jm_partition *partition,
                                const struct jm_node_class *class, struct jm_arena *arena)
 {
     struct jm_allowance most = jm_partition_allowance(&pool->cluster, partition, &class->shape);
+    struct jm_node_class *own = memcpy(jm_arena_alloc(arena, sizeof *own), class, sizeof *own);
+    struct jm_list name = {0};
+
+    own->partition = partition;
+    own->pool = pool;
+    jm_list_add(&name, arena, partition->name);
 
     return (struct jm_offer){
         .takes_any = ~SLURM_CHECKS,
         .fault = jm_partition_fault(partition, &pool->applicant, arena),
-        .native = class,
+        .rules = &jm_slurm_rules,
+        .native = own,
         .of = {
             [JM_CHECK_MEMORY].amount = most.memory_bytes,
             [JM_CHECK_CORES].amount = most.cpus,
             [JM_CHECK_GPUS].amount = most.gpus,
             [JM_CHECK_TIME].amount = partition->max_time_s,
-            [JM_CHECK_DEFAULT_MEMORY] = {whole_node_if(most.default_cpus == JM_SLURM_UNLIMITED),
+            [JM_CHECK_DEFAULT_MEMORY] = {jm_whole_node_if(most.default_cpus == JM_SLURM_UNLIMITED),
                                          most.default_cpus},
             [JM_CHECK_PLATFORM].names = class->constraints,
-            [JM_CHECK_TAGS].names = whole_node_if(most.has_whole_node),
+            [JM_CHECK_QUEUE].names = name,
+            [JM_CHECK_TAGS].names = jm_whole_node_if(most.has_whole_node),
         }};
-}
-
-static json_t *setting(const struct jm_pool *pool, const char *key)
-{
-    return json_object_get(jm_slurm_pool_of(pool)->settings, key);
-}
-
-static void need_platforms(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
-                           struct jm_need *need)
-{
-    struct jm_list *features = &need->of[JM_CHECK_PLATFORM].names;
-    const struct jm_slurm_pool *slurm = pool->native;
-    bool is_mapped = false;
-
-    *features = jm_platform_features(slurm->settings, job, arena);
-    for (size_t i = 0; i < job->platforms.count; i++)
-        is_mapped |= json_object_get(setting(pool, "platforms"), job->platforms.items[i]) != NULL;
-    /* Slurm refuses a choice of features if one is unknown. A lone one is left to the check. */
-    for (size_t i = 0; features->count > 1 && i < features->count; i++)
-        if (!jm_constraint_holds(jm_str_of(features->items[i]), &slurm->cluster.features))
-            need->refusal = jm_arena_printf(
-                arena, "no node has the feature '%s'; take its platform out of the job",
-                features->items[i]);
-    if (job->platforms.count && !is_mapped)
-        jm_list_add(&need->notes, arena,
-                    jm_arena_printf(arena,
-                                    "its platform is not checked; name the nodes' feature with "
-                                    "--option platforms=%s=FEATURE",
-                                    job->platforms.items[0]));
-}
-
-static int need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
-                   struct jm_need *need, struct jm_error *err)
-{
-    double power = json_number_value(setting(pool, "power"));
-    struct jm_job timed = *job;
-
-    (void)err;
-    *need = (struct jm_need){0};
-    jm_job_apply_power(&timed, power > 0 ? power : 1);
-    if (job->wall_time_s == JM_UNSET && job->cpu_work != JM_UNSET && power <= 0)
-        jm_list_add(&need->notes, arena, "its CPUTime counts as seconds; --power converts it");
-    int64_t mib = jm_slurm_request_mib(job), minutes = jm_slurm_request_minutes(&timed);
-    need->of[JM_CHECK_MEMORY].amount = jm_request_bytes(JM_MAX(mib, 0), JM_MIB);
-    need->of[JM_CHECK_CORES].amount = jm_job_cpus(job);
-    need->of[JM_CHECK_GPUS].amount = JM_MAX(job->gpus, 0);
-    need->of[JM_CHECK_TIME].amount = jm_request_bytes(JM_MAX(minutes, 0), 60);
-    need->of[JM_CHECK_DEFAULT_MEMORY].amount = mib == JM_UNSET ? jm_job_cpus(job) : 0;
-    need->of[JM_CHECK_DEFAULT_MEMORY].names = whole_node_if(job->whole_node && mib == JM_UNSET);
-    need->of[JM_CHECK_TAGS].names = whole_node_if(job->whole_node);
-    need_platforms(pool, job, arena, need);
-    return 0;
-}
-
-static void key_of(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
-                   struct jm_buf *key)
-{
-    const int64_t amounts[] = {job->cpus,     jm_job_largest_memory(job), job->gpus,
-                               job->cpu_work, job->wall_time_s,           job->whole_node};
-
-    (void)pool;
-    jm_buf_add(key, (struct jm_str){(const char *)amounts, sizeof amounts});
-    jm_buf_puts(key, jm_list_join(&job->platforms, arena, "\n"));
 }
 
 static const struct jm_pool_type partition_type = {
     .noun = "partition",
     .checks = SLURM_CHECKS,
-    .key = key_of,
-    .need_of = need_of,
+    .id_separator = ",",
+    .key = jm_slurm_need_key,
+    .need_of = jm_slurm_need_of,
     .job_checks = JOB_CHECKS,
     .adjust_job = jm_slurm_adjust_job,
     .resource_checks = LIMIT_CHECKS,
@@ -138,7 +78,8 @@ static struct kind **sort_nodes(struct jm_pool *pool, struct jm_arena *scratch)
     for (size_t i = 0; i < cluster->node_count; i++, key.n = 0) {
         const struct jm_node *node = &cluster->nodes[i];
         struct jm_node_class class = {node->shape, .is_out = node->is_out};
-        json_object_foreach (setting(pool, "platforms"), platform, constraint)
+        json_object_foreach (json_object_get(jm_slurm_pool_of(pool)->settings, "platforms"),
+                             platform, constraint)
             if (json_string_length(constraint) &&
                 jm_constraint_holds(jm_str_of(json_string_value(constraint)), node->features))
                 jm_list_add_once(&class.constraints, scratch, json_string_value(constraint));
@@ -165,8 +106,7 @@ static void add_offer(struct jm_pool *pool, struct jm_resource *resource,
     resource->offers =
         jm_arena_grow(arena, resource->offers, resource->offer_count, sizeof *resource->offers);
     resource->offers[resource->offer_count++] =
-        jm_slurm_offer(pool->native, resource->native,
-                       memcpy(jm_arena_alloc(arena, sizeof class), &class, sizeof class), arena);
+        jm_slurm_offer(pool->native, resource->native, &class, arena);
 }
 
 /* Of each kind, the largest node has the most to offer, and the smallest is the one most likely to
@@ -225,6 +165,7 @@ struct jm_pool *jm_pool_of_partitions(struct jm_input *in, const json_t *setting
 
     *native =
         (struct jm_slurm_pool){jm_cluster_read(in, &pool->arena), applicant_of(settings), settings};
+    native->is_narrowed = selection->patterns.count;
     if (in->faults) {
         jm_pool_free(pool);
         return NULL;
@@ -235,6 +176,31 @@ struct jm_pool *jm_pool_of_partitions(struct jm_input *in, const json_t *setting
         add_partition(pool, &native->cluster.partitions[i], kinds);
     jm_arena_release(&scratch);
     return jm_pool_finish(pool, selection, err);
+}
+
+static void ask_qos(struct jm_pool *pool, struct jm_command command, struct jm_arena *arena)
+{
+    enum { PATIENCE_S = 10 }; /* the accounting is often down while jobs still run */
+    struct jm_slurm_pool *native = pool->native;
+    struct jm_error err = {0};
+
+    command.argv = (const char *[]){"sacctmgr", "-n", "-P", "show", "qos", JM_QOS_FORMAT, NULL};
+    command.timeout_s = JM_MIN(command.timeout_s ? command.timeout_s : jm_timeout_s(), PATIENCE_S);
+    const char *text = jm_ask(command, NULL, arena, &err);
+    if (text)
+        jm_cluster_read_qos(&native->cluster, jm_str_of(text), &pool->arena);
+    else
+        pool->unchecked = jm_arena_printf(
+            &pool->arena, "the limits of each QOS are not checked: %s", err.message);
+    jm_error_clear(&err);
+}
+
+void jm_pool_send_to(struct jm_pool *pool, const char *partitions)
+{
+    struct jm_slurm_pool *native = pool->native;
+
+    native->sends = true;
+    native->queue = partitions;
 }
 
 struct jm_pool *jm_pool_of_live_slurm(const json_t *settings,
@@ -263,6 +229,8 @@ struct jm_pool *jm_pool_of_live_slurm(const json_t *settings,
         if (jm_input_close(&in))
             jm_fail(err, JM_IO, "what scontrol shows of the partitions cannot be used");
     }
+    if (pool && jm_slurm_pool_of(pool)->cluster.enforces_limits)
+        ask_qos(pool, scontrol, &arena);
     jm_arena_release(&arena);
     return pool;
 }

@@ -1,4 +1,4 @@
-/* A pool of Slurm's partitions. A job is judged as jm-submit would send it: on one node. */
+/* A pool of Slurm's partitions. A job is judged as jm-submit would send it. */
 #ifndef JM_SYSTEMS_SLURM_POOL_H
 #define JM_SYSTEMS_SLURM_POOL_H
 
@@ -18,6 +18,10 @@ struct jm_pool *jm_pool_of_partitions(struct jm_input *in, const json_t *setting
 struct jm_pool *jm_pool_of_live_slurm(const json_t *settings,
                                       const struct jm_resource_filter *selection,
                                       struct jm_command scontrol, struct jm_error *err);
+
+/* From now on, judge each job only by where it would be sent: to the comma-separated PARTITIONS, or
+ * with NULL to its own or the default. */
+void jm_pool_send_to(struct jm_pool *pool, const char *partitions);
 
 /* Fail with JM_NO, saying why and what would help, if JOB would never start in one of the
  * comma-separated PARTITIONS of POOL or, with NULL, in the default one. ARENA is for scratch. */

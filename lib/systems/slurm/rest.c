@@ -79,9 +79,9 @@ static json_t *request_of(const struct jm_target *target, const struct jm_job *j
                                            ? json_pack("{s:s}", "exclusive", "exclusive")
                                            : json_pack("{s:[s]}", "shared", "none"));
     set_text(fields, "constraints", jm_slurm_constraint(target, job, arena));
-    set_text(fields, "partition", jm_target_setting(target, "queue"));
-    set_text(fields, "account", jm_target_setting(target, "account"));
-    set_text(fields, "qos", jm_target_setting(target, "qos"));
+    set_text(fields, "partition", jm_target_choice(target, "queue", job->queue));
+    set_text(fields, "account", jm_target_choice(target, "account", job->account));
+    set_text(fields, "qos", jm_target_choice(target, "qos", job->qos));
     if (set_native(target, job, fields, err) == 0)
         return fields;
     json_decref(fields);
@@ -238,6 +238,10 @@ const struct jm_target_type jm_slurmrest_target = {
     .find = jm_rest_find,
     .is_id = jm_slurm_is_id,
     .status = jm_rest_status,
+    .list_own = jm_rest_list_own,
+    .measure = jm_rest_measure,
+    .pool = jm_rest_pool,
+    .read_waiting = jm_rest_read_waiting,
     .read_logs = jm_slurm_read_logs,
     .kill = jm_rest_kill,
 };

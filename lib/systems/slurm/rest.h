@@ -14,6 +14,7 @@ struct jm_rest {
     const char *headers[3];
     int api;              /* the N of v0.0.N; 0 until the server was asked */
     struct jm_list names; /* the cluster's if the server tells it, then its controllers' */
+    struct jm_pool *pool; /* once it was asked for */
     bool old_gres;        /* before Slurm 23.11, "gres/" was "gres:" */
 };
 
@@ -40,8 +41,19 @@ const char *jm_rest_complaints(const struct jm_http_reply *reply, struct jm_aren
 int jm_rest_fail(struct jm_target *target, const struct jm_http_reply *reply, enum jm_status status,
                  struct jm_error *err);
 
+/* A new reference to the list under KEY that PATH gives; an empty one if Slurm does not know what
+ * PATH names. */
+json_t *jm_rest_get(struct jm_target *target, const char *path, const char *key,
+                    struct jm_error *err);
+
 int jm_rest_find(struct jm_target *target, struct jm_send *send, struct jm_error *err);
 int jm_rest_status(struct jm_target *target, struct jm_query *query, struct jm_error *err);
+int jm_rest_list_own(struct jm_target *target, int64_t since, struct jm_answers *answers,
+                     struct jm_arena *arena, struct jm_error *err);
+void jm_rest_measure(struct jm_target *target, struct jm_query *query);
+int jm_rest_read_waiting(struct jm_target *target, struct jm_query *query, struct jm_job *jobs,
+                         struct jm_error *err);
+struct jm_pool *jm_rest_pool(struct jm_target *target, struct jm_error *err);
 int jm_rest_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err);
 
 #endif

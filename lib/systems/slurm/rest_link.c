@@ -2,6 +2,7 @@
 #include <pwd.h>
 #include <unistd.h>
 
+#include "match/pool.h"
 #include "record/read.h"
 #include "systems/slurm/rest.h"
 
@@ -42,6 +43,7 @@ int jm_rest_open(struct jm_target *target, struct jm_error *err)
 
 void jm_rest_close(struct jm_target *target)
 {
+    jm_pool_free(((struct jm_rest *)target->state)->pool);
     jm_http_close(&((struct jm_rest *)target->state)->http);
 }
 

@@ -1,5 +1,7 @@
 #include "systems/slurm/slurm.h"
 
+#include "match/pool.h"
+
 #include <sys/wait.h>
 
 /* The signal that Slurm records for a script that it could not start. */
@@ -74,31 +76,43 @@ int64_t jm_slurm_exit_code(struct jm_str text)
     return jm_exit_code(code, signal);
 }
 
+#define RELEASE "scontrol release " JM_ID_HERE
+
 /* By how they begin. To Slurm, a held job is one that is pending for such a reason. */
 static const struct {
     const char *start, *meaning;
-    bool holds;
+    enum { WAITS, HELD = 1, BLOCKED = 2 } effect;
+    const char *remedy;
 } reasons[] = {
     {"Priority", "other jobs come first"},
     {"Resources", "the nodes that fit are busy"},
-    {"BeginTime", "its start time has not come"},
-    {"DependencyNeverSatisfied", "a job that it needs has failed", true},
+    {"BeginTime", "its start time has not come", WAITS,
+     "scontrol update JobId=" JM_ID_HERE " StartTime=now"},
+    {"DependencyNeverSatisfied", "a job that it needs has failed", HELD | BLOCKED,
+     "scontrol update JobId=" JM_ID_HERE " Dependency="},
     {"Dependency", "it waits for another job"},
     {"JobArrayTaskLimit", "its array runs as many as it may"},
-    {"JobHeldUser", "free it with scontrol release", true},
-    {"JobHeldAdmin", "ask the administrator", true},
-    {"JobHoldMaxRequeue", "it was requeued too often", true},
-    {"launch failed requeued held", "free it with scontrol release", true},
-    {"job requeued in held state", "free it with scontrol release", true},
-    {"user env retrieval failed requeued held", "free it with scontrol release", true},
-    {"launch failure limit exceeded requeued held", "free it with scontrol release", true},
-    {"BadConstraints", "no node can take it", true},
-    {"PartitionTimeLimit", "lower --time, or choose another -q"},
-    {"MaxMemPerLimit", "lower --mem, or choose another -q"},
-    {"PartitionNodeLimit", "the partition lacks the nodes for it"},
-    {"PartitionConfig", "the partition does not allow its request"},
+    {"JobHeldUser", "free it with scontrol release", HELD, RELEASE},
+    {"JobHeldAdmin", "ask the administrator", HELD},
+    {"JobHoldMaxRequeue", "it was requeued too often", HELD, RELEASE},
+    {"launch failed requeued held", "free it with scontrol release", HELD, RELEASE},
+    {"job requeued in held state", "free it with scontrol release", HELD, RELEASE},
+    {"user env retrieval failed requeued held", "free it with scontrol release", HELD, RELEASE},
+    {"launch failure limit exceeded requeued held", "free it with scontrol release", HELD, RELEASE},
+    {"BadConstraints", "no node can take it", HELD | BLOCKED},
+    {"PartitionTimeLimit", "it asks for more time than its partition gives", BLOCKED},
+    {"MaxMemPerLimit", "it asks for more memory than its partition gives", BLOCKED},
+    {"PartitionNodeLimit", "its partition does not give that number of nodes", BLOCKED},
+    {"PartitionConfig", "the partition does not allow its request", BLOCKED},
     {"PartitionDown", "the partition is stopped"},
     {"ReqNodeNotAvail", "the nodes that fit are down or reserved"},
+    {"Nodes required for job are DOWN",
+     "the nodes that fit are down, drained or kept for other jobs"},
+    {"InvalidAccount", "its account does not exist", BLOCKED},
+    {"InvalidQOS", "its QOS does not exist", BLOCKED},
+    {"QOSNotAllowed", "its partition does not take its QOS", BLOCKED},
+    {"AccountNotAllowed", "its partition does not take its account", BLOCKED},
+    {"QOSMin", "it asks for less than its QOS demands", BLOCKED},
     {"QOS", "a limit of its QOS is reached"},
     {"Assoc", "a limit of its account is reached"},
 };
@@ -110,7 +124,11 @@ static void explain(struct jm_job_status *status, struct jm_str reason, struct j
     for (size_t i = 0; i < JM_LENGTH(reasons); i++) {
         if (jm_str_starts(reason, reasons[i].start)) {
             status->reason = jm_arena_printf(arena, "%s: %s", status->reason, reasons[i].meaning);
-            status->state = reasons[i].holds ? JM_HELD : status->state;
+            status->state = reasons[i].effect & HELD ? JM_HELD : status->state;
+            /* Such as QOSMaxWallDurationPerJobLimit: no other job's end makes room. */
+            status->is_blocked = reasons[i].effect & BLOCKED || jm_str_find(reason, "PerJob") ||
+                                 jm_str_find(reason, "PerNode");
+            status->remedy = reasons[i].remedy;
             return;
         }
     }

@@ -15,6 +15,7 @@ const struct jm_system jm_slurm_system = {
                                             {0}},
     .request = jm_slurm_request,
     .listing = &jm_slurm_listing,
+    .backlog = &jm_slurm_backlog,
 };
 
 const struct jm_system jm_slurmrest_system = {

@@ -8,6 +8,7 @@
 #include "systems/slurm/pool.h"
 #include "systems/slurm/slurm.h"
 #include "target/jobdir.h"
+#include "target/script.h"
 
 struct slurm {
     const char *config;         /* what scontrol shows, once it was asked; "" if it failed */
@@ -42,6 +43,7 @@ const char *jm_slurm_script(const struct jm_send *send)
         .id = "$SLURM_JOB_ID",
         .task_id = "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID",
         .task_index = "\"$SLURM_ARRAY_TASK_ID\"",
+        .array_index = "$SLURM_ARRAY_TASK_ID",
         .fatal_signals = "TERM",
     };
 
@@ -180,21 +182,42 @@ static int add_native(const struct jm_target *target, const struct jm_job *job, 
 static int add_request(const struct jm_target *target, const struct jm_job *job,
                        struct jm_list *flags, struct jm_arena *arena, struct jm_error *err)
 {
-    struct jm_list request = jm_slurm_request(job, target->settings, arena).flags;
+    struct jm_list request = job->scheduler ? jm_slurm_script_request(job, arena)
+                                            : jm_slurm_request(job, target->settings, arena).flags;
     json_t *native;
     size_t i;
 
     jm_list_add_all(flags, arena, request.items);
-    if (job->whole_node)
+    if (job->whole_node && !job->scheduler)
         jm_list_add(flags, arena, "--exclusive");
     add_flag(flags, arena, "constraint", jm_slurm_constraint(target, job, arena));
-    add_flag(flags, arena, "partition", jm_target_setting(target, "queue"));
-    add_flag(flags, arena, "account", jm_target_setting(target, "account"));
-    add_flag(flags, arena, "qos", jm_target_setting(target, "qos"));
+    add_flag(flags, arena, "partition", jm_target_choice(target, "queue", job->queue));
+    add_flag(flags, arena, "account", jm_target_choice(target, "account", job->account));
+    add_flag(flags, arena, "qos", jm_target_choice(target, "qos", job->qos));
     json_array_foreach (json_object_get(target->settings, "native"), i, native)
         if (add_native(target, job, json_string_value(native), flags, arena, err) < 0)
             return -1;
     return 0;
+}
+
+static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
+{
+    struct slurm *slurm = target->state;
+
+    if (!slurm->asked && *jm_slurm_site_config(target))
+        slurm->partitions = jm_pool_of_live_slurm(
+            target->settings, &(struct jm_resource_filter){0},
+            jm_scheduler_query(target, (const char *[]){"scontrol", NULL}, &target->arena), err);
+    slurm->asked = true;
+    if (slurm->partitions)
+        jm_pool_send_to(
+            slurm->partitions,
+            target->purpose == JM_TO_ASK
+                ? NULL
+                : jm_target_choice(target, "queue", jm_target_getenv(target, "SBATCH_PARTITION")));
+    else if (!err->status)
+        jm_fail(err, JM_IO, "scontrol does not show the partitions");
+    return slurm->partitions;
 }
 
 /* Slurm itself takes a job that is over its partition's limits, and leaves it waiting for ever. */
@@ -202,21 +225,18 @@ static int check_start(struct jm_target *target, const struct jm_job *job, struc
                        struct jm_arena *arena, struct jm_error *err)
 {
     struct slurm *slurm = target->state;
-    const char *queue = jm_target_setting(target, "queue");
+    const char *queue = jm_target_choice(target, "queue", job->queue);
 
     if (jm_str_is(jm_str_of(jm_target_setting(target, "check_partition")), "no"))
         return 0;
-    if (!slurm->asked && *jm_slurm_site_config(target))
-        slurm->partitions = jm_pool_of_live_slurm(
-            target->settings, &(struct jm_resource_filter){0},
-            jm_scheduler_query(target, (const char *[]){"scontrol", NULL}, arena), err);
-    slurm->asked = true;
-    jm_error_clear(err);
-    if (!slurm->partitions) {
+    if (!pool(target, err)) {
+        jm_error_clear(err);
         jm_target_note(target,
                        "scontrol does not answer, so the partition's limits are not checked");
         return 0;
     }
+    if (slurm->partitions->unchecked)
+        jm_target_note(target, "%s", slurm->partitions->unchecked);
     if (jm_map_get(&slurm->startable, request))
         return 0;
     if (jm_pool_check_start(slurm->partitions,
@@ -235,6 +255,8 @@ static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *
     if (add_request(target, job, &flags, arena, err) < 0)
         return -1;
     jm_buf_puts(group, jm_list_join(&flags, arena, "\n"));
+    if (job->scheduler)
+        jm_buf_printf(group, "\n%s", job->script);
     return check_start(target, job, jm_buf_str(group), arena, err);
 }
 
@@ -252,21 +274,30 @@ static int describe(struct jm_target *target, const struct jm_send *send,
                     struct jm_command *command, struct jm_error *err)
 {
     struct jm_arena *arena = send->arena;
+    const struct jm_job *job = &send->tasks->job;
     struct jm_list argv = {0};
 
     jm_list_add(&argv, arena, "sbatch");
     jm_list_add(&argv, arena, "--parsable");
     add_flag(&argv, arena, "job-name", jm_scheduler_job_name(send, NULL));
-    if (send->count > 1)
-        add_flag(&argv, arena, "array", jm_arena_printf(arena, "0-%zu", send->count - 1));
-    add_flag(&argv, arena, "export", "ALL");
-    add_flag(&argv, arena, "comment", send->mark);
-    add_flag(&argv, arena, "chdir", send->dir);
-    add_flag(&argv, arena, "output", jm_slurm_log_pattern(send));
-    int result = add_request(target, &send->tasks->job, &argv, arena, err);
+    if (job->scheduler) { /* its own directives, which head the wrapper, say the rest */
+        const char *comment = jm_job_directive(job, "--comment");
+        add_flag(&argv, arena, "array", jm_script_array(send));
+        add_flag(&argv, arena, "comment",
+                 comment ? jm_arena_printf(arena, "%s %s", comment, send->mark) : send->mark);
+    } else {
+        add_flag(&argv, arena, "array",
+                 send->count > 1 ? jm_arena_printf(arena, "0-%zu", send->count - 1) : NULL);
+        add_flag(&argv, arena, "export", "ALL");
+        add_flag(&argv, arena, "comment", send->mark);
+        add_flag(&argv, arena, "chdir", send->dir);
+        add_flag(&argv, arena, "output", jm_slurm_log_pattern(send));
+    }
+    if (add_request(target, job, &argv, arena, err) < 0)
+        return -1;
     command->argv = argv.items;
-    command->input = jm_str_of(jm_slurm_script(send));
-    return result;
+    command->input = jm_str_of(jm_script_with_directives(target, send, jm_slurm_script(send), err));
+    return command->input.p ? 0 : -1;
 }
 
 /* "7" or "7;cluster", on a line of its own. */
@@ -324,4 +355,11 @@ const struct jm_target_type jm_slurm_target = {
     .close = close_slurm,
     .is_id = jm_slurm_is_id,
     .status = jm_slurm_status,
+    .command = "squeue",
+    .scripts = &jm_slurm_scripts,
+    .list_own = jm_slurm_list_own,
+    .measure = jm_slurm_measure,
+    .pool = pool,
+    .read_waiting = jm_slurm_read_waiting,
+    .find_streams = jm_slurm_find_streams,
 };

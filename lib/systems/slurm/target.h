@@ -22,6 +22,29 @@ const char *jm_slurm_constraint(const struct jm_target *target, const struct jm_
 void jm_slurm_add_tasks(struct jm_answers *answers, struct jm_str number, struct jm_str ranges,
                         const struct jm_row *row);
 
+/* Up to this many jobs are asked for by their ids. */
+enum { JM_SLURM_MOST_PICKED = 100 };
+
+/* If JOB has failed, and the end of the file LOG shows that it was killed for its memory, note
+ * that. */
+void jm_slurm_read_cause(struct jm_tracked *job, const char *log, struct jm_arena *arena);
+
+/* Add to JOB's status what the accounting's record of it, USED, tells. Its memory was sampled every
+ * PERIOD_S. */
+void jm_slurm_take_use(struct jm_tracked *job, const struct jm_job_status *used, int64_t period_s);
+
+/* Put WAITING in the place that BY_ID has for it, or for each of its tasks. */
+void jm_slurm_give_waiting(const struct jm_map *by_id, struct jm_job waiting);
+
+/* Map the id of each job of QUERY to its place among JOBS, in ARENA. */
+struct jm_map jm_slurm_places(const struct jm_query *query, struct jm_job *jobs,
+                              struct jm_arena *arena);
+
+extern const struct jm_script_terms jm_slurm_scripts;
+
+/* The flags that make an sbatch script ask for what its JOB now does. */
+struct jm_list jm_slurm_script_request(const struct jm_job *job, struct jm_arena *arena);
+
 /* The hook read_logs. */
 void jm_slurm_read_logs(struct jm_query *query);
 
@@ -29,6 +52,15 @@ void jm_slurm_read_logs(struct jm_query *query);
  * and the hooks that ask about jobs. */
 const char *jm_slurm_site_config(struct jm_target *target);
 int jm_slurm_status(struct jm_target *target, struct jm_query *query, struct jm_error *err);
+int jm_slurm_list_own(struct jm_target *target, int64_t since, struct jm_answers *answers,
+                      struct jm_arena *arena, struct jm_error *err);
+void jm_slurm_measure(struct jm_target *target, struct jm_query *query);
+int jm_slurm_read_waiting(struct jm_target *target, struct jm_query *query, struct jm_job *jobs,
+                          struct jm_error *err);
+void jm_slurm_find_streams(struct jm_target *target, struct jm_query *query,
+                           struct jm_streams *streams);
+bool jm_slurm_has_accounting(struct jm_target *target);
+const char *jm_slurm_user_option(struct jm_arena *arena);
 int jm_slurm_find(struct jm_target *target, struct jm_send *send, struct jm_error *err);
 
 #endif

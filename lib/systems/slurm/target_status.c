@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "listing/listing.h"
 #include "systems/slurm/slurm.h"
 #include "systems/slurm/target.h"
 #include "target/jobdir.h"
@@ -47,12 +48,33 @@ void jm_slurm_read_logs(struct jm_query *query)
 }
 
 /* The columns of both listings. */
-enum { ID, EXIT, LIMIT, ELAPSED, TRES, REASON, COMMENT, DIRECTORY, UID, SUBMITTED, STATE, COLUMNS };
-#define SQUEUE_COLUMNS                                                                             \
-    "JobArrayID,exit_code,TimeLimit,TimeUsed,tres-alloc,Reason,Comment,WorkDir,UserID,SubmitTime," \
-    "State"
-#define SACCT_COLUMNS \
-    "JobID,ExitCode,Timelimit,Elapsed,ReqTRES,Reason,Comment,WorkDir,UID,Submit,State"
+enum {
+    ID,
+    RAW_ID,
+    EXIT,
+    LIMIT,
+    ELAPSED,
+    TRES,
+    REASON,
+    COMMENT,
+    DIRECTORY,
+    NAME,
+    USER,
+    PARTITION,
+    UID,
+    SUBMITTED,
+    START,
+    STATE,
+    COLUMNS
+};
+#define SQUEUE_COLUMNS                                                                      \
+    "JobArrayID,JobID,exit_code,TimeLimit,TimeUsed,tres-alloc,Reason,Comment,WorkDir,Name," \
+    "UserName,"                                                                             \
+    "Partition,UserID,SubmitTime,StartTime,State"
+#define SACCT_COLUMNS                                                                        \
+    "JobID,JobIDRaw,ExitCode,Timelimit,Elapsed,ReqTRES,Reason,Comment,WorkDir,JobName,User," \
+    "Partition,"                                                                             \
+    "UID,Submit,Start,State"
 
 /* What one of the two printed. */
 struct listing {
@@ -118,7 +140,15 @@ static struct jm_row row_of(struct jm_str *cells, struct jm_arena *arena)
     if (!jm_is_waiting(row.status.state))
         row.status.elapsed_s = jm_slurm_time(cells[ELAPSED]);
     row.is_users = jm_str_int(cells[UID], &uid) && uid == getuid();
-    jm_str_int(cells[SUBMITTED], &row.submit_time);
+    if (jm_str_int(cells[SUBMITTED], &row.submit_time))
+        row.status.submit_time = row.submit_time;
+    if (!jm_is_waiting(row.status.state) || !jm_str_int(cells[START], &row.status.start_time))
+        row.status.start_time = JM_UNSET;
+    row.status.raw_id = jm_field_count(cells[RAW_ID]);
+    row.status.cpus = jm_field_count(jm_slurm_tres(cells[TRES], "cpu"));
+    row.status.name = jm_arena_str(arena, cells[NAME]);
+    row.status.user = jm_arena_str(arena, cells[USER]);
+    row.status.queue = jm_arena_str(arena, cells[PARTITION]);
     return row;
 }
 
@@ -133,26 +163,82 @@ static void add_row(struct jm_answers *answers, struct jm_str id, const struct j
         jm_answers_add(answers, id, row);
 }
 
+/* Add the rows of the jobs that OPTION and perhaps a SECOND one choose. Their text goes in ARENA.
+ */
+static int add_rows(struct jm_target *target, bool from_accounting, const char *option,
+                    const char *second, struct jm_answers *answers, struct jm_arena *arena,
+                    struct jm_error *err)
+{
+    struct listing listing;
+
+    if (list_jobs(target, from_accounting, option, second, &listing, &answers->arena, err) < 0)
+        return -1;
+    while (next_row(&listing)) {
+        struct jm_row row = row_of(listing.cells, arena);
+        /* The accounting lags: a job that the controller lacks is not alive. */
+        if (!from_accounting || jm_has_ended(row.status.state))
+            add_row(answers, listing.cells[ID], &row);
+    }
+    return 0;
+}
+
+const char *jm_slurm_user_option(struct jm_arena *arena)
+{
+    return jm_arena_printf(arena, "--user=%u", (unsigned)getuid());
+}
+
 /* Ask about the jobs that are still unknown. */
 static int ask(struct jm_target *target, bool from_accounting, struct jm_answers *answers,
                struct jm_query *query, struct jm_error *err)
 {
     struct jm_arena *arena = &answers->arena;
     struct jm_list numbers = jm_unanswered_numbers(query, arena), part;
-    struct listing listing;
 
-    for (size_t at = 0; (part = jm_scheduler_part(&numbers, at)).count; at += part.count) {
-        if (list_jobs(target, from_accounting, "-j", jm_list_join(&part, arena, ","), &listing,
-                      arena, err) < 0)
+    /* squeue is slow to pick many jobs by their ids, and most will be the user's. */
+    if (!from_accounting && numbers.count > JM_SLURM_MOST_PICKED) {
+        if (add_rows(target, false, jm_slurm_user_option(arena), NULL, answers, query->arena, err) <
+            0)
             return -1;
-        while (next_row(&listing)) {
-            struct jm_row row = row_of(listing.cells, query->arena);
-            /* The accounting lags: a job that the controller lacks is not alive. */
-            if (!from_accounting || jm_has_ended(row.status.state))
-                add_row(answers, listing.cells[ID], &row);
-        }
+        jm_answers_give(answers, query);
+        numbers = jm_unanswered_numbers(query, arena);
     }
+    for (size_t at = 0; (part = jm_scheduler_part(&numbers, at)).count; at += part.count)
+        if (add_rows(target, from_accounting, "-j", jm_list_join(&part, arena, ","), answers,
+                     query->arena, err) < 0)
+            return -1;
     jm_answers_give(answers, query);
+    return 0;
+}
+
+/* Many sites keep accounting from users; the jobs' own traces then tell. */
+static void note_silence(struct jm_target *target, const struct jm_error *err)
+{
+    if (!strstr(err->message, "accounting storage is disabled"))
+        jm_target_note(target, "the accounting does not answer: %s", err->message);
+}
+
+static const char *since_option(int64_t since, struct jm_arena *arena)
+{
+    char text[sizeof "--starttime=2027-01-02T10:04:50"] = "--starttime=1970-01-02";
+    struct tm parts;
+
+    if (localtime_r(&(time_t){JM_MAX(since, JM_DAY_S)}, &parts))
+        strftime(text, sizeof text, "--starttime=%Y-%m-%dT%H:%M:%S", &parts);
+    return jm_arena_strdup(arena, text);
+}
+
+int jm_slurm_list_own(struct jm_target *target, int64_t since, struct jm_answers *answers,
+                      struct jm_arena *arena, struct jm_error *err)
+{
+    const char *user = jm_slurm_user_option(arena);
+    struct jm_error second = {0};
+
+    if (add_rows(target, false, user, NULL, answers, arena, err) < 0)
+        return -1;
+    if (since != JM_UNSET &&
+        add_rows(target, true, user, since_option(since, arena), answers, arena, &second) < 0)
+        note_silence(target, &second);
+    jm_error_clear(&second);
     return 0;
 }
 
@@ -167,10 +253,8 @@ int jm_slurm_status(struct jm_target *target, struct jm_query *query, struct jm_
     struct jm_error second = {0};
     int result = ask(target, false, &answers, query, err);
 
-    /* Many sites keep accounting from users; the jobs' own traces then tell. */
-    if (result == 0 && ask(target, true, &answers, query, &second) < 0 &&
-        !strstr(second.message, "accounting storage is disabled"))
-        jm_target_note(target, "the accounting does not answer: %s", second.message);
+    if (result == 0 && ask(target, true, &answers, query, &second) < 0)
+        note_silence(target, &second);
     if (result == 0)
         jm_answers_give_arrays(&answers, query, second.message ? memory_s(target) : 0);
     jm_error_clear(&second);
@@ -178,7 +262,7 @@ int jm_slurm_status(struct jm_target *target, struct jm_query *query, struct jm_
     return result;
 }
 
-static bool has_accounting(struct jm_target *target)
+bool jm_slurm_has_accounting(struct jm_target *target)
 {
     struct jm_str type =
         jm_scheduler_parameter(jm_slurm_site_config(target), "AccountingStorageType");
@@ -198,24 +282,22 @@ static struct jm_str marked_number(const struct jm_send *send, struct listing *l
 static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup *lookup,
                 struct jm_str *number, struct jm_error *err)
 {
-    const char *user = jm_arena_printf(send->arena, "--user=%u", (unsigned)getuid());
-    char since[sizeof "--starttime=2027-01-02T10:04:50"];
+    const char *user = jm_slurm_user_option(send->arena);
     struct listing listing;
-    struct tm parts;
 
     if (list_jobs(target, false, user, NULL, &listing, send->arena, err) < 0)
         return -1;
     *number = marked_number(send, &listing);
-    if (number->n || !lookup->memory_s || !has_accounting(target) ||
+    if (number->n || !lookup->memory_s || !jm_slurm_has_accounting(target) ||
         time(NULL) - send->time < lookup->memory_s / 2)
         return 0;
     /* Accounting seldom keeps comments, but always the directory. */
-    if (!localtime_r(&(time_t){send->time - JM_DAY_S}, &parts) ||
-        !strftime(since, sizeof since, "--starttime=%Y-%m-%dT%H:%M:%S", &parts))
-        return 0;
+    const char *since = since_option(send->time - JM_DAY_S, send->arena);
     bool answered = list_jobs(target, true, user, since, &listing, send->arena, err) == 0;
     *number = marked_number(send, &listing);
-    lookup->archived = answered && time(NULL) - send->time > ACCOUNTING_LAG_S;
+    /* A script runs where it was submitted, so its directory shows no mark. */
+    lookup->archived =
+        answered && !send->tasks->job.scheduler && time(NULL) - send->time > ACCOUNTING_LAG_S;
     jm_error_clear(err);
     return 0;
 }

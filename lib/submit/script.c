@@ -1,0 +1,239 @@
+#include "submit/script.h"
+
+#include <pwd.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/out.h"
+#include "base/units.h"
+#include "job/request.h"
+#include "systems/targets.h"
+
+/* PATH from the root, in ARENA. */
+static const char *absolute(const char *path, struct jm_arena *arena)
+{
+    char *cwd = *path == '/' ? NULL : getcwd(NULL, 0);
+
+    if (cwd)
+        path = strcmp(path, ".") == 0 ? jm_arena_strdup(arena, cwd)
+                                      : jm_arena_printf(arena, "%s/%s", cwd, path);
+    free(cwd);
+    return path;
+}
+
+/* The first of JOB's directives that is among NAMES, or NULL. */
+static const char *directive_among(const struct jm_job *job, const char *names)
+{
+    for (size_t i = 0; i < job->directives.count; i++)
+        if (jm_commas_hold(names, job->directives.items[i].name))
+            return job->directives.items[i].name;
+    return NULL;
+}
+
+/* The first of the LAUNCHERS that SCRIPT names outside a comment, in ARENA; or NULL. */
+static const char *launcher_in(struct jm_str script, const char *launchers, struct jm_arena *arena)
+{
+    for (struct jm_str line, word; jm_str_cut(&script, '\n', &line);) {
+        while (jm_str_word(&line, &word) && *word.p != '#' && !jm_str_is(word, "echo")) {
+            while (word.n && strchr("$(`{", *word.p))
+                word = jm_str_after(word, 1);
+            if (word.n < sizeof "blaunch " && jm_commas_hold(launchers, jm_arena_copy(arena, word)))
+                return jm_arena_copy(arena, word);
+        }
+    }
+    return NULL;
+}
+
+/* Each script is looked at once, however many tasks it has. */
+static int check_commands(struct jm_target *target, const struct jm_job *job,
+                          const struct jm_script_terms *terms, struct jm_arena *arena,
+                          struct jm_error *err)
+{
+    void **seen = jm_map_slot(&target->notes, &target->arena,
+                              jm_str_of(jm_arena_printf(arena, "commands of %s", job->script)));
+    struct jm_buf text = {0};
+
+    if (*seen || !terms->launchers)
+        return 0;
+    jm_file_read(job->script, &text);
+    const char *launcher = launcher_in(jm_buf_str(&text), terms->launchers, arena);
+    jm_buf_release(&text);
+    if (launcher)
+        return jm_fail(err, JM_NO,
+                       "it calls %s, which works only on %s; take that word out to run it on %s",
+                       launcher, terms->system, target->name);
+    *seen = target;
+    return 0;
+}
+
+static int check_meaning(struct jm_target *target, const struct jm_job *job,
+                         const struct jm_script_terms *terms, struct jm_arena *arena,
+                         struct jm_error *err)
+{
+    const char *binding = directive_among(job, terms->binding);
+
+    if (job->nodes > 1)
+        return jm_fail(err, JM_NO, "it needs %" PRId64 " nodes, and on %s a job has one",
+                       job->nodes, target->name);
+    if (binding)
+        return jm_fail(err, JM_NO, "its %s cannot keep its meaning on %s; take it out", binding,
+                       target->name);
+    return check_commands(target, job, terms, arena, err);
+}
+
+static void note_losses(struct jm_target *target, const struct jm_job *job,
+                        const struct jm_script_terms *terms, bool keeps_queue,
+                        struct jm_arena *arena)
+{
+    struct jm_list lost = {0};
+
+    for (size_t i = 0; i < job->directives.count; i++) {
+        const char *name = job->directives.items[i].name;
+        if (strcmp(name, terms->directory) != 0 && !jm_commas_hold(terms->expressed, name))
+            jm_list_add(&lost, arena, name);
+    }
+    if (!keeps_queue && (job->queue || job->account || job->qos))
+        jm_list_add(&lost, arena, "its queue, account or QOS");
+    if (job->constraint)
+        jm_list_add(&lost, arena, "its constraint");
+    if (job->array && strchr(job->array, '%'))
+        jm_list_add(&lost, arena, "the limit on tasks that run at once");
+    if (lost.count)
+        jm_target_note(target, "%s is written for %s; no effect on %s: %s", job->script,
+                       terms->system, target->name, jm_list_join(&lost, arena, ", "));
+}
+
+static const char *decimal(int64_t number, struct jm_arena *arena)
+{
+    return number == JM_UNSET ? NULL : jm_arena_printf(arena, "%" PRId64, number);
+}
+
+static struct jm_script_values values_of(const struct jm_target *target, const struct jm_job *job,
+                                         struct jm_arena *arena)
+{
+    /* Tasks share no id on other systems, so the moment of their sending stands for one. */
+    static int64_t array_id;
+    const struct passwd *user = getpwuid(getuid());
+    int64_t memory = jm_job_largest_memory(job);
+
+    array_id = array_id ? array_id : time(NULL) % 100000000;
+    return (struct jm_script_values){{
+        [JM_VALUE_ID] = "%j",
+        [JM_VALUE_ARRAY_ID] = job->array ? decimal(array_id, arena) : NULL,
+        [JM_VALUE_INDEX] = decimal(jm_task_index(job), arena),
+        [JM_VALUE_NAME] = job->name,
+        [JM_VALUE_USER] = user ? jm_arena_strdup(arena, user->pw_name) : NULL,
+        [JM_VALUE_HOST] = target->name,
+        [JM_VALUE_DIRECTORY] = target->type->has_directories ? absolute(".", arena) : ".",
+        [JM_VALUE_CPUS] = decimal(jm_job_cpus(job), arena),
+        [JM_VALUE_TASK_CPUS] = decimal(jm_job_cpus(job) / JM_MAX(job->tasks, 1), arena),
+        [JM_VALUE_TASKS] = decimal(JM_MAX(job->tasks, 1), arena),
+        [JM_VALUE_ONE] = "1",
+        [JM_VALUE_MIB] = memory > 0 ? decimal(jm_ceil_div(memory, JM_MIB), arena) : NULL,
+    }};
+}
+
+/* On one node, what was left open for lack of a number of nodes is settled. */
+static void put_on_one_node(struct jm_job *job)
+{
+    if (job->cpus == JM_UNSET)
+        job->cpus = JM_MIN(JM_MAX(job->tasks, 1), INT32_MAX) *
+                    JM_MIN(JM_MAX(job->cpus_per_task, 1), INT32_MAX);
+    if (job->gpus == JM_UNSET)
+        job->gpus = job->gpus_per_node;
+    if (job->memory_bytes == JM_UNSET && job->memory_per_node_bytes > 0)
+        job->memory_bytes = job->memory_per_node_bytes;
+    else if (job->memory_bytes == JM_UNSET && job->memory_per_cpu_bytes > 0)
+        job->memory_bytes = jm_request_bytes(job->cpus, job->memory_per_cpu_bytes);
+    job->whole_node |= job->memory_per_node_bytes == 0;
+}
+
+static void forget_script_terms(struct jm_job *job)
+{
+    job->scheduler = job->array = job->constraint = NULL;
+    job->tasks = job->nodes = job->max_nodes = job->tasks_per_node = job->cpus_per_task =
+        job->gpus_per_node = JM_UNSET;
+    job->memory_per_node_bytes = job->memory_per_cpu_bytes = job->memory_per_gpu_bytes = JM_UNSET;
+    job->directives = (struct jm_pairs){0};
+    job->overridden = (struct jm_list){0};
+}
+
+static void translate(struct jm_target *target, struct jm_job *job,
+                      const struct jm_script_terms *terms, struct jm_arena *arena)
+{
+    bool keeps_queue = jm_str_starts(jm_str_of(target->type->name),
+                                     terms->system); /* another way to reach that system */
+
+    note_losses(target, job, terms, keeps_queue, arena);
+    put_on_one_node(job);
+    struct jm_script_values values = values_of(target, job, arena);
+    for (const struct jm_script_name *variable = terms->variables; variable->name; variable++)
+        if (values.of[variable->value])
+            jm_pairs_set(&job->environment, arena, variable->name, values.of[variable->value]);
+    if (job->directory) {
+        job->std_out = jm_script_file(terms, job->std_out, &values, arena);
+        job->std_err =
+            job->std_err ? jm_script_file(terms, job->std_err, &values, arena) : job->std_out;
+    } else { /* on the grid they come back with its output */
+        job->std_out = job->std_err = NULL;
+    }
+    if (job->array)
+        job->name = jm_arena_printf(arena, "%s_%s", job->name, values.of[JM_VALUE_INDEX]);
+    if (!keeps_queue)
+        job->queue = job->account = job->qos = NULL;
+    forget_script_terms(job);
+}
+
+/* What the job runs goes with it, so that a later change to the file does not reach it. */
+static void ship(struct jm_job *job, const struct jm_script_terms *terms, struct jm_arena *arena)
+{
+    if (terms->directive || !job->directory) {
+        jm_list_add_once(&job->input_sandbox, arena, job->executable);
+    } else { /* a submit file's program is found from where it was submitted */
+        job->executable = absolute(job->executable, arena);
+        job->script = job->scheduler ? job->script : NULL;
+    }
+}
+
+static int adapt_script(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
+                        struct jm_error *err)
+{
+    const struct jm_target_type *own = jm_target_type_named(job->scheduler);
+    const struct jm_script_terms *terms = own ? own->scripts : NULL;
+
+    if (!terms)
+        return jm_fail(err, JM_NO, "its scheduler '%s' has no scripts that jm knows",
+                       job->scheduler);
+    const char *refused = directive_among(job, terms->refused),
+               *directory = jm_job_directive(job, terms->directory);
+    if (refused)
+        return jm_fail(err, JM_NO, "with %s, jm could not follow the job; take it out", refused);
+    if (target->type->has_directories)
+        job->directory = absolute(directory ? directory : ".", arena);
+    if (target->type != own) {
+        if (check_meaning(target, job, terms, arena, err) < 0)
+            return -1;
+        translate(target, job, terms, arena);
+    }
+    ship(job, terms, arena);
+    if (!job->directory)
+        job->script = NULL;
+    return 0;
+}
+
+int jm_script_adapt(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
+                    struct jm_error *err)
+{
+    if (job->directory && !target->type->has_directories)
+        return jm_fail(err, JM_NO,
+                       "a job on the grid cannot run in a directory here; leave out --here");
+    if (job->scheduler)
+        return adapt_script(target, job, arena, err);
+    if (job->nodes > 1 || job->tasks > 1 || job->copies > 1)
+        return jm_fail(err, JM_NO, "only a batch script can have several nodes, tasks or copies");
+    if (job->directory) {
+        job->directory = absolute(job->directory, arena);
+        job->input_sandbox = (struct jm_list){0};
+    }
+    return 0;
+}

@@ -1,0 +1,125 @@
+/* A job that waits in Slurm, as a job that can be matched. */
+#include "systems/slurm/listing.h"
+#include "systems/slurm/slurm.h"
+
+static const char *text_of(struct jm_str field, struct jm_arena *arena)
+{
+    return jm_slurm_is_missing(field) ? NULL : jm_arena_copy(arena, field);
+}
+
+/* GRES is like "gres:gpu:2", "gres/gpu:a100=2" or "gres/gpu". */
+static int64_t gpus_in(struct jm_str gres)
+{
+    for (struct jm_str item; jm_str_cut(&gres, ',', &item);) {
+        size_t start = item.n;
+        while (start && jm_is_digit(item.p[start - 1]))
+            start--;
+        if (jm_str_find(item, "gpu"))
+            return start && strchr(":=", item.p[start - 1])
+                       ? jm_field_count(jm_str_after(item, start))
+                       : 1;
+    }
+    return JM_UNSET;
+}
+
+static void read_memory(struct jm_job *job, const struct jm_str *fields, struct jm_str tres)
+{
+    int64_t total = jm_slurm_tres_bytes(tres), either = jm_slurm_size(fields[JM_SLURM_MIN_MEMORY]);
+    struct jm_str per_gpu = fields[JM_SLURM_PER_GPU];
+    const char *colon = per_gpu.n ? memrchr(per_gpu.p, ':', per_gpu.n) : NULL;
+
+    job->memory_bytes = total;
+    if (colon)
+        job->memory_per_gpu_bytes = jm_slurm_size(jm_str_range(colon + 1, jm_str_end(per_gpu)));
+    else if (fields[JM_SLURM_PER_CPU].n)
+        job->memory_per_cpu_bytes = jm_slurm_size(fields[JM_SLURM_PER_CPU]);
+    else if (fields[JM_SLURM_PER_NODE].n)
+        job->memory_per_node_bytes = jm_slurm_size(fields[JM_SLURM_PER_NODE]);
+    else if (either > 0 && job->cpus > JM_MAX(job->nodes, 1) &&
+             jm_times(either, job->cpus) == total)
+        job->memory_per_cpu_bytes =
+            either; /* squeue does not say which it is, but the total does */
+    else
+        job->memory_per_node_bytes = either;
+}
+
+struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena *arena)
+{
+    struct jm_str tres = fields[fields[JM_SLURM_REQ_TRES].n ? JM_SLURM_REQ_TRES : JM_SLURM_TRES];
+    int64_t copies =
+        jm_slurm_count_tasks(fields[JM_SLURM_ID], fields[JM_SLURM_ARRAY_TASKS], JM_PENDING);
+    int64_t seconds = jm_slurm_time(fields[JM_SLURM_TIME_LIMIT]);
+    struct jm_job job;
+
+    jm_job_init(&job);
+    job.scheduler = "slurm";
+    job.id = text_of(fields[JM_SLURM_ID], arena);
+    job.name = text_of(fields[JM_SLURM_NAME], arena);
+    job.owner = text_of(fields[JM_SLURM_USER], arena);
+    job.queue = text_of(fields[JM_SLURM_PARTITION], arena);
+    job.account = text_of(fields[JM_SLURM_ACCOUNT], arena);
+    job.qos = text_of(fields[JM_SLURM_QOS], arena);
+    job.constraint = text_of(fields[JM_SLURM_FEATURES], arena);
+    if (!jm_slurm_is_missing(fields[JM_SLURM_RESERVATION]))
+        jm_pairs_set(&job.directives, arena, "--reservation",
+                     jm_arena_copy(arena, fields[JM_SLURM_RESERVATION]));
+    job.copies = copies > 0 ? copies : JM_UNSET;
+    job.wall_time_s = seconds > 0 && seconds != JM_SLURM_UNLIMITED ? seconds : JM_UNSET;
+    job.cpus = jm_field_count(fields[JM_SLURM_CPUS]);
+    job.cpus_per_task = jm_field_count(fields[JM_SLURM_CPUS_PER_TASK]);
+    job.tasks_per_node = jm_field_count(jm_str_before(fields[JM_SLURM_TASKS_PER_NODE], ':'));
+    job.nodes = JM_MAX(jm_field_count(fields[JM_SLURM_NODES]), 1);
+    job.tasks = JM_MAX(jm_field_count(fields[JM_SLURM_TASKS]), job.nodes);
+    job.max_nodes = jm_field_count(fields[JM_SLURM_MAX_NODES]);
+    job.gpus_per_node = gpus_in(fields[JM_SLURM_GRES]);
+    job.gpus = jm_field_count(jm_slurm_tres(tres, "gres/gpu"));
+    if (job.max_nodes == JM_UNSET) /* it set no limit, and its nodes are Slurm's estimate */
+        job.max_nodes = JM_MAX(job.tasks, job.gpus_per_node == JM_UNSET ? job.gpus : 1);
+    read_memory(&job, fields, tres);
+    return job;
+}
+
+struct reader {
+    struct jm_arena *arena;
+    jm_waiting_fn *take;
+    void *context;
+};
+
+static void take_fields(struct jm_listing *listing, const struct jm_str *fields, size_t line)
+{
+    const struct reader *reader = listing->context;
+    struct jm_job_status status = jm_job_unknown;
+
+    jm_slurm_read_state(fields[JM_SLURM_STATE], &status);
+    if (status.state == JM_UNKNOWN || (jm_is_waiting(status.state) && !fields[JM_SLURM_CPUS].n)) {
+        jm_input_fault(listing->in, line, 0,
+                       "this job is cut short; give all that scontrol show job prints");
+    } else if (jm_is_waiting(status.state)) {
+        struct jm_job job = jm_slurm_waiting_job(fields, reader->arena);
+        if (job.copies == JM_UNSET && jm_str_chr(fields[JM_SLURM_ID], '['))
+            jm_input_fault(listing->in, line, 0,
+                           "its list of tasks is cut, so it counts as one job; set "
+                           "SLURM_BITSTR_LEN=0 for scontrol");
+        reader->take(reader->context, &job, line);
+    }
+}
+
+static bool begins(struct jm_input *in)
+{
+    struct jm_str start = jm_input_peek(in, sizeof "JobId=1");
+
+    return (jm_str_starts(start, "JobId=") && start.n > 6 && jm_is_digit(start.p[6]) &&
+            !jm_str_chr(jm_str_before(jm_str_before(start, '\n'), ' '), ';')) ||
+           jm_str_starts(start, "No jobs");
+}
+
+static void read_backlog(struct jm_input *in, struct jm_arena *arena, jm_waiting_fn *take,
+                         void *context)
+{
+    struct jm_listing listing = {in, .context = &(struct reader){arena, take, context}};
+
+    jm_slurm_read_job_fields(&listing, take_fields);
+    jm_listing_finish(&listing);
+}
+
+const struct jm_backlog_reader jm_slurm_backlog = {begins, read_backlog};

@@ -1,0 +1,127 @@
+/* The checks that are about a whole job: its nodes together, its features and its QOS. */
+#include "systems/slurm/offer.h"
+#include "systems/slurm/slurm.h"
+
+/* How many of the job's tasks NODE has room for. */
+static int64_t room_on(const struct jm_node_class *class, const struct jm_node *node,
+                       const struct jm_slurm_need *job)
+{
+    const struct jm_partition *partition = class->partition;
+    struct jm_allowance most =
+        jm_partition_allowance(&class->pool->cluster, partition, &node->shape);
+    int64_t cpus = most.cpus;
+
+    if (job->node_bytes > most.memory_bytes || job->node_gpus > most.gpus)
+        return 0;
+    if (job->cpu_bytes)
+        cpus = JM_MIN(cpus, most.memory_bytes / job->cpu_bytes);
+    else if (!job->node_bytes && job->asks_no_memory)
+        cpus = JM_MIN(cpus, most.default_cpus);
+    return JM_MIN(cpus / job->cpus_per_task, job->tasks_per_node);
+}
+
+static bool has_features(const struct jm_node *node, const struct jm_need *need)
+{
+    const struct jm_list *platforms = &need->of[JM_CHECK_PLATFORM].names;
+    const struct jm_slurm_need *job = need->native;
+    bool has_platform = !platforms->count;
+
+    for (size_t i = 0; i < platforms->count; i++)
+        has_platform |= jm_constraint_holds(jm_str_of(platforms->items[i]), node->features);
+    /* With counts, as in [a*2&b*4], each node needs only some of the features. */
+    return has_platform && (!job->constraint || strchr(job->constraint, '*') ||
+                            jm_constraint_holds(jm_str_of(job->constraint), node->features));
+}
+
+static int largest_first(const void *one, const void *other)
+{
+    int64_t a = *(const int64_t *)one, b = *(const int64_t *)other;
+
+    return (a < b) - (a > b);
+}
+
+struct jm_placement jm_slurm_place(const struct jm_node_class *class, const struct jm_need *need)
+{
+    struct jm_slurm_need *job = (struct jm_slurm_need *)need->native;
+    const struct jm_cluster *cluster = &class->pool->cluster;
+    const struct jm_partition *partition = class->partition;
+    const struct jm_qos *qos =
+        job->applicant.qos ? jm_map_get(&cluster->qos, jm_str_of(job->applicant.qos)) : NULL;
+    struct jm_placement placement = {.most_nodes = qos && qos->lifts_nodes ? JM_SLURM_UNLIMITED
+                                                                           : partition->max_nodes};
+
+    if (job->placed_in == partition)
+        return job->placement;
+    int64_t *rooms = jm_alloc(cluster->node_count + 1, sizeof *rooms),
+            nodes = JM_MIN(job->most_nodes, placement.most_nodes);
+    for (size_t i = 0; i < cluster->node_count; i++) {
+        if (!jm_partition_has(partition, i) || !has_features(&cluster->nodes[i], need))
+            continue;
+        placement.with_features++;
+        rooms[placement.suitable] = room_on(class, &cluster->nodes[i], job);
+        placement.suitable += rooms[placement.suitable] > 0;
+    }
+    if (nodes < placement.suitable)
+        qsort(rooms, (size_t)placement.suitable, sizeof *rooms, largest_first);
+    for (int64_t i = 0; i < JM_MIN(nodes, placement.suitable); i++)
+        placement.tasks += rooms[i];
+    free(rooms);
+    placement.fits = nodes >= JM_MAX(job->least_nodes, partition->min_nodes) &&
+                     placement.suitable >= job->least_nodes && placement.tasks >= job->tasks;
+    job->placed_in = partition;
+    return job->placement = placement;
+}
+
+const struct jm_qos *jm_slurm_qos_excess(const struct jm_node_class *class,
+                                         const struct jm_need *need, enum jm_qos_limit *limit)
+{
+    const struct jm_slurm_need *job = need->native;
+
+    for (*limit = 0; class->pool->cluster.qos.count && *limit < JM_QOS_LIMITS; ++*limit) {
+        const struct jm_qos *qos =
+            jm_qos_in_force(&class->pool->cluster, class->partition, job->applicant.qos, *limit);
+        if (qos && job->totals[*limit] > qos->most[*limit])
+            return qos;
+    }
+    return NULL;
+}
+
+static bool lacks_amount(const struct jm_offer *offer, const struct jm_need *need)
+{
+    bool lacks = false;
+
+    JM_EACH_CHECK (check, JM_AMOUNT_CHECKS & ~JM_CHECK_BIT(TIME))
+        lacks |= !jm_offer_passes(offer, need, check);
+    return lacks;
+}
+
+static bool passes(const struct jm_offer *offer, const struct jm_need *need,
+                   enum jm_criterion check)
+{
+    const struct jm_node_class *class = offer->native;
+    const struct jm_slurm_need *job = need->native;
+
+    if (check == JM_CHECK_QOS)
+        return !jm_slurm_qos_excess(class, need, &(enum jm_qos_limit){0});
+    if (check == JM_CHECK_FEATURES)
+        return !job->constraint || jm_slurm_place(class, need).with_features;
+    if (job->most_nodes == 1 && !job->constraint) /* the other checks tell all about one node */
+        return class->partition->min_nodes <= 1;
+    struct jm_placement placement = jm_slurm_place(class, need);
+
+    /* What one node alone lacks is the finding of another check, and is not said twice. */
+    return placement.fits || (job->constraint && !placement.with_features) ||
+           (!placement.suitable && lacks_amount(offer, need));
+}
+
+static const char *fault(const struct jm_offer *offer, const struct jm_need *need)
+{
+    const struct jm_slurm_need *job = need->native;
+
+    if (!job->is_own_applicant)
+        return offer->fault;
+    return jm_partition_fault(((const struct jm_node_class *)offer->native)->partition,
+                              &job->applicant, job->arena);
+}
+
+const struct jm_own_rules jm_slurm_rules = {.passes = passes, .fault = fault};

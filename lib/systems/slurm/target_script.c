@@ -1,0 +1,76 @@
+/* What an sbatch script can count on, and the flags that override its request. */
+#include "base/units.h"
+#include "systems/slurm/slurm.h"
+#include "systems/slurm/target.h"
+#include "target/script.h"
+
+const struct jm_script_terms jm_slurm_scripts = {
+    .system = "slurm",
+    .directive = "#SBATCH",
+    .ends_at_command = true,
+    .variables = (const struct jm_script_name[]){{"SLURM_JOB_ID", JM_VALUE_ID},
+                                                 {"SLURM_JOBID", JM_VALUE_ID},
+                                                 {"SLURM_JOB_NAME", JM_VALUE_NAME},
+                                                 {"SLURM_SUBMIT_DIR", JM_VALUE_DIRECTORY},
+                                                 {"SLURM_CPUS_PER_TASK", JM_VALUE_TASK_CPUS},
+                                                 {"SLURM_CPUS_ON_NODE", JM_VALUE_CPUS},
+                                                 {"SLURM_JOB_CPUS_PER_NODE", JM_VALUE_CPUS},
+                                                 {"SLURM_NTASKS", JM_VALUE_TASKS},
+                                                 {"SLURM_JOB_NUM_NODES", JM_VALUE_ONE},
+                                                 {"SLURM_NNODES", JM_VALUE_ONE},
+                                                 {"SLURM_MEM_PER_NODE", JM_VALUE_MIB},
+                                                 {"SLURM_ARRAY_JOB_ID", JM_VALUE_ARRAY_ID},
+                                                 {"SLURM_ARRAY_TASK_ID", JM_VALUE_INDEX},
+                                                 {"SLURM_ARRAY_TASK_COUNT", JM_VALUE_COUNT},
+                                                 {"SLURM_ARRAY_TASK_MIN", JM_VALUE_FIRST},
+                                                 {"SLURM_ARRAY_TASK_MAX", JM_VALUE_LAST},
+                                                 {"SLURM_ARRAY_TASK_STEP", JM_VALUE_STEP},
+                                                 {0}},
+    .patterns = (const struct jm_script_name[]){{"j", JM_VALUE_ID},
+                                                {"J", JM_VALUE_ID},
+                                                {"A", JM_VALUE_ARRAY_ID},
+                                                {"a", JM_VALUE_INDEX},
+                                                {"x", JM_VALUE_NAME},
+                                                {"u", JM_VALUE_USER},
+                                                {"N", JM_VALUE_HOST},
+                                                {0}},
+    .output = "slurm-%j.out",
+    .array_output = "slurm-%A_%a.out",
+    .no_index = "4294967294",
+    .directory = "--chdir",
+    .launchers = "srun",
+    .binding = "--dependency,--begin,--hold,--input,--nodelist,--signal,--deadline,--container,--"
+               "licenses,hetjob",
+    .refused = "--wait,--test-only,--clusters,--wrap",
+};
+
+static void add_amount(struct jm_list *flags, const char *start, int64_t amount, const char *unit,
+                       struct jm_arena *arena)
+{
+    jm_list_add(flags, arena, jm_arena_printf(arena, "%s%" PRId64 "%s", start, amount, unit));
+}
+
+/* CPUs and GPUs are given only if they were overridden: a script has several ways to ask for them.
+ */
+struct jm_list jm_slurm_script_request(const struct jm_job *job, struct jm_arena *arena)
+{
+    struct jm_list flags = {0};
+
+    if (jm_job_directive(job, "hetjob") &&
+        !job->overridden.count) /* flags would go to one part only */
+        return flags;
+    if (jm_list_has(&job->overridden, "cpus"))
+        add_amount(&flags, "--cpus-per-task=", job->cpus_per_task, "", arena);
+    if (job->memory_per_node_bytes != JM_UNSET)
+        add_amount(&flags, "--mem=", jm_ceil_div(job->memory_per_node_bytes, JM_MIB), "M", arena);
+    else if (job->memory_per_cpu_bytes != JM_UNSET)
+        add_amount(&flags, "--mem-per-cpu=", jm_ceil_div(job->memory_per_cpu_bytes, JM_MIB), "M",
+                   arena);
+    if (job->wall_time_s != JM_UNSET)
+        add_amount(&flags, "--time=", jm_slurm_request_minutes(job), "", arena);
+    if (jm_list_has(&job->overridden, "gpus") && job->gpus_per_node > 0)
+        add_amount(&flags, "--gres=gpu:", job->gpus_per_node, "", arena);
+    else if (jm_list_has(&job->overridden, "gpus"))
+        jm_list_add(&flags, arena, "--gres=none");
+    return flags;
+}

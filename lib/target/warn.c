@@ -1,0 +1,47 @@
+/* Some systems take any job, and let it wait for ever if nothing can run it. */
+#include "base/out.h"
+#include "match/result.h"
+#include "target/target.h"
+
+enum { MOST_WARNINGS = 5, MOST_KEPT = 10000 };
+
+static void warn(const struct jm_job *job, const struct jm_match_result *result)
+{
+    const struct jm_advice *advice = result->advice;
+    struct jm_list changes = {0};
+
+    for (size_t i = 0; advice->to_job && i < advice->count; i++)
+        jm_list_add(&changes, result->arena, advice->changes[i].line);
+    jm_say("warning: %s fits no %s now, and will wait until one appears: %s", jm_job_label(job),
+           result->pool->type->noun, jm_result_reason(result));
+    if (changes.count)
+        jm_say("it would fit %s with: %s", advice->resource,
+               jm_list_join(&changes, result->arena, " "));
+}
+
+void jm_target_warn_unless_fits(struct jm_target *target, const struct jm_job *job,
+                                struct jm_arena *arena)
+{
+    struct jm_error ignored = {0};
+    struct jm_pool *pool =
+        target->misfits < MOST_WARNINGS ? target->type->pool(target, &ignored) : NULL;
+    struct jm_match_result result;
+    struct jm_buf key = {0};
+
+    if (pool)
+        pool->type->key(pool, job, arena, &key);
+    else
+        target->misfits = MOST_WARNINGS; /* it is not asked again */
+    if (pool && !jm_map_get(&target->matched, jm_buf_str(&key))) {
+        if (jm_result_of(&result, pool, job, arena, &ignored) == 0 &&
+            result.verdict == JM_NOWHERE) {
+            jm_result_explain(&result, job);
+            warn(job, &result);
+            target->misfits++;
+        }
+        if (target->matched.count < MOST_KEPT)
+            *jm_map_slot(&target->matched, &target->arena, jm_buf_str(&key)) = target;
+    }
+    jm_error_clear(&ignored);
+    jm_buf_release(&key);
+}
