@@ -6,6 +6,9 @@
 
 enum { MOST_JOB_ADVICE = 2, MOST_ATTEMPTS = 40 };
 
+/* A job that is queued already is rather moved than cut down, which may kill it. */
+#define COST_OF_A_MOVE 0.2
+
 struct search {
     struct jm_pool *pool;
     const struct jm_job *job;
@@ -56,7 +59,7 @@ static double distance(const struct search *s, size_t at, const unsigned *pilot_
         idle_pilots |= check != JM_CHECK_TIME && pilot->of[check].amount < has;
     }
     JM_EACH_CHECK (check, s->failures[at] & ~JM_AMOUNT_CHECKS)
-        sum += cost_of_names(check);
+        sum += check == JM_CHECK_QUEUE && s->job->id ? COST_OF_A_MOVE : cost_of_names(check);
     return sum + idle_pilots;
 }
 

@@ -101,6 +101,8 @@ static void write_text(struct jm_buf *buf, const struct inquiry *inquiry, bool c
     const char *verdict = status->state == JM_HELD ? "is held, and can start once it is released"
                                                    : "can start, and only waits";
 
+    if (inquiry->result && inquiry->result->is_stranded)
+        verdict = "fits, but may go on waiting";
     if (inquiry->unchecked)
         verdict = "waits; whether it can ever start is not known";
     jm_buf_colored(buf, can_never_start(inquiry) ? "can never start as it is" : verdict,
@@ -115,6 +117,11 @@ static void write_text(struct jm_buf *buf, const struct inquiry *inquiry, bool c
     }
     if (inquiry->reason)
         write_paragraph(buf, inquiry->reason);
+    if (inquiry->result && !inquiry->job->target->type->has_directories) /* the grid chooses */
+        write_paragraph(buf, jm_arena_printf(inquiry->arena,
+                                             "It waits for a pilot of a queue that it fits: %s.",
+                                             jm_list_brief(&inquiry->result->resources,
+                                                           inquiry->arena, JM_NAMES_SHOWN)));
     if (status->remedy) {
         jm_buf_puts(buf, "  To let it go on, run:\n      ");
         jm_buf_colored(buf, status->remedy, JM_CYAN, color);

@@ -232,6 +232,24 @@ END
     has "$output" 'proxy has expired' dirac-proxy-init
 }
 
+@test "--why names what keeps a job waiting, with the server's own queues and bans" {
+    why() { jm-status --why -f receipt | jq -c "select(.kind == \"match\") | $1"; }
+    for case in '--mem 16G:memory' '--cpus 8:cores' '--set Tags=GPU:tags'; do
+        # shellcheck disable=SC2086 # several words
+        jm-submit ${case%:*} --exec /bin/true >receipt 2>said
+        has "$(<said)" "fits no queue"
+        settle
+        same "$(why '[.verdict, .blockers[].check]')" "[\"nowhere\",\"${case#*:}\"]"
+    done
+    jm-submit --exec /bin/true >receipt
+    settle
+    same "$(why '[.verdict, .resources]')" '["fits",["LCG.Alpha.example/ce.alpha.example/small"]]'
+    server site LCG.Alpha.example Banned
+    banned=$(why .)
+    server site LCG.Alpha.example Active
+    has "$banned" '"nowhere"' banned
+}
+
 # The last, since the server stays down.
 @test "a server that is down gives status 3, and no job is in doubt" {
     read -r pid _ < <(grep ' JobManager$' "$SERVER/pids")

@@ -18,6 +18,7 @@ setup_file() {
     has_slurm || return 0
     TOP=$(mktemp -d /tmp/jm-slurm.XXXXXX)
     export TOP
+    chmod 755 "$TOP" # a later slurmrestd runs as another user
     start_cluster one '' --acct
     start_cluster two "$(grep -E '^(AccountingStorage|AuthInfo)' "$TOP/one/etc/slurm.conf")"
     start_cluster apart ''

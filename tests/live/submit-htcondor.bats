@@ -124,3 +124,38 @@ setup() {
     run -0 jm-kill <receipt
     same "$(field '[.result, .state]')" '["killed","cancelled"]'
 }
+
+why() { jm-status --why "${@:2}" | jq -c "select(.kind == \"match\") | $1"; }
+
+@test "a job that fits no slot is warned of, --why has both figures, and its command starts the job" {
+    for case in '--mem 64G:"memory","64 GiB","16 GiB"' '--cpus 32:"cores","32 cores","8 cores"'; do
+        # shellcheck disable=SC2086 # several words
+        jm-submit -T htcondor ${case%:*} --exec /bin/sleep 600 >receipt 2>said
+        has "$(<said)" "will wait"
+        same "$(why '[.verdict, (.blockers[] | .check, .need, .offer)]' -f receipt)" "[\"nowhere\",${case#*:}]"
+        eval "$(why '.advice[0].command' -f receipt | jq -r .)"
+        eventually has_state running -f receipt
+        jm-kill -f receipt
+    done
+    jm-submit -T htcondor --gpus 1 --exec /bin/true >receipt
+    same "$(why '[.verdict, .blockers[].check]' -f receipt)" '["nowhere","gpus"]'
+    jm-kill -f receipt
+}
+
+@test "a job that waits for a full pool can start, and so can a held one, by the command given" {
+    jm-submit -T htcondor --cpus 8 --exec /bin/sleep 600 >first
+    eventually has_state running -f first
+    jm-submit -T htcondor --cpus 8 --exec /bin/true >second
+    same "$(why .verdict -f second)" '"fits"'
+    jm-submit -T htcondor --native hold=true --exec /bin/true >held
+    jm-kill -f first
+    eval "$(why .command -f held | jq -r .)"
+    cat second held | jm-status --wait
+}
+
+@test "a job that only its own Requirements keep out is told so" {
+    jm-submit -T htcondor --native 'requirements = OpSys == "WINDOWS"' --exec /bin/true >receipt
+    is_passed_over() { [[ $(why .warnings -f receipt) == *"its Requirements"* ]]; }
+    eventually is_passed_over
+    jm-kill -f receipt
+}

@@ -84,6 +84,9 @@ struct jm_job jm_htcondor_waiting_job(const json_t *ad, struct jm_arena *arena)
     job.cpus = requested(ad, "RequestCpus", 1);
     job.memory_bytes = requested(ad, "RequestMemory", JM_MIB);
     job.gpus = requested(ad, "RequestGPUs", 1);
+    if (jm_json_get_text(ad, "LastRejMatchReason"))
+        jm_pairs_set(&job.directives, arena, "LastRejMatchReason",
+                     jm_arena_strdup(arena, jm_json_get_text(ad, "LastRejMatchReason")));
     return job;
 }
 

@@ -60,8 +60,9 @@ void jm_ads_release(struct jm_ads *ads);
  * JM_HTCONDOR_REQUEST_ATTRIBUTES. */
 extern const struct jm_backlog_reader jm_htcondor_backlog;
 struct jm_job jm_htcondor_waiting_job(const json_t *ad, struct jm_arena *arena);
-#define JM_HTCONDOR_REQUEST_ATTRIBUTES \
-    "ClusterId,ProcId,JobStatus,JobBatchName,Owner,RequestCpus,RequestMemory,RequestGPUs"
+#define JM_HTCONDOR_REQUEST_ATTRIBUTES                                                     \
+    "ClusterId,ProcId,JobStatus,JobBatchName,Owner,RequestCpus,RequestMemory,RequestGPUs," \
+    "LastRejMatchReason"
 
 /* The slots that IN, from condor_status, describes; NULL after a fault of IN, which leaves ERR
  * alone. */

@@ -25,6 +25,19 @@ static const struct {
                        offsetof(struct jm_job, gpus)},
 };
 
+/* The native part of a slot. */
+struct slot {
+    bool is_drained;
+    int64_t free[JM_CHECKS];
+};
+
+static bool was_passed_over(const struct jm_job *job)
+{
+    const struct jm_pair *reason = jm_pairs_find(&job->directives, "LastRejMatchReason");
+
+    return reason && jm_str_starts(jm_str_of(reason->values.items[0]), "no match found");
+}
+
 static bool is_native(const struct jm_job *job)
 {
     return jm_str_is(jm_str_of(job->scheduler), "htcondor");
@@ -35,30 +48,25 @@ static int need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_are
 {
     int64_t bytes = JM_MAX(jm_job_largest_memory(job), job->memory_per_node_bytes);
 
-    (void)pool, (void)err;
-    *need = (struct jm_need){0};
+    (void)err;
+    *need = (struct jm_need){.native = was_passed_over(job) ? pool : NULL};
     if (job->nodes > 1)
         need->refusal = "it needs several nodes, and on HTCondor a job has one";
     need->of[JM_CHECK_MEMORY].amount =
         bytes > 0 ? jm_request_bytes(jm_request_units(bytes, JM_MIB), JM_MIB) : 0;
     need->of[JM_CHECK_CORES].amount = jm_job_cpus(job);
     need->of[JM_CHECK_GPUS].amount = JM_MAX(JM_MAX(job->gpus, job->gpus_per_node), 0);
-    jm_list_add(&need->notes, arena,
-                "jm does not evaluate Requirements; condor_q -better-analyze does");
+    (void)arena;
     return 0;
 }
 
 static void key_of(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
                    struct jm_buf *key)
 {
-    const int64_t figures[] = {job->cpus,
-                               jm_job_largest_memory(job),
-                               job->memory_per_node_bytes,
-                               job->gpus,
-                               job->gpus_per_node,
-                               job->nodes,
-                               is_native(job),
-                               !job->id};
+    const int64_t figures[] = {
+        job->cpus,      jm_job_largest_memory(job), job->memory_per_node_bytes,
+        job->gpus,      job->gpus_per_node,         job->nodes,
+        is_native(job), was_passed_over(job),       !job->id};
 
     (void)pool, (void)arena;
     jm_buf_add(key, (struct jm_str){(const char *)figures, sizeof figures});
@@ -97,16 +105,30 @@ static void adjust_job(struct jm_pool *pool, struct jm_job *job, const struct jm
     }
 }
 
-/* The native part of a slot is not NULL if it is being drained. */
 static void warn(struct jm_match_result *result)
 {
-    bool any_open = false;
+    bool any_open = false, any_room = false;
 
-    JM_EACH_BIT (i, &result->pool->index, result->fits)
-        any_open |= !jm_pool_owner(result->pool, &result->pool->index.offers[i])->native;
-    result->is_stranded = result->verdict == JM_FITS && !any_open;
+    if (result->verdict != JM_FITS)
+        return;
+    JM_EACH_BIT (i, &result->pool->index, result->fits) {
+        const struct slot *slot =
+            jm_pool_owner(result->pool, &result->pool->index.offers[i])->native;
+        bool has_room = true;
+        JM_EACH_CHECK (check, CHECKS)
+            has_room &= slot->free[check] >= result->need.of[check].amount;
+        any_open |= !slot->is_drained;
+        any_room |= has_room;
+    }
+    const char *warning = "jm does not evaluate Requirements; condor_q -better-analyze does";
+    result->is_stranded = !any_open || (any_room && result->need.native);
     if (result->is_stranded)
-        jm_list_add(&result->warnings, result->arena, "all slots that suit the job are drained");
+        warning =
+            any_open
+                ? "a slot has room for it, yet HTCondor found no match: if that stays so, its "
+                  "Requirements or the slot's keep it out, and condor_q -better-analyze tells which"
+                : "all slots that suit the job are drained";
+    jm_list_add(&result->warnings, result->arena, warning);
 }
 
 static const struct jm_pool_type slot_type = {
@@ -123,14 +145,19 @@ static const struct jm_pool_type slot_type = {
 static void add_slot(struct jm_pool *pool, const json_t *ad, struct jm_ads *ads)
 {
     struct jm_offer *offer = jm_arena_array(&pool->arena, 1, sizeof *offer);
-    bool is_drained = jm_str_is(jm_str_of(jm_json_get_text(ad, "State")), "Drained");
+    struct slot *slot = jm_arena_array(&pool->arena, 1, sizeof *slot);
+    struct jm_str state = jm_str_of(jm_json_get_text(ad, "State"));
 
     offer->takes_any = ~CHECKS;
+    slot->is_drained = jm_str_is(state, "Drained");
     JM_EACH_CHECK (check, CHECKS) {
         const json_t *value = json_object_get(ad, amounts[check].whole);
         double number = json_number_value(value ? value : json_object_get(ad, amounts[check].free));
         offer->of[check].amount =
             number > 0 && number < INT32_MAX ? (int64_t)number * amounts[check].unit : 0;
+        int64_t left = jm_json_get_int(ad, amounts[check].free);
+        if (jm_str_is(state, "Unclaimed") && left > 0 && left < INT32_MAX)
+            slot->free[check] = left * amounts[check].unit;
     }
     if (!jm_json_get_text(ad, "Name") || !offer->of[JM_CHECK_CORES].amount)
         jm_input_fault(ads->in, ads->line, 0,
@@ -138,8 +165,7 @@ static void add_slot(struct jm_pool *pool, const json_t *ad, struct jm_ads *ads)
     else
         jm_pool_add(
             pool, (struct jm_resource){jm_arena_strdup(&pool->arena, jm_json_get_text(ad, "Name")),
-                                       .native = is_drained ? pool : NULL, .offers = offer,
-                                       .offer_count = 1});
+                                       .native = slot, .offers = offer, .offer_count = 1});
 }
 
 struct jm_pool *jm_pool_of_slots(struct jm_input *in, const struct jm_resource_filter *selection,

@@ -98,8 +98,9 @@ struct jm_job_status jm_htcondor_job_status(const json_t *ad, struct jm_arena *a
     if (states[number].reason)
         status.reason = jm_arena_strdup(arena, jm_json_get_text(ad, states[number].reason));
     if (status.state == JM_PENDING)
-        status.reason = jm_arena_printf(arena, "%s; jm-status --why tells more",
-                                        status.reason ? status.reason : "no slot yet");
+        status.reason = jm_arena_printf(
+            arena, "%.*s; jm-status --why tells more",
+            JM_STR_ARG(jm_str_trim(jm_str_of(status.reason ? status.reason : "no slot yet"))));
     if (status.state == JM_HELD)
         status.remedy = "condor_release " JM_ID_HERE;
     describe(ad, &status, arena);

@@ -63,6 +63,9 @@ struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena 
     if (!jm_slurm_is_missing(fields[JM_SLURM_RESERVATION]))
         jm_pairs_set(&job.directives, arena, "--reservation",
                      jm_arena_copy(arena, fields[JM_SLURM_RESERVATION]));
+    if (!jm_slurm_is_missing(fields[JM_SLURM_DEPENDENCY]))
+        jm_pairs_set(&job.directives, arena, "--dependency",
+                     jm_arena_copy(arena, fields[JM_SLURM_DEPENDENCY]));
     job.copies = copies > 0 ? copies : JM_UNSET;
     job.wall_time_s = seconds > 0 && seconds != JM_SLURM_UNLIMITED ? seconds : JM_UNSET;
     job.cpus = jm_field_count(fields[JM_SLURM_CPUS]);

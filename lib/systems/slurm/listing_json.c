@@ -93,6 +93,7 @@ void jm_slurm_json_fields(const json_t *job, struct jm_str *fields, struct jm_ar
     fields[JM_SLURM_FEATURES] = text_at(job, "features");
     fields[JM_SLURM_GRES] = text_at(job, "tres_per_node");
     fields[JM_SLURM_RESERVATION] = text_at(job, "resv_name");
+    fields[JM_SLURM_DEPENDENCY] = text_at(job, "dependency");
     fields[JM_SLURM_TASKS] = number_at(arena, job, "tasks");
     fields[JM_SLURM_CPUS_PER_TASK] = number_at(arena, job, "cpus_per_task");
     fields[JM_SLURM_TASKS_PER_NODE] = number_at(arena, job, "tasks_per_node");

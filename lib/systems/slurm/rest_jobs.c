@@ -357,7 +357,10 @@ int jm_rest_read_waiting(struct jm_target *target, struct jm_query *query, struc
 {
     struct jm_map places = jm_slurm_places(query, jobs, query->arena);
 
-    return each_record(target, "slurm", query, jm_is_waiting, take_waiting, &places, err);
+    int result = each_record(target, "slurm", query, jm_is_waiting, take_waiting, &places, err);
+
+    jm_slurm_name_dependencies(query, jobs);
+    return result;
 }
 
 /* From Slurm 24.11 a refusal comes inside a reply that is otherwise sound. NULL if there is none.

@@ -58,6 +58,17 @@ void jm_slurm_give_waiting(const struct jm_map *by_id, struct jm_job waiting)
     jm_arena_release(&tasks.arena);
 }
 
+void jm_slurm_name_dependencies(struct jm_query *query, const struct jm_job *jobs)
+{
+    for (size_t i = 0; i < query->count; i++) {
+        struct jm_job_status *status = &query->jobs[i]->status;
+        const struct jm_pair *others = jm_pairs_find(&jobs[i].directives, "--dependency");
+        if (others && jm_str_starts(jm_str_of(status->reason), "Dependency"))
+            status->reason =
+                jm_arena_printf(query->arena, "%s, %s", status->reason, others->values.items[0]);
+    }
+}
+
 int jm_slurm_read_waiting(struct jm_target *target, struct jm_query *query, struct jm_job *jobs,
                           struct jm_error *err)
 {
@@ -69,6 +80,7 @@ int jm_slurm_read_waiting(struct jm_target *target, struct jm_query *query, stru
         {"QOS", JM_SLURM_QOS},
         {"Feature", JM_SLURM_FEATURES},
         {"Reservation", JM_SLURM_RESERVATION},
+        {"Dependency", JM_SLURM_DEPENDENCY},
         {"NumCPUs", JM_SLURM_CPUS},
         {"NumNodes", JM_SLURM_NODES},
         {"MaxNodes", JM_SLURM_MAX_NODES},
@@ -91,6 +103,7 @@ int jm_slurm_read_waiting(struct jm_target *target, struct jm_query *query, stru
             fields[JM_SLURM_MAX_NODES].n = 0;
         jm_slurm_give_waiting(&places, jm_slurm_waiting_job(fields, query->arena));
     }
+    jm_slurm_name_dependencies(query, jobs);
     return rest.p ? 0 : -1;
 }
 
