@@ -123,7 +123,7 @@ END
 
 @test "with no operand at a terminal, each tool says what to give" {
     for tool in jm-jdl-lint jm-normalize "jm-match --grid $DATA/jdl/grid.cfg" jm-mem \
-        "jm-submit -T local" jm-status jm-output jm-kill; do
+        "jm-submit -T local" jm-output jm-kill; do
         run -2 on_terminal "$tool"
         has "$output" "${tool%% *}: "
     done

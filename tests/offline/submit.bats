@@ -217,7 +217,7 @@ time.sleep(2)'
 
 @test "a job that cannot be told gets a message, and the others go on" {
     jm-submit -T local --exec true
-    run -2 jm-status 1 99
+    run -2 env PATH="$JM_BUILD/bin" jm-status 1 99
     has "$output" '"state":"done"' "name its target with -T"
     run -1 jm-status receipts.jsonl
     has "$output" "no job id" -f

@@ -1,0 +1,128 @@
+#!/usr/bin/env bats
+# jm-status --why on a real Slurm: each cause of a wait is named, and the command given ends it.
+load ../common
+load ../submit
+
+setup_file() {
+    layout=$BATS_FILE_TMPDIR/layout
+    "$ROOT/tests/servers/slurm-sandbox" layout >"$layout"
+    printf '%s\n' AccountingStorageEnforce=limits >>"$layout"
+    start_slurm --acct --layout "$layout"
+    [ -n "${SLURM_DIR:-}" ] || return 0
+    use_slurm
+    {
+        # With a recent MariaDB the user's own limits are all 0, and those of a QOS override them.
+        sacctmgr -i add qos small,single
+        sacctmgr -i modify qos normal,small,single set Max{SubmitJobs,Jobs,JobsAccrue}PerUser=99 MaxWall=365-0
+        sacctmgr -i modify qos small set MaxWall=10 MaxTRESPerJob=cpu=4,mem=8G
+        sacctmgr -i modify qos single set MaxJobsPerUser=1
+    } >/dev/null
+}
+teardown_file() { stop_slurm; }
+
+setup() {
+    isolate
+    use_slurm
+    jq -n '{target: "slurm", targets: {rest: {type: "slurmrest", url: env.SLURMRESTD_URL}}}' >"$JM_CONFIG"
+}
+teardown() { [ -z "${SLURM_DIR:-}" ] || scancel -u "$(id -un)"; }
+
+send() { sbatch --parsable -o /dev/null "$@" --wrap 'sleep 600' 2>/dev/null; }
+has_reason() { [[ $(squeue -h -j "$1" -o %r) == *"$2"* ]]; }
+why() { jm-status --why "${@:2}" | jq -c "select(.kind == \"match\") | $1"; }
+
+# misplaced HOME OPTION...: a job that fits the partition HOME, moved to one that sbatch would refuse.
+misplaced() {
+    local id
+    id=$(send -H -t 10 -p "$@")
+    scontrol update JobId="$id" Partition=long
+    scontrol release "$id"
+    echo "$id"
+}
+
+# mended ID: run the command that --why gives, and see the job start.
+mended() {
+    eval "$(why .command "$1" | jq -r .)"
+    eventually has_state running "$1"
+    scancel "$1"
+}
+
+# never ID REASON BLOCKER: Slurm gives that reason, and both targets name the criterion and its two figures.
+never() {
+    eventually has_reason "$1" "$2"
+    for target in slurm rest; do
+        same "$(why '[.verdict, (.blockers[] | .check, .need, .offer)]' -T $target "$1")" "[\"nowhere\",$3]"
+    done
+    mended "$1"
+}
+
+@test "time" { never "$(send -t 20-0)" PartitionTimeLimit '"time","20d","2d"'; }
+@test "memory" { never "$(send -p long --mem=100G)" MaxMemPerLimit '"memory","100 GiB","62.5 GiB"'; }
+@test "cores" { never "$(misplaced bigmem -c 100 --mem=1G)" BadConstraints '"cores","100 cores","64 cores"'; }
+@test "GPUs" { never "$(misplaced gpu --gres=gpu:2)" BadConstraints '"gpus","2 GPUs","0 GPUs"'; }
+@test "a feature" { never "$(misplaced bigmem -C bigmem)" BadConstraints '"features","bigmem",null'; }
+@test "nodes" { never "$(send -p short -N 3)" PartitionNodeLimit '"nodes","3 nodes","2 nodes"'; }
+
+@test "the limits of a QOS, which the REST target says it has not checked" {
+    for case in '-t 20:QOSMaxWall' '-t 5 -c 6 --mem=1G:QOSMaxCpu' '-t 5 --mem=9G:QOSMaxMemory'; do
+        # shellcheck disable=SC2086 # several words
+        id=$(send -q small ${case%:*})
+        eventually has_reason "$id" "${case#*:}"
+        same "$(why '[.verdict, .blockers[].check]' "$id")" '["nowhere","qos"]'
+        lacks "$(why .verdict -T rest "$id")" fits
+        mended "$id"
+    done
+}
+
+@test "a job that only waits for the user's other job in its QOS can start" {
+    first=$(send -q single)
+    eventually has_state running "$first"
+    id=$(send -q single)
+    eventually has_reason "$id" QOSMaxJobsPerUser
+    same "$(why .verdict "$id")" '"fits"'
+}
+
+@test "a source that does not answer is named, and never gives 'fits'" {
+    id=$(send -q small -t 20)
+    eventually has_reason "$id" QOSMaxWall
+    fake sacctmgr 'echo "sacctmgr: error: Connection refused" >&2; exit 1'
+    has "$(why '[.verdict, .unchecked]' "$id")" '"unknown"' QOS
+}
+
+@test "a drained node, a partition that is down, and a full one" {
+    scontrol update NodeName=smt01 State=DRAIN Reason=disk
+    id=$(send -p smt)
+    has "$(why .warnings "$id")" drained
+    scontrol update NodeName=smt01 State=RESUME
+    scontrol update PartitionName=gpu State=DOWN
+    id=$(send -p gpu --exclusive)
+    eventually has_reason "$id" PartitionDown
+    has "$(why . "$id")" down
+    scontrol update PartitionName=gpu State=UP
+    eventually has_state running "$id"
+    id=$(send -p gpu)
+    eventually has_reason "$id" Resources
+    has "$(why '[.verdict, .waits_for]' "$id")" '"fits"' busy
+}
+
+@test "a hold, a start time, and a dependency that waits or has failed" {
+    held=$(send -H)
+    id=$(send -d "afterok:$held")
+    eventually has_reason "$id" Dependency
+    has "$(why '[.verdict, .waits_for]' "$id")" '"fits"' "afterok:$held"
+    mended "$held"
+    eventually has_reason "$id" DependencyNeverSatisfied
+    same "$(why .verdict "$id")" '"nowhere"'
+    mended "$id"
+    id=$(send --begin=now+1hour)
+    eventually has_reason "$id" BeginTime
+    mended "$id"
+}
+
+@test "the backlog that scontrol shows is matched as it is" {
+    long=$(send -t 20-0) held=$(send -H)
+    scontrol show job >backlog
+    { scontrol show partition && scontrol show node; } >cluster
+    run -1 --separate-stderr jm-match --partitions cluster backlog
+    same "$(field '[.id, .verdict]')" "[\"$long\",\"nowhere\"] [\"$held\",\"fits\"]"
+}
