@@ -117,10 +117,9 @@ static size_t edit_distance(struct jm_str a, struct jm_str b, size_t too_far)
     return cost[a.n][b.n];
 }
 
-const char *jm_list_nearest(const struct jm_list *list, const char *word)
+const char *jm_list_within(const struct jm_list *list, struct jm_str typed, size_t edits)
 {
-    struct jm_str typed = jm_str_of(word);
-    size_t too_far = 1 + JM_MIN(3, (typed.n + 1) / 4);
+    size_t too_far = 1 + edits;
     const char *nearest = NULL;
 
     for (size_t i = 0; i < list->count; i++) {
@@ -135,6 +134,11 @@ const char *jm_list_nearest(const struct jm_list *list, const char *word)
         }
     }
     return nearest;
+}
+
+const char *jm_list_nearest(const struct jm_list *list, const char *word)
+{
+    return jm_list_within(list, jm_str_of(word), JM_MIN(3, (strlen(word) + 1) / 4));
 }
 
 char *jm_list_hint(const struct jm_list *list, struct jm_arena *arena, const char *word)

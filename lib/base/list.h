@@ -54,6 +54,9 @@ char *jm_list_brief(const struct jm_list *list, struct jm_arena *arena, size_t m
 /* The item that WORD is most likely a slip for, or NULL if none is near. */
 const char *jm_list_nearest(const struct jm_list *list, const char *word);
 
+/* The same, where at most so many EDITS are a slip. */
+const char *jm_list_within(const struct jm_list *list, struct jm_str typed, size_t edits);
+
 /* For a message about an unknown WORD: "did you mean 'x'?", else "choose from a, b, c". */
 char *jm_list_hint(const struct jm_list *list, struct jm_arena *arena, const char *word);
 

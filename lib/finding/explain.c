@@ -15,6 +15,8 @@ static const struct {
     [JM_REFUSED] = {"refused", "If it is an error, jm-match says refused, and jm-submit does not "
                                "send the job to the grid."},
     [JM_SUSPECT] = {"suspect", "No tool takes such a job, unless the rule is switched off."},
+    [JM_INVALID] = {"invalid", "The scheduler refuses such a file. No tool takes it, unless the "
+                               "rule is switched off."},
     [JM_UNREADABLE] = {"unreadable", "No tool takes such a job, even if the rule is switched off."},
 };
 

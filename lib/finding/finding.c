@@ -64,6 +64,18 @@ struct jm_finding *jm_finding_guess(struct jm_finding *finding, struct jm_str sp
     return jm_finding_fix(finding, span, text);
 }
 
+struct jm_finding *jm_finding_help(struct jm_source *source, struct jm_finding *finding,
+                                   const char *format, ...)
+{
+    va_list args;
+
+    va_start(args, format);
+    if (finding->message) /* else it was not kept */
+        finding->help = jm_arena_vprintf(source->arena, format, args);
+    va_end(args);
+    return finding;
+}
+
 const char *jm_finding_sentence(const struct jm_finding *finding, struct jm_arena *arena)
 {
     return jm_arena_printf(arena, "%s%s%s [%s]", finding->message, finding->help ? "; " : "",

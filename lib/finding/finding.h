@@ -16,6 +16,7 @@ enum jm_effect {
     JM_DOOMED,     /* it would fail for its files or its command */
     JM_REFUSED,    /* it never reaches the queue; jm-match says refused from here on */
     JM_SUSPECT,    /* it is surely not what was meant; no tool takes the job from here on */
+    JM_INVALID,    /* its scheduler refuses the file */
     JM_UNREADABLE, /* there is no job, so this alone cannot be lifted */
     JM_EFFECT_COUNT,
 };
@@ -96,6 +97,10 @@ struct jm_finding *jm_vflag(struct jm_source *source, const struct jm_rule *rule
 struct jm_finding *jm_finding_fix(struct jm_finding *finding, struct jm_str span, const char *text);
 struct jm_finding *jm_finding_guess(struct jm_finding *finding, struct jm_str span,
                                     const char *text);
+
+/* Give FINDING, which is SOURCE's, its help. */
+struct jm_finding *jm_finding_help(struct jm_source *source, struct jm_finding *finding,
+                                   const char *format, ...) JM_PRINTF(3, 4);
 
 /* FINDING as one sentence, in ARENA: its message, its help and its rule. */
 const char *jm_finding_sentence(const struct jm_finding *finding, struct jm_arena *arena);

@@ -3,8 +3,8 @@
 
 JM_DEFINE_RULE(
     SUPPRESSION, "suppression", WARNING, HARMLESS, "A jm-lint comment that switches nothing off",
-    "A line '# jm-lint disable=RULE,RULE' covers the attribute after it. This one names no rule, "
-    "or one that the attribute does not break.",
+    "A line '# jm-lint disable=RULE,RULE' covers the attribute or line after it. This one names no "
+    "rule, or one that is not broken there.",
     "", "# jm-lint disable=unknown-name\nJobName = \"fit\";",
     "# jm-lint disable=unknown-name\nBeam = \"proton\";")
 
@@ -45,7 +45,7 @@ bool jm_finding_stops_reading(const struct jm_source *source, const struct jm_fi
     if (finding->effect == JM_UNREADABLE ||
         (source->as_written && finding->effect && finding->severity == JM_ERROR))
         return true;
-    if (finding->effect != JM_SUSPECT || jm_list_has(ignored, finding->rule->id))
+    if (finding->effect < JM_SUSPECT || jm_list_has(ignored, finding->rule->id))
         return false;
     for (size_t i = 0; i < source->suppression_count; i++)
         if (covers(&source->suppressions[i], finding))
@@ -91,7 +91,7 @@ static void apply_comments(struct jm_source *source, const struct jm_rule *const
                 ->help = "write # jm-lint disable=RULE,RULE; --list-rules shows the names";
         else if (!is_used)
             jm_flag(source, JM_RULE_SUPPRESSION, suppression->rule,
-                    "the next attribute does not break %s", rule->id);
+                    "what follows does not break %s", rule->id);
     }
 }
 

@@ -13,17 +13,14 @@ static const struct {
     int needed;
     const char *patterns[PATTERNS];
 } languages[] = {
-    {"an HTCondor submit file",
+    {"a script with no #SBATCH or #BSUB directive (jm-submit runs one with --exec)",
      1,
-     {"universe*=*[!;]", "queue", "queue [0-9a-z$]*[!;]", "queue [0-9]", "request_memory*=*[!;]",
-      "should_transfer_files*=*[!;]"}},
+     {"#!/*", "#! /*", "#PBS *"}},
     {"a JAliEn JDL",
      2,
      {"TTL[ =]*", "Packages[ =]*", "JobTag[ =]*", "InputDataCollection[ =]*", "OutputDir[ =]*",
       "*\"LF:*", "SplitArguments[ =]*"}},
     {"a JHipster model", 1, {"entity [a-z]*[!;]", "application {*", "relationship *{*"}},
-    {"a batch script", 1, {"#SBATCH *", "#BSUB *", "#PBS *"}},
-    {"a script (jm-submit runs one with --exec)", 1, {"#!/*"}},
     {"an ARC xRSL file", 1, {"&*(*=*)*", "(executable*=*)*"}},
     {"JSON with other text before it", 1, {"{\"kind\":*"}},
     {"XML or HTML", 1, {"<[?]xml*", "<!doctype*", "<html*"}},

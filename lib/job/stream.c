@@ -141,20 +141,6 @@ static void read_pieces(struct stream *stream, const struct jm_language *languag
     jm_arena_release(&reader.arena);
 }
 
-const struct jm_language *jm_language_of(const struct jm_language *const *languages,
-                                         struct jm_str start)
-{
-    const struct jm_language *usual = NULL;
-
-    for (; *languages; languages++) {
-        if (!(*languages)->begins)
-            usual = *languages;
-        else if ((*languages)->begins(start))
-            return *languages;
-    }
-    return usual;
-}
-
 static enum jm_status read_file(struct stream *stream, const char *path)
 {
     jm_input_open(&stream->in, path, stream->source->relay_faults ? jm_record_error : NULL);
@@ -166,7 +152,9 @@ static enum jm_status read_file(struct stream *stream, const char *path)
         if (!more)
             break;
     }
-    const struct jm_language *language = jm_language_of(stream->source->languages, start);
+    const struct jm_language *language =
+        jm_language_of_input(stream->source->languages, &stream->in);
+    start = jm_input_peek(&stream->in, 2);
     if (!language->begins && jm_records_begin(start))
         read_records(stream);
     else if (start.n || strcmp(path, "-") != 0) /* an empty pipe holds no job, and is no fault */

@@ -34,11 +34,20 @@ struct jm_language {
     /* Optional, and in place of that: add every finding that the system's check has about the
      * piece's jobs at SITE. Return how many jobs there are. */
     size_t (*lint)(struct jm_reader *reader, void *site, struct jm_arena *scratch);
+
+    /* Optional: where that piece sets the KEY of the job record; else where its job begins. */
+    struct jm_str (*place)(struct jm_reader *reader, const char *key);
+
+    bool needs_whole; /* only a file's whole text tells, so begins() is given that */
 };
 
 /* The one of LANGUAGES, which end with a NULL, that an input with this START is in. */
 const struct jm_language *jm_language_of(const struct jm_language *const *languages,
                                          struct jm_str start);
+
+/* The same for IN, which is read as far as it takes to tell. Nothing is taken. */
+const struct jm_language *jm_language_of_input(const struct jm_language *const *languages,
+                                               struct jm_input *in);
 
 struct jm_job_source {
     const struct jm_language *const *languages;

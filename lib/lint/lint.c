@@ -15,6 +15,7 @@ struct run {
     struct jm_buf *report; /* standard error's, if standard output gets a file */
     size_t files, jobs, fixed, fixable, guessable, hidden;
     size_t findings[JM_SEVERITY_COUNT];
+    bool has_jdl;
 };
 
 /* How far into a file the linter is. A file that is being fixed comes in pieces. */
@@ -36,8 +37,7 @@ struct pass {
 /* An input that no language can lint is left to the usual one, which says what it is. */
 static struct progress start_file(struct jm_input *in)
 {
-    const struct jm_language *language =
-        jm_language_of(jm_system_languages(), jm_input_peek(in, 2));
+    const struct jm_language *language = jm_language_of_input(jm_system_languages(), in);
 
     return (struct progress){language->lint ? language
                                             : jm_language_of(jm_system_languages(), jm_str_of(""))};
@@ -100,6 +100,7 @@ static void report(struct run *run, struct jm_input *in, struct progress *progre
         }
     }
     run->jobs += pass.jobs;
+    run->has_jdl |= !progress->language->begins;
     progress->line = in->line;
     progress->parsed = pass.reader.count;
 }
@@ -212,11 +213,13 @@ static void summarise(const struct run *run)
     add_count(&parts, &arena, run->fixed, "", options->mode == JM_LINT_FIX ? " fixed" : " to fix");
     add_count(&parts, &arena, run->fixable, "", " for --fix");
     add_count(&parts, &arena, run->guessable, "", " for --fix --unsafe-fixes");
-    jm_buf_printf(run->report, "%zu file%s, %zu job%s, as DIRAC %d%s: %s\n", run->files,
-                  jm_plural(run->files), run->jobs, jm_plural(run->jobs),
-                  options->version.major ? options->version.major : 9,
-                  options->version.memory != options->version.major ? " with the memory of 8" : "",
-                  jm_list_join(&parts, &arena, "; "));
+    jm_buf_printf(run->report, "%zu file%s, %zu job%s", run->files, jm_plural(run->files),
+                  run->jobs, jm_plural(run->jobs));
+    if (run->has_jdl)
+        jm_buf_printf(
+            run->report, ", as DIRAC %d%s", options->version.major ? options->version.major : 9,
+            options->version.memory != options->version.major ? " with the memory of 8" : "");
+    jm_buf_printf(run->report, ": %s\n", jm_list_join(&parts, &arena, "; "));
     jm_arena_release(&arena);
 }
 

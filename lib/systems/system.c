@@ -1,5 +1,7 @@
 #include "systems/system.h"
 
+#include "script/file.h"
+
 #define SYSTEM(name) extern const struct jm_system jm_##name##_system;
 #include "systems/list.def"
 #undef SYSTEM
@@ -65,6 +67,8 @@ const struct jm_rule *const *jm_system_rules(void)
     for (size_t i = 0; jm_systems[i]; i++)
         for (size_t k = 0; jm_systems[i]->rules && jm_systems[i]->rules[k]; k++)
             APPEND(all, count, jm_systems[i]->rules[k]);
+    for (size_t k = 0; jm_script_rules[k]; k++)
+        APPEND(all, count, jm_script_rules[k]);
     APPEND(all, count, JM_RULE_SUPPRESSION);
     return all;
 }

@@ -29,7 +29,7 @@ includes_only() {
 @test "the engines name no scheduler" {
     cd "$ROOT/lib"
     run -1 grep -rniE 'slurm|squeue|sacct|sbatch|scontrol|(\b|_)lsf|bsub|bjobs|condor|dirac' \
-        listing match target
+        script/*.[ch] listing match target
     same "$output" ""
 }
 

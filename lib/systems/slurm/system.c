@@ -1,5 +1,6 @@
 #include "systems/system.h"
 #include "systems/slurm/listing.h"
+#include "systems/slurm/sbatch.h"
 #include "systems/slurm/slurm.h"
 
 #define SLURM_SETTINGS                                  \
@@ -15,6 +16,8 @@ const struct jm_system jm_slurm_system = {
                                             {0}},
     .request = jm_slurm_request,
     .listing = &jm_slurm_listing,
+    .languages = (const struct jm_language *const[]){&jm_sbatch_language, NULL},
+    .rules = jm_sbatch_rules,
 };
 
 const struct jm_system jm_slurmrest_system = {
