@@ -75,7 +75,8 @@ static const struct argp argp = {
                                             {.argp = &jm_format_argp},
                                             {0}},
     .args_doc = "[FILE...]",
-    .doc = "Find what DIRAC would refuse, garble or leave waiting in JDL files.\v"
+    .doc = "Find what would be refused, misread or left waiting in JDL, in scripts with #SBATCH or "
+           "#BSUB lines, and in HTCondor submit files.\v"
            "Examples:\n"
            "  jm-jdl-lint reco.jdl\n"
            "  jm-jdl-lint --grid grid.cfg --format gcc reco.jdl\n"
@@ -98,7 +99,7 @@ int main(int argc, char **argv)
             jm_list_rules(jm_system_rules(), &options.lint.output);
         return jm_cli_exit(JM_OK);
     }
-    jm_cli_need_input(&options.files, "name a JDL file, or pipe one in");
+    jm_cli_need_input(&options.files, "name a JDL file or a script, or pipe one in");
 
     options.lint.site = jm_cli_grid(&options.grid, &options.lint.version);
     return jm_cli_exit(jm_lint_files(&options.lint, &options.files));

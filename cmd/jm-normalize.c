@@ -1,4 +1,5 @@
 #include "base/out.h"
+#include "base/term.h"
 #include "cli/cli.h"
 #include "job/job.h"
 #include "systems/dirac/check.h"
@@ -51,8 +52,8 @@ static const struct argp argp = {
                                             {&jm_grid_group_argp, 0, "DIRAC:", 3},
                                             {0}},
     .args_doc = "[FILE...]",
-    .doc = "Turn JDL or job records into job records, clean JDL, or what DIRAC's task queue would "
-           "hold.\v"
+    .doc = "Turn JDL, batch scripts, submit files or records into job records, clean JDL, or what "
+           "DIRAC's task queue would hold.\v"
            "Examples:\n"
            "  jm-normalize reco.jdl | jq .memory_bytes\n"
            "  jm-normalize --time 5h --power 20 --dirac 9 --to jdl reco.jdl\n"
@@ -68,12 +69,59 @@ static int write_record(struct jm_job *job, struct jm_arena *arena, void *contex
     return 0;
 }
 
+/* Fail if JOB, from a batch script, is one that DIRAC cannot run; else say what it loses there. */
+static int check_batch_job(const struct jm_job *job, struct jm_arena *arena, struct jm_error *err)
+{
+    static size_t notes;
+    int64_t memory_share = JM_MAX(job->memory_per_node_bytes,
+                                  JM_MAX(job->memory_per_cpu_bytes, job->memory_per_gpu_bytes));
+    const struct {
+        bool is_asked, is_essential;
+        const char *what;
+    } requests[] = {
+        {job->array, true, "an array"},
+        {job->nodes > 1 || job->max_nodes > 1 || jm_pairs_find(&job->directives, "hetjob"), true,
+         "several nodes"},
+        {memory_share != JM_UNSET && job->memory_bytes == JM_UNSET, true,
+         "memory that has no total"},
+        {job->gpus_per_node > 0 && job->gpus == JM_UNSET, true, "GPUs on each node"},
+        {job->tasks > 1, false, "tasks"},
+        {job->queue, false, "queue"},
+        {job->account, false, "account"},
+        {job->qos, false, "qos"},
+        {job->constraint, false, "constraint"},
+    };
+    struct jm_list lost = {0};
+
+    for (size_t i = 0; i < JM_LENGTH(requests); i++) {
+        if (requests[i].is_asked && requests[i].is_essential)
+            return jm_fail(err, JM_NO, "JDL cannot ask for %s", requests[i].what);
+        if (requests[i].is_asked)
+            jm_list_add(&lost, arena, requests[i].what);
+    }
+    for (size_t i = 0; i < job->directives.count; i++)
+        jm_list_add(&lost, arena, job->directives.items[i].name);
+    if (lost.count && notes++ < JM_MAX_MESSAGES)
+        jm_say("%s: not carried over to DIRAC as written: %s", jm_job_label(job),
+               jm_list_join(&lost, arena, ", "));
+    return 0;
+}
+
+static int check_for_jdl(struct jm_job *job, struct jm_arena *arena, void *grid,
+                         struct jm_error *err)
+{
+    if (check_batch_job(job, arena, err) < 0)
+        return -1;
+    return jm_requirements_check_work(job, arena, grid, err);
+}
+
 static int write_requirements(struct jm_job *job, struct jm_arena *arena, void *grid,
                               struct jm_error *err)
 {
     struct jm_requirements requirements;
 
-    if (jm_requirements_of(grid, job, arena, &requirements, err) < 0)
+    if (check_batch_job(job, arena, err) < 0 ||
+        jm_requirements_of(grid, job, arena, &requirements, err) < 0)
         return -1;
     jm_requirements_write(&jm_out, grid, jm_job_label(job), &requirements);
     return 0;
@@ -92,8 +140,8 @@ int main(int argc, char **argv)
         grid->drafts = options.source.is_new;
     }
     if (options.form == TO_JDL)
-        return jm_cli_exit(jm_jdl_write_files(&options.source, options.directory,
-                                              jm_requirements_check_work, grid));
+        return jm_cli_exit(
+            jm_jdl_write_files(&options.source, options.directory, check_for_jdl, grid));
     options.source.relay_faults = true;
     return jm_cli_exit(jm_jobs_read(
         &options.source, options.form == TO_JSON ? write_record : write_requirements, grid));

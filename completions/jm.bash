@@ -19,7 +19,10 @@ _jm() {
         case ${answer[0]} in
         files) compgen -f -- "$current" ;;
         dirs) compgen -d -- "$current" ;;
-        jdl) compgen -d -- "$current"; compgen -f -- "$current" | grep -iE '\.(jdl|jsonl?)$' ;;
+        jdl)
+            compgen -d -- "$current"
+            compgen -f -- "$current" | grep -iE '\.(jdl|jsonl?|sbatch|slurm|sh|lsf|b?sub|submit)$'
+            ;;
         esac
     )
 }

@@ -20,7 +20,7 @@ function __jm_complete
             set -a found (__fish_complete_path "$current" | string match -r '^[^\t]*/(?:\t.*)?$')
         case jdl
             set -a found (__fish_complete_path "$current" |
-                string match -ir '^[^\t]*(?:/|\.jdl|\.jsonl?)(?:\t.*)?$')
+                string match -ir '^[^\t]*(?:/|\.(?:jdl|jsonl?|sbatch|slurm|sh|lsf|b?sub|submit))(?:\t.*)?$')
     end
     string join \n -- $option$found
 end

@@ -2,8 +2,8 @@
  *
  *     TOOL --complete PREVIOUS-WORD CURRENT-WORD
  *
- * The first line of the answer says what else to offer: nothing, files, jdl (files) or dirs. Each
- * further line is a word, and perhaps a tab and its description. */
+ * The first line of the answer says what else to offer: nothing, files, jdl (job files) or dirs.
+ * Each further line is a word, and perhaps a tab and its description. */
 #ifndef JM_CLI_COMPLETE_H
 #define JM_CLI_COMPLETE_H
 

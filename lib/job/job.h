@@ -119,6 +119,9 @@ bool jm_job_is_copied(const struct jm_job *job);
 /* Whether the sandbox ITEM is on the grid already (LFN: or SB:), and not a local file. */
 bool jm_is_remote_file(struct jm_str item);
 
+/* The arguments, in ARENA, that give a program these WORDS as they are; NULL for none. */
+const char *jm_job_arguments(const char *const *words, size_t count, struct jm_arena *arena);
+
 /* What reports call the job: its name, else its source. */
 const char *jm_job_label(const struct jm_job *job);
 

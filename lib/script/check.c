@@ -129,7 +129,7 @@ const char *jm_script_mentions(const struct jm_script *script, const char *needl
 
     if (!jm_str_find(rest, needle))
         return NULL;
-    while (jm_file_line(&rest, &line)) {
+    while (jm_jobfile_line(&rest, &line)) {
         const char *at = jm_str_find(line, needle);
 
         if (at && !jm_str_starts(jm_str_trim(line), "#"))

@@ -12,7 +12,7 @@ const struct jm_rule *const jm_script_rules[] = {
 
 enum { MOST_SEARCHES = 1000, LONG_NAME = 9, MOST_COMMENTS_IN_A_ROW = 100 };
 
-bool jm_file_take(struct jm_reader *reader, struct jm_source *source, struct jm_str *body)
+bool jm_jobfile_take(struct jm_reader *reader, struct jm_source *source, struct jm_str *body)
 {
     struct jm_input *in = reader->in;
 
@@ -38,12 +38,12 @@ bool jm_file_take(struct jm_reader *reader, struct jm_source *source, struct jm_
     return true;
 }
 
-const char *jm_file_path(const struct jm_reader *reader)
+const char *jm_jobfile_path(const struct jm_reader *reader)
 {
     return strcmp(reader->in->name, "<stdin>") == 0 ? NULL : reader->in->name;
 }
 
-bool jm_file_line(struct jm_str *rest, struct jm_str *line)
+bool jm_jobfile_line(struct jm_str *rest, struct jm_str *line)
 {
     size_t n = 0;
 
@@ -62,13 +62,13 @@ static bool is_lint_comment(struct jm_str line)
     return jm_str_starts(line, "#") && jm_str_starts(jm_str_trim(jm_str_after(line, 1)), "jm-lint");
 }
 
-void jm_file_read_comment(struct jm_source *source, struct jm_str line, struct jm_str rest)
+void jm_jobfile_read_comment(struct jm_source *source, struct jm_str line, struct jm_str rest)
 {
     struct jm_str comment = jm_str_trim(line);
 
     if (!is_lint_comment(comment))
         return;
-    for (int passed = 0; passed < MOST_COMMENTS_IN_A_ROW && jm_file_line(&rest, &line);) {
+    for (int passed = 0; passed < MOST_COMMENTS_IN_A_ROW && jm_jobfile_line(&rest, &line);) {
         struct jm_str text = jm_str_trim(line);
 
         if (text.n && !is_lint_comment(text))
@@ -78,7 +78,7 @@ void jm_file_read_comment(struct jm_source *source, struct jm_str line, struct j
     jm_source_read_comment(source, comment, jm_str_end(line), NULL);
 }
 
-bool jm_file_is_replaced(const struct jm_reader *reader, const char *key)
+bool jm_jobfile_is_replaced(const struct jm_reader *reader, const char *key)
 {
     for (const struct jm_field *field = jm_job_fields; key && reader->patch && field->key; field++)
         if (strcmp(field->key, key) == 0)
@@ -86,20 +86,21 @@ bool jm_file_is_replaced(const struct jm_reader *reader, const char *key)
     return false;
 }
 
-void jm_file_weigh_findings(const struct jm_reader *reader, struct jm_source *source, size_t *seen)
+void jm_jobfile_weigh_findings(const struct jm_reader *reader, struct jm_source *source,
+                               size_t *seen)
 {
     for (; *seen < source->finding_count; ++*seen) {
         struct jm_finding *finding = &source->findings[*seen];
         bool is_accepted = finding->effect == JM_SUSPECT && reader->literal;
 
         if (finding->effect != JM_UNREADABLE &&
-            (is_accepted || jm_file_is_replaced(reader, finding->field)))
+            (is_accepted || jm_jobfile_is_replaced(reader, finding->field)))
             finding->effect = JM_HARMLESS;
     }
 }
 
-const char *jm_file_slip(const struct jm_source *source, const struct jm_list *names,
-                         struct jm_str typed)
+const char *jm_jobfile_slip(const struct jm_source *source, const struct jm_list *names,
+                            struct jm_str typed)
 {
     if (typed.n < 3 || source->finding_count > MOST_SEARCHES)
         return NULL;

@@ -16,29 +16,30 @@ enum { JM_FEW_MEGABYTES = 100 };
 
 /* Make all of READER's input the text of SOURCE, and set *BODY to it without a byte-order mark,
  * which is flagged. False if it has been taken already, or is faulty. */
-bool jm_file_take(struct jm_reader *reader, struct jm_source *source, struct jm_str *body);
+bool jm_jobfile_take(struct jm_reader *reader, struct jm_source *source, struct jm_str *body);
 
 /* The path of READER's input; NULL for standard input. */
-const char *jm_file_path(const struct jm_reader *reader);
+const char *jm_jobfile_path(const struct jm_reader *reader);
 
 /* Take the next LINE, without its end, off *REST. */
-bool jm_file_line(struct jm_str *rest, struct jm_str *line);
+bool jm_jobfile_line(struct jm_str *rest, struct jm_str *line);
 
 /* If LINE is a jm-lint comment, let it cover the next line in REST that is neither such a comment
  * nor blank. */
-void jm_file_read_comment(struct jm_source *source, struct jm_str line, struct jm_str rest);
+void jm_jobfile_read_comment(struct jm_source *source, struct jm_str line, struct jm_str rest);
 
 /* Let SOURCE's findings from *SEEN on stop the job only where they should: not for a field that
  * the overrides replace, and with --literal only where the scheduler refuses the file. */
-void jm_file_weigh_findings(const struct jm_reader *reader, struct jm_source *source, size_t *seen);
+void jm_jobfile_weigh_findings(const struct jm_reader *reader, struct jm_source *source,
+                               size_t *seen);
 
 /* Whether the overrides replace the KEY of the job record, which may be NULL. */
-bool jm_file_is_replaced(const struct jm_reader *reader, const char *key);
+bool jm_jobfile_is_replaced(const struct jm_reader *reader, const char *key);
 
 /* The one of NAMES for which TYPED is plainly a slip; else NULL. The search is slow, so it is left
  * out once SOURCE has more findings than anybody would read. */
-const char *jm_file_slip(const struct jm_source *source, const struct jm_list *names,
-                         struct jm_str typed);
+const char *jm_jobfile_slip(const struct jm_source *source, const struct jm_list *names,
+                            struct jm_str typed);
 
 /* The first $NAME, ${NAME} or `command` in TEXT, which only a shell would expand; else {0}. With
  * PARENTHESES, also $(command). */

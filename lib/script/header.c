@@ -55,7 +55,7 @@ static void check_interpreter(struct jm_script *script)
 
     if (jm_str_starts(script->body, "#!"))
         return;
-    jm_file_line(&rest, &line);
+    jm_jobfile_line(&rest, &line);
     struct jm_finding *finding =
         jm_flag(&script->source, JM_RULE_SHEBANG, line,
                 "%s refuses a script that does not begin with #!", script->dialect->program);
@@ -222,7 +222,7 @@ static void read_line(struct walk *walk)
     if (walk->lines.kind == JM_LINE_COMMAND && !continues)
         pass_command(walk, likeness);
     else if (walk->lines.kind == JM_LINE_COMMENT)
-        jm_file_read_comment(&script->source, line, walk->lines.rest);
+        jm_jobfile_read_comment(&script->source, line, walk->lines.rest);
 }
 
 void jm_script_read_lines(struct jm_script *script)

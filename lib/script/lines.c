@@ -33,7 +33,7 @@ static void follow_command(struct jm_lines *lines)
 
 bool jm_lines_next(struct jm_lines *lines)
 {
-    if (!jm_file_line(&lines->rest, &lines->line))
+    if (!jm_jobfile_line(&lines->rest, &lines->line))
         return false;
     struct jm_str text = jm_str_trim(lines->line);
     if (lines->delimiter.n) {

@@ -14,7 +14,7 @@ static void carry_directives(struct jm_script *script)
 
         if (directive->is_held ||
             (directive->is_faulty && option &&
-             jm_file_is_replaced(script->reader, option->field)) ||
+             jm_jobfile_is_replaced(script->reader, option->field)) ||
             (!adds_up &&
              jm_map_get(&script->first.in_force, jm_str_of(directive->name)) != directive))
             continue;
@@ -30,18 +30,18 @@ struct jm_source *jm_script_next(struct jm_reader *reader, const struct jm_diale
 {
     struct jm_script *script = jm_arena_array(&reader->arena, 1, sizeof *script);
 
-    if (!jm_file_take(reader, &script->source, &script->body))
+    if (!jm_jobfile_take(reader, &script->source, &script->body))
         return NULL;
     reader->piece = script;
     script->reader = reader;
     script->dialect = dialect;
     jm_job_init(&script->job);
     script->job.scheduler = dialect->scheduler;
-    script->job.script = script->job.executable = jm_file_path(reader);
+    script->job.script = script->job.executable = jm_jobfile_path(reader);
     jm_script_read_lines(script);
     dialect->read(script);
     carry_directives(script);
-    jm_file_weigh_findings(reader, &script->source, &(size_t){0});
+    jm_jobfile_weigh_findings(reader, &script->source, &(size_t){0});
     return &script->source;
 }
 

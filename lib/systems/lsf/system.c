@@ -2,6 +2,7 @@
 
 #include "base/units.h"
 #include "record/read.h"
+#include "systems/lsf/bsub.h"
 #include "systems/system.h"
 
 struct jm_lsf_site jm_lsf_site(const json_t *settings)
@@ -30,4 +31,6 @@ const struct jm_system jm_lsf_system = {
                                             {0}},
     .request = jm_lsf_request,
     .listing = &jm_lsf_listing,
+    .languages = (const struct jm_language *const[]){&jm_bsub_language, NULL},
+    .rules = jm_bsub_rules,
 };

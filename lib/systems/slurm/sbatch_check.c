@@ -172,7 +172,7 @@ static bool makes_directory(const struct jm_script *script, const char *director
     struct jm_str rest = script->commands, line;
 
     directory += jm_str_starts(jm_str_of(directory), "./") ? 2 : 0;
-    while (jm_file_line(&rest, &line))
+    while (jm_jobfile_line(&rest, &line))
         if (jm_str_starts(jm_str_trim(line), "mkdir ") && jm_str_find(line, directory))
             return true;
     return false;

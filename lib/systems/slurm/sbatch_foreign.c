@@ -56,7 +56,7 @@ static bool check_lines(struct jm_script *script, const char *mark)
 
     if (!jm_str_find(rest, mark))
         return false;
-    for (int commands = 0; commands < COMMANDS_PASSED && jm_file_line(&rest, &line);) {
+    for (int commands = 0; commands < COMMANDS_PASSED && jm_jobfile_line(&rest, &line);) {
         commands += !jm_str_starts(line, "#");
         if (!jm_str_starts(line, mark))
             continue;

@@ -105,7 +105,7 @@ static const char *meant_option(struct jm_script *script, const char *name)
     for (const struct jm_script_option *option = jm_sbatch_options; option->name; option++)
         if (!option->until && known.count < JM_LENGTH(names))
             names[known.count++] = option->name + 2;
-    const char *meant = jm_file_slip(&script->source, &known, jm_str_of(name + 2));
+    const char *meant = jm_jobfile_slip(&script->source, &known, jm_str_of(name + 2));
     return meant ? meant - 2 : NULL;
 }
 
@@ -113,8 +113,8 @@ static void flag_removed(struct parser *parser, const struct jm_directive *direc
 {
     const char *successor = renamed(guesses, directive->name);
     struct jm_finding *finding = jm_directive_flag(parser->script, directive, JM_RULE_WRONG_OPTION,
-                                                   "sbatch has had no %s since Slurm %s",
-                                                   directive->name, directive->option->until);
+                                                   "%s was removed after Slurm %s", directive->name,
+                                                   directive->option->until);
 
     if (successor)
         jm_finding_help(&parser->script->source, finding, "it is now called %s", successor);
