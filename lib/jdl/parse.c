@@ -271,7 +271,7 @@ static void end_job(struct jm_parser *parser)
 static bool reject_other_language(struct jm_parser *parser, struct jm_str text)
 {
     struct jm_jdl *jdl = parser->jdl;
-    bool odd = jdl->source.finding_count > 0;
+    bool odd = jdl->source.finding_count > 0 || !jdl->source.opening;
 
     for (size_t i = 0; i < jdl->count; i++)
         odd |= jdl->statements[i].id == JM_ATTR_UNKNOWN;
@@ -280,7 +280,8 @@ static bool reject_other_language(struct jm_parser *parser, struct jm_str text)
         return false;
     jdl->count = jdl->source.finding_count = jdl->comment_count = 0;
     jdl->source.text = text;
-    jm_jdl_flag(jdl, JM_RULE_NOT_JDL, rest_of_statement(jdl->source.opening),
+    jm_jdl_flag(jdl, JM_RULE_NOT_JDL,
+                rest_of_statement(jdl->source.opening ? jdl->source.opening : text.p),
                 "this is %s, not DIRAC's JDL", language);
     return true;
 }
@@ -332,7 +333,7 @@ bool jm_jdl_parse(struct jm_jdl *jdl, struct jm_str text, unsigned flags)
     jdl->source.text = jm_str_range(text.p, parser.at);
     jdl->statements = list.items;
     jdl->count = list.count;
-    if (flags & JM_PARSE_FIRST && jdl->source.opening && reject_other_language(&parser, text))
+    if (flags & JM_PARSE_FIRST && reject_other_language(&parser, text))
         return true;
     if (!list.count && !parser.faults && (jdl->source.opening || flags & JM_PARSE_FIRST))
         jm_jdl_flag(jdl, JM_RULE_EMPTY_JDL,

@@ -80,12 +80,20 @@ void jm_script_settle(struct jm_script *script, struct jm_script_part *part, con
             check_expansion(script, directive);
             check_cut(script, directive);
         }
-        if (option && !directive->is_faulty && option->read)
+        if (option && !directive->is_faulty && option->read &&
+            !(option->flags & JM_OPTION_LAST_ONLY))
             option->read(script, directive);
         if (option && *slot && !(option->flags & JM_OPTION_ADDS_UP))
             check_repeat(script, *slot, directive, yields);
         if (!yields)
             *slot = directive;
+    }
+    for (size_t i = 0; i < part->count; i++) {
+        struct jm_directive *directive = &part->directives[i];
+
+        if (directive->option && directive->option->flags & JM_OPTION_LAST_ONLY &&
+            jm_script_find(part, directive->name) == directive)
+            directive->option->read(script, directive);
     }
 }
 

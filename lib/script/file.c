@@ -10,7 +10,7 @@ const struct jm_rule *const jm_script_rules[] = {
     NULL,
 };
 
-enum { MOST_SEARCHES = 1000, LONG_NAME = 9, MOST_COMMENTS_IN_A_ROW = 100 };
+enum { MOST_SEARCHES = 1000, LONG_NAME = 9, MOST_LINES_PASSED = 20 };
 
 bool jm_jobfile_take(struct jm_reader *reader, struct jm_source *source, struct jm_str *body)
 {
@@ -68,12 +68,11 @@ void jm_jobfile_read_comment(struct jm_source *source, struct jm_str line, struc
 
     if (!is_lint_comment(comment))
         return;
-    for (int passed = 0; passed < MOST_COMMENTS_IN_A_ROW && jm_jobfile_line(&rest, &line);) {
+    for (int passed = 0; passed < MOST_LINES_PASSED && jm_jobfile_line(&rest, &line); passed++) {
         struct jm_str text = jm_str_trim(line);
 
         if (text.n && !is_lint_comment(text))
             break;
-        passed += text.n > 0;
     }
     jm_source_read_comment(source, comment, jm_str_end(line), NULL);
 }

@@ -232,12 +232,13 @@ void jm_script_read_lines(struct jm_script *script)
     check_line_ends(script);
     if (script->dialect->is_strict)
         check_interpreter(script);
-    while (script->word_count <= JM_MAX_SCRIPT_WORDS && jm_lines_next(&walk.lines))
+    while (!jm_script_is_too_large(script) && jm_lines_next(&walk.lines))
         if (walk.lines.kind != JM_LINE_HERE)
             read_line(&walk);
-    if (script->word_count > JM_MAX_SCRIPT_WORDS) {
+    if (jm_script_is_too_large(script)) {
         jm_flag(&script->source, JM_RULE_FILE_LIMIT, walk.lines.line,
-                "the directives have more than the limit of %d words", JM_MAX_SCRIPT_WORDS);
+                "the directives have more than the limit of %d words or faults",
+                JM_MAX_SCRIPT_WORDS);
         script->word_count = 0;
     }
     flag_late(&walk);

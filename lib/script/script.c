@@ -1,8 +1,9 @@
 /* A script as a language of job files. */
 #include "script/script.h"
 
-/* Let the directives that no member holds travel with the job. */
-static void carry_directives(struct jm_script *script)
+/* Let the directives that no member holds travel with the job: those of options that are LISTED, or
+ * else the others. Lists go first, so that the search for one stays short. */
+static void carry_directives(struct jm_script *script, bool listed)
 {
     struct jm_arena *arena = script->source.arena;
     struct jm_pairs *pairs = &script->job.directives;
@@ -12,7 +13,7 @@ static void carry_directives(struct jm_script *script)
         const struct jm_script_option *option = directive->option;
         bool adds_up = option && option->flags & JM_OPTION_ADDS_UP;
 
-        if (directive->is_held ||
+        if (adds_up != listed || directive->is_held ||
             (directive->is_faulty && option &&
              jm_jobfile_is_replaced(script->reader, option->field)) ||
             (!adds_up &&
@@ -40,7 +41,8 @@ struct jm_source *jm_script_next(struct jm_reader *reader, const struct jm_diale
     script->job.script = script->job.executable = jm_jobfile_path(reader);
     jm_script_read_lines(script);
     dialect->read(script);
-    carry_directives(script);
+    carry_directives(script, true);
+    carry_directives(script, false);
     jm_jobfile_weigh_findings(reader, &script->source, &(size_t){0});
     return &script->source;
 }

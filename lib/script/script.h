@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "script/lines.h"
 
-/* Of all directives together. */
+/* Of all directives together; and as many faults. */
 enum { JM_MAX_SCRIPT_WORDS = 100000 };
 
 struct jm_script;
@@ -24,8 +24,9 @@ enum jm_option_flag {
     JM_OPTION_OPTIONAL = 1 << 1, /* it may go without one */
     JM_OPTION_ADDS_UP = 1 << 2,
     JM_OPTION_PATH = 1 << 3,
-    JM_OPTION_LABEL = 1 << 4, /* any text will do, and the job runs */
-    JM_OPTION_SHELL = 1 << 5, /* a shell gets its value */
+    JM_OPTION_LABEL = 1 << 4,     /* any text will do, and the job runs */
+    JM_OPTION_SHELL = 1 << 5,     /* a shell gets its value */
+    JM_OPTION_LAST_ONLY = 1 << 6, /* a value that a repeat replaces is not even checked */
 };
 
 /* A list of them ends with {0}. */
@@ -85,6 +86,12 @@ struct jm_script {
     struct jm_script_part first;
     bool is_delivered;
 };
+
+static inline bool jm_script_is_too_large(const struct jm_script *script)
+{
+    return script->word_count > JM_MAX_SCRIPT_WORDS ||
+           script->source.finding_count > JM_MAX_SCRIPT_WORDS;
+}
 
 /* For a struct jm_language. The first needs a function that supplies the dialect. */
 struct jm_source *jm_script_next(struct jm_reader *reader, const struct jm_dialect *dialect);

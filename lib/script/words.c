@@ -2,6 +2,8 @@
  * processor put in is flagged and then read as it was meant, so that it gives one message. */
 #include "script/script.h"
 
+enum { LONGEST_NAME = 64 };
+
 static const struct {
     const char *open, *close, *plain;
 } curly_quotes[] = {
@@ -32,7 +34,7 @@ static bool at_blank(const struct splitter *splitter)
 
 static void skip_blanks(struct splitter *splitter)
 {
-    while (splitter->rest.n && at_blank(splitter)) {
+    while (splitter->rest.n && at_blank(splitter) && !jm_script_is_too_large(splitter->script)) {
         struct jm_str blank = {splitter->rest.p, jm_utf8_length(splitter->rest)};
 
         if (blank.n > 1)
@@ -52,7 +54,7 @@ static bool take_dashes(struct splitter *splitter)
 
     if (!so_far.n && jm_str_starts(after, "-"))
         after = jm_str_after(after, 1);
-    if (!jm_typographic_dash(after) ||
+    if (!jm_typographic_dash(after) || so_far.n > LONGEST_NAME ||
         (so_far.n && (!jm_str_starts(so_far, "--") || !jm_is_letter(splitter->to[-1]) ||
                       jm_str_chr(so_far, '='))))
         return false;
@@ -156,7 +158,7 @@ bool jm_script_split(struct jm_script *script, struct jm_str text)
     size_t first = script->word_count;
 
     splitter.to = jm_arena_alloc(script->source.arena, text.n + 1);
-    while (skip_blanks(&splitter), script->word_count <= JM_MAX_SCRIPT_WORDS) {
+    while (skip_blanks(&splitter), !jm_script_is_too_large(script)) {
         const char *start = splitter.rest.p;
 
         if (!splitter.rest.n || *start == '#' || jm_str_is(splitter.rest, "\\"))

@@ -17,7 +17,7 @@ lint_example() {
     text=$(jm-jdl-lint --explain "$1")
     read -ra options < <(sed -n 's/^Wrong\( with \)\{0,1\}\(.*\):$/\2/p' <<<"$text")
     sed -n "/^$2.*:\$/,/^Right:\$/{/^[WR].*:\$/d;s/^    //;p}" <<<"$text" |
-        LC_ALL=C sed 's/\\xef\\xbb\\xbf/\xef\xbb\xbf/;s/\\xe9/\xe9/' |
+        LC_ALL=C sed 's/\\xef\\xbb\\xbf/\xef\xbb\xbf/;s/\\xe9/\xe9/;s/\\x0d$/\r/' |
         jm-jdl-lint "${options[@]}" --format gcc | sed -E 's/^[^ ]* (\w+): .*\[(.*)\]$/\1:\2/'
 }
 
@@ -135,8 +135,8 @@ finds() {
 }
 
 @test "a file in another language gets one message that names it" {
-    for case in 'HTCondor:executable = a.sh\nqueue 10' 'JHipster:entity Car {\n name String\n}' \
-        'JAliEn:Executable = "a";\nTTL = "60";\nPackages = {"x"};' 'batch script:#!/bin/sh\n#SBATCH -n 1\nls' \
+    for case in 'JHipster:entity Car {\n name String\n}' \
+        'JAliEn:Executable = "a";\nTTL = "60";\nPackages = {"x"};' 'a script with no:#!/bin/sh\n#PBS -N a\nls' \
         'JSON:{"kind":"job"}'; do
         run -1 jm-jdl-lint --format gcc <<<"$(printf %b "${case#*:}")"
         same "${#lines[@]}" 1

@@ -120,7 +120,7 @@ static void check_path(const struct check *check)
 
     if (!unexpanded.n && jm_str_starts(check->value, "~"))
         unexpanded = (struct jm_str){check->value.p, 1};
-    if (inner.n && check->command->kind == JM_SUB_PATH)
+    if (inner.n)
         replace_value(check,
                       jm_sub_flag(check->file, check->statement, JM_RULE_SUBMIT_QUOTES,
                                   "the quotes become part of the file's name"),

@@ -312,7 +312,7 @@ void jm_sub_mark_used(struct jm_sub_file *file, struct jm_str text)
     struct jm_str piece, argument;
 
     jm_str_cut(&text, '$', &piece);
-    while (jm_str_cut(&text, '$', &piece)) {
+    while (file->macros.count <= JM_MAX_STATEMENTS && jm_str_cut(&text, '$', &piece)) {
         struct jm_str rest = jm_str_after(piece, jm_leading_word(piece).n);
 
         if (!jm_str_starts(rest, "("))
@@ -324,4 +324,5 @@ void jm_sub_mark_used(struct jm_sub_file *file, struct jm_str text)
             if (is_name(jm_str_trim(argument)))
                 jm_sub_macro(file, jm_str_trim(argument))->is_used = true;
     }
+    file->uses_any |= file->macros.count > JM_MAX_STATEMENTS;
 }

@@ -50,6 +50,11 @@ static void list_commands(struct jm_sub_file *file)
         if (macro->command || !(macro->is_used || file->uses_any))
             file->commands[file->command_count++] = macro;
     }
+    if (file->command_count > JM_MAX_COMMANDS) {
+        jm_flag(&file->source, JM_RULE_FILE_LIMIT, (struct jm_str){file->source.text.p, 0},
+                "the file has more than the limit of %d different commands", JM_MAX_COMMANDS);
+        file->is_broken = true;
+    }
 }
 
 static struct jm_source *next(struct jm_reader *reader)

@@ -18,7 +18,7 @@ extern const struct jm_rule *const jm_submit_file_rules[];
 
 /* The rest is for the reader's own files. */
 
-enum { JM_MAX_STATEMENTS = 100000 };
+enum { JM_MAX_STATEMENTS = 100000, JM_MAX_COMMANDS = 1000 };
 
 enum jm_sub_kind {
     JM_SUB_TEXT,

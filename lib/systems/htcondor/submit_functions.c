@@ -27,8 +27,8 @@ static bool add_file_parts(struct jm_buf *out, struct jm_str letters, struct jm_
     const char *end = jm_str_end(path), *slash = memrchr(path.p, '/', path.n);
     const char *name = slash ? slash + 1 : path.p, *dot = memrchr(name, '.', (size_t)(end - name));
 
-    if (!has_only(letters, "pnx") || jm_str_starts(path, "\"") || jm_str_chr(path, '\\') ||
-        dot == name)
+    if (!has_only(letters, "pnx") || (letters.n == 2 && !jm_str_chr(letters, 'n')) ||
+        jm_str_starts(path, "\"") || jm_str_chr(path, '\\') || dot == name)
         return false;
     dot = dot ? dot : end;
     if (!letters.n || jm_str_chr(letters, 'p'))

@@ -87,6 +87,25 @@ static bool next_line(struct parser *parser, struct jm_str *line)
     return false;
 }
 
+/* What the next line adds to one that ends in a backslash. Of a comment, condor_submit 23 takes the
+ * last character, so only one that ends in a backslash too is harmless. */
+static struct jm_str continuation(struct parser *parser)
+{
+    struct jm_str line = {parser->rest.p, 0};
+
+    jm_jobfile_line(&parser->rest, &line);
+    line = jm_str_trim(line);
+    if (!jm_str_starts(line, "#"))
+        return line;
+    if (!jm_str_ends(line, "\\"))
+        jm_flag(&parser->file->source, JM_RULE_TRAILING_COMMENT,
+                parser->include ? parser->include->span : line,
+                "a backslash continues the line above into this comment, whose last character "
+                "joins the value")
+            ->help = "move the comment, or end it with a backslash too";
+    return jm_str_after(line, line.n - 1);
+}
+
 /* LINE, and those that a backslash joins to it. */
 static struct jm_str join_lines(struct parser *parser, struct jm_str line)
 {
@@ -96,8 +115,7 @@ static struct jm_str join_lines(struct parser *parser, struct jm_str line)
         return line;
     while (jm_str_ends(line, "\\")) {
         jm_buf_add(&joined, (struct jm_str){line.p, line.n - 1});
-        if (!next_line(parser, &line))
-            line.n = 0;
+        line = continuation(parser);
     }
     jm_buf_add(&joined, line);
     line = jm_arena_str(parser->file->source.arena, jm_str_trim(jm_buf_str(&joined)));

@@ -106,6 +106,9 @@ const char *jm_sub_expression_fault(struct jm_str text)
             return "a quote is not closed";
         if (c == '#' || c == '@' || c & 0x80)
             return "it has a character that no expression may have";
+        size_t digits = jm_leading_number(word).n;
+        if (digits && digits < word.n && !strchr("eEx", word.p[digits]))
+            return "a number in an expression takes no unit";
         if (is_operand && after_operand && !(is_string && after_string))
             return "two words follow each other with no operator";
         depth += (strchr("([{", c) != NULL) - (strchr(")]}", c) != NULL);

@@ -242,7 +242,8 @@ static void check_cpus_variable(struct jm_script *script)
     static const char name[] = "SLURM_CPUS_PER_TASK";
     const char *at = jm_script_mentions(script, name);
 
-    if (!at || has_any(&script->first, "--cpus-per-task,--cpus-per-gpu,--tres-per-task"))
+    if (!at || at == script->commands.p ||
+        has_any(&script->first, "--cpus-per-task,--cpus-per-gpu,--tres-per-task"))
         return;
     /* Any other form may give it a default, test it or set it. */
     const char *after = at + strlen(name);

@@ -2,6 +2,8 @@
  * written, a slip is flagged and then read as it was meant, so that it gives one message. */
 #include "systems/slurm/sbatch.h"
 
+#include <limits.h>
+
 #include "base/units.h"
 
 struct parser {
@@ -249,6 +251,8 @@ static void parse_short(struct parser *parser)
     struct jm_script *script = parser->script;
     const struct jm_script_word *word = &script->words[parser->at];
 
+    char seen[UCHAR_MAX + 1] = "";
+
     for (size_t at = 1; word->text[at];) {
         const struct jm_script_option *option = option_of_letter(word->text[at++]);
         struct jm_directive *directive =
@@ -258,10 +262,11 @@ static void parse_short(struct parser *parser)
             jm_directive_flag_unknown(script, directive, "", &parser->at);
             return;
         }
-        if (option->flags & JM_OPTION_ALONE && word->text[at] != option->letter)
+        if (option->flags & JM_OPTION_ALONE) {
+            seen[strlen(seen)] = option->letter;
+            at += strspn(word->text + at, seen); /* -vvv */
             continue;
-        if (option->flags & JM_OPTION_ALONE) /* -vvv */
-            return;
+        }
         if (word->text[at])
             jm_directive_set(directive, word, skip_equals(parser, directive, at));
         else if (!(option->flags & JM_OPTION_OPTIONAL))

@@ -57,6 +57,8 @@ static int64_t settle_nodes(const struct jm_script_part *part, struct jm_job *jo
         least = JM_MIN(least, job->tasks);
         most = JM_MIN(most, job->tasks);
     }
+    if (job->tasks != JM_UNSET && job->tasks_per_node != JM_UNSET)
+        least = JM_MIN(most, JM_MAX(least, jm_ceil_div(job->tasks, job->tasks_per_node)));
     job->nodes = least;
     job->max_nodes = most > least ? most : JM_UNSET;
     return most > least ? JM_UNSET : least;
