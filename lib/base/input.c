@@ -166,7 +166,7 @@ bool jm_input_more(struct jm_input *in, size_t limit, const char *what)
     in->data.n = kept;
     in->start = 0;
 
-    size_t goal = JM_MIN(kept + JM_MAX(kept, BLOCK), limit + 1);
+    size_t goal = JM_MIN(JM_MAX(2 * kept, BLOCK), limit + 1);
     do
         read_once(in, goal - in->data.n);
     while (kept >= BLOCK && !in->ended && in->data.n < goal &&

@@ -106,23 +106,29 @@ const char *jm_jobfile_slip(const struct jm_source *source, const struct jm_list
     return jm_list_within(names, typed, typed.n < LONG_NAME ? 1 : 2);
 }
 
+/* The character that closes the expansion which TEXT begins with; else 0. */
+static char closer_of(struct jm_str text, bool parentheses)
+{
+    if (text.p[0] == '`')
+        return '`';
+    if (jm_str_starts(text, "${"))
+        return '}';
+    return parentheses && jm_str_starts(text, "$(") ? ')' : '\0';
+}
+
 struct jm_str jm_shell_expansion(struct jm_str text, bool parentheses)
 {
     for (; text.n > 1; text = jm_str_after(text, 1)) {
-        struct jm_str rest = jm_str_after(text, 1), name = jm_leading_word(rest);
-        const char *close = NULL;
+        struct jm_str rest = jm_str_after(text, 1);
+        char closer = closer_of(text, parentheses);
 
-        if (text.p[0] == '`')
-            close = jm_str_chr(rest, '`');
-        else if (text.p[0] != '$')
-            continue;
-        else if (rest.p[0] == '{' || (rest.p[0] == '(' && parentheses))
-            close = jm_str_chr(rest, rest.p[0] == '{' ? '}' : ')');
-        else if (name.n && (parentheses || name.n == rest.n || rest.p[name.n] != '('))
-            return (struct jm_str){text.p, name.n + 1};
-        else
-            continue;
-        return close ? jm_str_range(text.p, close + 1) : (struct jm_str){0};
+        if (closer) {
+            const char *end = jm_str_chr(rest, closer);
+            return end ? jm_str_range(text.p, end + 1) : (struct jm_str){0};
+        }
+        size_t length = text.p[0] == '$' ? jm_leading_word(rest).n : 0;
+        if (length && (parentheses || !jm_str_starts(jm_str_after(rest, length), "(")))
+            return (struct jm_str){text.p, length + 1};
     }
     return (struct jm_str){0};
 }

@@ -73,7 +73,7 @@ fixes() {
     same "$(finds '-t 5' '#sbatch --array=1-3 job.sh' '#xSBATCH -n 2' '# SBATCH -t 9' '#SBATCH --time 5')" ""
     same "$(finds '-t 5' 'echo "#!/bin/sh' '#SBATCH -n 2" >next.sh' 'exit' '#SBATCH -n 3')" ""
     same "$(finds '-n 8 -N 1' './fit -j "${SLURM_CPUS_PER_TASK:-1}"')" ""
-    same "$(finds '--comment=it’s' '--container-name=a')" warning:unknown-option
+    same "$(finds $'--comment=it\xe2\x80\x99s' '--container-name=a')" warning:unknown-option
     same "$(finds '-t 30:00')" note:time-minutes
 }
 

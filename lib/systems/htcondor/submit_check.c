@@ -197,6 +197,15 @@ static void check_bare_size(const struct check *check, bool is_disk)
                   true);
 }
 
+static void refuse_unit(const struct check *check, int64_t bytes)
+{
+    struct jm_finding *finding = refuse(check, JM_RULE_OPTION_VALUE, "the units are K, M, G and T");
+    struct jm_label mended = jm_size_option(bytes);
+
+    if (jm_sub_size(jm_str_of(mended.text), JM_KIB) == bytes)
+        replace_value(check, finding, mended.text, false);
+}
+
 static void check_amount(const struct check *check)
 {
     enum jm_sub_kind kind = check->command->kind;
@@ -212,10 +221,7 @@ static void check_amount(const struct check *check)
                                   "in quotes, %s is text and no amount", check->name),
                       jm_arena_copy(check->scratch, inner), false);
     else if (is_size && !jm_size_parse(check->value, 0, &amount))
-        replace_value(
-            check, refuse(check, JM_RULE_OPTION_VALUE, "the units are K, M, G and T"),
-            jm_size_option(jm_ceil_div(JM_MIN(amount, INT64_MAX - JM_KIB), JM_KIB) * JM_KIB).text,
-            false);
+        refuse_unit(check, amount);
     else if (kind == JM_SUB_SECONDS && jm_sub_integer(check->value) == JM_UNSET &&
              !jm_duration_parse(check->value, &amount))
         replace_value(check, refuse(check, JM_RULE_OPTION_VALUE, "it takes seconds, with no unit"),

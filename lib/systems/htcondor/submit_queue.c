@@ -201,7 +201,9 @@ static void apply_slice(struct jm_sub_queue *queue, struct jm_str slice)
     jm_str_cut(&slice, ':', &to);
     size_t end = bound(to, count, count);
     queue->first_item = bound(from, count, 0);
-    queue->item_step = JM_MAX(bound(slice, count, 1), 1);
+    queue->item_step = bound(slice, count, 1);
+    if (!queue->item_step)
+        queue->item_step = 1;
     if (end > queue->first_item)
         queue->item_count = (end - queue->first_item - 1) / queue->item_step + 1;
 }

@@ -60,7 +60,7 @@ struct matches {
 
 static bool begins_with(const struct jm_script_option *option, struct jm_str name)
 {
-    return strncmp(option->name + 2, name.p, name.n) == 0;
+    return option->name[2] == name.p[0] && strncmp(option->name + 2, name.p, name.n) == 0;
 }
 
 static struct matches match(struct jm_str name)
