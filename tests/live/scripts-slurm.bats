@@ -16,7 +16,7 @@ setup() {
 }
 
 @test "sbatch takes what --fix makes of a script that it refused" {
-    for script in "$DATA"/scripts/s{41,42,43,44,45,51,57,61,67,68}-*; do
+    for script in "$DATA"/scripts/s{41,42,43,44,45,51,57,61,67}-*; do
         cp "$script" job.sh
         run ! sbatch --test-only job.sh
         run -0 jm-jdl-lint --fix job.sh

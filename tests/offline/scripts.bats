@@ -124,6 +124,13 @@ fixes() {
     run -1 jm-normalize --literal --ignore option-value job.sh
 }
 
+@test "a count after = in --gres, which only newer releases take, is mended or read as written" {
+    same "$(fixes --gres=gpu:a100=2)" '#SBATCH --gres=gpu:a100:2'
+    script --gres=gpu=2
+    run -0 jm-normalize --literal job.sh
+    same "$(field .gpus)" 2
+}
+
 @test "a fault in what an override replaces does not stop the job" {
     script --mem=1.5G '-t 5'
     run -0 jm-normalize --mem 2G job.sh

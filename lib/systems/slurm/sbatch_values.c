@@ -196,15 +196,42 @@ static const char *mend_gres(struct jm_str item, struct jm_arena *arena)
     return NULL;
 }
 
+/* ITEM with a colon in place of the = before its count, which only newer releases take. */
+static struct jm_str check_equals(struct jm_script *script, const struct jm_directive *directive,
+                                  struct jm_str item)
+{
+    const char *equals = jm_str_chr(item, '=');
+
+    if (!equals || !jm_str_is(jm_leading_word(item), "gpu") ||
+        !read_number(jm_str_range(equals + 1, jm_str_end(item)), &(int64_t){0}))
+        return item;
+    struct jm_finding *finding = jm_directive_flag(
+        script, directive, JM_RULE_OPTION_VALUE,
+        "Slurm 22.05 refuses an = before the count in --gres, though 24.11 takes it");
+    finding->help = "a colon works in both, as in gpu:2";
+    finding->effect = JM_SUSPECT;
+    size_t offset = (size_t)(equals - directive->value);
+    if (directive->value_span.n > offset &&
+        memcmp(directive->value_span.p, directive->value, offset + 1) == 0)
+        jm_finding_fix(finding, (struct jm_str){directive->value_span.p + offset, 1}, ":");
+    char *mended = jm_arena_copy(script->source.arena, item);
+    mended[equals - item.p] = ':';
+    return jm_str_of(mended);
+}
+
 void jm_sbatch_read_gres(struct jm_script *script, struct jm_directive *directive)
 {
     struct jm_str rest = jm_str_of(directive->value), item;
 
+    bool is_whole = !jm_str_chr(rest, ',');
+
     while (jm_str_cut(&rest, ',', &item)) {
-        bool is_whole = item.n == strlen(directive->value), has_type = false;
+        bool has_type = false;
 
         if (jm_str_starts(item, "gres:") || jm_str_starts(item, "gres/"))
             item = jm_str_after(item, strlen("gres:"));
+        if (!jm_script_is_too_large(script))
+            item = check_equals(script, directive, item);
         struct jm_str name = jm_leading_word(item), after = jm_str_after(item, name.n);
         if (!jm_str_is(name, "gpu") && !jm_str_is(name, "gpus")) {
             directive->says_more = true;
