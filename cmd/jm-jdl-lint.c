@@ -1,15 +1,17 @@
 #include "cli/cli.h"
 #include "finding/report.h"
 #include "lint/lint.h"
+#include "match/pool.h"
 #include "systems/system.h"
 
-enum { FIX = JM_OPTION_FIRST, DIFF, UNSAFE, STRICT, EXPLAIN, LIST_RULES, STDIN_NAME };
+enum { FIX = JM_OPTION_FIRST, DIFF, UNSAFE, STRICT, EXPLAIN, LIST_RULES, STDIN_NAME, PARTITIONS };
 
 struct options {
     struct jm_lint_options lint;
     struct jm_grid_options grid;
     struct jm_output_options output;
     struct jm_list files;
+    const char *partitions;
     bool explains;
     const struct jm_rule *rule;
 };
@@ -36,6 +38,9 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
     case UNSAFE:
         options->lint.unsafe_fixes = true;
         return 0;
+    case PARTITIONS:
+        options->partitions = arg;
+        return 0;
     case STRICT:
         options->lint.strict = true;
         return 0;
@@ -60,6 +65,8 @@ static const struct argp argp = {
     .options =
         (const struct argp_option[]){
             {"strict", STRICT, NULL, 0, "Fail on a warning too"},
+            {"partitions", PARTITIONS, "FILE", 0,
+             "Check scripts against Slurm's partitions, or 'live'"},
             {"explain", EXPLAIN, "RULE", 0, "Say what a rule is about, with examples"},
             {"list-rules", LIST_RULES, NULL, 0, "List the rules"},
             {"fix", FIX, NULL, 0, "Mend what has only one possible meaning"},
@@ -88,6 +95,7 @@ int main(int argc, char **argv)
 {
     static const struct jm_completion completions[] = {
         {"", "jdl"}, {"explain", .list = jm_cli_rule_ids}, {0}};
+    static json_t *settings;
     struct options options = {.output.formats = "text,gcc,json"};
 
     jm_cli_parse(&argp, argc, argv, &options, completions);
@@ -102,5 +110,18 @@ int main(int argc, char **argv)
     jm_cli_need_input(&options.files, "name a JDL file or a script, or pipe one in");
 
     options.lint.site = jm_cli_grid(&options.grid, &options.lint.version);
-    return jm_cli_exit(jm_lint_files(&options.lint, &options.files));
+    if (options.partitions) {
+        struct jm_error err = {0};
+        settings = jm_config_target(jm_cli_config(), jm_config_usual_of(jm_cli_config(), "slurm"),
+                                    &(struct jm_list){0}, &err);
+        if (!settings)
+            return jm_cli_fail(&err);
+        options.lint.partitions =
+            jm_cli_cluster(options.partitions, settings, &(struct jm_resource_filter){0});
+    }
+    enum jm_status status = jm_lint_files(&options.lint, &options.files);
+
+    jm_pool_free(options.lint.partitions);
+    json_decref(settings);
+    return jm_cli_exit(status);
 }

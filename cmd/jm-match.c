@@ -2,8 +2,7 @@
 #include "match/match.h"
 #include "systems/dirac/pool.h"
 #include "systems/dirac/queue.h"
-#include "systems/htcondor/htcondor.h"
-#include "systems/slurm/pool.h"
+
 #include "systems/system.h"
 
 #define GROUPINGS "job,resource"
@@ -189,29 +188,6 @@ static void require(struct jm_error *err, enum jm_status status)
         exit(jm_cli_exit(status));
 }
 
-/* The partitions or slots in the file PATH, or live. */
-static struct jm_pool *cluster_in(const struct options *options, const char *path,
-                                  struct jm_error *err)
-{
-    const struct jm_resource_filter *selection = &options->selection;
-    struct jm_command scontrol = {(const char *[]){"scontrol", NULL}};
-    enum jm_status status = JM_OK;
-    struct jm_pool *pool;
-    struct jm_input in;
-
-    if (strcmp(path, "live") == 0) {
-        pool = options->slots ? jm_pool_of_live_slots((struct jm_command){0}, selection, err)
-                              : jm_pool_of_live_slurm(held.settings, selection, scontrol, err);
-    } else {
-        jm_input_open(&in, path, NULL);
-        pool = options->slots ? jm_pool_of_slots(&in, selection, err)
-                              : jm_pool_of_partitions(&in, held.settings, selection, err);
-        status = jm_input_close(&in);
-    }
-    require(err, status);
-    return pool;
-}
-
 /* Slurm's settings are those of -T, else of the configuration's target if that is a Slurm. */
 static void open_cluster(struct options *options, struct jm_error *err)
 {
@@ -220,10 +196,12 @@ static void open_cluster(struct options *options, struct jm_error *err)
 
     held.settings = jm_config_target(jm_cli_config(), name, &options->target.assignments, err);
     require(err, JM_OK);
-    held.pool = cluster_in(options, options->slots ? options->slots : options->partitions, err);
+    const json_t *slurm = options->slots ? NULL : held.settings;
+    held.pool =
+        jm_cli_cluster(slurm ? options->partitions : options->slots, slurm, &options->selection);
     options->selection.may_be_absent = true;
     if (options->against)
-        held.old = cluster_in(options, options->against, err);
+        held.old = jm_cli_cluster(options->against, slurm, &options->selection);
 }
 
 static void open_old_grid(struct options *options, struct jm_version version, struct jm_error *err)

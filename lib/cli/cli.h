@@ -83,6 +83,12 @@ extern const struct argp jm_grid_argp, jm_grid_group_argp;
  * lasts as long as the command. A faulty file, VO or group ends the program. */
 struct jm_grid *jm_cli_grid(const struct jm_grid_options *options, struct jm_version *version);
 
+/* The partitions in the file PATH, or "live", for a target with the settings SLURM; if that is
+ * NULL, HTCondor's slots. A fault ends the program. */
+struct jm_resource_filter;
+struct jm_pool *jm_cli_cluster(const char *path, const json_t *slurm,
+                               const struct jm_resource_filter *selection);
+
 /* The operands and options of the tools that take jobs. */
 
 /* --dirac. Its input is a struct jm_version, which falls back on the configuration's. */

@@ -62,6 +62,9 @@ static struct jm_source *next_linted(struct pass *pass)
         return NULL;
     }
     pass->jobs += pass->language->lint(&pass->reader, pass->options->site, &pass->scratch);
+    if (pass->options->partitions)
+        jm_lint_fit(pass->options->partitions, pass->language, &pass->reader, source,
+                    &pass->scratch);
     jm_source_filter(source, jm_system_rules(), &pass->options->ignored);
     return source;
 }

@@ -69,7 +69,7 @@ setup() {
     condor_qedit "$(jq -rs '.[2].id' receipts)" HoldReasonCode 34
     run -1 jm-status <receipts
     same "$(field '[.state, .options]')" '["pending",null] ["held",null] ["failed","--mem 2G"]'
-    has "$output" better-analyze "on hold at user's request"
+    has "$output" --why "on hold at user's request"
     run -0 jm-kill <receipts
     same "$(field .result)" '"killed" "killed" "killed"'
 }

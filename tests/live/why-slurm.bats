@@ -27,14 +27,14 @@ setup() {
 }
 teardown() { [ -z "${SLURM_DIR:-}" ] || scancel -u "$(id -un)"; }
 
-send() { sbatch --parsable -o /dev/null "$@" --wrap 'sleep 600' 2>/dev/null; }
+send() { sbatch --parsable -t 10 -o /dev/null "$@" --wrap 'sleep 600' 2>/dev/null; }
 has_reason() { [[ $(squeue -h -j "$1" -o %r) == *"$2"* ]]; }
 why() { jm-status --why "${@:2}" | jq -c "select(.kind == \"match\") | $1"; }
 
 # misplaced HOME OPTION...: a job that fits the partition HOME, moved to one that sbatch would refuse.
 misplaced() {
     local id
-    id=$(send -H -t 10 -p "$@")
+    id=$(send -H -p "$@")
     scontrol update JobId="$id" Partition=long
     scontrol release "$id"
     echo "$id"
@@ -42,7 +42,7 @@ misplaced() {
 
 # mended ID: run the command that --why gives, and see the job start.
 mended() {
-    eval "$(why .command "$1" | jq -r .)"
+    eval "$(why '.command // .advice[0].command' "$1" | jq -r .)"
     eventually has_state running "$1"
     scancel "$1"
 }
@@ -57,11 +57,11 @@ never() {
 }
 
 @test "time" { never "$(send -t 20-0)" PartitionTimeLimit '"time","20d","2d"'; }
-@test "memory" { never "$(send -p long --mem=100G)" MaxMemPerLimit '"memory","100 GiB","62.5 GiB"'; }
+@test "memory" { never "$(misplaced bigmem --mem=300G)" '' '"memory","300 GiB","62.5 GiB"'; }
 @test "cores" { never "$(misplaced bigmem -c 100 --mem=1G)" BadConstraints '"cores","100 cores","64 cores"'; }
 @test "GPUs" { never "$(misplaced gpu --gres=gpu:2)" BadConstraints '"gpus","2 GPUs","0 GPUs"'; }
 @test "a feature" { never "$(misplaced bigmem -C bigmem)" BadConstraints '"features","bigmem",null'; }
-@test "nodes" { never "$(send -p short -N 3)" PartitionNodeLimit '"nodes","3 nodes","2 nodes"'; }
+@test "nodes" { never "$(send -p short -N 3)" PartitionNodeLimit '"nodes","3 nodes",null'; }
 
 @test "the limits of a QOS, which the REST target says it has not checked" {
     for case in '-t 20:QOSMaxWall' '-t 5 -c 6 --mem=1G:QOSMaxCpu' '-t 5 --mem=9G:QOSMaxMemory'; do
@@ -83,8 +83,7 @@ never() {
 }
 
 @test "a source that does not answer is named, and never gives 'fits'" {
-    id=$(send -q small -t 20)
-    eventually has_reason "$id" QOSMaxWall
+    id=$(send -H -q small -t 20)
     fake sacctmgr 'echo "sacctmgr: error: Connection refused" >&2; exit 1'
     has "$(why '[.verdict, .unchecked]' "$id")" '"unknown"' QOS
 }

@@ -4,7 +4,7 @@ load ../common
 
 # The files that the examples of --explain name.
 stage_examples() {
-    cp "$EXAMPLES/grid.cfg" .
+    cp "$EXAMPLES"/{grid.cfg,partitions.txt} .
     printf '%s\n' Operations '{' Defaults '{' JobDescription '{' 'MaxInputData = 3' '}' '}' '}' >strict.cfg
     printf '#!/bin/sh\n' >fit.sh
     printf '#!/bin/sh\r\n' >crlf.sh
