@@ -40,15 +40,22 @@ void jm_job_note_override(struct jm_job *job, const char *what, struct jm_arena 
     jm_list_add_once(&job->overridden, arena, what);
 }
 
+/* A script's figure keeps its kind, since sbatch refuses a flag of another beside it. */
 void jm_job_set_memory(struct jm_job *job, int64_t bytes, struct jm_arena *arena)
 {
     bool is_spread = job->nodes == JM_UNSET ? job->tasks > 1 : job->max_nodes > job->nodes;
+    /* Only a figure for each CPU keeps the total on any nodes. */
+    bool per_cpu = job->memory_per_cpu_bytes != JM_UNSET ||
+                   (is_spread && job->memory_per_node_bytes == JM_UNSET);
+    int64_t gpus = job->memory_per_gpu_bytes != JM_UNSET ? job->gpus : 0;
 
     jm_job_note_override(job, "memory", arena);
     job->memory_bytes = bytes;
     job->memory_per_node_bytes = job->memory_per_cpu_bytes = job->memory_per_gpu_bytes = JM_UNSET;
-    if (is_spread && job->cpus > 0) /* only a figure for each CPU keeps the total on any nodes */
-        job->memory_per_cpu_bytes = jm_ceil_div(bytes, job->cpus);
+    if (gpus > 0)
+        job->memory_per_gpu_bytes = jm_ceil_div(bytes, gpus);
+    else if (per_cpu && (job->cpus > 0 || job->scheduler))
+        job->memory_per_cpu_bytes = jm_ceil_div(bytes, JM_MAX(job->cpus, 1));
     else if (job->scheduler)
         job->memory_per_node_bytes = jm_ceil_div(bytes, JM_MAX(job->nodes, 1));
 }

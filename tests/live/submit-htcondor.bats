@@ -159,3 +159,19 @@ why() { jm-status --why "${@:2}" | jq -c "select(.kind == \"match\") | $1"; }
     eventually is_passed_over
     jm-kill -f receipt
 }
+
+@test "a submit file keeps its own files and log, takes an override, and one of its jobs goes again" {
+    # shellcheck disable=SC2016 # for the job's shell
+    printf '#!/bin/sh\necho "$1"; [ "$1" = good ] || [ -e mended ]\n' >run.sh
+    chmod +x run.sh
+    # shellcheck disable=SC2016 # HTCondor's macros
+    printf '%s\n' 'executable = run.sh' 'arguments = $(item)' 'output = $(item).out' 'log = own.log' \
+        'should_transfer_files = NO' 'request_memory = 100' 'queue item in (good, bad)' >job.sub
+    jm-submit -T htcondor --mem 300M job.sub >receipts
+    run -1 jm-status --wait <receipts
+    same "$(field '[.state, .memory_bytes / 1048576]') $(cat good.out bad.out | xargs)" '["done",300] ["failed",300] good bad'
+    has "$(<own.log)" 'Job terminated'
+    same "$(head -n 1 receipts | jm-output --tail 1)" good
+    touch mended
+    jm-status --state failed <receipts | jm-submit --again --wait
+}

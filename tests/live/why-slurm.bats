@@ -96,7 +96,7 @@ never() {
     scontrol update PartitionName=gpu State=DOWN
     id=$(send -p gpu --exclusive)
     eventually has_reason "$id" PartitionDown
-    has "$(why . "$id")" down
+    has "$(why .warnings "$id")" DOWN
     scontrol update PartitionName=gpu State=UP
     eventually has_state running "$id"
     id=$(send -p gpu)

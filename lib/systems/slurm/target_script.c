@@ -66,6 +66,9 @@ struct jm_list jm_slurm_script_request(const struct jm_job *job, struct jm_arena
     else if (job->memory_per_cpu_bytes != JM_UNSET)
         add_amount(&flags, "--mem-per-cpu=", jm_ceil_div(job->memory_per_cpu_bytes, JM_MIB), "M",
                    arena);
+    else if (job->memory_per_gpu_bytes != JM_UNSET)
+        add_amount(&flags, "--mem-per-gpu=", jm_ceil_div(job->memory_per_gpu_bytes, JM_MIB), "M",
+                   arena);
     if (job->wall_time_s != JM_UNSET)
         add_amount(&flags, "--time=", jm_slurm_request_minutes(job), "", arena);
     if (jm_list_has(&job->overridden, "gpus") && job->gpus_per_node > 0)

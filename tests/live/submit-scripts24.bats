@@ -1,0 +1,1 @@
+submit-scripts.bats
