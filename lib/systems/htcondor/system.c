@@ -1,5 +1,6 @@
 #include "systems/system.h"
 #include "systems/htcondor/htcondor.h"
+#include "systems/htcondor/submit_file.h"
 
 const struct jm_system jm_htcondor_system = {
     .name = "htcondor",
@@ -7,4 +8,6 @@ const struct jm_system jm_htcondor_system = {
     .request = jm_htcondor_request,
     .listing = &jm_htcondor_listing,
     .backlog = &jm_htcondor_backlog,
+    .languages = (const struct jm_language *const[]){&jm_submit_file_language, NULL},
+    .rules = jm_submit_file_rules,
 };
