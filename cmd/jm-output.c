@@ -1,3 +1,4 @@
+#include "base/out.h"
 #include "base/process.h"
 #include "cli/cli.h"
 #include "submit/status.h"
@@ -55,7 +56,10 @@ int main(int argc, char **argv)
         jm_cli_usage(
             "--tail fetches nothing and has no columns; leave out -D, -o and --format dirac");
     jm_cli_need_selection(&options.jobs.request);
+    options.jobs.request.only_reads = options.lines;
     enum jm_status status = jm_select(&selection, &options.jobs.request);
+    if (status && options.lines == USUAL_LINES && options.jobs.request.ids.count)
+        jm_say("a number after --tail is a job's id; for so many lines, write --tail=N");
     status = jm_worse(status, options.lines ? jm_tail(&selection, (size_t)options.lines, output)
                                             : jm_fetch(&selection, options.folder, output));
     jm_selection_release(&selection);

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "base/out.h"
 #include "cli/cli.h"
 #include "submit/status.h"
 
@@ -77,6 +78,8 @@ int main(int argc, char **argv)
     if (options.status.why && options.status.summary)
         jm_cli_usage("give only one of --why and --summary");
     jm_cli_check_columns(jm_status_columns, output);
+    bool asks_for_own = request->mine;
+
     default_to_own(request);
     if (request->recent && output->terminal && !output->columns && !jm_output_is_records(output))
         output->columns = "id,job,target,state,exit_code,reason";
@@ -85,6 +88,8 @@ int main(int argc, char **argv)
     options.status.narrowing = request;
     request->if_sending = options.status.wait ? JM_WAIT_IF_SENDING : JM_NOTE_IF_SENDING;
     enum jm_status status = jm_select(&selection, request);
+    if (status == JM_IO && request->mine && !asks_for_own)
+        jm_say("with --recent, the jobs that jm has sent are listed, on any target");
     status = jm_worse(status, jm_status(&selection, &options.status));
     jm_selection_release(&selection);
     return jm_cli_exit(status);

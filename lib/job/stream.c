@@ -196,21 +196,12 @@ static void describe_command(struct jm_job *job, const struct jm_list *words,
                              const struct jm_job_source *source, struct jm_arena *arena)
 {
     const char *program = words->items[0];
-    struct jm_buf quoted = {0}, text = {0};
 
     job->name = jm_base_name(program);
     job->executable = program;
     if (shipped_program(source))
         job->executable = job->name;
-    for (size_t i = 1; i < words->count; i++) {
-        jm_buf_puts(&quoted, i > 1 ? " " : "");
-        jm_buf_shell_word(&quoted, words->items[i]);
-    }
-    /* A % is always in single quotes; reopening them keeps %j from becoming the job's id. */
-    jm_buf_replaced(&text, jm_buf_str(&quoted), "%j", jm_str_of("%''j"));
-    job->arguments = text.n ? jm_arena_copy(arena, jm_buf_str(&text)) : NULL;
-    jm_buf_release(&quoted);
-    jm_buf_release(&text);
+    job->arguments = jm_job_arguments(words->items + 1, words->count - 1, arena);
 }
 
 static const char *with_line(const char *text, struct jm_str line, struct jm_arena *arena)

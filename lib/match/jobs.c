@@ -58,8 +58,12 @@ static void print_entries(void *holder)
         struct jm_arena *arena = &run->entries.arena;
         const char *label = jm_list_join(names, arena, ", ");
         if (entry->jobs > 1)
-            label = jm_arena_printf(arena, "%" PRId64 " jobs (%s%s)", entry->jobs, label,
-                                    entry->jobs > (int64_t)names->count ? ", ..." : "");
+            label =
+                jm_arena_printf(arena, "%" PRId64 " jobs (%s%s)", entry->jobs, label,
+                                entry->jobs > (int64_t)names->count &&
+                                        !(names->count == 1 && jm_str_ends(jm_str_of(label), "]"))
+                                    ? ", ..."
+                                    : "");
         jm_buf_puts(&jm_out, run->headed ? "\n" : "");
         jm_buf_colored(&jm_out, label, JM_BOLD, color);
         jm_buf_puts(&jm_out, ": ");

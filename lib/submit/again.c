@@ -167,9 +167,7 @@ static void send_batch(struct jm_batch *batch, struct jm_query *jobs, const size
     struct jm_error err = {0};
 
     for (size_t i = 0; !batch && i < jobs->count; i++)
-        pass_over(
-            round, jobs->jobs[i],
-            "the journal does not hold it, since jm did not send it, or did so over a month ago");
+        pass_over(round, jobs->jobs[i], JM_NOT_IN_JOURNAL);
     if (!batch || jm_interrupted())
         return;
     const char *cwd = jm_json_get_text(batch->head, "cwd");
@@ -259,8 +257,10 @@ enum jm_status jm_submit_again(const struct jm_submission *submission,
     struct jm_selection selection = {.measures = true};
     struct jm_selector selector;
     struct jm_campaign campaign;
+    struct jm_selection_request known = *request;
 
-    jm_selector_start(&selector, &selection, request);
+    known.needs_journal = true;
+    jm_selector_start(&selector, &selection, &known);
     enum jm_status status = jm_selector_run(&selector), sent = JM_OK;
     jm_take_latest(&selector, 0);
     status = jm_worse(status, jm_ask_status(&selection, NULL));

@@ -90,6 +90,10 @@ static void add_named(struct jm_selector *selector, struct jm_named *named)
             job.is_fresh = named->job.is_fresh;
             jm_selection_add(selector->selection, job);
         }
+    } else if (!name && selector->request->needs_journal) {
+        jm_fail(&selector->err, JM_NO, "job %s is not sent again: " JM_NOT_IN_JOURNAL,
+                named->job.id);
+        refuse(selector);
     } else if (name) {
         named->job.target_name = name;
         if (!named->job.target)

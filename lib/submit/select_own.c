@@ -43,6 +43,11 @@ static void name_row(struct jm_selector *selector, struct jm_target *target, con
     named->is_settled = !named->shown_mark && target->type->has_directories;
 }
 
+static int by_number(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 void jm_name_own_jobs(struct jm_selector *selector)
 {
     const struct jm_selection_request *request = selector->request;
@@ -64,6 +69,8 @@ void jm_name_own_jobs(struct jm_selector *selector)
         target->type->list_own(target, history_start(request), &answers, selector->arena,
                                &selector->err);
     }
+    if (answers.ids.count)
+        qsort(answers.ids.items, answers.ids.count, sizeof *answers.ids.items, by_number);
     for (size_t i = 0; !selector->err.status && i < answers.ids.count; i++)
         name_row(selector, target, answers.ids.items[i],
                  jm_answers_row(&answers, answers.ids.items[i]));

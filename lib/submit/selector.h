@@ -26,6 +26,9 @@ struct jm_named {
     struct jm_named *same_id;
 };
 
+#define JM_NOT_IN_JOURNAL \
+    "the journal does not hold it, since jm did not send it, or did so over a month ago"
+
 struct jm_selector {
     struct jm_selection *selection;
     const struct jm_selection_request *request;

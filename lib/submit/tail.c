@@ -14,7 +14,7 @@ struct tail {
     size_t lines;
     const struct jm_output *output;
     const char *fetched; /* the folder with the output of grid jobs that have ended */
-    bool any;
+    size_t printed;
 };
 
 static struct jm_str last_lines(struct jm_str text, size_t lines)
@@ -31,6 +31,7 @@ static void print(struct tail *tail, const struct jm_tracked *job, const char *s
 {
     struct jm_str rest = last_lines(text, tail->lines), line;
 
+    tail->printed++;
     if (tail->output->format == JM_FORMAT_JSON) {
         jm_record_begin(&jm_out, "tail");
         jm_record_text(&jm_out, "id", job->id);
@@ -41,7 +42,7 @@ static void print(struct tail *tail, const struct jm_tracked *job, const char *s
         jm_record_end(&jm_out);
         return;
     }
-    jm_buf_puts(&jm_out, tail->any ? "\n" : "");
+    jm_buf_puts(&jm_out, tail->printed > 1 ? "\n" : "");
     jm_buf_colored(
         &jm_out,
         jm_arena_printf(arena, "==> %s %s: %s <==", job->id, job->name ? job->name : "", stream),
@@ -54,7 +55,6 @@ static void print(struct tail *tail, const struct jm_tracked *job, const char *s
             jm_buf_add(&jm_out, line);
         jm_buf_putc(&jm_out, '\n');
     }
-    tail->any = true;
 }
 
 /* Return whether the file NAME, in DIR unless it is absolute, is there. */
@@ -193,7 +193,10 @@ enum jm_status jm_tail(struct jm_selection *selection, size_t lines, const struc
     for (const struct jm_tracked *job = selection->jobs;
          job < selection->jobs + selection->count && !jm_out_step();
          job++, jm_arena_reset(&arena)) {
+        size_t before = tail.printed;
         const char *fault = job->fault ? job->fault : print_job(&tail, job, &arena);
+        if (!fault && tail.printed == before)
+            jm_say("job %s has printed nothing", job->id);
         if (fault && fault != JM_SAID)
             jm_say("job %s: %s", job->id, fault);
         if (fault && !jm_is_waiting(job->status.state))

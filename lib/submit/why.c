@@ -317,6 +317,8 @@ enum jm_status jm_why_close(struct jm_why *why)
                                 : "ID"));
         jm_out_step();
     }
+    if (why->all && !why->records && !why->first && why->selection->count)
+        jm_buf_printf(&jm_out, "\nNo such job waits on %s.\n", why->selection->jobs->target_name);
     free(why->answers);
     free(why);
     return status;

@@ -151,9 +151,9 @@ static enum jm_status close_report(void *context)
     if (!any_ended)
         jm_say("no job has ended yet, so there is nothing to suggest from");
     else if (unmeasured.count)
-        jm_say("no memory is suggested for %s: no finished job shows a peak; sacct needs MaxRSS "
-               "and no -X, "
-               "bjobs max_mem, and condor_history ResidentSetSize_RAW",
+        jm_say("no memory is suggested for %s: no job of that name has ended well and shows a "
+               "peak; for peaks, sacct needs MaxRSS and no -X, bjobs max_mem, and condor_history "
+               "ResidentSetSize_RAW",
                jm_list_brief(&unmeasured, &report->arena, 3));
     jm_arena_release(&report->arena);
     free(report);

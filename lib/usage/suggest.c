@@ -7,6 +7,8 @@
 
 enum {
     MEMORY_UNIT = 64 << 20,
+    LEAST_GAIN = 50, /* a step that saves less than a fiftieth is not worth a retry */
+
     SIZES_TO_A_DOUBLING = 256, /* peaks are rounded up by less than 0.4% */
     RETRY_IN_JOBS =
         10, /* a failed attempt is as great a nuisance as wasting this many jobs' memory */
@@ -166,14 +168,17 @@ size_t jm_suggest_steps(const struct jm_history *history, int64_t steps[JM_MOST_
     }
     if (classes)
         plan(history, tails, RETRY_IN_JOBS * used / tails->jobs);
-    for (size_t at = 0; at < classes;) {
-        size_t size = tails[at].best[JM_LENGTH(tails->best) - 1 - count].size;
+    for (size_t at = 0, left = JM_LENGTH(tails->best); at < classes;) {
+        size_t size = tails[at].best[--left].size;
         /* A few jobs show little of the spread, so they get a margin, which soon fades. */
         double margin = 1 / (tails->jobs * tails->jobs);
         int64_t bytes =
             (int64_t)ceil((double)history->classes[size].mib * (1 + JM_MIN(margin, 0.2))) * JM_MIB;
-        if (bytes >= top)
+        bytes = JM_MAX(bytes, MEMORY_UNIT);
+        if (bytes > top - top / LEAST_GAIN)
             break;
+        if (count && steps[count - 1] > bytes - bytes / LEAST_GAIN)
+            count--;
         steps[count++] = bytes;
         at = size + 1;
     }

@@ -171,7 +171,7 @@ why() { jm-status --why "${@:2}" | jq -c "select(.kind == \"match\") | $1"; }
     run -1 jm-status --wait <receipts
     same "$(field '[.state, .memory_bytes / 1048576]') $(cat good.out bad.out | xargs)" '["done",300] ["failed",300] good bad'
     has "$(<own.log)" 'Job terminated'
-    same "$(head -n 1 receipts | jm-output --tail 1)" good
+    same "$(head -n 1 receipts | jm-output --json --tail | jq -r 'select(.stream == "output").text')" good
     touch mended
     jm-status --state failed <receipts | jm-submit --again --wait
 }

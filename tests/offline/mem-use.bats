@@ -55,7 +55,7 @@ END
         ran 200 map-200 ann COMPLETED 900 8000 64000; ran 201 'merge (1)' ann COMPLETED 30 40 100; } >rows
     mem 0 --suggest rows
     same "$(field '[.name, .jobs, .options, (.steps_bytes | map(. / 1048576))]')" \
-        '["map",200,"--mem 9600M --time 23m",[1001,8001,9600]] ["merge",1,"--mem 64M --time 1m",[48,64]]'
+        '["map",200,"--mem 9600M --time 23m",[1001,8001,9600]] ["merge",1,"--mem 64M --time 1m",[64]]'
     mem 0 --suggest --format text rows
     has "$output" 'map: 200 jobs' '#################### 199' '--mem 9600M --time 23m' 'saves    85%'
 }
