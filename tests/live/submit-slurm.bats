@@ -231,7 +231,7 @@ END
     mkdir -p "$XDG_STATE_HOME/jm/$(date -u +%F)" jm-jobs
     old=$DATA/journal/first-release
     mark=$(jq -r 'select(.kind == "intent").mark' "$old/slurm.jsonl")
-    id=$(sbatch --parsable -H --array=0-1 --comment="$mark" -o /dev/null --wrap true)
+    id=$(sbatch --parsable -H --array=0-1 -D "jm-jobs/${mark#jm}" --comment="$mark" -o /dev/null --wrap true)
     for file in slurm slurm-receipts; do
         sed "s|/home/user/work|$PWD|g; s/\"[0-9]*_\([01]\)\"/\"${id}_\1\"/g" "$old/$file.jsonl" >$file.jsonl
     done
