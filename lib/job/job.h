@@ -186,4 +186,9 @@ void jm_job_write_differences(struct jm_buf *buf, const char *key, const struct 
 int jm_job_from_record(struct jm_job *job, json_t *record, struct jm_arena *arena,
                        struct jm_error *err);
 
+/* The same, faster, for the plain record that TEXT begins with; a NUL follows TEXT. Return where
+ * its keys that are a job's end, which is at its } unless it has others. NULL if it is not plain.
+ */
+const char *jm_job_scan(struct jm_job *job, const char *text, struct jm_arena *arena);
+
 #endif

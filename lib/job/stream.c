@@ -59,16 +59,31 @@ static void deliver(struct stream *stream, struct jm_job *job, size_t line)
     jm_arena_reset(&stream->arena);
 }
 
+/* Take the next record if it is a plain job; else nothing. */
+static bool take_plain(struct stream *stream)
+{
+    size_t line = stream->in.line + 1;
+    struct jm_job job;
+    const char *end = jm_job_scan(&job, jm_input_pending(&stream->in).p, &stream->arena);
+
+    if (!end || *end != '}')
+        return false;
+    jm_input_take_until(&stream->in, end + 1);
+    deliver(stream, &job, line);
+    return true;
+}
+
 static void read_records(struct stream *stream)
 {
     struct jm_records records = {.in = &stream->in};
     struct jm_error err = {0};
     struct jm_job job;
 
-    for (json_t *record; !stream->stopped && (record = jm_records_next_of(&records, "job"));) {
-        if (jm_job_from_record(&job, record, &stream->arena, &err) == 0)
+    while (!stream->stopped && jm_records_find(&records)) {
+        json_t *record = take_plain(stream) ? NULL : jm_records_next_of(&records, "job");
+        if (record && jm_job_from_record(&job, record, &stream->arena, &err) == 0)
             deliver(stream, &job, records.line);
-        else
+        else if (record)
             jm_input_fault(&stream->in, records.line, 0, "%s", err.message);
         json_decref(record);
         jm_arena_reset(&stream->arena);

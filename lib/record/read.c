@@ -1,6 +1,6 @@
 #include "record/read.h"
 
-enum extent { WHOLE, UNFINISHED, CUT, TOO_DEEP };
+#include "record/scan.h"
 
 /* The next character that is not blank, from the offset AT on; NUL at the end. */
 static char next_mark(struct jm_str text, size_t *at)
@@ -18,38 +18,6 @@ bool jm_records_begin(struct jm_str start)
     return first == '{' || (first == '[' && next_mark(start, &at) == '{');
 }
 
-/* Find where the object at TEXT ends, or where the next one cuts it short. A NUL follows TEXT. */
-static enum extent measure(const char *text, const char **end)
-{
-    int depth = 0;
-    char last = '{';
-
-    for (const char *at = text;; at++) {
-        char c = *at;
-        *end = at;
-        if (c == '"') {
-            while (at += 1 + strcspn(at + 1, "\"\\\n"), *at == '\\' && at[1])
-                at++;
-            *end = at;
-            if (*at != '"')
-                return *at == '\n' ? CUT : UNFINISHED;
-        } else if (c == '{' || c == '[') {
-            if (depth && at[-1] == '\n' && !strchr(":,[", last))
-                return CUT;
-            if (++depth > JM_MAX_DEPTH)
-                return TOO_DEEP;
-        } else if ((c == '}' || c == ']') && --depth == 0) {
-            ++*end;
-            return WHOLE;
-        } else if (!c) {
-            return UNFINISHED;
-        } else if (jm_is_space(c)) {
-            continue;
-        }
-        last = c;
-    }
-}
-
 /* After a fault: go on at the next line that starts an object. */
 static void recover(struct jm_input *in)
 {
@@ -63,8 +31,7 @@ static void recover(struct jm_input *in)
     }
 }
 
-/* Take what may stand between objects; false at the end of the input. */
-static bool find_object(struct jm_records *records)
+bool jm_records_find(struct jm_records *records)
 {
     struct jm_input *in = records->in;
 
@@ -107,21 +74,21 @@ json_t *jm_records_next(struct jm_records *records)
     struct jm_input *in = records->in;
     json_t *object = NULL;
 
-    while (!object && find_object(records)) {
-        enum extent extent;
+    while (!object && jm_records_find(records)) {
+        enum jm_extent extent;
         const char *end;
         do
-            extent = measure(jm_input_pending(in).p, &end);
-        while (extent == UNFINISHED && jm_input_more(in, JM_MAX_ITEM_BYTES, "record"));
+            extent = jm_scan_extent(jm_input_pending(in).p, &end);
+        while (extent == JM_JSON_UNFINISHED && jm_input_more(in, JM_MAX_ITEM_BYTES, "record"));
         if (in->broken)
             break;
         records->line = in->line + 1;
-        if (extent == WHOLE) {
+        if (extent == JM_JSON_WHOLE) {
             object = load(in, jm_str_range(jm_input_pending(in).p, end));
             jm_input_take_until(in, end);
             continue;
         }
-        if (extent == TOO_DEEP)
+        if (extent == JM_JSON_TOO_DEEP)
             jm_input_fault(in, records->line, 0, "nested deeper than the limit of %d",
                            JM_MAX_DEPTH);
         else
@@ -158,7 +125,7 @@ json_t *jm_json_document(struct jm_input *in)
     jm_input_take_until(in, jm_input_peek(in, 1).p);
     struct jm_str text = jm_input_pending(in);
     const char *end;
-    if (measure(text.p, &end) != TOO_DEEP)
+    if (jm_scan_extent(text.p, &end) != JM_JSON_TOO_DEEP)
         return load(in, text);
     jm_input_fault(in, in->line + 1 + jm_str_lines(jm_str_range(text.p, end)), 0,
                    "nested deeper than the limit of %d", JM_MAX_DEPTH);

@@ -17,6 +17,9 @@ struct jm_records {
 /* Whether START, the first bytes of an input (jm_input_peek), look like records. */
 bool jm_records_begin(struct jm_str start);
 
+/* Take what stands before the next object; false at the end of the input. */
+bool jm_records_find(struct jm_records *records);
+
 /* A new reference to the next object; NULL at the end. Those that cannot be read are faults of
  * the input, and are passed over. */
 json_t *jm_records_next(struct jm_records *records);

@@ -1,5 +1,7 @@
 #include "record/skim.h"
 
+#include "record/scan.h"
+
 /* What the map of keys points to. */
 static char kept_key, list_key;
 
@@ -24,23 +26,6 @@ void jm_skim_unwrap(struct jm_skim *skim, const char *key)
     *jm_map_slot(&skim->keys, &skim->arena, jm_str_of(key)) = &list_key;
 }
 
-static const char *after_blanks(const char *at)
-{
-    while (jm_is_space(*at))
-        at++;
-    return at;
-}
-
-/* The quote that closes the string at QUOTE, or the NUL after the text. */
-static const char *string_end(const char *quote)
-{
-    const char *at = quote + 1;
-
-    for (; *at && *at != '"'; at++)
-        at += *at == '\\' && at[1];
-    return at;
-}
-
 /* A dropped member takes the comma after it along; the last one must take the comma before. */
 static void drop_final_comma(struct jm_buf *kept)
 {
@@ -51,10 +36,10 @@ static void drop_final_comma(struct jm_buf *kept)
  */
 static bool pass_string(struct pass *pass)
 {
-    const char *quote = pass->at, *end = string_end(quote);
+    const char *quote = pass->at, *end = jm_scan_string_end(quote);
 
     pass->at = end + (*end != '\0');
-    if (pass->dropping || *after_blanks(pass->at) != ':')
+    if (pass->dropping || *jm_scan_blanks(pass->at) != ':')
         return false;
     const void *meaning = jm_map_get(&pass->skim->keys, jm_str_range(quote + 1, end));
     if (meaning == &kept_key)
@@ -63,7 +48,7 @@ static bool pass_string(struct pass *pass)
     pass->dropping = pass->depth;
     if (meaning != &list_key || pass->depth > 1 || pass->skim->in_array)
         return false;
-    const char *value = after_blanks(after_blanks(pass->at) + 1);
+    const char *value = jm_scan_blanks(jm_scan_blanks(pass->at) + 1);
     pass->at = value + (*value == '[');
     return *value == '[';
 }

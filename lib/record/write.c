@@ -4,11 +4,6 @@
 
 #define REPLACEMENT "\xEF\xBF\xBD"
 
-static inline bool is_plain(char c)
-{
-    return (unsigned char)(c - ' ') < 0x7F - ' ' && c != '"' && c != '\\';
-}
-
 /* Add the character that TEXT starts with, which is not plain, and return its length. */
 static size_t add_special(struct jm_buf *buf, struct jm_str text)
 {
@@ -34,7 +29,7 @@ void jm_json_string(struct jm_buf *buf, struct jm_str text)
     while (text.n) {
         char *to = jm_buf_reserve(buf, text.n);
         size_t run = 0;
-        for (; run < text.n && is_plain(text.p[run]); run++)
+        for (; run < text.n && jm_json_is_plain(text.p[run]); run++)
             to[run] = text.p[run];
         buf->n += run;
         text = jm_str_after(text, run);

@@ -7,6 +7,12 @@
 
 #include "base/list.h"
 
+/* Whether C stands for itself in a string. */
+static inline bool jm_json_is_plain(char c)
+{
+    return (unsigned char)(c - ' ') < 0x7F - ' ' && c != '"' && c != '\\';
+}
+
 /* TEXT as a JSON string; malformed UTF-8 becomes U+FFFD. */
 void jm_json_string(struct jm_buf *buf, struct jm_str text);
 void jm_json_strings(struct jm_buf *buf, const struct jm_list *list);

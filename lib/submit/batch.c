@@ -75,22 +75,39 @@ void jm_batch_add(struct jm_batch *batch, size_t length)
     batch->entries[batch->count++] = entry;
 }
 
+/* From a job's line TEXT. ATTEMPT may be NULL. */
+static bool parse_job(const char *text, enum jm_job_form form, struct jm_job *job,
+                      struct jm_attempt *attempt, struct jm_arena *arena, struct jm_error *err)
+{
+    const char *rest = jm_job_scan(job, text, arena);
+
+    /* What follows the job as it was sent is seldom wanted. */
+    if (rest && (*rest == '}' ||
+                 (form == JM_AS_SENT && !attempt && jm_str_starts(jm_str_of(rest), ",\"asked\":"))))
+        return true;
+    json_t *record = json_loads(text, 0, NULL);
+
+    if (form == JM_AS_ASKED)
+        json_object_update(record, json_object_get(record, "asked"));
+    json_object_del(record, "asked");
+    if (attempt)
+        *attempt = read_attempt(json_object_get(record, "attempt"), arena);
+    json_object_del(record, "attempt");
+    bool read = record && jm_job_from_record(job, record, arena, err) == 0;
+    json_decref(record);
+    return read;
+}
+
 static int read_job(const struct jm_batch *batch, size_t index, enum jm_job_form form,
                     struct jm_job *job, struct jm_attempt *attempt, struct jm_arena *arena,
                     struct jm_error *err)
 {
     const struct jm_entry *entry = &batch->entries[index];
-    char *text = jm_must(malloc(entry->length));
-    ssize_t got = pread(batch->fd, text, entry->length, batch->jobs_start + entry->offset);
-    json_t *record = got > 0 ? json_loadb(text, (size_t)got, 0, NULL) : NULL;
+    char *text = jm_alloc(entry->length + 1, 1);
+    bool read =
+        pread(batch->fd, text, entry->length, batch->jobs_start + entry->offset) == entry->length &&
+        parse_job(text, form, job, attempt, arena, err) && job->executable;
 
-    if (form == JM_AS_ASKED)
-        json_object_update(record, json_object_get(record, "asked"));
-    json_object_del(record, "asked");
-    *attempt = read_attempt(json_object_get(record, "attempt"), arena);
-    json_object_del(record, "attempt");
-    bool read = record && jm_job_from_record(job, record, arena, err) == 0 && job->executable;
-    json_decref(record);
     free(text);
     if (!read)
         return jm_fail(err, JM_IO, "cannot read job %zu back from %s", index + 1,
@@ -107,12 +124,13 @@ static int read_job(const struct jm_batch *batch, size_t index, enum jm_job_form
 int jm_batch_job(const struct jm_batch *batch, size_t index, enum jm_job_form form,
                  struct jm_job *job, struct jm_arena *arena, struct jm_error *err)
 {
-    return read_job(batch, index, form, job, &(struct jm_attempt){0}, arena, err);
+    return read_job(batch, index, form, job, NULL, arena, err);
 }
 
 int jm_batch_attempt(const struct jm_batch *batch, size_t index, struct jm_attempt *attempt,
                      struct jm_arena *arena, struct jm_error *err)
 {
+    *attempt = (struct jm_attempt){0};
     return read_job(batch, index, JM_AS_SENT, &(struct jm_job){0}, attempt, arena, err);
 }
 

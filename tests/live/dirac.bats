@@ -108,7 +108,7 @@ END
 Executable = "/bin/echo"; Arguments = "-p Files=%(F)s"; JobName = "listed";
 Parameters = 2; Parameters.F = {{/demo/a, /demo/b}, {/demo/c, /demo/d}};
 END
-    theirs=$(dirac-wms-job-submit set.jdl | grep -o '[0-9]*]' | tr -d ])
+    theirs=$(dirac-wms-job-submit set.jdl | grep -o '[0-9]*]' | tr -d ']')
     ours=$(jm-submit -o id --no-header set.jdl | tail -n 1)
     settle
     arguments() { dirac-wms-job-get-jdl "$1" | tr -d '\n ' | grep -o "'Arguments':.*'CPUTime'"; }

@@ -178,3 +178,7 @@ reads() {
     for name in open private; do jm-normalize --to jdl -D $name $name.jdl; done
     same "$(stat -c %a open/* private/* | xargs)" "644 644 600 600"
 }
+
+@test "the scanner reads a job record as jansson does (a property test)" {
+    "$JM_BUILD/tests/unit/scan"
+}
