@@ -24,35 +24,44 @@ static inline bool is_blank_at(struct jm_str row, size_t offset)
     return offset >= row.n || row.p[offset] == ' ';
 }
 
+#define BLANKS UINT64_C(0x2020202020202020)
+
 /* Padding is most of a wide table, so it is passed eight blanks at a time. */
 static inline size_t after_blanks(struct jm_str row, size_t from, size_t to)
 {
-    const uint64_t blanks = UINT64_C(0x2020202020202020);
+
     uint64_t bytes;
 
     for (; from < to && from + sizeof bytes <= row.n; from += sizeof bytes) {
         memcpy(&bytes, row.p + from, sizeof bytes);
-        if (bytes != blanks)
-            return JM_MIN(to, from + (size_t)__builtin_ctzll(le64toh(bytes ^ blanks)) / 8);
+        if (bytes != BLANKS)
+            return JM_MIN(to, from + (size_t)__builtin_ctzll(le64toh(bytes ^ BLANKS)) / 8);
     }
     while (from < to && row.p[from] == ' ')
         from++;
     return JM_MIN(from, to);
 }
 
+static inline size_t before_blanks(struct jm_str row, size_t from, size_t to)
+{
+    uint64_t bytes;
+
+    for (; from < to && to >= sizeof bytes; to -= sizeof bytes) {
+        memcpy(&bytes, row.p + to - sizeof bytes, sizeof bytes);
+        if (bytes != BLANKS)
+            return JM_MAX(from, to - (size_t)__builtin_clzll(le64toh(bytes ^ BLANKS)) / 8);
+    }
+    while (from < to && row.p[to - 1] == ' ')
+        to--;
+    return JM_MAX(from, to);
+}
+
 /* What ROW has from the offset FROM to TO, without the padding. */
 static inline struct jm_str slice(struct jm_str row, size_t from, size_t to)
 {
-    static const char blanks[] = "        ";
-    enum { RUN = sizeof blanks - 1 };
-
     to = JM_MIN(to, row.n);
     from = after_blanks(row, from, to);
-    while (to - from >= RUN && memcmp(row.p + to - RUN, blanks, RUN) == 0)
-        to -= RUN;
-    while (to > from && row.p[to - 1] == ' ')
-        to--;
-    return jm_str_range(row.p + from, row.p + to);
+    return jm_str_range(row.p + from, row.p + before_blanks(row, from, to));
 }
 
 static bool split_ruled(const struct jm_layout *layout, struct jm_str row, struct jm_str *fields)
