@@ -99,3 +99,14 @@ struct jm_str jm_file_end(const char *path, size_t most, struct jm_arena *arena)
         close(fd);
     return text;
 }
+
+const char *jm_absolute_path(const char *path, struct jm_arena *arena)
+{
+    char *cwd = *path == '/' ? NULL : getcwd(NULL, 0);
+
+    if (cwd)
+        path = strcmp(path, ".") == 0 ? jm_arena_strdup(arena, cwd)
+                                      : jm_arena_printf(arena, "%s/%s", cwd, path);
+    free(cwd);
+    return path;
+}

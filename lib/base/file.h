@@ -73,4 +73,7 @@ int jm_tree_check(const char *from, enum jm_links links, struct jm_error *err);
 /* Remove PATH and all below it, as far as that is possible. Links are not followed. */
 void jm_tree_remove(const char *path);
 
+/* PATH from the root, in ARENA if it is not so already. */
+const char *jm_absolute_path(const char *path, struct jm_arena *arena);
+
 #endif

@@ -42,8 +42,10 @@ struct jm_job {
     const char *std_out, *std_err;
     const char *job_type, *job_group;
     const char *owner, *group, *vo;
-    const char *source;    /* FILE:LINE */
-    const char *id;        /* of a job that its scheduler holds already */
+    const char *source; /* FILE:LINE */
+    const char *id;     /* of a job that its scheduler holds already */
+    const char *header; /* stands for the directives of its script, as they were when it was sent */
+    bool appends;       /* to its output files, if they are there */
     const char *directory; /* where it runs, with nothing copied; else it gets one of its own */
 
     /* What batch scripts, submit files and waiting jobs add. */

@@ -69,6 +69,8 @@ static void share_out(const struct jm_patch *patch, struct jm_job *job, struct j
         jm_job_note_override(job, "time", arena);
     if (overrides->cpus) {
         jm_job_note_override(job, "cpus", arena);
+        if (job->tasks > job->cpus)
+            jm_job_note_override(job, "tasks", arena);
         job->tasks = JM_MIN(job->tasks, job->cpus);
         job->cpus_per_task = jm_ceil_div(job->cpus, JM_MAX(job->tasks, 1));
         job->cpus = job->cpus_per_task * JM_MAX(job->tasks, 1);

@@ -31,6 +31,7 @@ struct jm_job_status {
     enum jm_basis basis;
     bool stays_queued; /* it has failed, but stays in the queue until it is killed */
     bool is_deleted;   /* it counts as cancelled, but may have ended before that */
+    bool is_mixed;     /* it is an array, and its tasks are in different states */
     bool is_stalled;   /* it counts as running, but gives no sign of life */
     bool is_blocked;   /* the scheduler itself says that its request keeps it from ever starting */
 

@@ -223,7 +223,15 @@ static const char *with_line(const char *text, struct jm_str line, struct jm_are
 {
     struct jm_buf filled = {0};
 
-    jm_buf_replaced(&filled, jm_str_of(text), "%s", line);
+    for (const char *c = text; *c; c++) {
+        bool is_escaped = strncmp(c, "%%s", 3) == 0;
+        if (is_escaped || strncmp(c, "%s", 2) == 0) {
+            jm_buf_add(&filled, is_escaped ? jm_str_of("%s") : line);
+            c += 1 + is_escaped;
+        } else {
+            jm_buf_putc(&filled, *c);
+        }
+    }
     text = jm_arena_copy(arena, jm_buf_str(&filled));
     jm_buf_release(&filled);
     return text;
@@ -241,9 +249,9 @@ static enum jm_status read_each(struct stream *stream)
         struct jm_list words = {0};
         if (!(line = jm_str_trim(line)).n)
             continue;
-        for (size_t i = 0; i < command->count; i++)
-            jm_list_add(&words, &stream->arena,
-                        i ? with_line(command->items[i], line, &stream->arena) : command->items[i]);
+        jm_list_add(&words, &stream->arena, command->items[0]);
+        for (size_t i = 1; i < command->count; i++)
+            jm_list_add(&words, &stream->arena, with_line(command->items[i], line, &stream->arena));
         jm_job_init(&job);
         describe_command(&job, &words, stream->source, &stream->arena);
         if (name)

@@ -63,7 +63,9 @@ static int recall_submission(const struct round *round, const struct jm_batch *b
     if (json_is_true(json_object_get(head, "exec")))
         source->command = (struct jm_list){some_command, 1};
     source->literal |= json_is_true(json_object_get(head, "literal"));
-    if (submission->target) {
+    /* To name the same target again does not drop the settings that the jobs had there. */
+    if (submission->target &&
+        !jm_str_is(jm_str_of(jm_json_get_text(head, "target")), submission->target)) {
         json_incref(submission->settings);
         return 0;
     }
@@ -260,7 +262,12 @@ enum jm_status jm_submit_again(const struct jm_submission *submission,
     struct jm_selection_request known = *request;
 
     known.needs_journal = true;
+    struct jm_submission given = *submission;
+    if (given.workdir && *given.workdir) /* the jobs go from where they first went */
+        given.workdir = jm_absolute_path(given.workdir, &selection.arena);
     jm_selector_start(&selector, &selection, &known);
+    if (submission->target && !request->groups.count) /* it decides between jobs that share an id */
+        selector.usual = submission->target;
     enum jm_status status = jm_selector_run(&selector), sent = JM_OK;
     jm_take_latest(&selector, 0);
     status = jm_worse(status, jm_ask_status(&selection, NULL));
@@ -268,7 +275,7 @@ enum jm_status jm_submit_again(const struct jm_submission *submission,
     jm_campaign_start(&campaign, &plain, &submission->output,
                       submission->wait || submission->retries);
     if (choose_failed(&selection, &status))
-        sent = jm_send_again(&campaign, &selector, submission, assignments);
+        sent = jm_send_again(&campaign, &selector, &given, assignments);
     else if (status == JM_OK)
         jm_say("no job has failed, so none is sent again");
     jm_selection_release(&selection);

@@ -34,9 +34,10 @@ static void write_attempt(struct jm_buf *text, const struct jm_attempt *attempt)
     for (size_t i = 0; i < JM_LENGTH(attempt->steps) && attempt->steps[i]; i++)
         json_array_append_new(steps, json_integer(attempt->steps[i]));
     jm_record_nested(text, "attempt",
-                     json_pack("{s:I,s:s*,s:s*,s:I,s:o}", "number", (json_int_t)attempt->number,
+                     json_pack("{s:I,s:s*,s:s*,s:I,s:o,s:b}", "number", (json_int_t)attempt->number,
                                "of_id", attempt->of_id, "of_mark", attempt->of_mark, "retries",
-                               (json_int_t)attempt->retries, "steps_bytes", steps));
+                               (json_int_t)attempt->retries, "steps_bytes", steps, "throttled",
+                               attempt->is_throttled));
 }
 
 static struct jm_attempt read_attempt(const json_t *object, struct jm_arena *arena)
@@ -46,6 +47,7 @@ static struct jm_attempt read_attempt(const json_t *object, struct jm_arena *are
         jm_arena_strdup(arena, jm_json_get_text(object, "of_id")),
         jm_arena_strdup(arena, jm_json_get_text(object, "of_mark")),
         JM_MAX(jm_json_get_int(object, "retries"), 0),
+        json_is_true(json_object_get(object, "throttled")),
     };
 
     for (size_t i = 0; i < JM_LENGTH(attempt.steps); i++)

@@ -82,15 +82,25 @@ static bool deserves_retry(const struct jm_tracked *job)
            (cause == JM_CAUSE_MEMORY || cause == JM_CAUSE_TIME || cause == JM_CAUSE_NODE);
 }
 
+/* The retries of a throttled array wait for all others, or they would run beside those. */
+static bool is_due_at_once(const struct jm_tracked *job)
+{
+    return deserves_retry(job) && !job->attempt.is_throttled;
+}
+
 /* Return whether any job was due for a retry. Each gets one chance of that. */
 static bool retry(struct jm_campaign *campaign, enum jm_status *status)
 {
     struct jm_selection *selection = &campaign->selection;
-    bool any = false;
+    bool any = false, all_ended = true;
+
+    for (size_t i = 0; i < selection->count; i++)
+        all_ended &= !jm_is_awaited(&selection->jobs[i]);
 
     for (struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count;
          job++) {
-        job->is_wanted = !job->fault && !jm_is_awaited(job) && deserves_retry(job);
+        job->is_wanted = !job->fault && !jm_is_awaited(job) &&
+                         (all_ended ? deserves_retry(job) : is_due_at_once(job));
         any |= job->is_wanted;
         if (job->is_wanted)
             job->attempt.retries = 0;
@@ -108,7 +118,7 @@ static enum jm_status follow(struct jm_campaign *campaign)
         jm_forget_attempts(&campaign->selector);
         jm_take_latest(&campaign->selector, 0);
         status = jm_worse(status, jm_await_ends(&campaign->selection,
-                                                campaign->roots.count ? deserves_retry : NULL));
+                                                campaign->roots.count ? is_due_at_once : NULL));
     } while (campaign->roots.count && !jm_interrupted() && retry(campaign, &status));
     return jm_worse(status, campaign->selector.status);
 }

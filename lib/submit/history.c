@@ -1,4 +1,5 @@
 #include "submit/history.h"
+#include "systems/targets.h"
 
 #include "base/out.h"
 #include "submit/journal.h"
@@ -88,6 +89,10 @@ int jm_histories_size(struct jm_histories *histories, struct jm_job *job,
     if (!overrides->sizes_memory && !overrides->sizes_time)
         return 0;
     struct jm_str stem = jm_name_stem(jm_str_of(jm_job_label(job)));
+    /* On another system, the tasks of an array were given names with their index. */
+    if (job->array && !jm_str_is(jm_str_of(job->scheduler),
+                                 jm_target_type_of(histories->submission->settings)->name))
+        stem = jm_str_of(jm_job_label(job));
     struct sizes *sizes = sizes_for(histories, stem);
     struct jm_suggestion wanted = {JM_UNSET, JM_UNSET, JM_UNSET};
 

@@ -84,8 +84,10 @@ int jm_intake_take(struct jm_intake *intake, struct jm_job *job, struct jm_attem
         job->name = jm_base_name(job->script);
     if (!jm_job_is_utf8(job))
         return jm_fail(err, JM_NO, "the job holds text that is not UTF-8; convert it with iconv");
-    if (jm_histories_size(&intake->histories, job, &attempt, arena, err) < 0)
+    if (jm_script_pin(job, arena, err) < 0 ||
+        jm_histories_size(&intake->histories, job, &attempt, arena, err) < 0)
         return -1;
+    attempt.is_throttled = jm_str_chr(jm_str_of(job->array), '%');
     if (attempt.retries && !attempt.number)
         attempt.number = 1;
     if (job->array && !attempt.of_id)

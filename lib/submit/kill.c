@@ -130,6 +130,8 @@ enum jm_status jm_kill(struct jm_selection *selection, bool dry_run, const struc
             job->fault = jm_why_unknown(job, &selection->arena);
         if (job->fault || (is_alive(job) && !dry_run))
             status = jm_worse(status, JM_NO);
+        if (job->status.state == JM_FAILED && job->attempt.retries > 0)
+            jm_say("job %s may still be retried; 'jm-submit --abandon' stops that", job->id);
         if (table && job->fault != JM_SAID)
             jm_table_row(table, (struct jm_cell[]){jm_cell_text(job->id), jm_cell_text(job->name),
                                                    jm_cell_text(result_of(job, dry_run)),

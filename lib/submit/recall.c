@@ -1,10 +1,12 @@
 /* What the journal knows of jobs that were sent. */
 #include "base/out.h"
+
 #include "base/term.h"
 #include "record/read.h"
 #include "submit/journal.h"
 #include "submit/selector.h"
 #include "systems/targets.h"
+#include <time.h>
 
 static const char *target_name_of(const struct jm_batch *batch)
 {
@@ -115,6 +117,9 @@ static size_t *unsent_of(struct jm_selector *selector, struct jm_batch *batch,
     size_t *jobs = NULL;
 
     *count = 0;
+    if (selector->request->since_s &&
+        jm_json_get_int(batch->head, "time") < time(NULL) - selector->request->since_s)
+        return NULL;
     if (!batch->is_unfinished || !went_to(batch, selector->request->target) ||
         !may_be_same(chosen_place(selector, batch), jm_settings_place(batch->settings)))
         return NULL;

@@ -9,18 +9,6 @@
 #include "job/request.h"
 #include "systems/targets.h"
 
-/* PATH from the root, in ARENA. */
-static const char *absolute(const char *path, struct jm_arena *arena)
-{
-    char *cwd = *path == '/' ? NULL : getcwd(NULL, 0);
-
-    if (cwd)
-        path = strcmp(path, ".") == 0 ? jm_arena_strdup(arena, cwd)
-                                      : jm_arena_printf(arena, "%s/%s", cwd, path);
-    free(cwd);
-    return path;
-}
-
 /* The first of JOB's directives that is among NAMES, or NULL. */
 static const char *directive_among(const struct jm_job *job, const char *names)
 {
@@ -124,7 +112,7 @@ static struct jm_script_values values_of(const struct jm_target *target, const s
         [JM_VALUE_NAME] = job->name,
         [JM_VALUE_USER] = user ? jm_arena_strdup(arena, user->pw_name) : NULL,
         [JM_VALUE_HOST] = target->name,
-        [JM_VALUE_DIRECTORY] = target->type->has_directories ? absolute(".", arena) : ".",
+        [JM_VALUE_DIRECTORY] = target->type->has_directories ? jm_absolute_path(".", arena) : ".",
         [JM_VALUE_CPUS] = decimal(jm_job_cpus(job), arena),
         [JM_VALUE_TASK_CPUS] = decimal(jm_job_cpus(job) / JM_MAX(job->tasks, 1), arena),
         [JM_VALUE_TASKS] = decimal(JM_MAX(job->tasks, 1), arena),
@@ -150,7 +138,7 @@ static void put_on_one_node(struct jm_job *job)
 
 static void forget_script_terms(struct jm_job *job)
 {
-    job->scheduler = job->array = job->constraint = NULL;
+    job->scheduler = job->array = job->constraint = job->header = NULL;
     job->tasks = job->nodes = job->max_nodes = job->tasks_per_node = job->cpus_per_task =
         job->gpus_per_node = JM_UNSET;
     job->memory_per_node_bytes = job->memory_per_cpu_bytes = job->memory_per_gpu_bytes = JM_UNSET;
@@ -165,6 +153,7 @@ static void translate(struct jm_target *target, struct jm_job *job,
                                      terms->system); /* another way to reach that system */
 
     note_losses(target, job, terms, keeps_queue, arena);
+    job->appends = terms->appends && terms->appends(job);
     put_on_one_node(job);
     struct jm_script_values values = values_of(target, job, arena);
     for (const struct jm_script_name *variable = terms->variables; variable->name; variable++)
@@ -190,16 +179,37 @@ static void ship(struct jm_job *job, const struct jm_script_terms *terms, struct
     if (terms->directive || !job->directory) {
         jm_list_add_once(&job->input_sandbox, arena, job->executable);
     } else { /* a submit file's program is found from where it was submitted */
-        job->executable = absolute(job->executable, arena);
+        job->executable = jm_absolute_path(job->executable, arena);
         job->script = job->scheduler ? job->script : NULL;
     }
+}
+
+static const struct jm_script_terms *terms_of(const struct jm_job *job)
+{
+    const struct jm_target_type *own = job->scheduler ? jm_target_type_named(job->scheduler) : NULL;
+
+    return own ? own->scripts : NULL;
+}
+
+int jm_script_pin(struct jm_job *job, struct jm_arena *arena, struct jm_error *err)
+{
+    const struct jm_script_terms *terms = terms_of(job);
+    const char *header =
+        terms && terms->directive ? jm_script_header(terms, job->script, arena) : NULL;
+
+    if (header && job->header && strcmp(header, job->header) != 0)
+        return jm_fail(err, JM_NO,
+                       "the directives of '%s' have changed since; submit that file anew, or put "
+                       "them back and give the change as an option, such as --mem",
+                       job->script);
+    job->header = header;
+    return 0;
 }
 
 static int adapt_script(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
                         struct jm_error *err)
 {
-    const struct jm_target_type *own = jm_target_type_named(job->scheduler);
-    const struct jm_script_terms *terms = own ? own->scripts : NULL;
+    const struct jm_script_terms *terms = terms_of(job);
 
     if (!terms)
         return jm_fail(err, JM_NO, "its scheduler '%s' has no scripts that jm knows",
@@ -209,8 +219,11 @@ static int adapt_script(struct jm_target *target, struct jm_job *job, struct jm_
     if (refused)
         return jm_fail(err, JM_NO, "with %s, jm could not follow the job; take it out", refused);
     if (target->type->has_directories)
-        job->directory = absolute(directory ? directory : ".", arena);
-    if (target->type != own) {
+        job->directory = jm_absolute_path(directory ? directory : ".", arena);
+    if (target->type->scripts == terms && jm_list_has(&job->overridden, "tasks"))
+        return jm_fail(err, JM_NO,
+                       "it has more tasks than --cpus gives it CPUs; change its directives");
+    if (target->type->scripts != terms) {
         if (check_meaning(target, job, terms, arena, err) < 0)
             return -1;
         translate(target, job, terms, arena);
@@ -232,7 +245,7 @@ int jm_script_adapt(struct jm_target *target, struct jm_job *job, struct jm_aren
     if (job->nodes > 1 || job->tasks > 1 || job->copies > 1)
         return jm_fail(err, JM_NO, "only a batch script can have several nodes, tasks or copies");
     if (job->directory) {
-        job->directory = absolute(job->directory, arena);
+        job->directory = jm_absolute_path(job->directory, arena);
         job->input_sandbox = (struct jm_list){0};
     }
     return 0;

@@ -21,4 +21,8 @@ bool jm_tasks_next(struct jm_tasks *tasks, struct jm_job *task, struct jm_arena 
 int jm_script_adapt(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
                     struct jm_error *err);
 
+/* Note in JOB what directives its script has now. Fail if it had others when it was first sent,
+ * since the scheduler would read the new ones, and jm would go by the old. */
+int jm_script_pin(struct jm_job *job, struct jm_arena *arena, struct jm_error *err);
+
 #endif

@@ -272,6 +272,15 @@ static enum jm_status narrow(struct jm_selection *selection,
 {
     enum jm_status status = jm_ask_status(selection, NULL);
 
+    for (size_t i = 0; request->kills && request->states && i < selection->count; i++) {
+        if (selection->jobs[i].status.is_mixed) {
+            jm_say("the tasks of the array %s are in different states, so no job was killed; to "
+                   "choose among them, give --mine and --name in place of its id",
+                   selection->jobs[i].id);
+            selection->count = 0;
+            return JM_NO;
+        }
+    }
     jm_narrow(selection, request);
     for (size_t i = 0; i < selection->count; i++)
         selection->jobs[i].is_fresh = selection->jobs[i].is_listed;

@@ -124,5 +124,8 @@ void jm_narrow(struct jm_selection *selection, const struct jm_selection_request
     for (size_t i = 0; i < selection->count; i++)
         if (is_kept(&selection->jobs[i], request))
             selection->jobs[kept++] = selection->jobs[i];
+    /* What is left of an array must not pass for all of it. */
+    for (size_t i = 0; kept < selection->count && i < kept; i++)
+        selection->jobs[i].array_id = NULL;
     selection->count = kept;
 }

@@ -101,6 +101,9 @@ void jm_answers_give_arrays(const struct jm_answers *answers, struct jm_query *q
         const struct link *link = jm_map_get(&answers->arrays, jm_str_of(job->id));
         const struct jm_row *telling = NULL;
         int64_t tasks = 0;
+        bool is_mixed = false;
+        for (const struct link *each = link; each; each = each->next)
+            is_mixed |= each->row->status.state != link->row->status.state;
         for (; link; link = link->next, tasks++)
             if (belongs_to(link->row, job) &&
                 (!telling || jm_tells_more(link->row->status.state, telling->status.state)))
@@ -111,6 +114,7 @@ void jm_answers_give_arrays(const struct jm_answers *answers, struct jm_query *q
             job->status.reason = "some of its tasks are done; the others may have been forgotten";
         else
             job->status = telling->status;
+        job->status.is_mixed = is_mixed;
     }
 }
 

@@ -1,5 +1,7 @@
 #include "target/script.h"
 
+#include "base/digest.h"
+
 int64_t jm_task_index(const struct jm_job *job)
 {
     int64_t index;
@@ -96,6 +98,25 @@ static void add_directives(struct jm_buf *text, const struct jm_script_terms *te
             jm_buf_printf(text, "%.*s\n", JM_STR_ARG(line));
         continues = is_wanted && !terms->ends_at_command && jm_str_ends(line, "\\");
     }
+}
+
+const char *jm_script_header(const struct jm_script_terms *terms, const char *path,
+                             struct jm_arena *arena)
+{
+    struct jm_buf script = {0}, comments = {0}, directives = {0};
+    const char *word = NULL;
+
+    if (jm_file_read(path, &script) == 0) {
+        add_directives(&comments, terms, jm_buf_str(&script));
+        for (struct jm_str rest = jm_buf_str(&comments), line; jm_str_cut(&rest, '\n', &line);)
+            if (jm_str_find(line, terms->directive + 1))
+                jm_buf_add(&directives, line);
+        word = jm_arena_strdup(arena, jm_word_for(jm_buf_cstr(&directives)).text);
+    }
+    jm_buf_release(&script);
+    jm_buf_release(&comments);
+    jm_buf_release(&directives);
+    return word;
 }
 
 const char *jm_script_with_directives(const struct jm_target *target, const struct jm_send *send,

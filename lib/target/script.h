@@ -52,6 +52,7 @@ struct jm_script_terms {
     const char *launchers; /* commands that work only under this system */
     const char *binding;   /* directives that no other system can honour */
     const char *refused;   /* those that would keep jm from following the job */
+    bool (*appends)(const struct jm_job *job); /* to its output files; optional */
     const char *expressed; /* those that say nothing beyond the members of the job */
 };
 
@@ -70,6 +71,10 @@ const char *jm_script_file(const struct jm_script_terms *terms, const char *patt
 
 /* The indices of SEND's tasks, as "2-4,8%2", in its arena; NULL if its job is no task. */
 const char *jm_script_array(const struct jm_send *send);
+
+/* A word that stands for the directives in the file PATH, in ARENA; NULL if it cannot be read. */
+const char *jm_script_header(const struct jm_script_terms *terms, const char *path,
+                             struct jm_arena *arena);
 
 /* WRAPPER, with the directives of SEND's script after its first line if it has one. NULL on
  * failure. */

@@ -95,6 +95,7 @@ struct jm_attempt {
     int64_t number;
     const char *of_id, *of_mark; /* the attempt before */
     int64_t retries;             /* how many more may follow by themselves */
+    bool is_throttled;           /* it is of an array that may run only so many tasks at once */
     int64_t steps[4];            /* the sizes of memory to try, rising; 0 where there are no more */
 };
 

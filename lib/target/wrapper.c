@@ -40,9 +40,9 @@ static const char *folder_of(const struct jm_job *job, const char *name)
     return name && *name && *name != '/' ? job->directory : NULL;
 }
 
-/* The first run empties the file NAME, and a requeued one adds to it. */
+/* The first run empties the file NAME unless it APPENDS, and a requeued one adds to it. */
 static void add_redirection(struct jm_buf *text, const char *descriptor, const char *folder,
-                            const char *name)
+                            const char *name, bool appends)
 {
     const char *slash = strrchr(name, '/');
 
@@ -51,7 +51,7 @@ static void add_redirection(struct jm_buf *text, const char *descriptor, const c
         add_path(text, folder, jm_str_range(name, slash));
         jm_buf_putc(text, '\n');
     }
-    if (slash || folder) { /* it may lie outside the job's new directory */
+    if (!appends && (slash || folder)) { /* it may lie outside the job's new directory */
         jm_buf_puts(text, "[ -e " JM_TRACE_ID " ] || : >");
         add_path(text, folder, jm_str_of(name));
         jm_buf_putc(text, '\n');
@@ -63,11 +63,12 @@ static void add_redirection(struct jm_buf *text, const char *descriptor, const c
 
 static void add_redirections(struct jm_buf *text, const struct jm_job *job)
 {
-    add_redirection(text, "</dev/null ", folder_of(job, job->std_out), jm_job_stdout(job));
+    add_redirection(text, "</dev/null ", folder_of(job, job->std_out), jm_job_stdout(job),
+                    job->appends);
     if (strcmp(jm_job_stdout(job), jm_job_stderr(job)) == 0)
         jm_buf_puts(text, "exec 2>&1\n");
     else
-        add_redirection(text, "2", folder_of(job, job->std_err), jm_job_stderr(job));
+        add_redirection(text, "2", folder_of(job, job->std_err), jm_job_stderr(job), job->appends);
 }
 
 struct jm_streams jm_job_streams(const struct jm_job *job, struct jm_arena *arena)

@@ -61,3 +61,26 @@ request() { squeue -h -t all -j "$1" -O 'Name:|,Partition:|,tres-alloc:|,TimeLim
     run -0 --separate-stderr jm-submit --mem auto --wait job.sh
     same "$(field 'select(.kind == "receipt").memory_bytes / 1048576 | . > 90 and . < 256')" true
 }
+
+@test "the retries of a throttled array wait for its other tasks" {
+    # shellcheck disable=SC2016 # for the job's shell
+    script '--mem=64M -a 1-2%1' 'echo $SLURM_ARRAY_TASK_ID >>order; python3 -c "import time; held = b\"x\" * (90 << 20) * ($SLURM_ARRAY_TASK_ID == 1); time.sleep(4)"; echo end >>order'
+    jm-submit --retry 1 job.sh
+    same "$(xargs <order | sed 's/^1 end/1/')" "1 2 end 1 end"
+}
+
+@test "a state never takes all of an array whose tasks differ" {
+    script '-a 1-3%1 -J mixed' 'sleep 600'
+    id=$(sbatch --parsable job.sh)
+    eventually has_state running "${id}_1"
+    run -1 jm-kill --state running "$id"
+    has "$output" "different states"
+    run -0 jm-kill --mine --name mixed --state pending
+    same "$(field .id) $(squeue -h -j "$id" -o %i)" "\"${id}_2\" \"${id}_3\" ${id}_1"
+    scancel "$id"
+}
+
+@test "--gpus replaces a script's own figure" {
+    script '-p gpu --gpus=2' true
+    has "$(squeue -h -t all -O tres-alloc:,tres-per-job: -j "$(jm-submit --gpus 1 --wait -o id --no-header job.sh)")" node=1 gpu:1
+}

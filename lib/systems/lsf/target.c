@@ -316,6 +316,11 @@ static const char *log_of(const struct jm_tracked *job, struct jm_arena *arena)
                            JM_STR_ARG(jm_leading_number(jm_str_of(open + 1))));
 }
 
+static bool appends(const struct jm_job *job)
+{
+    return !jm_job_directive(job, "-oo");
+}
+
 static const struct jm_script_terms scripts = {
     .system = "lsf",
     .directive = "#BSUB",
@@ -337,6 +342,8 @@ static const struct jm_script_terms scripts = {
     .launchers = "blaunch,jsrun",
     .binding = "-w,-b,-H,-i,-is,-m,-E,-Ep,-nnodes",
     .refused = "-K,-I,-Ip,-Is,-IS,-ISp,-ISs,-IX",
+    .appends = appends,
+    .expressed = "-oo,-eo",
 };
 
 static const struct jm_batch_commands scheduler = {

@@ -70,14 +70,14 @@ static void settle_gpus_per_node(const struct jm_script_part *part, struct jm_jo
 
     /* With both, the releases differ, so both travel along. */
     if (by_gres == JM_UNSET)
-        job->gpus_per_node = jm_script_hold_amount(part, "--gpus-per-node");
+        job->gpus_per_node = jm_script_amount(part, "--gpus-per-node");
     else if (!is_given(part, "--gpus-per-node"))
         job->gpus_per_node = jm_script_hold_amount(part, "--gres");
 }
 
 static struct shape settle_shape(const struct jm_script_part *part, struct jm_job *job)
 {
-    struct shape shape = {.gpus = jm_script_hold_amount(part, "--gpus")};
+    struct shape shape = {.gpus = jm_script_amount(part, "--gpus")};
 
     shape.tasks = job->tasks = jm_script_hold_amount(part, "--ntasks");
     job->tasks_per_node = jm_script_hold_amount(part, "--ntasks-per-node");

@@ -4,6 +4,11 @@
 #include "systems/slurm/target.h"
 #include "target/script.h"
 
+static bool appends(const struct jm_job *job)
+{
+    return jm_str_starts(jm_str_of(jm_job_directive(job, "--open-mode")), "a");
+}
+
 const struct jm_script_terms jm_slurm_scripts = {
     .system = "slurm",
     .directive = "#SBATCH",
@@ -42,12 +47,32 @@ const struct jm_script_terms jm_slurm_scripts = {
     .binding = "--dependency,--begin,--hold,--input,--nodelist,--signal,--deadline,--container,--"
                "licenses,hetjob",
     .refused = "--wait,--test-only,--clusters,--wrap",
+    .appends = appends,
+    .expressed = "--open-mode,--gpus,--gpus-per-node,--gpus-per-task",
 };
 
 static void add_amount(struct jm_list *flags, const char *start, int64_t amount, const char *unit,
                        struct jm_arena *arena)
 {
     jm_list_add(flags, arena, jm_arena_printf(arena, "%s%" PRId64 "%s", start, amount, unit));
+}
+
+/* Only a flag of the kind that the script has replaces its figure; any other adds to it. */
+static void add_gpus(struct jm_list *flags, const struct jm_job *job, struct jm_arena *arena)
+{
+    size_t before = flags->count;
+
+    if (jm_job_directive(job, "--gpus"))
+        add_amount(flags, "--gpus=", job->gpus, "", arena);
+    if (jm_job_directive(job, "--gpus-per-node"))
+        add_amount(flags, "--gpus-per-node=", job->gpus_per_node, "", arena);
+    if (jm_job_directive(job, "--gpus-per-task"))
+        add_amount(flags, "--gpus-per-task=", jm_ceil_div(job->gpus, JM_MAX(job->tasks, 1)), "",
+                   arena);
+    if (flags->count == before && job->gpus_per_node > 0)
+        add_amount(flags, "--gres=gpu:", job->gpus_per_node, "", arena);
+    else if (flags->count == before)
+        jm_list_add(flags, arena, "--gres=none");
 }
 
 /* CPUs and GPUs are given only if they were overridden: a script has several ways to ask for them.
@@ -71,9 +96,7 @@ struct jm_list jm_slurm_script_request(const struct jm_job *job, struct jm_arena
                    arena);
     if (job->wall_time_s != JM_UNSET)
         add_amount(&flags, "--time=", jm_slurm_request_minutes(job), "", arena);
-    if (jm_list_has(&job->overridden, "gpus") && job->gpus_per_node > 0)
-        add_amount(&flags, "--gres=gpu:", job->gpus_per_node, "", arena);
-    else if (jm_list_has(&job->overridden, "gpus"))
-        jm_list_add(&flags, arena, "--gres=none");
+    if (jm_list_has(&job->overridden, "gpus"))
+        add_gpus(&flags, job, arena);
     return flags;
 }

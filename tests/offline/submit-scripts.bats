@@ -1,0 +1,58 @@
+#!/usr/bin/env bats
+# Users' own scripts on the target local, and what is sent to Slurm for them.
+# shellcheck disable=SC2016 # for the jobs' shells
+load ../common
+load ../submit
+
+# script DIRECTIVE COMMANDS: write job.sh.
+script() { printf '#!/bin/bash\n%s\n%s\n' "$1" "$2" >job.sh; }
+
+@test "each task of an array gets its index, its CPUs and its own log, here" {
+    script '#SBATCH -a 2-4:2 -c 2 -o log-%a' 'echo $SLURM_ARRAY_TASK_ID $SLURM_CPUS_PER_TASK $PWD'
+    jm-submit -T local job.sh
+    same "$(cat log-2 log-4 | xargs)" "2 2 $PWD 4 2 $PWD"
+}
+
+@test "a log is emptied or added to, as on the script's own scheduler" {
+    for case in '#SBATCH -o log:new' '#SBATCH -o log --open-mode=append:old new' '#BSUB -o log:old new' '#BSUB -oo log:new'; do
+        echo old >log
+        script "${case%:*}" 'echo new'
+        jm-submit -T local job.sh
+        same "$case: $(xargs <log)" "$case: ${case#*:}"
+    done
+}
+
+@test "--again runs a script whose commands were mended, but not one with other directives" {
+    script '#SBATCH --mem=100M' 'exit 1'
+    run -1 jm-submit -T local -g one job.sh
+    script '#SBATCH --mem=100M -a 1-3' 'touch ran'
+    run -1 jm-submit --again -g one
+    has "$output" "directives of 'job.sh' have changed"
+    [ ! -e ran ]
+    script $'# mended\n#SBATCH --mem=100M' 'touch ran'
+    jm-submit --again -g one
+    [ -e ran ]
+}
+
+@test "an override has the kind of the directive that it replaces" {
+    for case in '--gpus=2:--gpus=1' '--gpus-per-node=2:--gpus-per-node=1' '--gres=gpu:2:--gres=gpu:1'; do
+        script "#SBATCH ${case%:--*}" true
+        run -0 jm-submit -T slurm --dry-run --gpus 1 job.sh
+        has "$(grep ^sbatch <<<"$output")" " --${case#*:--}"
+    done
+    script '#SBATCH -n 4' 'srun true'
+    run -1 jm-submit -T slurm --dry-run --cpus 2 job.sh
+    has "$output" "more tasks than --cpus"
+}
+
+@test "--mem auto finds the earlier tasks of an array whose name ends in a digit" {
+    script '#SBATCH -J sim2024 -a 1-2' true
+    jm-submit -T local job.sh
+    run -0 jm-submit -T local --mem auto job.sh
+    has "$output" "sim2024: --mem 64M, from 2 earlier jobs"
+}
+
+@test "--each leaves %%s to the program as %s" {
+    echo 'a b' | jm-submit -T local --each - --exec printf '[%%s]' %s | jm-output -D out
+    same "$(cat out/*/std.out)" '[a b]'
+}
