@@ -250,6 +250,21 @@ END
     has "$banned" '"nowhere"' banned
 }
 
+@test "--mine finds a job that has waited for long, and a script's failed task goes again" {
+    # shellcheck disable=SC2016 # for the job's shell
+    printf '#!/bin/sh\n#SBATCH -J own --mem=1G -a 1-2\necho $SLURM_ARRAY_TASK_ID\n' >job.sh
+    { read -r old && read -r bad; } < <(jm-submit -o id --no-header job.sh)
+    settle
+    sql "UPDATE Jobs SET LastUpdateTime = '2020-01-01' WHERE JobID = $old"
+    echo 'it broke' >std.out
+    server finish "$bad" Failed std.out
+    run -0 --separate-stderr jm-kill --mine --name 'own_*' --dry-run
+    same "$(field .id)" "\"$old\""
+    has "$(jm-output --tail "$bad")" 'it broke'
+    run -0 --separate-stderr jm-submit --again "$bad"
+    same "$(field '[.job, .retry_of]')" "[\"own_2\",\"$bad\"]"
+}
+
 # The last, since the server stays down.
 @test "a server that is down gives status 3, and no job is in doubt" {
     read -r pid _ < <(grep ' JobManager$' "$SERVER/pids")

@@ -380,3 +380,15 @@ with sqlite3.connect(sys.argv[1]) as db:
     grep -q eyJ "$DIRACX_CREDENTIALS_PATH"
     run -1 grep -r eyJ said jdls "$XDG_STATE_HOME"
 }
+
+@test "--mine lists the user's jobs, --why says what it could not check, and a failed job goes again" {
+    waiting=$(send_one own) failed=$(send_one lost)
+    echo 'it broke' >std.out
+    server finish "$failed" Failed std.out
+    same "$(jm-status --mine --name 'own-*' --state pending -o id --no-header)" "$waiting"
+    run --separate-stderr jm-status --why "$waiting"
+    has "$(field 'select(.kind == "match") | [.id, .unchecked]')" "\"$waiting\"" "not checked"
+    has "$(jm-output --tail "$failed")" 'it broke'
+    run -0 --separate-stderr jm-submit --again "$failed"
+    same "$(field '[.job, .retry_of]')" "[\"lost-1\",\"$failed\"]"
+}

@@ -174,3 +174,14 @@ why() { jm-status --why "${@:2}" | jq -c "select(.kind == \"match\") | $1"; }
     touch mended
     jm-status --state failed <receipts | jm-submit --again --wait
 }
+
+@test "--mine has the jobs that wait and those that have ended, and they are measured" {
+    jm-submit -T htcondor --name own-1 --native hold=true --exec /bin/true >held
+    jm-submit -T htcondor --name own-2 --exec /bin/sleep 3 >ended
+    run -0 jm-status --wait <ended
+    same "$(field '.elapsed_s >= 3')" true
+    listed() { [ "$(jm-status -T htcondor --mine --name 'own-*' -o job,state --no-header | xargs)" = "own-1 held own-2 done" ]; }
+    eventually listed
+    run -0 jm-kill -T htcondor --mine --name 'own-*'
+    same "$(field .job)" '"own-1"'
+}

@@ -84,3 +84,14 @@ request() { squeue -h -t all -j "$1" -O 'Name:|,Partition:|,tres-alloc:|,TimeLim
     script '-p gpu --gpus=2' true
     has "$(squeue -h -t all -O tres-alloc:,tres-per-job: -j "$(jm-submit --gpus 1 --wait -o id --no-header job.sh)")" node=1 gpu:1
 }
+
+@test "--mine and --tail take a job that sbatch sent, by commands and through REST" {
+    script '-J foreign -o said-%j' 'echo hello; sleep 600'
+    id=$(sbatch --parsable job.sh)
+    eventually test -s "said-$id"
+    for target in slurm rest; do
+        same "$(jm-status -T $target --mine --name foreign -o id,state --no-header | xargs)" "$id running"
+    done
+    has "$(jm-output --tail "$id")" hello
+    scancel "$id"
+}

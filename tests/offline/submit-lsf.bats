@@ -97,3 +97,11 @@ change() { jobs=$(jq "$1" "$LSF_ENVDIR/jobs.json") && echo "$jobs" >"$LSF_ENVDIR
     BSUB_QUIET=y run -0 --separate-stderr jm-submit -T lsf --option max_array=6 <<<'Executable = "/bin/true"; Parameters = 6;'
     same "$(field .id)" '"7001[1]" "7001[2]" "7001[3]" "7002[1]" "7002[2]" "7002[3]"'
 }
+
+@test "a script goes with its own directives, and --mine finds its tasks" {
+    printf '#!/bin/sh\n#BSUB -J "own[2-3]"\n#BSUB -n 2 -W 30\necho hello\n' >job.sh
+    jm-submit -T lsf --time 1h job.sh >receipts
+    same "$(jq .id receipts | paste -sd " ")" '"7001[2]" "7001[3]"'
+    has "$(stored '.[0].words | join("|")')" '|-W|60'
+    same "$(jm-status -T lsf --mine -o id --no-header | xargs)" "7001[2] 7001[3]"
+}

@@ -159,10 +159,7 @@ int jm_dirac_ask_own(const struct jm_grid *grid, int64_t since, struct jm_list *
 {
     const char *owner = owner_option(grid, arena, err);
 
-    /* The date is that of a job's last change, which may be long ago for one that waits. */
-    if (!owner || select_jobs(0, owner, "--Status=" JM_DIRAC_LIVE_STATES, ids, arena, err) < 0)
-        return -1;
-    return since == JM_UNSET ? 0 : select_jobs(since, owner, NULL, ids, arena, err);
+    return owner ? select_jobs(since, owner, NULL, ids, arena, err) : -1;
 }
 
 int jm_dirac_ask_own_group(const struct jm_grid *grid, const char *group, struct jm_list *ids,

@@ -153,19 +153,25 @@ static int list_group(struct jm_target *target, const char *group, struct jm_lis
     return jm_dirac_ask_own_group(dirac->grid, group, ids, arena, err);
 }
 
+/* DIRAC selects by one state only, and by the date of a last change, which may be long ago for a
+ * job that waits. So all are listed, and the old ends left out. */
 static int list_own(struct jm_target *target, int64_t since, struct jm_answers *answers,
                     struct jm_arena *arena, struct jm_error *err)
 {
     const struct jm_dirac_sender *dirac = target->state;
-    struct jm_map statuses = {0};
-    struct jm_list ids = {0};
+    struct jm_map statuses = {0}, is_recent = {0};
+    struct jm_list ids = {0}, recent = {0};
 
-    if (jm_dirac_ask_own(dirac->grid, since, &ids, arena, err) < 0 ||
+    if (jm_dirac_ask_own(dirac->grid, 0, &ids, arena, err) < 0 ||
+        (since != JM_UNSET && jm_dirac_ask_own(dirac->grid, since, &recent, arena, err) < 0) ||
         jm_dirac_ask_statuses(&ids, &statuses, arena, err) < 0)
         return -1;
+    for (size_t i = 0; i < recent.count; i++)
+        *jm_map_slot(&is_recent, arena, jm_str_of(recent.items[i])) = &recent;
     for (size_t i = 0; i < ids.count; i++) {
         const struct jm_job_status *status = jm_map_get(&statuses, jm_str_of(ids.items[i]));
-        if (status)
+        if (status &&
+            (!jm_has_ended(status->state) || jm_map_get(&is_recent, jm_str_of(ids.items[i]))))
             jm_answers_add(answers, jm_str_of(ids.items[i]),
                            jm_answers_keep(answers, &(struct jm_row){*status}));
     }
