@@ -53,6 +53,9 @@ struct jm_batch_commands {
      * those that would hide jobs from a query or change its form, and those that a query needs. */
     const char *const *too_many_jobs, *const *not_for_jobs, *const *not_in_queries,
                                                                 *const *in_queries;
+    /* Queries then get TZ: without it, the C library looks at /etc/localtime for every time that it
+     * prints, which can be a third of the work of a listing. */
+    bool prints_many_times;
 
     /* Set the argv and input of COMMAND, which submits SEND from SEND's directory, or a script from
      * this one. */

@@ -82,6 +82,14 @@ void jm_scheduler_relay(struct jm_target *target, struct jm_str text)
     jm_say("note: %s says: %s", target->name, jm_one_line(text, &target->arena));
 }
 
+static bool has_time_zone(const struct jm_list *environment)
+{
+    for (size_t i = 0; i < environment->count; i++)
+        if (jm_str_starts(jm_str_of(environment->items[i]), "TZ="))
+            return true;
+    return false;
+}
+
 struct jm_command jm_scheduler_query(const struct jm_target *target, const char *const *argv,
                                      struct jm_arena *arena)
 {
@@ -89,6 +97,8 @@ struct jm_command jm_scheduler_query(const struct jm_target *target, const char 
     struct jm_list environment = jm_target_environment(target, scheduler->not_in_queries, arena);
 
     jm_list_add_all(&environment, arena, scheduler->in_queries);
+    if (scheduler->prints_many_times && !has_time_zone(&environment))
+        jm_list_add(&environment, arena, "TZ=:/etc/localtime");
     return (struct jm_command){jm_scheduler_route(target, argv, arena), environment.items,
                                .own_group = true};
 }

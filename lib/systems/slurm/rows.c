@@ -20,13 +20,24 @@ const char *jm_squeue_format(const char *columns, const char *separator, struct 
     return option;
 }
 
+/* As jm_str_find(). Cells are short, and memmem() would fill a table for each. */
+static const char *find_mark(struct jm_str text, const char *mark)
+{
+    for (const char *at; (at = jm_str_chr(text, *mark)); text = jm_str_after(text, 1)) {
+        text = jm_str_range(at, jm_str_end(text));
+        if (jm_str_starts(text, mark))
+            return at;
+    }
+    return NULL;
+}
+
 bool jm_slurm_next_row(struct jm_str *rest, const char *separator, struct jm_str *cells,
                        size_t count)
 {
     struct jm_str text = *rest;
 
     for (size_t i = 0; i < count; i++) {
-        const char *mark = i + 1 < count ? separator : "\n", *end = jm_str_find(text, mark);
+        const char *mark = i + 1 < count ? separator : "\n", *end = find_mark(text, mark);
         if (!end)
             return false;
         cells[i] = jm_str_range(text.p, end);

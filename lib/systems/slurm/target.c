@@ -333,6 +333,7 @@ static const struct jm_batch_commands scheduler = {
                                             "SLURM_BITSTR_LEN=", "SLURM_TIME_FORMAT=", NULL},
     /* Without the first, the ranges of an array are cut. */
     .in_queries = (const char *const[]){"SLURM_BITSTR_LEN=0", "SLURM_TIME_FORMAT=%s", NULL},
+    .prints_many_times = true,
     .describe = describe,
     .number_in = number_in,
     .is_refusal = is_refusal,
