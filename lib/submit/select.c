@@ -99,6 +99,10 @@ static void add_named(struct jm_selector *selector, struct jm_named *named)
         if (!named->job.target)
             named->job.target = jm_selector_target(selector, name, NULL, named->place);
         jm_selection_add(selector->selection, named->job);
+    } else if (selector->request->sends_again) {
+        jm_fail(&selector->err, JM_NO, "job %s is not sent again: the journal does not hold it",
+                named->job.id);
+        refuse(selector);
     } else {
         jm_fail(&selector->err, JM_USAGE, "the journal has no job %s; name its target with -T",
                 named->job.id);

@@ -13,6 +13,7 @@ struct jm_selection_request {
     int64_t since_s;      /* only jobs that were submitted in this last stretch of time */
     unsigned states;      /* a bit for each */
     struct jm_list names; /* patterns */
+    bool sends_again;     /* -T then tells where the jobs go, not where they are */
     bool narrows_later;   /* the caller calls jm_narrow(), once it has the statuses */
 
     bool kills;   /* choose none if any input is faulty, and withdraw the unsent jobs of groups */
