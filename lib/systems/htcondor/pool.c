@@ -8,7 +8,7 @@
 
 /* A slot that can be divided has the second of each as what is free just now. */
 #define ATTRIBUTES \
-    "Name,DynamicSlot,TotalSlotMemory,Memory,TotalSlotCpus,Cpus,TotalSlotGPUs,GPUs,State"
+    "Name,DynamicSlot,SlotType,TotalSlotMemory,Memory,TotalSlotCpus,Cpus,TotalSlotGPUs,GPUs,State"
 
 static const struct {
     const char *whole, *free; /* in a slot */
@@ -168,6 +168,13 @@ static void add_slot(struct jm_pool *pool, const json_t *ad, struct jm_ads *ads)
                                        .native = slot, .offers = offer, .offer_count = 1});
 }
 
+/* A dynamic slot is a share of another. A listing of chosen attributes may say so in either way. */
+static bool is_share(const json_t *ad)
+{
+    return json_is_true(json_object_get(ad, "DynamicSlot")) ||
+           jm_str_is(jm_str_of(jm_json_get_text(ad, "SlotType")), "Dynamic");
+}
+
 struct jm_pool *jm_pool_of_slots(struct jm_input *in, const struct jm_resource_filter *selection,
                                  struct jm_error *err)
 {
@@ -178,7 +185,7 @@ struct jm_pool *jm_pool_of_slots(struct jm_input *in, const struct jm_resource_f
     jm_list_split(&names, &pool->arena, jm_str_of(ATTRIBUTES));
     struct jm_ads ads = {in, names.items};
     for (json_t *ad; (ad = jm_ads_next(&ads)); json_decref(ad))
-        if (!json_is_true(json_object_get(ad, "DynamicSlot"))) /* that is a share of another */
+        if (!is_share(ad))
             add_slot(pool, ad, &ads);
     jm_ads_release(&ads);
     if (!pool->count && !in->faults)
