@@ -2,19 +2,12 @@
 # The target lsf, on a stand-in: LSF itself cannot be had.
 load ../common
 load ../submit
+load ../lsf
 
 setup() {
     isolate
-    export LSF_ENVDIR=$BATS_TEST_TMPDIR/lsf
-    mkdir "$LSF_ENVDIR"
-    for name in bsub bjobs bkill bparams lsid; do
-        ln -s "$ROOT/tests/servers/lsf-stand-in" "$LSF_ENVDIR/$name"
-    done
-    PATH=$LSF_ENVDIR:$PATH
+    use_lsf
 }
-
-stored() { jq -r "$1" "$LSF_ENVDIR/jobs.json"; }
-change() { jobs=$(jq "$1" "$LSF_ENVDIR/jobs.json") && echo "$jobs" >"$LSF_ENVDIR/jobs.json"; }
 
 @test "like jobs go as one array, with their text intact" {
     enter_hostile_directory

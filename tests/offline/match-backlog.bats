@@ -1,0 +1,145 @@
+#!/usr/bin/env bats
+# jm-match on waiting jobs as their schedulers print them, on HTCondor's slots, and on changed partitions.
+# shellcheck disable=SC2154 # bats sets $stderr
+load ../common
+
+setup() {
+    isolate
+    cat "$DATA"/partitions/scontrol-{partition,node}.txt >old.txt
+    SLOTS=$DATA/htcondor/status-long.txt
+    GRID=$DATA/dirac/small-grid.cfg
+}
+
+# waiting ID TIME [SED]: a job in the partition batch, as scontrol shows it.
+waiting() { sed "s/JobId=322/JobId=$1/; s/TimeLimit=5-00:00:00/TimeLimit=$2/; ${3:-}" "$DATA/partitions/scontrol-job.txt"; }
+
+@test "a job from scontrol keeps its id, and the advice is the command that mends it" {
+    run -1 jm-match --partitions old.txt "$DATA/partitions/scontrol-job.txt"
+    same "$(field '[.id, .job, .verdict, (.blockers[] | .check, .need_s, .offer_s)]')" '["322","toolong","nowhere","time",432000,172800]'
+    has "$(field '.advice[].command')" "scontrol update JobId=322 Partition=long" "scontrol update JobId=322 TimeLimit=2-00:00:00"
+}
+
+@test "like jobs each get their own id in the advice" {
+    run -1 jm-match --partitions old.txt < <(waiting 1 5-00:00:00 && waiting 2 5-00:00:00)
+    same "$(field '.advice[0].command | split(" ")[2]')" '"JobId=1" "JobId=2"'
+}
+
+@test "a waiting job's memory, cores, GPUs and features are checked" {
+    {
+        waiting 1 10:00 's/=1G/=900G/'
+        waiting 2 10:00 's/NumCPUs=1/NumCPUs=100/; s,CPUs/Task=1,CPUs/Task=100,; s/cpu=1/cpu=100/'
+        waiting 3 10:00 's,billing=1,&\,gres/gpu=1,; s/Power=/TresPerNode=gres:gpu:1/'
+        waiting 4 10:00 's/Features=(null)/Features=bigmem/'
+        waiting 5 10:00 's/Features=(null)/Features=el8/'
+    } >backlog
+    run -1 jm-match --partitions old.txt backlog
+    same "$(field '.blockers[0].check')" '"memory" "cores" "gpus" "features" null'
+}
+
+@test "only pending and held jobs are matched, on one line each or on many" {
+    {
+        waiting 1 10:00 s/=PENDING/=RUNNING/
+        waiting 2 10:00 s/Reason=PartitionTimeLimit/Reason=JobHeldUser/
+        waiting 3 10:00 s/=PENDING/=COMPLETED/
+        waiting 4 10:00
+    } >backlog
+    run -0 jm-match --partitions old.txt backlog
+    same "$(field .id)" '"2" "4"'
+    many=$output
+    run -0 jm-match --partitions old.txt < <(tr -s ' \n' ' ' <backlog | sed 's/ JobId=/\nJobId=/g; s/$/\n/')
+    same "$output" "$many"
+}
+
+@test "the waiting tasks of an array count each" {
+    run -0 jm-match --partitions old.txt "$DATA/slurm/running/scontrol.txt"
+    same "$(field '[.id, .copies]')" '["1036",null] ["1029_[3-7%2]",5]'
+    run -0 jm-match --partitions old.txt --by resource "$DATA/slurm/running/scontrol.txt"
+    same "$(jq -s 'map(select(.kind == "load").jobs) | add' <<<"$output")" 6
+}
+
+@test "a job that is cut short is an error, and the others are still matched" {
+    run -1 --separate-stderr jm-match --partitions old.txt < <(waiting 1 10:00 && waiting 2 10:00 | head -n 4)
+    same "$(field '[.kind, .id]')" '["match","1"] ["error",null]'
+    has "$stderr" "this job is cut short"
+}
+
+@test "--against shows the waiting jobs that a lower limit would strand, or a higher one free" {
+    sed 's/MaxTime=2-00:00:00/MaxTime=1-00:00:00/' old.txt >new.txt
+    { waiting 1 10:00 && waiting 2 1-06:00:00 && waiting 3 5-00:00:00; } >backlog
+    run -1 jm-match --partitions new.txt --against old.txt backlog
+    same "$(field '[.kind, .id, .was, .verdict, .lost]')" '["change","2","fits","nowhere",["batch"]]'
+    run -0 jm-match --partitions old.txt --against new.txt backlog
+    same "$(field '[.id, .was, .verdict, .gained]')" '["2","nowhere","fits",["batch"]]'
+    run -0 --separate-stderr jm-match --partitions old.txt --against old.txt backlog
+    same "$output" ""
+}
+
+@test "--against reports a partition that is stopped, and nodes that are drained" {
+    waiting 1 10:00 >backlog
+    for change in s/State=UP/State=DOWN/ 's/State=\(MIXED\|ALLOCATED\)/&+DRAIN/'; do
+        sed "$change" old.txt >new.txt
+        run -1 jm-match --partitions new.txt --against old.txt backlog
+        same "$(field '[.kind, .id]')" '["change","1"]'
+    done
+}
+
+@test "--against fails on a file that is missing or holds no partitions" {
+    waiting 1 10:00 >backlog
+    echo nonsense >bad.txt
+    for file in nowhere.txt bad.txt; do
+        run ! --separate-stderr jm-match --partitions old.txt --against $file backlog
+        same "$output" ""
+        has "$stderr" $file
+    done
+}
+
+@test "--slots counts a divided slot whole and once, from -long and from -json" {
+    for file in "$SLOTS" "$DATA/htcondor/status-json.json"; do
+        run -0 jm-match --slots "$file" -n --mem 1G
+        same "$(field .resources)" '["slot1@node1.sandbox.test"]'
+        has "$(field .warnings)" "does not evaluate Requirements"
+        run -0 jm-match --slots "$file" -n --mem 16G
+        run -1 jm-match --slots "$file" -n --mem 16385M
+        same "$(field '[.blockers[].check, .advice[0].changes[0].line]')" '["memory","--mem 16G"]'
+    done
+}
+
+@test "--slots checks cores and GPUs" {
+    printf '%s\n' 'Name = "a"' 'Cpus = 8' 'Memory = 4096' '' 'Name = "b"' 'Cpus = 2' 'Memory = 4096' 'GPUs = 1' >slots
+    run -0 jm-match --slots slots -n --cpus 8
+    same "$(field .resources)" '["a"]'
+    run -0 jm-match --slots slots -n --gpus 1
+    same "$(field .resources)" '["b"]'
+    run -1 jm-match --slots slots -n --gpus 2
+    same "$(field '[.blockers[].check]')" '["gpus"]'
+}
+
+@test "--slots refuses other text, and a second kind of resource" {
+    run -1 jm-match --slots "$DATA/htcondor/q-default.txt" -n
+    has "$output" "give what condor_status -long or -json prints"
+    run -2 jm-match --slots "$SLOTS" --partitions old.txt -n
+    has "$output" "give only one of"
+}
+
+@test "condor_q's idle and held jobs are matched, and mended with condor_qedit" {
+    run -1 jm-match --slots "$SLOTS" "$DATA/htcondor/q-long.txt"
+    same "$(field '[.id, [.blockers[].check], .advice[0].command]')" '["7.0",["memory"],"condor_qedit 7.0 RequestMemory=16384"]'
+    jq -n '[[1, 1, 100], [2, 2, 100], [3, 5, 99999], [4, 4, 100]]
+        | map({ClusterId: .[0], ProcId: 0, JobStatus: .[1], RequestCpus: 1, RequestMemory: .[2]})' >queue.json
+    run -1 jm-match --slots "$SLOTS" queue.json
+    same "$(field '[.id, .verdict]')" '["1.0","fits"] ["3.0","nowhere"]'
+}
+
+@test "each of DIRAC's task queues counts for its jobs" {
+    run -1 jm-match --grid "$GRID" --dirac 8 "$DATA/dirac/v8-task-queues-v.txt"
+    same "$(field '[.id, .verdict, .copies]')" '["TQ1","fits",494] ["TQ3","nowhere",1]'
+    run -0 jm-match --grid "$GRID" --dirac 9 --by resource "$DATA/dirac/v9-task-queues-v.txt"
+    same "$(field .jobs)" 119
+}
+
+@test "a task queue is stranded by a ban, and a bad figure in one is an error" {
+    run -1 jm-match --grid "$GRID" --against "$GRID" --banned LCG.Alpha.example --dirac 9 "$DATA/dirac/v9-task-queues-v.txt"
+    same "$(field '[.kind, .id, .copies]')" '["change","TQ1",119]'
+    run -1 jm-match --grid "$GRID" --dirac 9 < <(sed s/2048/much/ "$DATA/dirac/v9-task-queues-v.txt")
+    has "$output" "its MinRAM is not a number"
+}
