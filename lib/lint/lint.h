@@ -11,15 +11,16 @@ enum jm_lint_mode { JM_LINT_REPORT, JM_LINT_FIX, JM_LINT_DIFF };
 struct jm_pool;
 
 struct jm_lint_options {
-    struct jm_pool *partitions; /* NULL if scripts are checked against none */
-    void *site;                 /* for the languages' hook lint */
+
+    void *site; /* for the languages' hook lint */
     struct jm_version version;
     struct jm_output output;
     enum jm_lint_mode mode;
     bool unsafe_fixes;
-    bool strict;            /* a warning fails too */
-    struct jm_list ignored; /* the ids of rules */
-    const char *stdin_name; /* NULL for <stdin> */
+    bool strict;                /* a warning fails too */
+    struct jm_list ignored;     /* the ids of rules */
+    const char *stdin_name;     /* NULL for <stdin> */
+    struct jm_pool *partitions; /* NULL if scripts are checked against none */
 };
 
 /* Lint FILES, or with none standard input, and print the findings and a summary. */

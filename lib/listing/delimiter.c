@@ -35,7 +35,7 @@ struct jm_str jm_delimiter_of_heading(struct jm_str line)
 
 static const char *find(struct jm_str text, struct jm_str needle)
 {
-    return text.n ? memmem(text.p, text.n, needle.p, needle.n) : NULL;
+    return text.p && needle.p ? memmem(text.p, text.n, needle.p, needle.n) : NULL;
 }
 
 /* Whether DELIMITER cuts ROW into COUNT values, and perhaps also ends it. */
@@ -78,6 +78,8 @@ bool jm_layout_split_at_text(const struct jm_layout *layout, struct jm_str row,
     const struct jm_layout_column *last = &layout->columns[layout->count - 1];
     struct jm_str delimiter = jm_str_of(layout->delimiter);
 
+    if (!row.p)
+        return false;
     if (layout->opening.n && find(row, layout->opening) != row.p)
         return false;
     row = jm_str_after(row, layout->opening.n);

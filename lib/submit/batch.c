@@ -169,7 +169,7 @@ int jm_batch_track(const struct jm_batch *batch, size_t index, struct jm_tracked
     const struct jm_entry *entry = &batch->entries[index];
     const struct jm_intent *intent = entry->intent;
     struct jm_arena scratch = {0};
-    struct jm_job job;
+    struct jm_job job = {0};
     struct jm_attempt attempt = {0};
     int result = read_job(batch, index, JM_AS_SENT, &job, &attempt, &scratch, err);
 

@@ -77,7 +77,8 @@ static void note_losses(struct jm_target *target, const struct jm_job *job,
 
     for (size_t i = 0; i < job->directives.count; i++) {
         const char *name = job->directives.items[i].name;
-        if (strcmp(name, terms->directory) != 0 && !jm_commas_hold(terms->expressed, name))
+        if (!jm_str_is(jm_str_of(name), terms->directory) &&
+            !jm_commas_hold(terms->expressed, name))
             jm_list_add(&lost, arena, name);
     }
     if (!keeps_queue && (job->queue || job->account || job->qos))

@@ -129,7 +129,7 @@ void jm_summary_print(const struct jm_selection *selection, const struct jm_outp
         if (with_failures && !job->fault && job->status.state == JM_FAILED)
             count_failure(&summary, job);
     }
-    if (summary.failures)
+    if (summary.count)
         qsort(summary.failures, summary.count, sizeof(void *), most_first);
     if (jm_output_is_records(output))
         print_record(&summary, selection->count);

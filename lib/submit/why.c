@@ -226,7 +226,7 @@ static int explain(struct jm_target *target, struct jm_query *query, void *conte
         const char *reason = jm_reason_of(job, &scratch);
         jm_buf_printf(&key, "%d %" PRId64 " %s\n", job->status.state, job->status.start_time,
                       reason ? reason : "");
-        if (request)
+        if (request && pool)
             pool->type->key(pool, request, &scratch, &key);
         void **slot = jm_map_slot(&known, query->arena, jm_buf_str(&key));
         if (!*slot)

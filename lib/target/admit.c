@@ -144,7 +144,9 @@ static int place_executable(struct jm_target *target, struct jm_job *job, bool s
         }
     }
     job->executable = there;
-    return here || *there == '/' ? read_script(target, job, here ? here : there, arena, err) : 0;
+    return here || jm_str_starts(jm_str_of(there), "/")
+               ? read_script(target, job, here ? here : there, arena, err)
+               : 0;
 }
 
 static void note_losses(struct jm_target *target, const struct jm_job *job, struct jm_arena *arena)

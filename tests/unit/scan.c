@@ -71,7 +71,7 @@ int main(void)
 
     while (jm_job_fields[fields].key)
         fields++;
-    CHECK(fields <= 64, "each field needs a bit");
+    CHECK(fields && fields <= 64, "each field needs a bit");
     for (int round = 0; round < ROUNDS;
          round++, text.n = ours.n = theirs.n = 0, jm_arena_reset(&arena)) {
         make_record(&text, fields);

@@ -40,7 +40,7 @@ enum jm_cause jm_htcondor_hold_cause(int64_t code);
 
 /* Map the id of each job in the event LOG to its struct jm_job_status, which is JM_UNKNOWN unless
  * the job has ended. All is in ARENA. */
-struct jm_map jm_htcondor_read_events(const char *log, struct jm_arena *arena);
+struct jm_map jm_htcondor_read_events(const char *text, struct jm_arena *arena);
 
 /* Ads, as -long or -json prints them. Start with {IN, NAMES}; finish with jm_ads_release(). */
 struct jm_ads {

@@ -29,9 +29,9 @@ struct adjustment {
 
 static void add_change(struct jm_advice *advice, const char *start, const char *value)
 {
-    struct jm_str name = jm_str_of(strstr(start, "--") ? strstr(start, "--") : start);
+    const char *option = strstr(start, "--"), *from = option ? option : start;
+    struct jm_str name = {from, strcspn(from, " =")};
 
-    name.n = strcspn(name.p, " =");
     value = jm_arena_strdup(advice->arena, value);
     jm_advice_add(advice,
                   (struct jm_change){jm_arena_copy(advice->arena, name), *value ? value : NULL,

@@ -67,14 +67,11 @@ enum {
     STATE,
     COLUMNS
 };
-#define SQUEUE_COLUMNS                                                                      \
-    "JobArrayID,JobID,exit_code,TimeLimit,TimeUsed,tres-alloc,Reason,Comment,WorkDir,Name," \
-    "UserName,"                                                                             \
-    "Partition,UserID,SubmitTime,StartTime,State"
-#define SACCT_COLUMNS                                                                        \
-    "JobID,JobIDRaw,ExitCode,Timelimit,Elapsed,ReqTRES,Reason,Comment,WorkDir,JobName,User," \
-    "Partition,"                                                                             \
-    "UID,Submit,Start,State"
+static const char squeue_columns[] =
+    "JobArrayID,JobID,exit_code,TimeLimit,TimeUsed,tres-alloc,Reason,Comment,WorkDir,Name,UserName,"
+    "Partition,UserID,SubmitTime,StartTime,State";
+static const char sacct_columns[] = "JobID,JobIDRaw,ExitCode,Timelimit,Elapsed,ReqTRES,Reason,"
+                                    "Comment,WorkDir,JobName,User,Partition,UID,Submit,Start,State";
 
 /* What one of the two printed. */
 struct listing {
@@ -96,7 +93,7 @@ static int list_jobs(struct jm_target *target, bool from_accounting, const char 
                            "-t",
                            "all",
                            "--sibling",
-                           jm_squeue_format(SQUEUE_COLUMNS, separator, arena),
+                           jm_squeue_format(squeue_columns, separator, arena),
                            option,
                            second,
                            NULL};
@@ -105,7 +102,7 @@ static int list_jobs(struct jm_target *target, bool from_accounting, const char 
                              "-P",
                              "-X",
                              "-o",
-                             SACCT_COLUMNS,
+                             sacct_columns,
                              jm_arena_printf(arena, "--delimiter=%s", separator),
                              option,
                              second,
