@@ -222,11 +222,11 @@ static int explain(struct jm_target *target, struct jm_query *query, void *conte
     jm_error_clear(err);
     for (size_t i = 0; i < query->count; i++, key.n = 0, jm_arena_reset(&scratch)) {
         const struct jm_tracked *job = query->jobs[i];
-        const struct jm_job *request = why->requests[i].id ? &why->requests[i] : NULL;
+        const struct jm_job *request = pool && why->requests[i].id ? &why->requests[i] : NULL;
         const char *reason = jm_reason_of(job, &scratch);
         jm_buf_printf(&key, "%d %" PRId64 " %s\n", job->status.state, job->status.start_time,
                       reason ? reason : "");
-        if (request && pool)
+        if (request)
             pool->type->key(pool, request, &scratch, &key);
         void **slot = jm_map_slot(&known, query->arena, jm_buf_str(&key));
         if (!*slot)

@@ -38,7 +38,7 @@ enum jm_cause jm_htcondor_hold_cause(int64_t code);
 /* In the reason of a job that its own periodic_remove ended, as jm's wall time does. */
 #define JM_HTCONDOR_OWN_REMOVAL "attribute PeriodicRemove"
 
-/* Map the id of each job in the event LOG to its struct jm_job_status, which is JM_UNKNOWN unless
+/* Map the id of each job in the event TEXT to its struct jm_job_status, which is JM_UNKNOWN unless
  * the job has ended. All is in ARENA. */
 struct jm_map jm_htcondor_read_events(const char *text, struct jm_arena *arena);
 

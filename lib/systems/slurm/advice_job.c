@@ -29,8 +29,8 @@ struct adjustment {
 
 static void add_change(struct jm_advice *advice, const char *start, const char *value)
 {
-    const char *option = strstr(start, "--"), *from = option ? option : start;
-    struct jm_str name = {from, strcspn(from, " =")};
+    const char *option = jm_str_find(jm_str_of(start), "--"), *from = option ? option : start;
+    struct jm_str name = {from, jm_str_before(jm_str_before(jm_str_of(from), ' '), '=').n};
 
     value = jm_arena_strdup(advice->arena, value);
     jm_advice_add(advice,
