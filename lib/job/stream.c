@@ -173,7 +173,12 @@ static bool read_backlog(struct stream *stream)
     for (const struct jm_backlog_reader *const *each = stream->source->backlogs; each && *each;
          each++) {
         if ((*each)->begins(&stream->in)) {
-            (*each)->read(&stream->in, &stream->arena, take_waiting, stream);
+            const char *refusal =
+                (*each)->refusal ? (*each)->refusal(&stream->in, stream->source->version) : NULL;
+            if (refusal)
+                jm_input_fault(&stream->in, 0, 0, "%s", refusal);
+            else
+                (*each)->read(&stream->in, &stream->arena, take_waiting, stream);
             return true;
         }
     }

@@ -53,6 +53,9 @@ struct jm_backlog_reader {
     /* Whether IN has this form. Nothing is taken off it. */
     bool (*begins)(struct jm_input *in);
     void (*read)(struct jm_input *in, struct jm_arena *arena, jm_waiting_fn *take, void *context);
+
+    /* Optional: why IN cannot be read under that VERSION, or NULL. */
+    const char *(*refusal)(struct jm_input *in, struct jm_version version);
 };
 /* The same for IN, which is read as far as it takes to tell. Nothing is taken. */
 const struct jm_language *jm_language_of_input(const struct jm_language *const *languages,

@@ -143,3 +143,11 @@ waiting() { sed "s/JobId=322/JobId=$1/; s/TimeLimit=5-00:00:00/TimeLimit=$2/; ${
     run -1 jm-match --grid "$GRID" --dirac 9 < <(sed s/2048/much/ "$DATA/dirac/v9-task-queues-v.txt")
     has "$output" "its MinRAM is not a number"
 }
+
+@test "task queues of another version, or without -v, are not judged" {
+    run -1 jm-match --dirac 9 --grid "$EXAMPLES/grid.cfg" "$DATA/dirac/v8-task-queues-v.txt"
+    has "$output" "give --dirac 8"
+    lacks "$output" verdict
+    run -1 jm-match --grid "$EXAMPLES/grid.cfg" <<<'TaskQueue Jobs CPUTime Owner'
+    has "$output" "show-task-queues -v"
+}

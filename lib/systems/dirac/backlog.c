@@ -60,7 +60,21 @@ static void start_queue(struct jm_job *job, struct jm_str number, struct jm_aren
 
 static bool begins(struct jm_input *in)
 {
-    return jm_str_starts(jm_input_peek(in, sizeof HEADING), HEADING);
+    struct jm_str start = jm_input_peek(in, sizeof HEADING);
+
+    return jm_str_starts(start, HEADING) || jm_str_starts(start, "TaskQueue ");
+}
+
+static const char *refusal(struct jm_input *in, struct jm_version version)
+{
+    struct jm_str start = jm_input_peek(in, sizeof HEADING);
+
+    if (!jm_str_starts(start, HEADING))
+        return "this table cuts long values short; give what dirac-admin-show-task-queues -v "
+               "prints";
+    if (version.major != 8 && jm_str_find(start, "\nOwnerDN "))
+        return "these task queues are DIRAC 8's; give --dirac 8";
+    return NULL;
 }
 
 static void read_backlog(struct jm_input *in, struct jm_arena *arena, jm_waiting_fn *take,
@@ -85,4 +99,4 @@ static void read_backlog(struct jm_input *in, struct jm_arena *arena, jm_waiting
     }
 }
 
-const struct jm_backlog_reader jm_dirac_backlog = {begins, read_backlog};
+const struct jm_backlog_reader jm_dirac_backlog = {begins, read_backlog, refusal};
