@@ -90,7 +90,8 @@ int main(int argc, char **argv)
     enum jm_status status = jm_select(&selection, request);
     if (status == JM_IO && request->mine && !asks_for_own)
         jm_say("with --recent, the jobs that jm has sent are listed, on any target");
-    status = jm_worse(status, jm_status(&selection, &options.status));
+    if (selection.count || status != JM_IO) /* else "0 jobs" would be untrue */
+        status = jm_worse(status, jm_status(&selection, &options.status));
     jm_selection_release(&selection);
     return jm_cli_exit(status);
 }

@@ -127,7 +127,7 @@ static void write_text(struct jm_buf *buf, const struct inquiry *inquiry, bool c
         jm_buf_colored(buf, status->remedy, JM_CYAN, color);
         jm_buf_putc(buf, '\n');
     }
-    if (!status->is_blocked)
+    if (!status->is_blocked && status->state != JM_HELD)
         write_start(buf, status->start_time, inquiry->arena);
     if (inquiry->result)
         jm_warnings_write(buf, &inquiry->result->warnings, color);
@@ -317,7 +317,8 @@ enum jm_status jm_why_close(struct jm_why *why)
                                 : "ID"));
         jm_out_step();
     }
-    if (why->all && !why->records && !why->first && why->selection->count)
+    if (why->all && !why->records && !why->first && why->selection->count &&
+        !why->selection->jobs->fault)
         jm_buf_printf(&jm_out, "\nNo such job waits on %s.\n", why->selection->jobs->target_name);
     free(why->answers);
     free(why);

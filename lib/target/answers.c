@@ -106,7 +106,9 @@ void jm_answers_give_arrays(const struct jm_answers *answers, struct jm_query *q
             is_mixed |= each->row->status.state != link->row->status.state;
         for (; link; link = link->next, tasks++)
             if (belongs_to(link->row, job) &&
-                (!telling || jm_tells_more(link->row->status.state, telling->status.state)))
+                (!telling || jm_tells_more(link->row->status.state, telling->status.state) ||
+                 (link->row->status.is_blocked &&
+                  link->row->status.state == telling->status.state)))
                 telling = link->row;
         if (!telling)
             continue;

@@ -18,6 +18,7 @@ enum {
     HELD,
     UNUSED,
     MEASURED,
+    MEASURED_HELD,
     HELD_HOURS,
     UNUSED_HOURS,
     WASTE,
@@ -34,6 +35,7 @@ static const struct jm_column figure_columns[FIGURES] = {
     {"held_mib_s", "HELD_MIB_S", JM_COUNT},
     {"unused_mib_s", "UNUSED_MIB_S", JM_COUNT},
     {"measured_jobs", "MEASURED", JM_COUNT},
+    {"measured_mib_s", "MEASURED_MIB_S", JM_COUNT},
     {"held", "HELD", JM_COUNT, JM_COLUMN_IF_ANY | JM_COLUMN_DISPLAY},
     {"unused", "UNUSED", JM_COUNT, JM_COLUMN_IF_ANY | JM_COLUMN_DISPLAY},
     {"waste", "WASTE", JM_TEXT, JM_COLUMN_IF_ANY | JM_COLUMN_DISPLAY},
@@ -121,6 +123,8 @@ static struct jm_cell waste_cell(const struct jm_memory_sum *sum, struct jm_buf 
     text->n = 0;
     jm_buf_bar(text, share, JM_BAR_WIDTH);
     jm_buf_printf(text, " %.0f%%", 100 * share);
+    if (sum->measured_jobs < sum->timed_jobs)
+        jm_buf_printf(text, " in %" PRId64, sum->measured_jobs);
     return jm_cell_text(jm_buf_cstr(text));
 }
 
@@ -145,6 +149,7 @@ static void print_group(struct report *report, const struct group *group)
     cells[HELD] = jm_cell_number(sum->timed_jobs ? sum->held_mib_s : JM_UNSET);
     cells[UNUSED] = jm_cell_number(sum->measured_jobs ? sum->unused_mib_s : JM_UNSET);
     cells[MEASURED] = jm_cell_number(sum->timed_jobs ? sum->measured_jobs : JM_UNSET);
+    cells[MEASURED_HELD] = jm_cell_number(sum->measured_jobs ? sum->measured_mib_s : JM_UNSET);
     cells[HELD_HOURS] = hours_cell(cells[HELD].number, &held);
     cells[UNUSED_HOURS] = hours_cell(cells[UNUSED].number, &unused);
     cells[WASTE] = waste_cell(sum, &report->bar);

@@ -125,3 +125,23 @@ never() {
     run -1 --separate-stderr jm-match --partitions cluster backlog
     same "$(field '[.id, .verdict]')" "[\"$long\",\"nowhere\"] [\"$held\",\"fits\"]"
 }
+
+@test "a heterogeneous job is listed, and one part that cannot start stops all of it" {
+    id=$(sbatch --parsable -o /dev/null -t 3-0 : -t 10 -p long --wrap true)
+    eventually has_reason "$id" PartitionTimeLimit
+    same "$(why .verdict "$id") $(why .verdict "$id+0")" '"nowhere" "nowhere"'
+    has "$(jm-status --mine --state pending -o id)" "$id+0" "$id+1"
+}
+
+@test "in a backlog, a least time counts, tasks may spread, and what Slurm holds back is told" {
+    least=$(send -H -t 3-0 --time-min 1-0) spread=$(send -H -p short -n 40)
+    stuck=$(send -d "afterok:$least")
+    scontrol update PartitionName=short MaxCPUsPerNode=32
+    scontrol show job >backlog
+    scancel "$least"
+    eventually has_reason "$stuck" DependencyNeverSatisfied
+    run --separate-stderr jm-match --partitions live backlog
+    scontrol update PartitionName=short MaxCPUsPerNode=UNLIMITED
+    same "$(field "select(.id == \"$least\" or .id == \"$spread\").verdict")" '"fits" "fits"'
+    has "$(scontrol show job "$stuck" | jm-match --partitions live)" "Slurm holds it back: DependencyNeverSatisfied"
+}

@@ -11,7 +11,7 @@ setup() {
 }
 
 # waiting ID TIME [SED]: a job in the partition batch, as scontrol shows it.
-waiting() { sed "s/JobId=322/JobId=$1/; s/TimeLimit=5-00:00:00/TimeLimit=$2/; ${3:-}" "$DATA/partitions/scontrol-job.txt"; }
+waiting() { sed "s/JobId=322/JobId=$1/; s/TimeLimit=5-00:00:00/TimeLimit=$2/; s/=PartitionTimeLimit/=Priority/; ${3:-}" "$DATA/partitions/scontrol-job.txt"; }
 
 @test "a job from scontrol keeps its id, and the advice is the command that mends it" {
     run -1 jm-match --partitions old.txt "$DATA/partitions/scontrol-job.txt"

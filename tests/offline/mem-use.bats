@@ -77,3 +77,13 @@ END
 END
     same "$(field '[.name, .jobs, .options]')" '["fit",1,"--mem 128M --time 3m"]'
 }
+
+@test "the earlier run of a requeued job counts, and a sum tells how much of it was measured" {
+    run -0 jm-mem --sum-by job <<'END'
+JobID|State|ElapsedRaw|MaxRSS|AllocTRES
+11|REQUEUED|14||cpu=1,mem=100M,node=1
+11|COMPLETED|25||cpu=1,mem=100M,node=1
+11.batch|COMPLETED|25|40M|cpu=1,mem=100M,node=1
+END
+    same "$(field '[.held_mib_s, .measured_mib_s, .unused_mib_s]')" '[3900,2500,1500]'
+}

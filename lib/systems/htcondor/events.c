@@ -69,8 +69,9 @@ static void read_resource(struct jm_str line, int64_t unit, int64_t *used, int64
     if (count >= 2)
         *allocated = jm_times(jm_field_count(numbers[count - 1]), unit);
     /* The image size events are finer, but this may be later. */
-    if (count == 3 && jm_times(jm_field_count(numbers[0]), unit) - unit >= *used)
-        *used = jm_times(jm_field_count(numbers[0]), unit);
+    int64_t peak = count == 3 ? jm_times(jm_field_count(numbers[0]), unit) : JM_UNSET;
+    if (peak != JM_UNSET && peak - unit >= *used)
+        *used = peak;
 }
 
 static void read_detail(struct jm_job_status *job, long type, struct jm_str line)

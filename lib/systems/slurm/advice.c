@@ -181,5 +181,9 @@ void jm_slurm_warn(struct jm_match_result *result)
                  jm_arena_printf(result->arena, "has %zu more node%s that scontrol does not show",
                                  partition->hidden, jm_plural(partition->hidden)));
     }
-    result->is_stranded = result->verdict == JM_FITS && !can_start;
+    const char *blocked = ((const struct jm_slurm_need *)result->need.native)->blocked;
+    if (result->verdict == JM_FITS && blocked)
+        jm_list_add(&result->warnings, result->arena,
+                    jm_arena_printf(result->arena, "Slurm holds it back: %s", blocked));
+    result->is_stranded = result->verdict == JM_FITS && (!can_start || blocked);
 }

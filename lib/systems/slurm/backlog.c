@@ -66,6 +66,9 @@ struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena 
     if (!jm_slurm_is_missing(fields[JM_SLURM_DEPENDENCY]))
         jm_pairs_set(&job.directives, arena, "--dependency",
                      jm_arena_copy(arena, fields[JM_SLURM_DEPENDENCY]));
+    if (jm_slurm_time(fields[JM_SLURM_TIME_MIN]) > 0) /* Slurm may lower its limit to this */
+        seconds = jm_slurm_time(fields[JM_SLURM_TIME_MIN]);
+    job.whole_node = jm_slurm_is_exclusive(fields);
     job.copies = copies > 0 ? copies : JM_UNSET;
     job.wall_time_s = seconds > 0 && seconds != JM_SLURM_UNLIMITED ? seconds : JM_UNSET;
     job.cpus = jm_field_count(fields[JM_SLURM_CPUS]);
@@ -76,9 +79,16 @@ struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena 
     job.max_nodes = jm_field_count(fields[JM_SLURM_MAX_NODES]);
     job.gpus_per_node = gpus_in(fields[JM_SLURM_GRES]);
     job.gpus = jm_field_count(jm_slurm_tres(tres, "gres/gpu"));
-    if (job.max_nodes == JM_UNSET) /* it set no limit, and its nodes are Slurm's estimate */
+    struct jm_job_status status =
+        jm_slurm_job_status(jm_str_of("PENDING"), fields[JM_SLURM_REASON], JM_UNSET, arena);
+    if (status.is_blocked)
+        jm_pairs_set(&job.directives, arena, JM_SLURM_BLOCKED, status.reason);
+    /* For a job that sets no limit, Slurm shows its estimate as both bounds. */
+    if (job.max_nodes == JM_UNSET || (job.max_nodes == job.nodes && !status.is_blocked))
         job.max_nodes = JM_MAX(job.tasks, job.gpus_per_node == JM_UNSET ? job.gpus : 1);
     read_memory(&job, fields, tres);
+    if (job.memory_per_node_bytes == 0 && job.memory_bytes > 0) /* all that a node has */
+        job.memory_per_node_bytes = job.memory_bytes / job.nodes;
     return job;
 }
 

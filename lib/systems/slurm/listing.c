@@ -273,6 +273,8 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
     job.queue = fields[JM_SLURM_PARTITION];
     job.native_state = fields[JM_SLURM_STATE];
     jm_slurm_read_state(job.native_state, &job);
+    if (is_sacct && jm_str_starts(job.native_state, "REQUEUED")) /* a run that is over */
+        job.state = JM_CANCELLED;
     read_times(&job, fields);
     job.tasks = jm_slurm_count_tasks(id, fields[JM_SLURM_ARRAY_TASKS], job.state);
     count_resources(&job, fields);

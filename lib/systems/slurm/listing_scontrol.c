@@ -31,6 +31,8 @@ static const struct {
     {"RunTime", JM_SLURM_ELAPSED},
     {"TimeLimit", JM_SLURM_TIME_LIMIT},
     {"QOS", JM_SLURM_QOS},
+    {"TimeMin", JM_SLURM_TIME_MIN},
+    {"Reason", JM_SLURM_REASON},
     {"Features", JM_SLURM_FEATURES},
     {"NumTasks", JM_SLURM_TASKS},
     {"CPUs/Task", JM_SLURM_CPUS_PER_TASK},

@@ -168,6 +168,9 @@ int jm_slurm_need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_a
     *need = (struct jm_need){.native = shape};
     shape->arena = arena;
     shape->is_queued = job->id;
+    shape->blocked = job->id ? jm_job_directive(job, JM_SLURM_BLOCKED) : NULL;
+    if (is_for_slurm(job) && jm_slurm_time(jm_str_of(jm_job_directive(job, "--time-min"))) > 0)
+        timed.wall_time_s = jm_slurm_time(jm_str_of(jm_job_directive(job, "--time-min")));
     jm_job_apply_power(&timed, power > 0 ? power : 1);
     if (job->wall_time_s == JM_UNSET && job->cpu_work != JM_UNSET && power <= 0)
         jm_list_add(&need->notes, arena, "its CPUTime counts as seconds; --power converts it");
@@ -228,7 +231,9 @@ void jm_slurm_need_key(struct jm_pool *pool, const struct jm_job *job, struct jm
                                  job->qos,
                                  job->constraint,
                                  jm_job_directive(job, "--reservation"),
-                                 jm_job_directive(job, "hetjob")};
+                                 jm_job_directive(job, "hetjob"),
+                                 jm_job_directive(job, "--time-min"),
+                                 jm_job_directive(job, JM_SLURM_BLOCKED)};
 
     jm_buf_add(key, (struct jm_str){(const char *)shape, sizeof shape});
     for (size_t i = 0; i < JM_LENGTH(names); i++) {

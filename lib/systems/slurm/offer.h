@@ -42,6 +42,7 @@ struct jm_slurm_need {
     int64_t node_bytes, cpu_bytes, node_gpus; /* 0 where it asks for none */
     int64_t totals[JM_QOS_LIMITS];
     bool asks_no_memory, is_queued;
+    const char *blocked; /* why Slurm itself will not start it, or NULL */
     const char *constraint;
     struct jm_applicant applicant;
     bool is_own_applicant; /* the job names an account, a QOS or an owner */

@@ -359,7 +359,7 @@ int jm_rest_read_waiting(struct jm_target *target, struct jm_query *query, struc
 
     int result = each_record(target, "slurm", query, jm_is_waiting, take_waiting, &places, err);
 
-    jm_slurm_name_dependencies(query, jobs);
+    jm_slurm_weigh_reasons(query, jobs);
     return result;
 }
 

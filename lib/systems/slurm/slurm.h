@@ -118,4 +118,7 @@ void jm_slurm_read_log(struct jm_str log, struct jm_job_status *status);
  * it open that the controller took the job. A NULL ends each list. */
 extern const char *const jm_slurm_too_many_jobs[], *const jm_slurm_lost_replies[];
 
+/* Among the directives of a job that waits: the reason for which Slurm will never start it. */
+#define JM_SLURM_BLOCKED "Reason"
+
 #endif

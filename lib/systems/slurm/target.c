@@ -34,7 +34,7 @@ static const struct jm_clash clashes[] = {
 
 bool jm_slurm_is_id(const char *id)
 {
-    return jm_scheduler_is_id(id, &jm_slurm_ids);
+    return jm_scheduler_is_id(id, &jm_slurm_ids) || jm_id_has_form(id, "#+#"); /* heterogeneous */
 }
 
 const char *jm_slurm_script(const struct jm_send *send)

@@ -36,8 +36,9 @@ void jm_slurm_take_use(struct jm_tracked *job, const struct jm_job_status *used,
 /* Put WAITING in the place that BY_ID has for it, or for each of its tasks. */
 void jm_slurm_give_waiting(const struct jm_map *by_id, struct jm_job waiting);
 
-/* Add to the reason of each job of QUERY the jobs that it depends on, as JOBS tell them. */
-void jm_slurm_name_dependencies(struct jm_query *query, const struct jm_job *jobs);
+/* Let the reason of each job of QUERY and its request, among JOBS, each add what the other lacks.
+ */
+void jm_slurm_weigh_reasons(struct jm_query *query, struct jm_job *jobs);
 
 /* Map the id of each job of QUERY to its place among JOBS, in ARENA. */
 struct jm_map jm_slurm_places(const struct jm_query *query, struct jm_job *jobs,

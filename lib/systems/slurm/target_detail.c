@@ -58,7 +58,7 @@ void jm_slurm_give_waiting(const struct jm_map *by_id, struct jm_job waiting)
     jm_arena_release(&tasks.arena);
 }
 
-void jm_slurm_name_dependencies(struct jm_query *query, const struct jm_job *jobs)
+void jm_slurm_weigh_reasons(struct jm_query *query, struct jm_job *jobs)
 {
     for (size_t i = 0; i < query->count; i++) {
         struct jm_job_status *status = &query->jobs[i]->status;
@@ -66,6 +66,11 @@ void jm_slurm_name_dependencies(struct jm_query *query, const struct jm_job *job
         if (others && jm_str_starts(jm_str_of(status->reason), "Dependency"))
             status->reason =
                 jm_arena_printf(query->arena, "%s, %s", status->reason, others->values.items[0]);
+        /* Slurm has found time enough for such a job, perhaps by its --time-min, which squeue does
+         * not show. */
+        if (jm_str_starts(jm_str_of(status->reason), "Resources") ||
+            jm_str_starts(jm_str_of(status->reason), "Priority"))
+            jobs[i].wall_time_s = JM_UNSET;
     }
 }
 
@@ -103,7 +108,7 @@ int jm_slurm_read_waiting(struct jm_target *target, struct jm_query *query, stru
             fields[JM_SLURM_MAX_NODES].n = 0;
         jm_slurm_give_waiting(&places, jm_slurm_waiting_job(fields, query->arena));
     }
-    jm_slurm_name_dependencies(query, jobs);
+    jm_slurm_weigh_reasons(query, jobs);
     return rest.p ? 0 : -1;
 }
 
