@@ -232,14 +232,18 @@ enum jm_status jm_send_again(struct jm_campaign *campaign, struct jm_selector *s
     return round.status;
 }
 
-/* Mark the jobs that have failed, and return how many there are. */
-static size_t choose_failed(struct jm_selection *selection, enum jm_status *status)
+/* Mark the jobs that have failed, and those that were cancelled if STATES name those. Return how
+ * many there are. */
+static size_t choose_failed(struct jm_selection *selection, unsigned states, enum jm_status *status)
 {
-    size_t failed = 0, unknown = 0;
+    size_t failed = 0, unknown = 0, cancelled = 0;
 
     for (struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count;
          job++) {
-        job->is_wanted = !job->fault && job->status.state == JM_FAILED;
+        bool is_cancelled = job->status.state == JM_CANCELLED;
+        job->is_wanted = !job->fault && (job->status.state == JM_FAILED ||
+                                         (is_cancelled && states >> JM_CANCELLED & 1));
+        cancelled += is_cancelled && !job->is_wanted;
         failed += job->is_wanted;
         if (job->fault || job->status.state != JM_UNKNOWN)
             continue;
@@ -248,6 +252,9 @@ static size_t choose_failed(struct jm_selection *selection, enum jm_status *stat
                    jm_why_unknown(job, &selection->arena));
         *status = jm_worse(*status, JM_NO);
     }
+    if (cancelled && !failed)
+        jm_say("%zu cancelled job%s would go with --state cancelled", cancelled,
+               jm_plural(cancelled));
     return failed;
 }
 
@@ -274,7 +281,7 @@ enum jm_status jm_submit_again(const struct jm_submission *submission,
     jm_narrow(&selection, request);
     jm_campaign_start(&campaign, &plain, &submission->output,
                       submission->wait || submission->retries);
-    if (choose_failed(&selection, &status))
+    if (choose_failed(&selection, request->states, &status))
         sent = jm_send_again(&campaign, &selector, &given, assignments);
     else if (status == JM_OK)
         jm_say("no job has failed, so none is sent again");

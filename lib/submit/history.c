@@ -98,6 +98,10 @@ int jm_histories_size(struct jm_histories *histories, struct jm_job *job,
 
     if (overrides->sizes_time)
         wanted = sizes->suggestion;
+    /* The grid takes only work. */
+    if (!jm_target_type_of(histories->submission->settings)->has_directories &&
+        overrides->power <= 0 && !json_object_get(histories->submission->settings, "power"))
+        wanted.wall_time_s = JM_UNSET;
     wanted.memory_bytes = overrides->sizes_memory ? sizes->suggestion.memory_bytes : JM_UNSET;
     if (wanted.memory_bytes != JM_UNSET && attempt->retries) {
         /* The last attempt must have what covers every job. */

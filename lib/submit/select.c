@@ -253,7 +253,8 @@ static size_t add_listed(struct jm_selector *selector)
     }
     drop_unfit_ids(selector, first);
     if (request->groups.count || !request->mine)
-        jm_take_latest(selector, first);
+        if (!request->kills) /* an earlier attempt may have been started again */
+            jm_take_latest(selector, first);
     return withdrawn;
 }
 

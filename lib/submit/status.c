@@ -57,6 +57,8 @@ struct jm_cell jm_state_cell(enum jm_state state)
     return (struct jm_cell){jm_str_of(jm_state_name(state)), JM_UNSET, jm_state_color(state)};
 }
 
+enum { MOST_ROWS_BEFORE_WHY = 20 };
+
 const char *jm_why_unknown(const struct jm_tracked *job, struct jm_arena *arena)
 {
     if (job->status.reason)
@@ -93,7 +95,7 @@ const char *jm_reason_of(const struct jm_tracked *job, struct jm_arena *arena)
         return status->wall_time_s > 0
                    ? jm_arena_printf(arena, "out of time at %s",
                                      jm_duration_label(status->wall_time_s).text)
-                   : "out of time: raise --time";
+                   : "out of time: ask for more";
     if (job->fault || status->reason)
         return job->fault ? job->fault : told_reason(status, arena);
     if (status->exit_code == NOT_RUNNABLE || status->exit_code == NOT_FOUND)
@@ -102,15 +104,18 @@ const char *jm_reason_of(const struct jm_tracked *job, struct jm_arena *arena)
     return status->state == JM_UNKNOWN ? jm_why_unknown(job, arena) : NULL;
 }
 
-static const char *options_of(const struct jm_job_status *status, double power,
-                              struct jm_arena *arena)
+static const char *options_of(const struct jm_tracked *job, double power, struct jm_arena *arena)
 {
+    const struct jm_job_status *status = &job->status;
+
     if (!jm_has_ended(status->state))
         return NULL;
     struct jm_suggestion suggestion = jm_suggest_after(status);
 
     if (power > 0 && suggestion.wall_time_s != JM_UNSET)
         suggestion.work = jm_work_of(suggestion.wall_time_s, power);
+    else if (!job->target->type->has_directories) /* the grid takes only work */
+        suggestion.wall_time_s = JM_UNSET;
     return jm_suggestion_options(suggestion, arena);
 }
 
@@ -131,7 +136,7 @@ static void add_row(struct jm_table *table, const struct jm_tracked *job, double
                             jm_cell_number(status->peak_bytes),
                             jm_cell_number(status->elapsed_s),
                             jm_cell_text(jm_reason_of(job, arena)),
-                            jm_cell_text(options_of(status, power, arena)),
+                            jm_cell_text(options_of(job, power, arena)),
                             jm_cell_text(shortens ? jm_short_path(job->dir) : job->dir),
                             jm_cell_text(jm_cause_name(status->cause)),
                             jm_cell_text(job->target->type ? jm_target_place(job->target) : NULL),
@@ -207,6 +212,7 @@ enum jm_status jm_status_print(struct jm_selection *selection,
     struct jm_why *why = jm_why_open(selection, options->why, output);
     bool ends_in_counts =
         table && jm_table_is_lined_up(table) && !output->no_header && selection->count > 1;
+    bool buries_answer = options->why && ends_in_counts && selection->count > MOST_ROWS_BEFORE_WHY;
     enum jm_status status = JM_OK;
 
     for (size_t i = 0; i < selection->count; i++, jm_arena_reset(&arena)) {
@@ -215,10 +221,10 @@ enum jm_status jm_status_print(struct jm_selection *selection,
             status = JM_NO;
         if (!has_rows || (job->fault && !options->listing))
             continue;
-        if (table)
-            add_row(table, job, options->power, &arena);
-        else
+        if (!table)
             add_dirac_line(job, &arena);
+        else if (!buries_answer)
+            add_row(table, job, options->power, &arena);
         jm_why_add(why, job);
     }
     jm_table_close(table);
@@ -230,6 +236,15 @@ enum jm_status jm_status_print(struct jm_selection *selection,
 
 enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_options *options)
 {
+    const struct jm_selection_request *narrowing = options->narrowing;
+    size_t before = selection->count;
+
+    /* Jobs of another name or age are not waited for. Their states are yet to change. */
+    if (options->wait && narrowing && (narrowing->names.count || narrowing->since_s)) {
+        jm_ask_status(selection, NULL);
+        jm_narrow(selection, &(struct jm_selection_request){.names = narrowing->names,
+                                                            .since_s = narrowing->since_s});
+    }
     selection->measures = true;
     enum jm_status status =
         options->wait ? jm_await_ends(selection, NULL) : jm_ask_status(selection, NULL);
@@ -237,9 +252,8 @@ enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_
     /* With one home on two clusters, a listing always has jobs that are out of reach. */
     if (options->listing && !options->wait && status == JM_NO)
         status = JM_OK;
-    size_t before = selection->count;
-    if (options->narrowing)
-        jm_narrow(selection, options->narrowing);
+    if (narrowing)
+        jm_narrow(selection, narrowing);
     if (before && !selection->count && status == JM_OK)
         jm_say("no job fits that choice");
     return jm_worse(status, jm_status_print(selection, options));

@@ -172,6 +172,8 @@ static const char *print_job(struct tail *tail, const struct jm_tracked *job,
         return NULL;
     if (job->status.state == JM_UNKNOWN)
         return jm_why_unknown(job, arena);
+    if (job->status.state == JM_RUNNING && !type->has_directories)
+        return "this target gives its output only when it has ended";
     return jm_is_waiting(job->status.state) ? "it has not started"
                                             : "its output cannot be found from here";
 }

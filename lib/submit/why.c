@@ -105,14 +105,18 @@ static void write_text(struct jm_buf *buf, const struct inquiry *inquiry, bool c
         verdict = "fits, but may go on waiting";
     if (inquiry->unchecked)
         verdict = "waits; whether it can ever start is not known";
-    jm_buf_colored(buf, can_never_start(inquiry) ? "can never start as it is" : verdict,
-                   can_never_start(inquiry) ? JM_RED : JM_PLAIN, color);
+    if (can_never_start(inquiry))
+        verdict = "can never start as it is";
+    bool is_shut_out = is_stopped_by_match(inquiry) && inquiry->result->blockers[0].is_only;
+    if (is_shut_out)
+        verdict = "cannot start until a queue that suits it takes jobs again";
+    jm_buf_colored(buf, verdict, can_never_start(inquiry) ? JM_RED : JM_PLAIN, color);
     jm_buf_putc(buf, '\n');
     if (is_stopped_by_match(inquiry)) {
         jm_result_write_causes(buf, inquiry->result, color);
         if (!inquiry->job->target->type->has_directories)
-            write_paragraph(buf,
-                            "A job on the grid cannot be changed: kill it, and send it again.");
+            write_paragraph(buf, "A job on the grid cannot be changed. Kill it, and give the "
+                                 "change to jm-submit --again --state cancelled.");
         return;
     }
     if (inquiry->reason)
@@ -184,11 +188,30 @@ static void recall_requests(struct jm_batch *batch, struct jm_query *query, cons
     jm_error_clear(&ignored);
 }
 
-/* Where the server does not show a job's request, the journal does. */
+/* Ask the server for the requests that the journal has not told. */
+static int ask_for_rest(struct jm_why *why, struct jm_target *target, const struct jm_query *query,
+                        struct jm_error *err)
+{
+    struct jm_query rest = {jm_arena_array(query->arena, query->count, sizeof(void *)), 0,
+                            query->arena};
+
+    for (size_t i = 0; i < query->count; i++)
+        if (!why->requests[i].id)
+            rest.jobs[rest.count++] = query->jobs[i];
+    struct jm_job *told = jm_arena_array(query->arena, rest.count, sizeof *told);
+    int result = rest.count ? target->type->read_waiting(target, &rest, told, err) : 0;
+
+    for (size_t i = 0; i < rest.count; i++)
+        why->requests[why->places[rest.jobs[i] - why->selection->jobs]] = told[i];
+    return result;
+}
+
+/* A job on the grid cannot change, and its server is slow, so the journal is asked first. It is
+ * also asked where the server shows no request. */
 static int read_requests(struct jm_why *why, struct jm_target *target, struct jm_query *query,
                          struct jm_error *err)
 {
-    if (target->type->read_waiting)
+    if (target->type->read_waiting && target->type->has_directories)
         return target->type->read_waiting(target, query, why->requests, err);
     why->places = jm_arena_array(query->arena, why->selection->count, sizeof *why->places);
     for (size_t i = 0; i < why->selection->count; i++)
@@ -198,7 +221,7 @@ static int read_requests(struct jm_why *why, struct jm_target *target, struct jm
         why->places[query->jobs[i] - why->selection->jobs] = i;
     }
     jm_selection_entries(why->selection, recall_requests, why);
-    return 0;
+    return target->type->read_waiting ? ask_for_rest(why, target, query, err) : 0;
 }
 
 static int explain(struct jm_target *target, struct jm_query *query, void *context,

@@ -246,8 +246,10 @@ END
     same "$(why '[.verdict, .resources]')" '["fits",["LCG.Alpha.example/ce.alpha.example/small"]]'
     server site LCG.Alpha.example Banned
     banned=$(why .)
+    said=$(jm-submit --exec /bin/true 2>&1)
     server site LCG.Alpha.example Active
     has "$banned" '"nowhere"' banned
+    has "$said" "fits no queue" banned
 }
 
 @test "--mine finds a job that has waited for long, and a script's failed task goes again" {

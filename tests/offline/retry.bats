@@ -258,3 +258,15 @@ kill_at() { echo 'kill -KILL $PPID; exit 1' >"$LSF_ENVDIR/$1"; }
     run --separate-stderr jm-status -g first
     same "$output" ""
 }
+
+@test "a cancelled job goes again only when --state names such jobs" {
+    jm-submit -T local -g stop --exec sh -c "[ -e $PWD/mended ] || sleep 600" >/dev/null 3>&- &
+    eventually has_state running -g stop
+    jm-kill -g stop
+    wait $! || same $? 1
+    touch mended
+    run -0 jm-submit --again -g stop
+    has "$output" "1 cancelled job would go with --state cancelled"
+    jm-submit --again -g stop --state cancelled
+    has_state "done" -g stop
+}

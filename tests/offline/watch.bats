@@ -186,3 +186,12 @@ chosen() { jm-status -o job --no-header "$@" | xargs; }
     TZ=Asia/Tokyo jm-status -T slurm --mine --state pending
     same "$(xargs <zones)" ":/etc/localtime Asia/Tokyo"
 }
+
+@test "--wait does not wait for a job that --name leaves out" {
+    jm-submit -T local --name quick --exec true
+    jm-submit -T local --name slow --exec sleep 600 >/dev/null 3>&- &
+    eventually has_state running --recent --name slow
+    run timeout 60 jm-status --recent --name quick --wait -o job --no-header
+    jm-kill --recent
+    same "$status $output" "0 quick"
+}

@@ -114,7 +114,9 @@ static void check_sbatch(struct jm_buf *text)
     add_option(text, "array", 'a', random_ranges(is_task));
     CHECK(read_text(text, &job, 1) && job.nodes == nodes && job.cpus == shares[1] &&
               job.gpus == shares[2] && job.memory_bytes == shares[share] * gib * JM_GIB &&
-              job.wall_time_s == hours * 3600 && !job.directives.count,
+              job.wall_time_s == hours * 3600 &&
+              job.directives.count ==
+                  (jm_job_directive(&job, "--gpus") || jm_job_directive(&job, "--gpus-per-node")),
           "%s", jm_buf_cstr(text));
     check_array(&job, is_task);
 }

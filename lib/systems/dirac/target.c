@@ -228,7 +228,7 @@ static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
     struct jm_dirac_sender *dirac = target->state;
 
     if (!dirac->pool)
-        dirac->pool = jm_gridjob_pool(dirac->grid, target->purpose == JM_TO_ASK, err);
+        dirac->pool = jm_gridjob_pool(dirac->grid, target->purpose != JM_TO_SHOW, err);
     return dirac->pool;
 }
 
