@@ -119,7 +119,7 @@ END
 @test "a request beyond the server's own limits stops the whole batch" {
     before=$(server jobs | wc -l)
     run -1 jm-submit < <(jobs_named 1 sound && jobs_named 1 long 'cpu_work: 450000' && jobs_named 1 lost 'sites: ["LCG.Alfa.example"]')
-    has "$output" 400000 "did you mean 'LCG.Alpha.example'" 'no job was sent'
+    has "$output" 400000 "did you mean LCG.Alpha.example" 'no job was sent'
     same "$(server jobs | wc -l)" "$before"
 }
 
