@@ -116,7 +116,7 @@ END
 @test "a lone ceiling, and an executable that is not shipped, get a note" {
     touch run.sh
     run -0 --separate-stderr jm-submit < <(jobs_named 2 noted 'memory_limit_bytes: 4294967296, executable: "run.sh"')
-    has "$stderr" 'asks for no memory' '--mem 4G' "'run.sh' is not in it"
+    has "$stderr" 'asks for no memory' '--mem 4G' '[executable-not-shipped]'
     same "${#stderr_lines[@]}" 2
 }
 
