@@ -89,14 +89,14 @@ asyncio.run(get(*sys.argv[1:]))' "$(grep -o 'SB:[^", ]*' <<<"$output")" got
         run -1 --separate-stderr jm-submit < <(jobs_named 1 sound && jobs_named 1 unsound "$keys")
         has "$stderr" "$message" 'no job was sent'
     done <<'END'
-cpu_work: 500001|takes 100 to 500000
-priority: 11|takes 0 to 10
-job_type: "user"|did you mean 'User'
+cpu_work: 500001|above 500000
+priority: 11|above 10
+job_type: "user"|did you mean User
 input_data: ["/demo/\(range(101))"]|DIRAC takes 100
 vo: "other"|no VO 'other'
-platforms: ["EL7"]|no platform 'EL7'
-name: ("n" * 129)|128 characters
-job_group: ("g" * 33)|32 characters
+platforms: ["EL7"]|no platform EL7
+name: ("n" * 129)|stores 128
+job_group: ("g" * 33)|stores 32
 arguments: "a; b"|[semicolon-in-value]
 wall_time_s: 60|--power
 gpus: 1|--tag GPU
