@@ -167,9 +167,14 @@ END
     scontrol requeuehold "$id"
     eventually has_state held "$id"
     run -1 jm-output -D out <receipt
-    scontrol update JobId="$id" StartTime=now
-    scontrol release "$id"
-    eventually grep -q checkpoint "$dir/std.out"
+    # Slurm may put a requeued job off again, or hold it if it starts too soon after its first run.
+    has_restarted() {
+        grep -q checkpoint "$dir/std.out" && return
+        scontrol update JobId="$id" StartTime=now || true
+        scontrol release "$id" || true
+        false
+    }
+    eventually has_restarted
     same "$(xargs <"$dir/std.out")" "original checkpoint"
     scancel "$id"
     eventually sh -c "squeue -h -t all -j $id -o %T | grep -q CANCELLED"
