@@ -77,3 +77,17 @@ stop_slurm() {
     [ -n "${SLURM_DIR:-}" ] || return 0
     "$ROOT/tests/servers/slurm-sandbox" stop "$SLURM_DIR" && rm -rf "$SLURM_DIR"
 }
+
+# start_pool, stop_pool: an HTCondor pool for one test, which then works in its folder.
+start_pool() {
+    [ -x "$CONDOR_PREFIX/usr/sbin/condor_master" ] || missing HTCondor
+    pool=$(mktemp -d /tmp/jm-condor.XXXXXX)
+    chmod 755 "$pool"
+    "$ROOT/tests/servers/condor-sandbox" start "$pool" "$CONDOR_PREFIX/usr" >/dev/null 3>&-
+    # shellcheck disable=SC1091 # the sandbox writes it
+    . "$pool/env"
+    cd "$pool/work" || return
+}
+stop_pool() {
+    [ -z "${pool:-}" ] || { "$ROOT/tests/servers/condor-sandbox" stop "$pool" && rm -rf "$pool"; }
+}

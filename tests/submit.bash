@@ -87,3 +87,6 @@ has_state() { [ "$(jm-status -o state --no-header "${@:2}" 2>/dev/null | sort -u
 
 # is_gone PID
 is_gone() { ! grep -qs '^[0-9]* (.*) [^Z]' "/proc/$1/stat"; }
+
+# why FILTER WORD...: what jq makes of the answers of --why for the jobs that the words select.
+why() { jm-status --why "${@:2}" | jq -c "select(.kind == \"match\") | $1"; }

@@ -16,18 +16,6 @@ static const char *const keys[JM_CHECKS] = {
     [JM_CHECK_STATE] = "queue",
 };
 
-static const char *help_of(const struct jm_match_result *result)
-{
-    const struct jm_advice *advice = result->advice;
-    struct jm_list lines = {0};
-
-    for (size_t i = 0; advice->to_job && i < advice->count; i++)
-        jm_list_add(&lines, result->arena, advice->changes[i].line);
-    return lines.count ? jm_arena_printf(result->arena, "it fits %s with %s", advice->resource,
-                                         jm_list_join(&lines, result->arena, " and "))
-                       : NULL;
-}
-
 void jm_lint_fit(struct jm_pool *partitions, const struct jm_language *language,
                  struct jm_reader *reader, struct jm_source *source, struct jm_arena *scratch)
 {
@@ -43,6 +31,8 @@ void jm_lint_fit(struct jm_pool *partitions, const struct jm_language *language,
                 err.message ? err.message : result.need.refusal);
     } else if (result.verdict == JM_NOWHERE) {
         jm_result_explain(&result, &job);
+        const char *changes =
+            result.advice->to_job ? jm_advice_lines(result.advice, " and ") : NULL;
         for (const struct jm_blocker *each = result.blockers;
              each < result.blockers + result.blocker_count; each++) {
             if (!each->decisive)
@@ -50,8 +40,9 @@ void jm_lint_fit(struct jm_pool *partitions, const struct jm_language *language,
             struct jm_finding *finding =
                 jm_flag(source, JM_RULE_FITS_NOWHERE, language->place(reader, keys[each->check]),
                         "%s: %s", jm_criteria[each->check].name, each->text);
-            if (help_of(&result))
-                jm_finding_help(source, finding, "%s", help_of(&result));
+            if (changes)
+                jm_finding_help(source, finding, "it fits %s with %s", result.advice->resource,
+                                changes);
         }
     }
     jm_error_clear(&err);

@@ -182,13 +182,20 @@ struct jm_advice *jm_advise(struct jm_pool *pool, const struct jm_job *job,
     return first;
 }
 
+const char *jm_advice_lines(const struct jm_advice *advice, const char *joint)
+{
+    struct jm_list lines = {0};
+
+    for (size_t i = 0; i < advice->count; i++)
+        jm_list_add(&lines, advice->arena, advice->changes[i].line);
+    return lines.count ? jm_list_join(&lines, advice->arena, joint) : NULL;
+}
+
 const char *jm_advice_command(const struct jm_advice *advice)
 {
-    const char *command = advice->command;
-
-    for (size_t i = 0; command && i < advice->count; i++)
-        command = jm_arena_printf(advice->arena, "%s %s", command, advice->changes[i].line);
-    return command;
+    if (!advice->command || !advice->count)
+        return advice->command;
+    return jm_arena_printf(advice->arena, "%s %s", advice->command, jm_advice_lines(advice, " "));
 }
 
 void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const char *lead,

@@ -148,6 +148,9 @@ static inline struct jm_str jm_id_in_command(const char *id)
     return id[number.n] == '_' && id[number.n + 1] == '[' ? number : jm_str_of(id);
 }
 
+/* The lines of the changes of ADVICE, with JOINT between them; NULL if it has none. */
+const char *jm_advice_lines(const struct jm_advice *advice, const char *joint);
+
 /* The whole command of ADVICE; NULL if it has none. */
 const char *jm_advice_command(const struct jm_advice *advice);
 

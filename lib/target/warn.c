@@ -8,15 +8,12 @@ enum { MOST_WARNINGS = 5, MOST_KEPT = 10000 };
 static void warn(const struct jm_job *job, const struct jm_match_result *result)
 {
     const struct jm_advice *advice = result->advice;
-    struct jm_list changes = {0};
+    const char *changes = advice->to_job ? jm_advice_lines(advice, " ") : NULL;
 
-    for (size_t i = 0; advice->to_job && i < advice->count; i++)
-        jm_list_add(&changes, result->arena, advice->changes[i].line);
     jm_say("warning: %s fits no %s now, and will wait until one appears: %s", jm_job_label(job),
            result->pool->type->noun, jm_result_reason(result));
-    if (changes.count)
-        jm_say("it would fit %s with: %s", advice->resource,
-               jm_list_join(&changes, result->arena, " "));
+    if (changes)
+        jm_say("it would fit %s with: %s", advice->resource, changes);
 }
 
 void jm_target_warn_unless_fits(struct jm_target *target, const struct jm_job *job,

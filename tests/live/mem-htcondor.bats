@@ -3,18 +3,10 @@
 load ../common
 load ../mem
 
-teardown() {
-    [ -z "${pool:-}" ] || { "$ROOT/tests/servers/condor-sandbox" stop "$pool" && rm -rf "$pool"; }
-}
+teardown() { stop_pool; }
 
 @test "condor_submit takes the flags, and condor_q shows their total" {
-    [ -x "$CONDOR_PREFIX/usr/sbin/condor_master" ] || missing HTCondor
-    pool=$(mktemp -d /tmp/jm-condor.XXXXXX)
-    chmod 755 "$pool"
-    "$ROOT/tests/servers/condor-sandbox" start "$pool" "$CONDOR_PREFIX/usr" >/dev/null 3>&-
-    # shellcheck disable=SC1091 # the sandbox writes it
-    . "$pool/env"
-    cd "$pool/work"
+    start_pool
     printf '%s\n' 'executable = /bin/true' 'hold = true' queue >job.sub
     jm-mem --flags-for htcondor --cpus 2 --time 1h 1.5G | xargs condor_submit job.sub
     for form in -long -json '-af:jh RequestCpus RequestMemory' '-af:jht RequestMemory RequestCpus'; do

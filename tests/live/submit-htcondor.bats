@@ -125,8 +125,6 @@ setup() {
     same "$(field '[.result, .state]')" '["killed","cancelled"]'
 }
 
-why() { jm-status --why "${@:2}" | jq -c "select(.kind == \"match\") | $1"; }
-
 @test "a job that fits no slot is warned of, --why has both figures, and its command starts the job" {
     for case in '--mem=64G:"memory","64 GiB","16 GiB"' '--cpus=32:"cores","32 cores","8 cores"'; do
         jm-submit -T htcondor "${case%:*}" --exec /bin/sleep 600 >receipt 2>said

@@ -29,7 +29,6 @@ teardown() { [ -z "${SLURM_DIR:-}" ] || scancel -u "$(id -un)"; }
 
 send() { sbatch --parsable -t 10 -o /dev/null "$@" --wrap 'sleep 600' 2>/dev/null; }
 has_reason() { [[ $(squeue -h -j "$1" -o %r) == *"$2"* ]]; }
-why() { jm-status --why "${@:2}" | jq -c "select(.kind == \"match\") | $1"; }
 
 # misplaced HOME OPTION...: a job that fits the partition HOME, moved to one that sbatch would refuse.
 misplaced() {
