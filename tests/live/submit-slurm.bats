@@ -167,13 +167,13 @@ END
     scontrol requeuehold "$id"
     eventually has_state held "$id"
     run -1 jm-output -D out <receipt
-    # Slurm may put a requeued job off again, or hold it if it starts too soon after its first run.
+    # slurmd fails a job that starts again in the second in which its credential was revoked.
+    sleep 2
     has_restarted() {
-        grep -q checkpoint "$dir/std.out" && return
-        scontrol update JobId="$id" StartTime=now || true
-        scontrol release "$id" || true
-        false
+        scontrol update JobId="$id" StartTime=now # else a requeued job is put off for two minutes
+        grep -q checkpoint "$dir/std.out"
     }
+    scontrol release "$id"
     eventually has_restarted
     same "$(xargs <"$dir/std.out")" "original checkpoint"
     scancel "$id"
