@@ -1,7 +1,5 @@
 #include "base/arena.h"
 
-#include "base/buf.h"
-
 enum { FIRST_BLOCK = 8 << 10, LARGEST_BLOCK = 1 << 20 };
 
 struct jm_arena_block {
@@ -27,12 +25,28 @@ char *jm_arena_strdup(struct jm_arena *arena, const char *text)
 
 char *jm_arena_vprintf(struct jm_arena *arena, const char *format, va_list args)
 {
-    struct jm_buf text = {0};
+    va_list again;
 
-    jm_buf_vprintf(&text, format, args);
-    char *copy = jm_arena_copy(arena, jm_buf_str(&text));
-    jm_buf_release(&text);
-    return copy;
+    va_copy(again, args);
+    size_t room = arena->left;
+    size_t size = (size_t)vsnprintf(arena->next, room, format, args) + 1;
+    char *text = jm_must(size ? jm_arena_alloc(arena, size) : NULL);
+    if (size > room)
+        vsnprintf(text, size, format, again);
+    va_end(again);
+    return text;
+}
+
+char *jm_arena_join(struct jm_arena *arena, const char *const *parts)
+{
+    size_t size = 1;
+
+    for (size_t i = 0; parts[i]; i++)
+        size += strlen(parts[i]);
+    char *text = jm_arena_alloc(arena, size), *end = text;
+    for (*end = '\0'; *parts; parts++)
+        end = stpcpy(end, *parts);
+    return text;
 }
 
 char *jm_arena_printf(struct jm_arena *arena, const char *format, ...)

@@ -142,17 +142,26 @@ const char *jm_duration_parse(struct jm_str text, int64_t *seconds)
     return "is not a duration (write 90s, 45m, 2h30m, 3d, HH:MM:SS or D-HH:MM:SS)";
 }
 
+struct jm_label jm_int_label(int64_t value)
+{
+    struct jm_label label;
+
+    *jm_put_int(label.text, value) = '\0';
+    return label;
+}
+
 /* AMOUNT in UNITs to one decimal, with none if that is 0. */
 static struct jm_label tenths_label(int64_t amount, int64_t unit, const char *name)
 {
     int64_t tenths = (amount % unit * 10 + unit / 2) / unit, whole = amount / unit + tenths / 10;
     struct jm_label label;
 
-    if (tenths % 10)
-        snprintf(label.text, sizeof label.text, "%" PRId64 ".%d %s", whole, (int)(tenths % 10),
-                 name);
-    else
-        snprintf(label.text, sizeof label.text, "%" PRId64 " %s", whole, name);
+    char *end = jm_put_int(label.text, whole);
+    if (tenths % 10) {
+        *end++ = '.';
+        end = jm_put_int(end, tenths % 10);
+    }
+    stpcpy(stpcpy(end, " "), name);
     return label;
 }
 

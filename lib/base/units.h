@@ -25,6 +25,8 @@ struct jm_label {
     char text[32];
 };
 
+struct jm_label jm_int_label(int64_t value);
+
 /* For reading, to one decimal: "16 GiB", "7.8 GiB"; "45 min", "2.6 h". */
 struct jm_label jm_size_label(int64_t bytes);
 struct jm_label jm_duration_label(int64_t seconds);

@@ -1,5 +1,7 @@
 #include "match/pool.h"
 
+#include <math.h>
+
 #include "base/term.h"
 #include "match/result.h"
 #include "record/write.h"
@@ -43,35 +45,63 @@ static double cost_of_names(enum jm_criterion check)
     return (JM_ACCESS_CHECKS | JM_CHECK_BIT(REQUIRED_TAGS)) >> check & 1 ? 2 : 1.25;
 }
 
-/* Each change of an amount counts a little, and then by how much the job gives up. A queue whose
- * pilots would still not be given the job counts once more. */
-static double distance(const struct search *s, size_t at, const unsigned *pilot_failures)
+/* Each change of an amount counts a little, and then by how much the job gives up. Mark in IDLE
+ * the queues whose pilots would still have too little. */
+static void weigh_amount(struct search *s, enum jm_criterion check, bool *idle)
 {
-    const struct jm_offer *offer = &s->pool->index.offers[at];
-    const struct jm_offer *pilot = pilot_failures ? &s->pool->pilots.offers[at] : offer;
-    bool idle_pilots = pilot_failures && pilot_failures[at] & ~s->failures[at];
-    double sum = 0;
+    const int64_t *offered = jm_index_amounts(&s->pool->index, check), *of_pilot = offered;
+    int64_t needed = JM_MAX(s->need->of[check].amount, 1);
 
-    JM_EACH_CHECK (check, s->failures[at] & JM_AMOUNT_CHECKS) {
-        int64_t needed = JM_MAX(s->need->of[check].amount, 1);
-        int64_t has = JM_MIN(offer->of[check].amount, needed);
-        sum += 1.25 - (double)has / (double)needed;
-        idle_pilots |= check != JM_CHECK_TIME && pilot->of[check].amount < has;
+    if (s->pool->pilots.count && check != JM_CHECK_TIME)
+        of_pilot = jm_index_amounts(&s->pool->pilots, check);
+    for (size_t i = 0, count = s->pool->index.count; i < count; i++) {
+        bool fails = s->failures[i] >> check & 1;
+        int64_t has = JM_MIN(offered[i], needed);
+        s->distances[i] += fails * (1.25 - (double)has / (double)needed);
+        idle[i] |= fails & (of_pilot[i] < has);
     }
-    JM_EACH_CHECK (check, s->failures[at] & ~JM_AMOUNT_CHECKS)
-        sum += check == JM_CHECK_QUEUE && s->job->id ? COST_OF_A_MOVE : cost_of_names(check);
-    return sum + idle_pilots;
+}
+
+static void weigh_names(struct search *s, enum jm_criterion check)
+{
+    double cost = check == JM_CHECK_QUEUE && s->job->id ? COST_OF_A_MOVE : cost_of_names(check);
+
+    for (size_t i = 0, count = s->pool->index.count; i < count; i++)
+        s->distances[i] += cost * (s->failures[i] >> check & 1);
+}
+
+/* A queue whose pilots would still not be given the job counts once more. */
+static void find_distances(struct search *s)
+{
+    struct jm_index *pilots = &s->pool->pilots;
+    size_t count = s->pool->index.count;
+    bool *idle = jm_arena_array(s->arena, count, sizeof *idle);
+    unsigned failed = 0;
+
+    s->distances = jm_arena_array(s->arena, count, sizeof *s->distances);
+    for (size_t i = 0; i < count; i++)
+        failed |= s->failures[i];
+    JM_EACH_CHECK (check, failed & JM_AMOUNT_CHECKS)
+        weigh_amount(s, check, idle);
+    JM_EACH_CHECK (check, failed & ~JM_AMOUNT_CHECKS)
+        weigh_names(s, check);
+    const unsigned *of_pilot =
+        pilots->count ? jm_index_failures(pilots, s->need, s->arena) : s->failures;
+    for (size_t i = 0; i < count; i++)
+        s->distances[i] += idle[i] | ((of_pilot[i] & ~s->failures[i]) != 0);
 }
 
 /* The nearest offer that was not tried and fails only among CHECKS; NULL if there is none. */
 static const struct jm_offer *take_nearest(struct search *s, unsigned checks)
 {
     size_t count = s->pool->index.count, best = count;
+    double least = INFINITY;
 
     for (size_t i = 0; i < count; i++)
-        if (!s->tried[i] && !(s->failures[i] & ~checks) &&
-            (best == count || s->distances[i] < s->distances[best]))
+        if (s->distances[i] < least && !s->tried[i] && !(s->failures[i] & ~checks)) {
+            least = s->distances[i];
             best = i;
+        }
     if (best == count)
         return NULL;
     s->tried[best] = true;
@@ -137,9 +167,9 @@ static void search_among(struct search *s, unsigned checks, size_t most,
         if (!try(s, offer))
             continue;
         unsigned changed = failures_at(s, offer);
-        for (size_t i = 0; i < s->pool->index.count; i++)
-            s->tried[i] |= (s->failures[i] & changed) == changed;
         most--;
+        for (size_t i = 0, count = s->pool->index.count; most && i < count; i++)
+            s->tried[i] |= (s->failures[i] & changed) == changed;
     }
 }
 
@@ -167,13 +197,9 @@ struct jm_advice *jm_advise(struct jm_pool *pool, const struct jm_job *job,
 {
     struct jm_advice *first = NULL;
     struct search s = {pool, job, need, failures, arena, .last = &first};
-    const unsigned *pilot_failures =
-        pool->pilots.count ? jm_index_failures(&pool->pilots, need, arena) : NULL;
 
-    s.distances = jm_arena_alloc(arena, pool->index.count * sizeof *s.distances);
     s.tried = jm_arena_alloc(arena, pool->index.count * sizeof *s.tried);
-    for (size_t i = 0; i < pool->index.count; i++)
-        s.distances[i] = distance(&s, i, pilot_failures);
+    find_distances(&s);
     search_among(&s, pool->type->job_checks, MOST_JOB_ADVICE, try_job);
     if (pool->type->adjust_resource)
         search_among(&s, pool->type->resource_checks, 1, try_resource);

@@ -1,18 +1,26 @@
 /* The checks that stop a job which fits nowhere, each as a sentence. */
 #include "match/result.h"
 
+/* How far each resource is from taking the job. These are plain arrays, since a grid has many
+ * queues and each check passes over them all. */
+struct shortfalls {
+    unsigned *failures; /* of its nearest offer; none if the job does not name the resource */
+    int *misses;
+    int fewest;         /* of those */
+    unsigned stop_open; /* the checks that stop every offer which is open to the user */
+};
+
 /* What one check does to all resources. */
 struct tally {
-    size_t stops, open_stops;
-    int fewest;                       /* misses, among those that it stops */
-    const struct jm_offer *nearest;   /* the best of those that have so few */
-    const struct jm_offer *best_open; /* the best that is open to the user */
+    size_t stops;
+    int fewest;                  /* misses, among those that it stops */
+    const struct jm_offer *best; /* of those that have so few */
 };
 
 /* How far a resource with FAILURES is from taking the job. One that is closed to it is far. */
 static int misses(unsigned failures)
 {
-    return __builtin_popcount(failures) + (failures & JM_ACCESS_CHECKS ? JM_CHECKS : 0);
+    return jm_count_bits(failures) + (failures & JM_ACCESS_CHECKS ? JM_CHECKS : 0);
 }
 
 /* The first few names of the resources that CHECK stops, and that miss by no more than MOST. */
@@ -22,9 +30,11 @@ static const char *names_on_offer(const struct jm_match_result *result, enum jm_
     struct jm_list names = {0};
 
     for (size_t r = 0; r < result->pool->count && names.count <= JM_NAMES_SHOWN; r++) {
-        const struct jm_list *own = &result->pool->index.offers[result->nearest[r]].of[check].names;
         unsigned failures = result->failures[result->nearest[r]];
-        for (size_t i = 0; failures >> check & 1 && i < own->count && misses(failures) <= most; i++)
+        if (misses(failures) > most || !(failures >> check & 1))
+            continue;
+        const struct jm_list *own = &result->pool->index.offers[result->nearest[r]].of[check].names;
+        for (size_t i = 0; i < own->count; i++)
             if (names.count <= JM_NAMES_SHOWN && !jm_list_has_nocase(&names, own->items[i]))
                 jm_list_add(&names, result->arena, own->items[i]);
     }
@@ -52,10 +62,9 @@ static struct jm_blocker describe(const struct jm_match_result *result, enum jm_
                                   const struct tally *tally, bool stops_all)
 {
     const struct jm_criterion_info *info = &jm_criteria[check];
-    struct jm_blocker blocker = {.check = check, .stops = tally->stops};
+    struct jm_blocker blocker = {.check = check, .stops = tally->stops, .best = tally->best};
     struct jm_buf text = {0};
 
-    blocker.best = stops_all ? tally->best_open : tally->nearest;
     if (info->kind == JM_ENOUGH || check == JM_CHECK_STATE)
         blocker.offered =
             jm_words_of_offer(result->pool, blocker.best, &result->need, check, result->arena);
@@ -95,29 +104,44 @@ static int widest_first(const void *a, const void *b)
     return (int)first->check - (int)second->check;
 }
 
-/* Count the resource at PLACE, whose nearest offer fails CHECK and has MISSED so much in all. */
-static void count(const struct jm_match_result *result, struct tally *tally, size_t place,
-                  enum jm_criterion check, int missed)
+static struct tally tally_of(const struct jm_match_result *result, const struct shortfalls *all,
+                             enum jm_criterion check)
 {
-    const struct jm_resource *resource = &result->pool->resources[place];
-    const struct jm_offer *offers = result->pool->index.offers,
-                          *offer = &offers[result->nearest[place]];
+    struct tally tally = {.fewest = misses(JM_ALL_CHECKS)};
 
-    if (!tally->stops++ || missed < tally->fewest ||
-        (missed == tally->fewest && jm_offer_exceeds(offer, tally->nearest, check))) {
-        tally->nearest = offer;
-        tally->fewest = missed;
+    for (size_t r = 0; r < result->pool->count; r++) {
+        unsigned is_stopped = all->failures[r] >> check & 1;
+        tally.stops += is_stopped;
+        if (!(is_stopped &
+              (all->misses[r] <= tally.fewest))) /* one branch, which is rarely a surprise */
+            continue;
+        const struct jm_offer *offer = &result->pool->index.offers[result->nearest[r]];
+        if (!tally.best || all->misses[r] < tally.fewest ||
+            jm_offer_exceeds(offer, tally.best, check))
+            tally.best = offer;
+        tally.fewest = all->misses[r];
     }
-    for (const struct jm_offer *other = resource->offers;
-         other < resource->offers + resource->offer_count; other++) {
-        if (!(result->failures[other - offers] >> check & 1))
-            return; /* only the checks together stop it */
-        if (jm_offer_exceeds(other, offer, check))
-            offer = other;
+    return tally;
+}
+
+/* The offer that has the most for CHECK, of the resources that are open to the user. */
+static const struct jm_offer *best_open(const struct jm_match_result *result,
+                                        const struct shortfalls *all, enum jm_criterion check)
+{
+    const struct jm_offer *best = NULL;
+
+    for (size_t r = 0; r < result->pool->count; r++) {
+        const struct jm_resource *resource = &result->pool->resources[r];
+        const struct jm_offer *nearest = &result->pool->index.offers[result->nearest[r]];
+        if (!all->failures[r] || all->failures[r] & JM_ACCESS_CHECKS)
+            continue;
+        if (!best || jm_offer_exceeds(nearest, best, check))
+            best = nearest;
+        for (size_t i = 0; i < resource->offer_count; i++)
+            if (jm_offer_exceeds(&resource->offers[i], best, check))
+                best = &resource->offers[i];
     }
-    if (missed <= JM_CHECKS &&
-        (!tally->open_stops++ || jm_offer_exceeds(offer, tally->best_open, check)))
-        tally->best_open = offer;
+    return best;
 }
 
 /* The first offer that the advice aims at and that fails CHECK, or NULL. A report must give the
@@ -138,34 +162,52 @@ static bool is_named(const struct jm_match_result *result, size_t resource)
     return !(result->failures[result->nearest[resource]] & JM_CHECK_BIT(QUEUE));
 }
 
-void jm_result_find_blockers(struct jm_match_result *result)
+static struct shortfalls shortfalls_of(struct jm_match_result *result)
 {
-    struct tally tallies[JM_CHECKS] = {0};
-    int fewest = misses(JM_ALL_CHECKS);
-    size_t open = 0, named = 0;
+    const struct jm_pool *pool = result->pool;
+    struct shortfalls all = {jm_arena_alloc(result->arena, pool->count * sizeof *all.failures),
+                             jm_arena_alloc(result->arena, pool->count * sizeof *all.misses),
+                             misses(JM_ALL_CHECKS), JM_ALL_CHECKS};
+    size_t named = 0;
 
-    for (size_t r = 0; r < result->pool->count; r++)
+    for (size_t r = 0; r < pool->count; r++)
         named += is_named(result, r);
-    result->considered = named ? named : result->pool->count;
-    for (size_t r = 0; r < result->pool->count; r++) {
+    result->considered = named ? named : pool->count;
+    for (size_t r = 0, first = 0; r < pool->count; first += pool->resources[r++].offer_count) {
         unsigned failures = result->failures[result->nearest[r]];
-        int missed = misses(failures);
+        all.misses[r] = misses(failures);
+        all.failures[r] = 0;
         if (named && !is_named(result, r))
             continue;
-        JM_EACH_CHECK (check, failures)
-            count(result, &tallies[check], r, check, missed);
-        open += missed <= JM_CHECKS;
-        fewest = JM_MIN(fewest, missed);
+        all.failures[r] = failures;
+        all.fewest = JM_MIN(all.fewest, all.misses[r]);
+        for (size_t i = 0; !(failures & JM_ACCESS_CHECKS) && i < pool->resources[r].offer_count;
+             i++)
+            all.stop_open &= result->failures[first + i];
     }
-    JM_EACH_CHECK (check, JM_ALL_CHECKS) {
-        struct tally *tally = &tallies[check];
-        if (!tally->stops)
-            continue;
+    if (all.fewest > JM_CHECKS) /* none is open */
+        all.stop_open = 0;
+    return all;
+}
+
+void jm_result_find_blockers(struct jm_match_result *result)
+{
+    struct shortfalls all = shortfalls_of(result);
+    unsigned failed = 0;
+
+    for (size_t r = 0; r < result->pool->count; r++)
+        failed |= all.failures[r];
+    JM_EACH_CHECK (check, failed) {
+        struct tally tally = tally_of(result, &all, check);
         const struct jm_offer *advised = advised_despite(result, check);
-        tally->nearest = advised ? advised : tally->nearest;
+        bool stops_all = all.stop_open >> check & 1;
+        if (stops_all)
+            tally.best = best_open(result, &all, check);
+        else if (advised)
+            tally.best = advised;
         struct jm_blocker *blocker = &result->blockers[result->blocker_count++];
-        *blocker = describe(result, check, tally, open && tally->open_stops == open);
-        blocker->decisive = blocker->is_only || advised || tally->fewest == fewest;
+        *blocker = describe(result, check, &tally, stops_all);
+        blocker->decisive = blocker->is_only || advised || tally.fewest == all.fewest;
     }
     qsort(result->blockers, result->blocker_count, sizeof *result->blockers, widest_first);
 }

@@ -13,13 +13,22 @@ static int by_amount(const void *a, const void *b)
            (*(const int64_t *)a < *(const int64_t *)b);
 }
 
+const int64_t *jm_index_amounts(struct jm_index *index, enum jm_criterion check)
+{
+    if (!index->of[check].amounts) {
+        index->of[check].amounts = jm_arena_array(&index->arena, index->count, sizeof(int64_t));
+        for (size_t i = 0; i < index->count; i++)
+            index->of[check].amounts[i] = index->offers[i].of[check].amount;
+    }
+    return index->of[check].amounts;
+}
+
 static void list_levels(struct jm_index *index, enum jm_criterion check)
 {
     int64_t *levels = jm_arena_array(&index->arena, index->count, sizeof *levels);
     size_t count = 0;
 
-    for (size_t i = 0; i < index->count; i++)
-        levels[i] = index->offers[i].of[check].amount;
+    memcpy(levels, jm_index_amounts(index, check), index->count * sizeof *levels);
     qsort(levels, index->count, sizeof *levels, by_amount);
     for (size_t i = 0; i < index->count; i++)
         if (!count || levels[i] != levels[count - 1])

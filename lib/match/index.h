@@ -14,8 +14,9 @@ struct jm_index {
     size_t count, words;
     unsigned checks; /* those that some offer can fail */
     struct {
-        jm_bits *picky;  /* the offers that can fail it */
-        int64_t *levels; /* the amounts on offer, rising */
+        jm_bits *picky;   /* the offers that can fail it */
+        int64_t *amounts; /* of each offer */
+        int64_t *levels;  /* the amounts on offer, rising */
         jm_bits **at_level;
         size_t level_count;
         struct jm_map by_name;
@@ -35,6 +36,17 @@ jm_bits *jm_index_fits(struct jm_index *index, const struct jm_need *need, struc
 /* For each offer, the checks that the job fails there. */
 unsigned *jm_index_failures(struct jm_index *index, const struct jm_need *need,
                             struct jm_arena *arena);
+
+/* The amount that each offer has for CHECK, side by side, which is faster to pass over. */
+const int64_t *jm_index_amounts(struct jm_index *index, enum jm_criterion check);
+
+/* Sums of 2, 4 and then 8 bits. On plain x86-64, __builtin_popcount() would be a call. */
+static inline int jm_count_bits(jm_bits bits)
+{
+    bits -= bits >> 1 & 0x5555555555555555;
+    bits = (bits & 0x3333333333333333) + (bits >> 2 & 0x3333333333333333);
+    return (int)(((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0F) * 0x0101010101010101 >> 56);
+}
 
 static inline void jm_bits_add(jm_bits *set, size_t bit)
 {

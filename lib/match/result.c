@@ -35,7 +35,7 @@ void jm_result_weigh(struct jm_match_result *result)
     for (size_t r = 0, first = 0; r < result->pool->count; r++) {
         size_t end = first + result->pool->resources[r].offer_count, best = first;
         for (size_t i = first + 1; i < end; i++)
-            if (__builtin_popcount(failures[i]) < __builtin_popcount(failures[best]) ||
+            if (jm_count_bits(failures[i]) < jm_count_bits(failures[best]) ||
                 (failures[i] == failures[best] && failures[i] &&
                  jm_offer_exceeds(&index->offers[i], &index->offers[best],
                                   (enum jm_criterion)__builtin_ctz(failures[i]))))

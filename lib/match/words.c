@@ -17,10 +17,10 @@ static const char *amount_words(const struct jm_pool *pool, enum jm_criterion ch
                                 struct jm_arena *arena)
 {
     if (check != JM_CHECK_TIME)
-        return jm_arena_printf(arena, "%" PRId64 " %s%s", amount,
-                               check == JM_CHECK_GPUS ? "GPU" : "core", jm_plural((size_t)amount));
+        return JM_JOIN(arena, jm_int_label(amount).text, check == JM_CHECK_GPUS ? " GPU" : " core",
+                       jm_plural((size_t)amount));
     if (pool->type->work_name)
-        return jm_arena_printf(arena, "%s %" PRId64, pool->type->work_name, amount);
+        return JM_JOIN(arena, pool->type->work_name, " ", jm_int_label(amount).text);
     return jm_arena_strdup(arena, jm_duration_option(amount).text);
 }
 
@@ -81,11 +81,11 @@ const char *jm_words_of_failure(const struct jm_pool *pool, const struct jm_offe
     const char *offered = jm_words_of_offer(pool, offer, need, check, arena);
 
     if (check == JM_CHECK_STATE)
-        return jm_arena_printf(arena, "%s (%s)", info->name, offered);
+        return JM_JOIN(arena, info->name, " (", offered, ")");
     if (!info->offered)
-        return jm_arena_printf(arena, "%s (%s%s)", info->name, info->needs, needed);
-    return jm_arena_printf(arena, "%s (%s%s; %s%s)", info->name, info->needs, needed,
-                           info->kind == JM_ENOUGH ? "on offer: " : info->offered, offered);
+        return JM_JOIN(arena, info->name, " (", info->needs, needed, ")");
+    return JM_JOIN(arena, info->name, " (", info->needs, needed, "; ",
+                   info->kind == JM_ENOUGH ? "on offer: " : info->offered, offered, ")");
 }
 
 struct jm_list jm_tags_lacking(const struct jm_offer *offer, const struct jm_need *need,

@@ -210,12 +210,7 @@ bool jm_table_shows(const struct jm_table *table, size_t index)
 /* Copy TEXT to TO if it plainly needs no escape in any form, as is usual. */
 static inline bool copy_plain(char *to, struct jm_str text)
 {
-    for (size_t i = 0; i < text.n; i++) {
-        char c = to[i] = text.p[i];
-        if (c <= '"' || c >= 0x7F || c == '\\')
-            return false;
-    }
-    return true;
+    return jm_json_copy_plain(to, text) == text.n;
 }
 
 static void add_record(const struct jm_table *table, const struct jm_cell *cells)

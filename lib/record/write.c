@@ -27,10 +27,7 @@ void jm_json_string(struct jm_buf *buf, struct jm_str text)
 {
     jm_buf_putc(buf, '"');
     while (text.n) {
-        char *to = jm_buf_reserve(buf, text.n);
-        size_t run = 0;
-        for (; run < text.n && jm_json_is_plain(text.p[run]); run++)
-            to[run] = text.p[run];
+        size_t run = jm_json_copy_plain(jm_buf_reserve(buf, text.n), text);
         buf->n += run;
         text = jm_str_after(text, run);
         if (text.n)

@@ -13,6 +13,32 @@ static inline bool jm_json_is_plain(char c)
     return (unsigned char)(c - ' ') < 0x7F - ' ' && c != '"' && c != '\\';
 }
 
+/* The same for eight bytes at once. Each term sets the top bit of a byte that is not plain. */
+static inline bool jm_json_are_plain(uint64_t bytes)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t controls = bytes - ones * ' ', beyond_ascii = (bytes + ones) | bytes;
+    uint64_t quotes = (bytes ^ ones * '"') - ones, backslashes = (bytes ^ ones * '\\') - ones;
+
+    return !((controls | beyond_ascii | quotes | backslashes) & ones << 7);
+}
+
+/* Copy to TO the plain characters that TEXT starts with, and return their count. */
+static inline size_t jm_json_copy_plain(char *to, struct jm_str text)
+{
+    size_t at = 0;
+
+    for (uint64_t bytes; at + sizeof bytes <= text.n; at += sizeof bytes) {
+        memcpy(&bytes, text.p + at, sizeof bytes);
+        if (!jm_json_are_plain(bytes))
+            break;
+        memcpy(to + at, &bytes, sizeof bytes);
+    }
+    for (; at < text.n && jm_json_is_plain(text.p[at]); at++)
+        to[at] = text.p[at];
+    return at;
+}
+
 /* TEXT as a JSON string; malformed UTF-8 becomes U+FFFD. */
 void jm_json_string(struct jm_buf *buf, struct jm_str text);
 void jm_json_strings(struct jm_buf *buf, const struct jm_list *list);

@@ -1,6 +1,7 @@
 /* What DIRAC adds to a verdict. A queue and its pilots describe themselves differently,
  * so a job may draw pilots that cannot take it, or be taken by one that came for other work. */
 #include "base/term.h"
+#include "base/units.h"
 #include "match/result.h"
 #include "systems/dirac/pool.h"
 
@@ -21,12 +22,12 @@ static const char *name_queues(const struct jm_match_result *result, const jm_bi
     size_t count = 0;
 
     for (size_t w = 0; w < index->words; w++)
-        count += (size_t)__builtin_popcountll(set[w]);
+        count += (size_t)jm_count_bits(set[w]);
     *first = jm_bits_next(index, set, 0);
     if (count <= 1)
         return count ? result->pool->resources[*first].name : NULL;
-    return jm_arena_printf(result->arena, "%s and %zu more queue%s",
-                           result->pool->resources[*first].name, count - 1, jm_plural(count - 1));
+    return JM_JOIN(result->arena, result->pool->resources[*first].name, " and ",
+                   jm_int_label((int64_t)count - 1).text, " more queue", jm_plural(count - 1));
 }
 
 static void warn_of_idle_pilots(struct jm_match_result *result, jm_bits *taken)
@@ -51,13 +52,15 @@ static void warn_of_idle_pilots(struct jm_match_result *result, jm_bits *taken)
                     jm_words_of_failure(pool, pilot, &result->need, check, result->arena));
     result->is_stranded |= !any_takes;
     bool runner = queue->in_process && failures & (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES));
-    warn(result, "%sthe pilots that it draws to %s cannot be given it%s, because of %s%s",
-         any_takes ? "" : "it may wait for ever: ", queues,
-         queues == queue->name ? "" : "; at the first",
-         jm_list_join(&reasons, result->arena, " and "),
-         runner ? ". An InProcess pilot offers one core and no memory: the queue needs "
-                  "LocalCEType = Pool"
-                : "");
+    jm_list_add(
+        &result->warnings, result->arena,
+        JM_JOIN(result->arena,
+                any_takes ? "" : "it may wait for ever: ", "the pilots that it draws to ", queues,
+                " cannot be given it", queues == queue->name ? "" : "; at the first",
+                ", because of ", jm_list_join(&reasons, result->arena, " and "),
+                runner ? ". An InProcess pilot offers one core and no memory: the queue needs "
+                         "LocalCEType = Pool"
+                       : ""));
 }
 
 static void warn_of_passing_pilots(struct jm_match_result *result, const jm_bits *taken)
