@@ -166,11 +166,14 @@ void jm_job_apply_power(struct jm_job *job, double power)
 
 static bool is_utf8(const char *text)
 {
-    struct jm_str rest = jm_str_of(text);
+    enum { LONGEST_CHARACTER = 4 };
 
-    for (size_t length; rest.n; rest = jm_str_after(rest, length))
-        if (!(length = (unsigned char)*rest.p < 0x80 ? 1 : jm_utf8_length(rest)))
+    for (size_t length; text && *text; text += length) {
+        length = 1;
+        if ((unsigned char)*text >= 0x80 &&
+            !(length = jm_utf8_length((struct jm_str){text, strnlen(text, LONGEST_CHARACTER)})))
             return false;
+    }
     return true;
 }
 

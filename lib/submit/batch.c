@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/digest.h"
+#include "base/units.h"
 #include "job/job.h"
 #include "record/read.h"
 #include "record/write.h"
@@ -150,7 +151,7 @@ const char *jm_batch_send_dir(const struct jm_batch *batch, const char *mark,
 {
     const char *workdir = jm_json_get_text(batch->head, "workdir");
 
-    return workdir ? jm_arena_printf(arena, "%s/%s", workdir, jm_mark_directory(mark)) : NULL;
+    return workdir ? JM_JOIN(arena, workdir, "/", jm_mark_directory(mark)) : NULL;
 }
 
 const char *jm_batch_task_dir(const struct jm_batch *batch, const char *mark, size_t task,
@@ -159,7 +160,8 @@ const char *jm_batch_task_dir(const struct jm_batch *batch, const char *mark, si
     const char *workdir = jm_json_get_text(batch->head, "workdir");
 
     if (workdir && count > 1)
-        return jm_arena_printf(arena, "%s/%s/%zu", workdir, jm_mark_directory(mark), task);
+        return JM_JOIN(arena, workdir, "/", jm_mark_directory(mark), "/",
+                       jm_int_label((int64_t)task).text);
     return jm_batch_send_dir(batch, mark, arena);
 }
 

@@ -96,17 +96,16 @@ int jm_intake_take(struct jm_intake *intake, struct jm_job *job, struct jm_attem
 }
 
 /* A new reference to PATH from the root, or to null for NULL. */
-static json_t *absolute(const char *path, const char *cwd)
+static json_t *absolute(const char *path, struct jm_arena *arena)
 {
-    if (!path)
-        return json_null();
-    return *path == '/' ? json_string(path) : json_sprintf("%s/%s", cwd, path);
+    return path ? json_string(jm_absolute_path(path, arena)) : json_null();
 }
 
 /* A new reference to the batch's record; NULL if a path is not UTF-8. */
-static json_t *head_of(const struct jm_intake *intake, const struct jm_submission *submission,
+static json_t *head_of(struct jm_intake *intake, const struct jm_submission *submission,
                        const char *cwd)
 {
+    struct jm_arena *arena = &intake->sender.batch.arena;
     const struct jm_target *target = &intake->sender.target;
     const char *workdir =
         submission->workdir && *submission->workdir ? submission->workdir : "jm-jobs";
@@ -118,8 +117,8 @@ static json_t *head_of(const struct jm_intake *intake, const struct jm_submissio
     json_t *place = json_pack("{s:s,s:s*,s:O}", "target", target->name, "place",
                               jm_target_place(target), "settings", target->settings);
     json_t *paths = json_pack("{s:s,s:o,s:o}", "cwd", cwd, "workdir",
-                              absolute(target->type->has_directories ? workdir : NULL, cwd),
-                              "id_file", absolute(submission->id_file, cwd));
+                              absolute(target->type->has_directories ? workdir : NULL, arena),
+                              "id_file", absolute(submission->id_file, arena));
     json_t *reading = json_pack("{s:[i,i],s:b,s:b,s:f}", "dirac", target->version.major,
                                 target->version.memory, "literal", submission->source.literal,
                                 "exec", !intake->sender.ships, "power", intake->power);

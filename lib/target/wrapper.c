@@ -41,7 +41,7 @@ static const char *folder_of(const struct jm_job *job, const char *name)
 }
 
 /* The first run empties the file NAME unless it APPENDS, and a requeued one adds to it. */
-static void add_redirection(struct jm_buf *text, const char *descriptor, const char *folder,
+static void add_redirection(struct jm_buf *text, const char *opening, const char *folder,
                             const char *name, bool appends)
 {
     const char *slash = strrchr(name, '/');
@@ -56,19 +56,20 @@ static void add_redirection(struct jm_buf *text, const char *descriptor, const c
         add_path(text, folder, jm_str_of(name));
         jm_buf_putc(text, '\n');
     }
-    jm_buf_printf(text, "exec %s>>", descriptor);
+    jm_buf_puts(text, opening);
     add_path(text, folder, jm_str_of(name));
     jm_buf_putc(text, '\n');
 }
 
 static void add_redirections(struct jm_buf *text, const struct jm_job *job)
 {
-    add_redirection(text, "</dev/null ", folder_of(job, job->std_out), jm_job_stdout(job),
+    add_redirection(text, "exec </dev/null >>", folder_of(job, job->std_out), jm_job_stdout(job),
                     job->appends);
     if (strcmp(jm_job_stdout(job), jm_job_stderr(job)) == 0)
         jm_buf_puts(text, "exec 2>&1\n");
     else
-        add_redirection(text, "2", folder_of(job, job->std_err), jm_job_stderr(job), job->appends);
+        add_redirection(text, "exec 2>>", folder_of(job, job->std_err), jm_job_stderr(job),
+                        job->appends);
 }
 
 struct jm_streams jm_job_streams(const struct jm_job *job, struct jm_arena *arena)
@@ -177,7 +178,8 @@ void jm_jobdir_script(const struct jm_target *target, const struct jm_task *task
         add_copying(text, target->snapshot, &job->input_sandbox);
     jm_buf_puts(text, "export JOBID=\"$1\" " JM_CORES_VARIABLE "=");
     jm_buf_int(text, jm_job_cpus(job));
-    jm_buf_printf(text, " JM_CPUS=%" PRId64, jm_job_cpus(job));
+    jm_buf_puts(text, " JM_CPUS=");
+    jm_buf_int(text, jm_job_cpus(job));
     for (size_t i = 0; i < job->environment.count; i++) {
         jm_buf_putc(text, ' ');
         jm_buf_puts(text, job->environment.items[i].name);

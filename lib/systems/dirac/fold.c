@@ -16,7 +16,7 @@ struct pieces {
 /* DIRAC deletes blanks from a list's items and trims Unicode's, and the rest is JDL's syntax. */
 static bool is_carried(char c)
 {
-    return c > ' ' && c < 0x7F && !strchr("\"{},;[]%", c);
+    return jm_is_letter(c) || jm_is_digit(c) || (c > ' ' && c < 0x7F && !strchr("\"{},;[]%", c));
 }
 
 /* In a set, the server would fill in these placeholders and take these names for lists. */
@@ -62,7 +62,8 @@ static struct pieces cut(const char *jdl, struct jm_buf *shape, struct jm_arena 
         struct jm_str bare = jm_str_trim(name);
         if (jm_str_is(bare, "Parameter") || jm_str_is(bare, "ParameterNumber"))
             continue; /* left from the user's own set; the server sets them anew */
-        jm_buf_printf(shape, "%.*s=", JM_STR_ARG(name));
+        jm_buf_add(shape, name);
+        jm_buf_putc(shape, '=');
         cut_value(value, jm_str_is(bare, "InputSandbox"), shape, &pieces.words, arena);
         jm_buf_putc(shape, '\n');
     }
@@ -94,11 +95,12 @@ static const char *write_set(const struct jm_fold *set, const struct pieces *all
             jm_buf_puts(&text, first->words.items[word]);
         } else {
             jm_buf_printf(&text, "%%(Jm%zu)s", ++count);
-            jm_buf_printf(&lists, "  Parameters.Jm%zu = {", count);
-            for (size_t i = 0; i < set->count; i++)
-                jm_buf_printf(&lists, "%s\"%s\"", i ? ", " : "",
-                              all[set->members[i]].words.items[word]);
-            jm_buf_puts(&lists, "};\n");
+            jm_buf_printf(&lists, "  Parameters.Jm%zu = {\"", count);
+            for (size_t i = 0; i < set->count; i++) {
+                jm_buf_puts(&lists, i ? "\", \"" : "");
+                jm_buf_puts(&lists, all[set->members[i]].words.items[word]);
+            }
+            jm_buf_puts(&lists, "\"};\n");
         }
     }
     const char *jdl = count > MOST_LISTS

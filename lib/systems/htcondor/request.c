@@ -8,7 +8,7 @@
 static void add_line(struct jm_request *request, struct jm_arena *arena, const char *start,
                      int64_t value)
 {
-    jm_list_add(&request->flags, arena, jm_arena_printf(arena, "%s%" PRId64, start, value));
+    jm_list_add(&request->flags, arena, JM_JOIN(arena, start, jm_int_label(value).text));
 }
 
 struct jm_request jm_htcondor_request(const struct jm_job *job, const json_t *settings,

@@ -25,14 +25,15 @@ struct jm_request jm_slurm_request(const struct jm_job *job, const json_t *setti
     /* One task with many CPUs: many tasks could be spread over nodes, each with its own --mem. */
     jm_list_add(flags, arena, "--nodes=1");
     jm_list_add(flags, arena, "--ntasks=1");
-    jm_list_add(flags, arena, jm_arena_printf(arena, "--cpus-per-task=%" PRId64, jm_job_cpus(job)));
+    jm_list_add(flags, arena,
+                JM_JOIN(arena, "--cpus-per-task=", jm_int_label(jm_job_cpus(job)).text));
     if (mib != JM_UNSET) {
-        jm_list_add(flags, arena, jm_arena_printf(arena, "--mem=%" PRId64 "M", mib));
+        jm_list_add(flags, arena, JM_JOIN(arena, "--mem=", jm_int_label(mib).text, "M"));
         request.reserved_bytes = request.limit_bytes = jm_request_bytes(mib, JM_MIB);
     }
     if (minutes != JM_UNSET)
-        jm_list_add(flags, arena, jm_arena_printf(arena, "--time=%" PRId64, minutes));
+        jm_list_add(flags, arena, JM_JOIN(arena, "--time=", jm_int_label(minutes).text));
     if (job->gpus > 0)
-        jm_list_add(flags, arena, jm_arena_printf(arena, "--gres=gpu:%" PRId64, job->gpus));
+        jm_list_add(flags, arena, JM_JOIN(arena, "--gres=gpu:", jm_int_label(job->gpus).text));
     return request;
 }
