@@ -110,9 +110,11 @@ static error_t parse_recovery(int key, char *arg, struct argp_state *state)
 static const struct argp recovery_argp = {
     .options =
         (const struct argp_option[]){
-            {"resume", RESUME, "BATCH", OPTION_ARG_OPTIONAL, "Send what is provably unsent"},
-            {"resend", RESEND, "BATCH", OPTION_ARG_OPTIONAL, "Also send what may have arrived"},
-            {"abandon", ABANDON, "BATCH", OPTION_ARG_OPTIONAL, "Send no more of it"},
+            {"resume", RESUME, "BATCH", OPTION_ARG_OPTIONAL, "Submit the jobs that did not arrive"},
+            {"resend", RESEND, "BATCH", OPTION_ARG_OPTIONAL,
+             "Also submit those that may have arrived"},
+            {"abandon", ABANDON, "BATCH", OPTION_ARG_OPTIONAL,
+             "Drop the jobs that are not submitted yet"},
             {0},
         },
     .parser = parse_recovery,
@@ -121,18 +123,21 @@ static const struct argp recovery_argp = {
 static const struct argp argp = {
     .options =
         (const struct argp_option[]){
-            {"exec", EXEC, "PROGRAM", 0, "Send PROGRAM, with all the words that follow"},
-            {"each", EACH, "FILE", 0, "One such job for each line of FILE, which replaces %s"},
+            {"exec", EXEC, "PROGRAM", 0, "Run PROGRAM; all later words are its arguments"},
+            {"each", EACH, "FILE", 0,
+             "With --exec: submit one job for each line of FILE. The line replaces %s"},
             {"here", HERE, NULL, 0, "Run in this directory, with nothing copied"},
             {"queue", 'q', "QUEUE", 0, "Use this queue or partition"},
-            {"native", NATIVE, "FLAG", 0, "Hand the scheduler one more flag or line"},
+            {"native", NATIVE, "FLAG", 0, "Pass one more flag or line to the scheduler"},
             {"workdir", WORKDIR, "DIR", 0, "Run the jobs under DIR, not ./jm-jobs"},
             {"id-file", 'f', "FILE", 0, "Also append the ids to FILE"},
-            {"dry-run", DRY_RUN, NULL, 0, "Only print what would be sent"},
+            {"dry-run", DRY_RUN, NULL, 0, "Only print what would be submitted"},
             {"wait", WAIT, NULL, 0, "Wait for the jobs, and show how they ended"},
             {"retry", RETRY, "N", 0,
-             "Wait, and send again, up to N times, what ran out of memory or time"},
-            {"again", AGAIN, NULL, 0, "Send again the chosen jobs that failed"},
+             "Wait, and retry up to N times the jobs that run out of memory or time"},
+            {"again", AGAIN, NULL, 0,
+             "Submit the chosen jobs again if they failed; for cancelled ones add --state "
+             "cancelled"},
             {0},
         },
     .parser = parse_option,
@@ -143,12 +148,12 @@ static const struct argp argp = {
             {&jm_jobs_argp, 0, "Jobs:", 1},
 
             {&jm_table_argp, 0, "Output:", 3},
-            {&recovery_argp, 0, "Unfinished batches (all, or the one named):", 2},
+            {&recovery_argp, 0, "Unfinished batches:", 2},
             {&jm_choice_argp, 0,
              "Choosing jobs for --again (also ids, receipts, -f, -g and --name):", 4},
             {0}},
-    .doc = "Check jobs, from JDL, batch scripts or records, and if all are sound send them to a "
-           "target.\v"
+    .doc = "Check jobs from JDL, batch scripts or records, and submit them if none has an error. "
+           "With '--mem auto' or '--time auto', ask for what your earlier jobs needed.\v"
            "Examples:\n"
            "  jm-submit -T local job.jdl\n"
            "  jm-submit -T slurm --mem 16G --cpus 4 --time 2h --exec ./run.sh 7\n"
@@ -266,17 +271,6 @@ static enum jm_status submit_again(struct options *options)
     return jm_submit_again(submission, request, &options->target.assignments);
 }
 
-static void check_each(const struct jm_job_source *source)
-{
-    bool has_place = false;
-
-    for (size_t i = 1; i < source->command.count; i++)
-        has_place |= strstr(source->command.items[i], "%s") != NULL;
-    if (source->each && !has_place)
-        jm_cli_usage("--each needs --exec, with a %%s among the program's arguments for each line "
-                     "to replace");
-}
-
 static enum jm_status submit_new(struct options *options)
 {
     struct jm_submission *submission = &options->submission;
@@ -284,7 +278,7 @@ static enum jm_status submit_new(struct options *options)
 
     if (request->recent || request->mine || request->since_s || request->states)
         jm_cli_usage("--recent, --mine, --since and --state choose the jobs for --again");
-    check_each(&submission->source);
+    jm_cli_check_command(&submission->source);
     choose_target(options);
     jm_cli_need_jobs(&submission->source);
     learn_version(submission);
@@ -310,7 +304,8 @@ int main(int argc, char **argv)
     struct options options = {.submission.source.has_history = true,
                               .output = {"text,json,dirac", jm_receipt_columns}};
 
-    jm_cli_parse(&argp, argc, argv, &options, NULL);
+    jm_cli_parse(&argp, argc, argv, &options,
+                 (const struct jm_completion[]){{"mem", "auto"}, {"time", "auto"}, {0}});
     int code = jm_cli_exit(options.recovery ? recover(&options) : submit(&options));
     jm_interrupt_deliver();
     return code;

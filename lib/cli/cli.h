@@ -101,6 +101,9 @@ extern const struct argp jm_jobs_argp;
 /* End with bad usage if SOURCE would wait for jobs to be typed at the terminal. */
 void jm_cli_need_jobs(const struct jm_job_source *source);
 
+/* Exit if the command of --exec does not go with --each, or with a size of "auto". */
+void jm_cli_check_command(const struct jm_job_source *source);
+
 /* --ignore. Its input is a struct jm_list, which gains the rules' ids. */
 extern const struct argp jm_ignore_argp;
 

@@ -53,7 +53,7 @@ static int overlay(json_t *config, const char *path, struct jm_arena *arena, str
     json_t *layer = jm_input_peek(&in, 1).n ? jm_json_document(&in) : json_object();
     int result = jm_input_close(&in) == JM_OK
                      ? check(layer, arena, err)
-                     : jm_fail(err, JM_USAGE, "mend this configuration; see jm-config(5)");
+                     : jm_fail(err, JM_USAGE, "fix this configuration; see jm-config(5)");
     if (result == 0) {
         json_object_update_missing(json_object_get(layer, "targets"),
                                    json_object_get(config, "targets"));

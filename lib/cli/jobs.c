@@ -140,5 +140,6 @@ const struct argp jm_jobs_argp = {
 void jm_cli_need_jobs(const struct jm_job_source *source)
 {
     if (!source->is_new && !source->command.count)
-        jm_cli_need_input(&source->files, "name a JDL file, pipe jobs in, or use --new");
+        jm_cli_need_input(&source->files,
+                          "name a JDL file or a batch script, pipe jobs in, or use --new");
 }

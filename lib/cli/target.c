@@ -49,7 +49,7 @@ static char *name_targets(int key, const char *text, void *input)
 const struct argp jm_target_argp = {
     .options =
         (const struct argp_option[]){
-            {"target", 'T', "TARGET", 0, "A configured target, or a kind of one"},
+            {"target", 'T', "TARGET", 0, "A target from the configuration, or one of"},
             {"option", OPTION, "KEY=VALUE", 0, "Set one of the target's settings"},
             {0},
         },

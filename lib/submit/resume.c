@@ -216,6 +216,35 @@ static enum jm_status recover(const char *path, const struct jm_recovery_options
     return status;
 }
 
+/* The names of the batches that are unfinished, at PATHS, or whose retries are. */
+static struct jm_list names_of(const struct jm_list *paths, const struct jm_list *retried,
+                               struct jm_arena *arena)
+{
+    struct jm_list names = jm_list_copy(retried, arena);
+
+    for (size_t i = 0; i < paths->count; i++)
+        jm_list_add_once(&names, arena, jm_journal_name_in(paths->items[i], arena));
+    return names;
+}
+
+/* So that the user can tell the batches apart. */
+static void say_batch(const char *name)
+{
+    struct jm_error ignored = {0};
+    struct jm_batch batch;
+    struct jm_job job;
+
+    if (jm_journal_open_named(&batch, name, &ignored) > 0 &&
+        jm_batch_job(&batch, 0, JM_AS_SENT, &job, &batch.arena, &ignored) == 0)
+        jm_say("  --abandon=%s: %s%s, from %s to %s", name, jm_job_label(&job),
+               batch.count > 1 ? " and others" : "", jm_json_get_text(batch.head, "cwd"),
+               jm_json_get_text(batch.head, "target"));
+    else
+        jm_say("  --abandon=%s", name);
+    jm_batch_release(&batch);
+    jm_error_clear(&ignored);
+}
+
 enum jm_status jm_recover(const struct jm_recovery_options *options)
 {
     enum jm_status status = JM_OK;
@@ -230,13 +259,21 @@ enum jm_status jm_recover(const struct jm_recovery_options *options)
     for (size_t i = retried.count; options->batch && i--;)
         if (strcmp(retried.items[i], options->batch) != 0)
             jm_list_remove(&retried, i);
-    if (jm_journal_unfinished(options->batch, &paths, &arena, &err) < 0) {
+    int listed = jm_journal_unfinished(options->batch, &paths, &arena, &err);
+    struct jm_list names = names_of(&paths, &retried, &arena);
+    if (listed < 0) {
         status = jm_say_error(&err);
-    } else if (!paths.count && !retried.count && options->batch) {
+    } else if (!names.count && options->batch) {
         jm_say("no unfinished batch is called %s", options->batch);
         status = JM_NO;
-    } else if (!paths.count && !retried.count) {
+    } else if (!names.count) {
         jm_say("no batch is unfinished");
+    } else if (names.count > 1 && options->how == JM_ABANDON) {
+        jm_say("several batches are unfinished; name the one to drop:");
+        for (size_t i = 0; i < names.count; i++)
+            say_batch(names.items[i]);
+        status = JM_USAGE;
+        paths.count = retried.count = 0;
     } else if (paths.count > 1 && options->assignments.count) {
         jm_say("several batches are unfinished; name the one that the settings are for, as in "
                "--resume=%s",

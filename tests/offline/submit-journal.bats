@@ -102,6 +102,20 @@ sends() { wc -l <queue; }
     same "$(sends) $(unfinished)" "1 "
 }
 
+@test "--abandon drops no batch of several unless it is named" {
+    FAULT=time_out run -3 submit
+    first=${output##*--abandon=}
+    rmdir struck
+    job '({name: "e"}, {name: "f", cpus: 2})' >jobs.jsonl
+    FAULT=time_out run -3 submit
+    run -2 jm-submit --abandon
+    has "$output" "--abandon=$first: a and others, from $PWD to slurm" ": e and others"
+    same "$(unfinished | wc -l)" 2
+    jm-submit --abandon="$first"
+    jm-submit --abandon
+    same "$(unfinished)" ""
+}
+
 @test "--abandon gives the receipts of jobs that did go, or else their mark" {
     FAULT='take "$@" >/dev/null; time_out' run -3 submit
     run -0 --separate-stderr jm-submit --abandon

@@ -271,3 +271,24 @@ time.sleep(2)'
         <<<'Executable = "/bin/echo"; Arguments = "%n"; Parameters = 200000;'
     same "$output" 200
 }
+
+@test "--each never writes a line into code" {
+    echo 'a;touch hit' >list
+    for words in 'sh -c' '/bin/bash -lc' 'bash -o pipefail -c' 'env A=1 python3.11 -c' 'Rscript -e'; do
+        # shellcheck disable=SC2086 # they are several
+        run -2 jm-submit -T local --here --each list --exec $words 'echo %s'
+        has "$output" "would run each line as code"
+    done
+    echo 'echo "$2" >>seen' >script
+    jm-submit -T local --here --each list --exec sh script -c %s
+    jm-submit -T local --here --each list --exec sh -c 'printf "%%s\n" "$1" >>seen' sh %s
+    same "$(cat seen)" $'a;touch hit\na;touch hit'
+    [ ! -e hit ]
+}
+
+@test "auto needs a name for the jobs of an interpreter" {
+    jm-submit -T local --name fit --exec sh -c true
+    run -2 jm-submit -T local --mem auto --exec sh -c true
+    has "$output" "--name"
+    jm-submit -T local --name fit --mem auto --exec sh -c true
+}
