@@ -123,12 +123,11 @@ static const struct argp recovery_argp = {
 static const struct argp argp = {
     .options =
         (const struct argp_option[]){
-            {"exec", EXEC, "PROGRAM", 0, "Run PROGRAM; all later words are its arguments"},
-            {"each", EACH, "FILE", 0,
-             "With --exec: submit one job for each line of FILE. The line replaces %s"},
+            {"exec", EXEC, "PROGRAM", 0, "Run PROGRAM with all the words that follow"},
+            {"each", EACH, "FILE", 0, "Run --exec for each line, which replaces %s"},
             {"here", HERE, NULL, 0, "Run in this directory, with nothing copied"},
             {"queue", 'q', "QUEUE", 0, "Use this queue or partition"},
-            {"native", NATIVE, "FLAG", 0, "Pass one more flag or line to the scheduler"},
+            {"native", NATIVE, "FLAG", 0, "Pass this flag or line to the scheduler"},
             {"workdir", WORKDIR, "DIR", 0, "Run the jobs under DIR, not ./jm-jobs"},
             {"id-file", 'f', "FILE", 0, "Also append the ids to FILE"},
             {"dry-run", DRY_RUN, NULL, 0, "Only print what would be submitted"},

@@ -121,7 +121,7 @@ const struct argp jm_jobs_argp = {
             {"literal", LITERAL, NULL, 0, "Read JDL as DIRAC would, with no repair"},
             {"new", 'n', NULL, 0, "Read nothing: the options describe one job"},
             {"mem", MEM, "SIZE", 0, "Need this much memory in all, as 16G"},
-            {"cpus", CPUS, "N", 0, "Need exactly N cores"},
+            {"cpus", CPUS, "N", 0, "Need N cores"},
             {"gpus", GPUS, "N", 0, "Need N GPUs"},
             {"time", TIME, "DURATION", 0, "Need this wall time, as 2h30m"},
             {"power", POWER, "DB12", 0, "Convert time and work at this CPU power"},

@@ -17,7 +17,7 @@ setup_file() {
 # main_job PREFIX: run the installed demo with only the installed tools.
 main_job() {
     run -0 env PATH="$1/bin:/usr/bin:/bin" "$1/share/doc/jm/examples/demo"
-    has "$output" "16 GiB" Hello
+    has "$output" "16 GiB" "3 jobs: 3 done"
 }
 
 @test "the source archive builds without git into a package that installs and works" {

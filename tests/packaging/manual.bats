@@ -60,6 +60,7 @@ tools() { basename -s .c "$ROOT"/cmd/*.c; }
 
 @test "the demo does the main job, within two screens" {
     run -0 on_terminal "$EXAMPLES/demo"
-    has "$output" '$ jm-jdl-lint' '$ jm-match' '$ jm-submit' '$ jm-mem' "16 GiB" "Hello"
-    (($(wc -l <<<"$output") <= 60))
+    has "$output" '$ jm-jdl-lint' '$ jm-match' '$ jm-submit' '$ jm-mem' late-directive \
+        "JobId=4711 Partition=long" "attempt 2 gets --time 2s" "nap: --mem" "16 GiB"
+    (($(wc -l <<<"$output") <= 80))
 }
