@@ -11,7 +11,6 @@ enum jm_lint_mode { JM_LINT_REPORT, JM_LINT_FIX, JM_LINT_DIFF };
 struct jm_pool;
 
 struct jm_lint_options {
-
     void *site; /* for the languages' hook lint */
     struct jm_version version;
     struct jm_output output;

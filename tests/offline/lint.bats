@@ -252,6 +252,15 @@ JobName = "run%s";'
     same "$(grep -c '^\[ Executable = "/x";$' many.jdl)" 10000
 }
 
+@test "--fix counts each job and finding once, at its line in the fixed file" {
+    printf '%s\n' '[ JobName = a; ]' '[ jobname = b; /* c */ ]' '[ JobName = d; ]' >three.jdl
+    run -1 jm-jdl-lint --fix --format gcc three.jdl
+    same "$output" "$(jm-jdl-lint --format gcc three.jdl)"
+    same "$(grep no-executable <<<"$output" | cut -d : -f 2 | xargs)" "1 3 4"
+    run -1 jm-jdl-lint --fix <<<'[ jobname = b; ] [ JobName = d; ]'
+    has "$output" "1 file, 2 jobs, as DIRAC 9: 2 errors; 1 fixed"
+}
+
 @test "a file that turns out not to be text is left as it is" {
     { yes '[ executable = "/x"; ]' | head -n 20000 && printf '\0'; } >many.jdl
     cp many.jdl original
