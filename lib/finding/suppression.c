@@ -39,6 +39,33 @@ static bool covers(const struct jm_suppression *suppression, const struct jm_fin
            jm_str_is_nocase(suppression->rule, finding->rule->id);
 }
 
+/* How many of SOURCE's suppressions stand before AT. */
+static size_t count_before(const struct jm_source *source, const char *at)
+{
+    size_t low = 0, high = source->suppression_count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+
+        if (source->suppressions[middle].rule.p < at)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* The suppressions end in the order in which they begin, so only the nearest can cover FINDING. */
+static bool is_suppressed(const struct jm_source *source, const struct jm_finding *finding)
+{
+    size_t i = count_before(source, finding->span.p);
+
+    while (i-- && finding->span.p < source->suppressions[i].end)
+        if (covers(&source->suppressions[i], finding))
+            return true;
+    return false;
+}
+
 bool jm_finding_stops_reading(const struct jm_source *source, const struct jm_finding *finding,
                               const struct jm_list *ignored)
 {
@@ -47,10 +74,7 @@ bool jm_finding_stops_reading(const struct jm_source *source, const struct jm_fi
         return true;
     if (finding->effect < JM_SUSPECT || jm_list_has(ignored, finding->rule->id))
         return false;
-    for (size_t i = 0; i < source->suppression_count; i++)
-        if (covers(&source->suppressions[i], finding))
-            return false;
-    return true;
+    return !is_suppressed(source, finding);
 }
 
 static int by_place(const void *a, const void *b)

@@ -3,6 +3,12 @@
 #include "jdl/document.h"
 #include "jdl/value.h"
 
+struct resolver {
+    struct jm_jdl *jdl;
+    struct jm_map others; /* the statements that count, for names with no place in jdl->known */
+    bool knows_spread, is_spread; /* whether the cores of CpuNumber may lie on several nodes */
+};
+
 /* What follows the attribute's own name: ".X" in Parameters.X. */
 static struct jm_str suffix_of(const struct jm_statement *statement)
 {
@@ -12,9 +18,10 @@ static struct jm_str suffix_of(const struct jm_statement *statement)
 }
 
 /* Where the statement that counts for this name is kept. */
-static struct jm_statement **holder(struct jm_jdl *jdl, struct jm_map *others,
-                                    enum jm_attribute_id id, const struct jm_statement *statement)
+static struct jm_statement **holder(struct resolver *resolver, enum jm_attribute_id id,
+                                    const struct jm_statement *statement)
 {
+    struct jm_jdl *jdl = resolver->jdl;
     struct jm_str key = statement->name;
 
     if (id != JM_ATTR_UNKNOWN) {
@@ -23,7 +30,7 @@ static struct jm_statement **holder(struct jm_jdl *jdl, struct jm_map *others,
         key = jm_str_of(jm_arena_printf(jdl->arena, "%s%.*s", jm_attributes[id].name,
                                         JM_STR_ARG(suffix_of(statement))));
     }
-    return (struct jm_statement **)jm_map_slot(others, jdl->arena, key);
+    return (struct jm_statement **)jm_map_slot(&resolver->others, jdl->arena, key);
 }
 
 static void supersede(struct jm_jdl *jdl, struct jm_statement *earlier, struct jm_statement *later)
@@ -78,8 +85,9 @@ static bool spans_nodes(const struct jm_jdl *jdl, const struct jm_statement *cor
 }
 
 /* Read a name in the wrong case, or an obsolete one, as the right one, unless that is there too. */
-static void repair_name(struct jm_jdl *jdl, struct jm_map *others, struct jm_statement *statement)
+static void repair_name(struct resolver *resolver, struct jm_statement *statement)
 {
+    struct jm_jdl *jdl = resolver->jdl;
     enum jm_attribute_id found = jm_attribute_find(statement->name);
     unsigned flags = jm_attributes[found].flags;
     enum jm_attribute_id id = flags & JM_RENAMED ? jm_attributes[found].right : found;
@@ -89,7 +97,7 @@ static void repair_name(struct jm_jdl *jdl, struct jm_map *others, struct jm_sta
     if (id == JM_ATTR_UNKNOWN || flags & JM_IGNORED ||
         (!keyed && (flags & JM_SET_BY_SERVER || !suits(jdl, statement, id))))
         return;
-    struct jm_statement **right = holder(jdl, others, id, statement);
+    struct jm_statement **right = holder(resolver, id, statement);
     struct jm_str wrong = jm_str_range(statement->name.p, suffix_of(statement).p);
     statement->named_twice = *right && !jm_str_same((*right)->name, statement->name);
     if (statement->named_twice) {
@@ -98,7 +106,8 @@ static void repair_name(struct jm_jdl *jdl, struct jm_map *others, struct jm_sta
                     jm_attributes[id].name);
         return;
     }
-    *right = *right ? *right : statement;
+    if (!*right)
+        *right = statement;
     statement->id = id;
     statement->is_respelt = true;
     struct jm_finding *finding = jm_jdl_flag(
@@ -106,7 +115,12 @@ static void repair_name(struct jm_jdl *jdl, struct jm_map *others, struct jm_sta
         "DIRAC ignores %.*s: the name is %s", JM_STR_ARG(wrong), jm_attributes[id].name);
     /* With a value that does harm under the right name, the file works better as it is. */
     jm_finding_fix(finding, wrong, jm_attributes[id].name)->unsafe = !suits(jdl, *right, id);
-    if (found == JM_ATTR_CpuNumber && spans_nodes(jdl, *right)) {
+    if (found != JM_ATTR_CpuNumber)
+        return;
+    if (!resolver->knows_spread)
+        resolver->is_spread = spans_nodes(jdl, *right);
+    resolver->knows_spread = true;
+    if (resolver->is_spread) {
         finding->effect = JM_UNREADABLE;
         finding->unsafe = true;
         finding->help =
@@ -114,25 +128,30 @@ static void repair_name(struct jm_jdl *jdl, struct jm_map *others, struct jm_sta
     }
 }
 
+static bool is_unknown_to_dirac(const struct jm_statement *statement)
+{
+    return statement->id == JM_ATTR_UNKNOWN || jm_attributes[statement->id].flags & JM_RENAMED;
+}
+
 void jm_jdl_resolve_names(struct jm_jdl *jdl)
 {
-    struct jm_map others = {0};
-    bool doubtful = false;
+    struct resolver resolver = {jdl};
+    bool any_unknown = false;
 
     if (!jdl->count)
         return;
     struct jm_statement *end = jdl->statements + jdl->count;
     for (struct jm_statement *statement = jdl->statements; statement < end; statement++) {
-        struct jm_statement **counting = holder(jdl, &others, statement->id, statement);
+        struct jm_statement **counting = holder(&resolver, statement->id, statement);
         if (*counting)
             supersede(jdl, *counting, statement);
         *counting = statement;
-        doubtful |=
-            statement->id == JM_ATTR_UNKNOWN || jm_attributes[statement->id].flags & JM_RENAMED;
+        any_unknown |= is_unknown_to_dirac(statement);
     }
     jdl->literal |= jdl->known[JM_ATTR_JobID] != NULL;
-    for (struct jm_statement *statement = end; doubtful && statement-- > jdl->statements;)
-        if (!jdl->literal &&
-            (statement->id == JM_ATTR_UNKNOWN || jm_attributes[statement->id].flags & JM_RENAMED))
-            repair_name(jdl, &others, statement);
+    if (!any_unknown || jdl->literal)
+        return;
+    for (struct jm_statement *statement = end; statement-- > jdl->statements;)
+        if (is_unknown_to_dirac(statement))
+            repair_name(&resolver, statement);
 }

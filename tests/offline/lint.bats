@@ -261,6 +261,12 @@ JobName = "run%s";'
     has "$output" "1 file, 2 jobs, as DIRAC 9: 2 errors; 1 fixed"
 }
 
+@test "an attribute that is repeated very often is linted in linear time" {
+    { echo 'Executable = "/x"; NodeNumber = 1;' && yes 'CpuNumber = 1;' | head -n 200000; } >many.jdl
+    run -0 --separate-stderr timeout 10 jm-normalize many.jdl
+    same "$(field .cpus)" 1
+}
+
 @test "a file that turns out not to be text is left as it is" {
     { yes '[ executable = "/x"; ]' | head -n 20000 && printf '\0'; } >many.jdl
     cp many.jdl original

@@ -116,6 +116,14 @@ fixes() {
     same "$(finds '# jm-lint disable=unexpanded' '-o x')" warning:suppression
 }
 
+@test "among very many comments, each lifts its rule for the next line only" {
+    { echo '#!/bin/sh' && yes $'# jm-lint disable=a,b,c,d,e,f,g,unexpanded\n#SBATCH -o$x' | head -n 180000; } >job.sh
+    run -0 timeout 5 jm-normalize job.sh
+    echo '#SBATCH -e$x' >>job.sh
+    run -1 --separate-stderr timeout 5 jm-normalize job.sh
+    has "$stderr" job.sh:180002:9
+}
+
 @test "--literal reads as sbatch would, and refuses what it would" {
     script -output=x '-J' '--mem=4G' '-N 2 -n 1' ls '-c 2'
     run -0 jm-normalize --literal job.sh
