@@ -131,24 +131,9 @@ const char *jm_script_hold_text(const struct jm_script_part *part, const char *n
     return directive->value;
 }
 
-const char *jm_script_mentions(const struct jm_script *script, const char *needle)
-{
-    struct jm_str rest = script->commands, line;
-
-    if (!jm_str_find(rest, needle))
-        return NULL;
-    while (jm_jobfile_line(&rest, &line)) {
-        const char *at = jm_str_find(line, needle);
-
-        if (at && !jm_str_starts(jm_str_trim(line), "#"))
-            return at;
-    }
-    return NULL;
-}
-
 static bool mentions_any(const struct jm_script *script, const char *const *needles)
 {
-    while (*needles && !jm_script_mentions(script, *needles))
+    while (*needles && !jm_find_in_commands(script->commands, *needles, JM_ANYWHERE))
         needles++;
     return *needles;
 }

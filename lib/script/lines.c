@@ -49,6 +49,48 @@ bool jm_lines_next(struct jm_lines *lines)
     return true;
 }
 
+/* Where LINE has the word PROGRAM. The program may follow another, as in "time srun". */
+static const char *find_program(struct jm_str line, const char *program)
+{
+    static const char operators[] = ";&|(`";
+    bool is_echoed = false, is_quoted = false;
+
+    while (line.n && line.p[0] != '#') {
+        struct jm_str word = {line.p, 0};
+
+        while (word.n < line.n && !jm_is_space(line.p[word.n]) &&
+               !strchr(operators, line.p[word.n]))
+            word.n++;
+        const char *slash = memrchr(word.p, '/', word.n);
+        struct jm_str name = slash ? jm_str_range(slash + 1, jm_str_end(word)) : word;
+        if (!is_echoed && jm_str_is(name, program))
+            return name.p;
+        is_echoed |= jm_str_is(name, "echo");
+        if (word.n == line.n)
+            break;
+        for (size_t i = 0; i < word.n; i++)
+            is_quoted ^= word.p[i] == '"' || word.p[i] == '\'';
+        if (!jm_is_space(line.p[word.n]) && !is_quoted) /* another command begins */
+            is_echoed = false;
+        line = jm_str_after(line, word.n + 1);
+    }
+    return NULL;
+}
+
+const char *jm_find_in_commands(struct jm_str text, const char *needle, enum jm_search search)
+{
+    if (!jm_str_find(text, needle))
+        return NULL;
+    for (struct jm_str line; jm_jobfile_line(&text, &line);) {
+        const char *at =
+            search == JM_ANYWHERE ? jm_str_find(line, needle) : find_program(line, needle);
+
+        if (at && !jm_str_starts(jm_str_trim(line), "#"))
+            return at;
+    }
+    return NULL;
+}
+
 struct jm_str jm_skip_blanks(struct jm_str text)
 {
     while (text.n && (jm_is_space(text.p[0]) || jm_str_starts(text, JM_NO_BREAK_SPACE)))

@@ -42,6 +42,14 @@ enum jm_likeness jm_line_likeness(struct jm_str line, const char *keyword, struc
 /* The closest that a line of TEXT comes to it, outside strings and here-documents. */
 enum jm_likeness jm_text_likeness(struct jm_str text, const char *keyword);
 
+enum jm_search {
+    JM_ANYWHERE,  /* even inside a word */
+    JM_AS_PROGRAM /* as a whole word or the end of a path, but not as text for echo */
+};
+
+/* Where NEEDLE first stands in a line of the script TEXT that is no comment; else NULL. */
+const char *jm_find_in_commands(struct jm_str text, const char *needle, enum jm_search search);
+
 /* TEXT without the blanks that it starts with, no-break spaces too. */
 struct jm_str jm_skip_blanks(struct jm_str text);
 

@@ -162,9 +162,6 @@ int64_t jm_script_amount(const struct jm_script_part *part, const char *name);
 int64_t jm_script_hold_amount(const struct jm_script_part *part, const char *name);
 const char *jm_script_hold_text(const struct jm_script_part *part, const char *name);
 
-/* Where NEEDLE first stands in a line of the script that is no comment; else NULL. */
-const char *jm_script_mentions(const struct jm_script *script, const char *needle);
-
 /* Warn, at DIRECTIVE, if nothing in the script could start work on another node. */
 void jm_script_check_launcher(struct jm_script *script, const struct jm_directive *directive,
                               const char *request, const char *help);

@@ -7,6 +7,7 @@
 #include "base/out.h"
 #include "base/units.h"
 #include "job/request.h"
+#include "script/lines.h"
 #include "systems/targets.h"
 
 /* The first of JOB's directives that is among NAMES, or NULL. */
@@ -18,17 +19,15 @@ static const char *directive_among(const struct jm_job *job, const char *names)
     return NULL;
 }
 
-/* The first of the LAUNCHERS that SCRIPT names outside a comment, in ARENA; or NULL. */
+/* The first of the LAUNCHERS that SCRIPT calls, in ARENA; or NULL. */
 static const char *launcher_in(struct jm_str script, const char *launchers, struct jm_arena *arena)
 {
-    for (struct jm_str line, word; jm_str_cut(&script, '\n', &line);) {
-        while (jm_str_word(&line, &word) && *word.p != '#' && !jm_str_is(word, "echo")) {
-            while (word.n && strchr("$(`{", *word.p))
-                word = jm_str_after(word, 1);
-            if (word.n < sizeof "blaunch " && jm_commas_hold(launchers, jm_arena_copy(arena, word)))
-                return jm_arena_copy(arena, word);
-        }
-    }
+    struct jm_list names = {0};
+
+    jm_list_split(&names, arena, jm_str_of(launchers));
+    for (size_t i = 0; i < names.count; i++)
+        if (jm_find_in_commands(script, names.items[i], JM_AS_PROGRAM))
+            return names.items[i];
     return NULL;
 }
 

@@ -56,3 +56,15 @@ script() { printf '#!/bin/bash\n%s\n%s\n' "$1" "$2" >job.sh; }
     echo 'a b' | jm-submit -T local --each - --exec printf '[%%s]' %s | jm-output -D out
     same "$(cat out/*/std.out)" '[a b]'
 }
+
+@test "a call of srun is found wherever it stands, and a mention is let through" {
+    for line in 'time srun a' '/usr/bin/srun a' 'x=$(srun a)' 'echo go; srun a' 'true&&srun a'; do
+        script '#SBATCH -t 1' "$line"
+        run -1 jm-submit -T local --dry-run job.sh
+        has "$output" "it calls srun"
+    done
+    for line in 'true # srun a' 'echo use srun' 'echo "done (srun is not needed)"' './my-srun srun.log'; do
+        script '#SBATCH -t 1' "$line"
+        run -0 jm-submit -T local --dry-run job.sh
+    done
+}

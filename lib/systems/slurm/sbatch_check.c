@@ -240,7 +240,7 @@ static void check_log(struct jm_script *script, const char *name)
 static void check_cpus_variable(struct jm_script *script)
 {
     static const char name[] = "SLURM_CPUS_PER_TASK";
-    const char *at = jm_script_mentions(script, name);
+    const char *at = jm_find_in_commands(script->commands, name, JM_ANYWHERE);
 
     if (!at || at == script->commands.p ||
         has_any(&script->first, "--cpus-per-task,--cpus-per-gpu,--tres-per-task"))
