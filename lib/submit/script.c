@@ -1,5 +1,6 @@
 #include "submit/script.h"
 
+#include <limits.h>
 #include <pwd.h>
 #include <time.h>
 #include <unistd.h>
@@ -91,34 +92,58 @@ static void note_losses(struct jm_target *target, const struct jm_job *job,
                        terms->system, target->name, jm_list_join(&lost, arena, ", "));
 }
 
-static const char *decimal(int64_t number, struct jm_arena *arena)
+/* Tasks share no id on other systems, so the moment of their sending stands for one. */
+static int64_t shared_id(void)
 {
-    return number == JM_UNSET ? NULL : jm_arena_printf(arena, "%" PRId64, number);
+    static int64_t id;
+
+    if (!id)
+        id = time(NULL) % 100000000;
+    return id;
 }
 
-static struct jm_script_values values_of(const struct jm_target *target, const struct jm_job *job,
-                                         struct jm_arena *arena)
+/* It is asked once, since the answer may come over the network. NULL if there is none. */
+static const char *user_name(void)
 {
-    /* Tasks share no id on other systems, so the moment of their sending stands for one. */
-    static int64_t array_id;
-    const struct passwd *user = getpwuid(getuid());
-    int64_t memory = jm_job_largest_memory(job);
+    static char name[LOGIN_NAME_MAX];
+    static bool is_known;
+    const struct passwd *user = is_known ? NULL : getpwuid(getuid());
 
-    array_id = array_id ? array_id : time(NULL) % 100000000;
-    return (struct jm_script_values){{
-        [JM_VALUE_ID] = "%j",
-        [JM_VALUE_ARRAY_ID] = job->array ? decimal(array_id, arena) : NULL,
-        [JM_VALUE_INDEX] = decimal(jm_task_index(job), arena),
+    if (user)
+        snprintf(name, sizeof name, "%s", user->pw_name);
+    is_known = true;
+    return *name ? name : NULL;
+}
+
+/* JOB is being submitted from the directory HERE. */
+static struct jm_script_values values_of(const struct jm_target *target, const struct jm_job *job,
+                                         const char *here, struct jm_arena *arena)
+{
+    int64_t memory = jm_job_largest_memory(job), tasks = JM_MAX(job->tasks, 1);
+    const struct {
+        enum jm_script_value value;
+        int64_t number;
+    } numbers[] = {
+        {JM_VALUE_ARRAY_ID, job->array ? shared_id() : JM_UNSET},
+        {JM_VALUE_INDEX, jm_task_index(job)},
+        {JM_VALUE_CPUS, jm_job_cpus(job)},
+        {JM_VALUE_TASK_CPUS, jm_job_cpus(job) / tasks},
+        {JM_VALUE_TASKS, tasks},
+        {JM_VALUE_MIB, memory > 0 ? jm_ceil_div(memory, JM_MIB) : JM_UNSET},
+    };
+    struct jm_script_values values = {{
+        [JM_VALUE_ID] = "%j", /* the wrapper fills it in */
         [JM_VALUE_NAME] = job->name,
-        [JM_VALUE_USER] = user ? jm_arena_strdup(arena, user->pw_name) : NULL,
+        [JM_VALUE_USER] = user_name(),
         [JM_VALUE_HOST] = target->name,
-        [JM_VALUE_DIRECTORY] = target->type->has_directories ? jm_absolute_path(".", arena) : ".",
-        [JM_VALUE_CPUS] = decimal(jm_job_cpus(job), arena),
-        [JM_VALUE_TASK_CPUS] = decimal(jm_job_cpus(job) / JM_MAX(job->tasks, 1), arena),
-        [JM_VALUE_TASKS] = decimal(JM_MAX(job->tasks, 1), arena),
+        [JM_VALUE_DIRECTORY] = here,
         [JM_VALUE_ONE] = "1",
-        [JM_VALUE_MIB] = memory > 0 ? decimal(jm_ceil_div(memory, JM_MIB), arena) : NULL,
     }};
+
+    for (size_t i = 0; i < JM_LENGTH(numbers); i++)
+        if (numbers[i].number != JM_UNSET)
+            values.of[numbers[i].value] = jm_arena_printf(arena, "%" PRId64, numbers[i].number);
+    return values;
 }
 
 /* On one node, what was left open for lack of a number of nodes is settled. */
@@ -147,15 +172,15 @@ static void forget_script_terms(struct jm_job *job)
 }
 
 static void translate(struct jm_target *target, struct jm_job *job,
-                      const struct jm_script_terms *terms, struct jm_arena *arena)
+                      const struct jm_script_terms *terms, const char *here, struct jm_arena *arena)
 {
-    bool keeps_queue = jm_str_starts(jm_str_of(target->type->name),
-                                     terms->system); /* another way to reach that system */
+    /* slurmrest is another way to reach slurm. */
+    bool keeps_queue = jm_str_starts(jm_str_of(target->type->name), terms->system);
 
     note_losses(target, job, terms, keeps_queue, arena);
     job->appends = terms->appends && terms->appends(job);
     put_on_one_node(job);
-    struct jm_script_values values = values_of(target, job, arena);
+    struct jm_script_values values = values_of(target, job, here, arena);
     for (const struct jm_script_name *variable = terms->variables; variable->name; variable++)
         if (values.of[variable->value])
             jm_pairs_set(&job->environment, arena, variable->name, values.of[variable->value]);
@@ -218,15 +243,18 @@ static int adapt_script(struct jm_target *target, struct jm_job *job, struct jm_
                *directory = jm_job_directive(job, terms->directory);
     if (refused)
         return jm_fail(err, JM_NO, "with %s, jm could not follow the job; take it out", refused);
-    if (target->type->has_directories)
-        job->directory = jm_absolute_path(directory ? directory : ".", arena);
+    const char *here = ".";
+    if (target->type->has_directories) {
+        here = jm_absolute_path(".", arena);
+        job->directory = directory ? jm_absolute_path(directory, arena) : here;
+    }
     if (target->type->scripts == terms && jm_list_has(&job->overridden, "tasks"))
         return jm_fail(err, JM_NO,
                        "it has more tasks than --cpus gives it CPUs; change its directives");
     if (target->type->scripts != terms) {
         if (check_meaning(target, job, terms, arena, err) < 0)
             return -1;
-        translate(target, job, terms, arena);
+        translate(target, job, terms, here, arena);
     }
     ship(job, terms, arena);
     if (!job->directory)

@@ -19,10 +19,13 @@ int jm_tasks_start(struct jm_tasks *tasks, const struct jm_job *array, struct jm
             return jm_fail(err, JM_NO, "its array '%s' is not a list of rising ranges",
                            array->array);
         int64_t count = (range.last - range.first) / range.stride + 1;
-        whole[JM_VALUE_STEP] = whole[JM_VALUE_COUNT] ? 1 : range.stride;
-        whole[JM_VALUE_FIRST] = whole[JM_VALUE_COUNT] ? whole[JM_VALUE_FIRST] : range.first;
+        bool is_first = whole[JM_VALUE_COUNT] == 0;
+        if (is_first)
+            whole[JM_VALUE_FIRST] = range.first;
+        whole[JM_VALUE_STEP] = is_first ? range.stride : 1;
         whole[JM_VALUE_LAST] = range.first + (count - 1) * range.stride;
-        if ((whole[JM_VALUE_COUNT] += count) > JM_MAX_SET_JOBS)
+        whole[JM_VALUE_COUNT] += count;
+        if (whole[JM_VALUE_COUNT] > JM_MAX_SET_JOBS)
             return jm_fail(err, JM_NO, "its array has more than %d tasks, which is the limit",
                            JM_MAX_SET_JOBS);
     }
@@ -36,8 +39,9 @@ static void describe_array(const struct jm_tasks *tasks, struct jm_job *task,
 {
     const struct jm_script_terms *terms = jm_target_type_named(task->scheduler)->scripts;
 
-    for (const struct jm_script_name *variable = terms ? terms->variables : NULL;
-         variable && variable->name; variable++)
+    if (!terms)
+        return;
+    for (const struct jm_script_name *variable = terms->variables; variable->name; variable++)
         if (variable->value >= JM_VALUE_COUNT)
             jm_pairs_set(&task->environment, arena, variable->name,
                          jm_arena_printf(arena, "%" PRId64, tasks->whole[variable->value]));
