@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "job/request.h"
 #include "script/lines.h"
+#include "systems/htcondor/submit_file.h"
 #include "systems/targets.h"
 
 /* The first of JOB's directives that is among NAMES, or NULL. */
@@ -171,8 +172,44 @@ static void forget_script_terms(struct jm_job *job)
     job->overridden = (struct jm_list){0};
 }
 
-static void translate(struct jm_target *target, struct jm_job *job,
-                      const struct jm_script_terms *terms, const char *here, struct jm_arena *arena)
+/* Fill in the patterns in *NAME, the name of an output file. NULL becomes the usual name. */
+static int name_output(const char **name, const struct jm_script_terms *terms,
+                       struct jm_script_values values, struct jm_arena *arena, struct jm_error *err)
+{
+    const char *pattern = *name, *without_id = pattern;
+
+    if (terms->directive) { /* a submit file has no patterns */
+        *name = jm_script_file(terms, pattern, &values, arena);
+        values.of[JM_VALUE_ID] = "0";
+        without_id = jm_script_file(terms, pattern, &values, arena);
+    }
+    if (without_id && strstr(without_id, "%j"))
+        return jm_fail(err, JM_NO,
+                       "on %s the file '%s' keeps a %%j in its name, but here the job's id would "
+                       "replace that; choose another name",
+                       terms->system, without_id);
+    return 0;
+}
+
+static int name_outputs(struct jm_job *job, const struct jm_script_terms *terms,
+                        struct jm_script_values values, struct jm_arena *arena,
+                        struct jm_error *err)
+{
+    if (!job->directory) { /* on the grid they come back with the job's output */
+        job->std_out = job->std_err = NULL;
+        return 0;
+    }
+    if (name_output(&job->std_out, terms, values, arena, err) < 0)
+        return -1;
+    if (job->std_err)
+        return name_output(&job->std_err, terms, values, arena, err);
+    job->std_err = job->std_out;
+    return 0;
+}
+
+static int translate(struct jm_target *target, struct jm_job *job,
+                     const struct jm_script_terms *terms, const char *here, struct jm_arena *arena,
+                     struct jm_error *err)
 {
     /* slurmrest is another way to reach slurm. */
     bool keeps_queue = jm_str_starts(jm_str_of(target->type->name), terms->system);
@@ -184,18 +221,14 @@ static void translate(struct jm_target *target, struct jm_job *job,
     for (const struct jm_script_name *variable = terms->variables; variable->name; variable++)
         if (values.of[variable->value])
             jm_pairs_set(&job->environment, arena, variable->name, values.of[variable->value]);
-    if (job->directory) {
-        job->std_out = jm_script_file(terms, job->std_out, &values, arena);
-        job->std_err =
-            job->std_err ? jm_script_file(terms, job->std_err, &values, arena) : job->std_out;
-    } else { /* on the grid they come back with its output */
-        job->std_out = job->std_err = NULL;
-    }
+    if (name_outputs(job, terms, values, arena, err) < 0)
+        return -1;
     if (job->array)
         job->name = jm_arena_printf(arena, "%s_%s", job->name, values.of[JM_VALUE_INDEX]);
     if (!keeps_queue)
         job->queue = job->account = job->qos = NULL;
     forget_script_terms(job);
+    return 0;
 }
 
 /* What the job runs goes with it, so that a later change to the file does not reach it. */
@@ -239,23 +272,23 @@ static int adapt_script(struct jm_target *target, struct jm_job *job, struct jm_
     if (!terms)
         return jm_fail(err, JM_NO, "its scheduler '%s' has no scripts that jm knows",
                        job->scheduler);
-    const char *refused = directive_among(job, terms->refused),
-               *directory = jm_job_directive(job, terms->directory);
+    const char *refused = directive_among(job, terms->refused);
     if (refused)
         return jm_fail(err, JM_NO, "with %s, jm could not follow the job; take it out", refused);
-    const char *here = ".";
+    bool is_foreign = target->type->scripts != terms;
+    if (is_foreign && !terms->directive && jm_submit_file_finish(job, shared_id(), arena, err) < 0)
+        return -1;
+    const char *here = ".", *directory = jm_job_directive(job, terms->directory);
     if (target->type->has_directories) {
         here = jm_absolute_path(".", arena);
         job->directory = directory ? jm_absolute_path(directory, arena) : here;
     }
-    if (target->type->scripts == terms && jm_list_has(&job->overridden, "tasks"))
+    if (!is_foreign && jm_list_has(&job->overridden, "tasks"))
         return jm_fail(err, JM_NO,
                        "it has more tasks than --cpus gives it CPUs; change its directives");
-    if (target->type->scripts != terms) {
-        if (check_meaning(target, job, terms, arena, err) < 0)
-            return -1;
-        translate(target, job, terms, here, arena);
-    }
+    if (is_foreign && (check_meaning(target, job, terms, arena, err) < 0 ||
+                       translate(target, job, terms, here, arena, err) < 0))
+        return -1;
     ship(job, terms, arena);
     if (!job->directory)
         job->script = NULL;

@@ -68,3 +68,27 @@ script() { printf '#!/bin/bash\n%s\n%s\n' "$1" "$2" >job.sh; }
         run -0 jm-submit -T local --dry-run job.sh
     done
 }
+
+@test "on another target a submit file's jobs share a cluster number, and other macros are refused" {
+    printf '%s\n' 'executable = /bin/echo' 'arguments = $(ClusterId) $(DOLLAR)(x)' \
+        'output = 100%%.$(cluster).$(Process)' 'allowed_job_duration = 60' 'queue 2' >job.sub
+    run -0 jm-submit -T local job.sub
+    lacks "$output" "no effect"
+    cluster=$(echo 100%%.*.0 | cut -d . -f 2)
+    ((cluster > 0))
+    same "$(cat "100%%.$cluster".[01] | paste -sd ' ')" "$cluster \$(x) $cluster \$(x)"
+    for macro in '$ENV(HOME)' '$$(Cpus)' '$(JobId)'; do
+        printf '%s\n' 'executable = /bin/echo' "arguments = a $macro b" queue >job.sub
+        run -1 jm-submit -T local job.sub
+        has "$output" "only HTCondor can fill in $macro in its arguments"
+    done
+}
+
+@test "on another target a log's %j is the id, in a directory too, and a literal one is refused" {
+    script '#SBATCH -o run%j/100%%' 'echo $SLURM_JOB_ID'
+    id=$(jm-submit -T local job.sh | jq -r 'select(.kind == "receipt").id')
+    same "$(cat "run$id/100%")" "$id"
+    script '#SBATCH -o log%%j' true
+    run -1 jm-submit -T local job.sh
+    has "$output" "the file 'log%j' keeps a %j"
+}

@@ -16,6 +16,11 @@
 extern const struct jm_language jm_submit_file_language;
 extern const struct jm_rule *const jm_submit_file_rules[];
 
+/* Do for JOB, which is to run on another system, what the reader has left to condor_submit:
+ * $(Cluster) becomes the number CLUSTER. Fail with JM_NO if the job needs any other such macro. */
+int jm_submit_file_finish(struct jm_job *job, int64_t cluster, struct jm_arena *arena,
+                          struct jm_error *err);
+
 /* The rest is for the reader's own files. */
 
 enum { JM_MAX_STATEMENTS = 100000, JM_MAX_COMMANDS = 1000 };

@@ -329,8 +329,9 @@ static const struct jm_script_terms scripts = {
     .binding = "input,hold,docker_image,container_image,machine_count,transfer_output_remaps,"
                "deferral_time",
     .refused = "max_idle,max_materialize,materialize_max_idle,dagman_log",
-    .expressed = "executable,arguments,output,error,environment,batch_name,request_cpus,request_"
-                 "memory,request_gpus,universe",
+    .expressed = "executable,arguments,output,error,environment,batch_name,universe,"
+                 "request_cpus,request_memory,request_gpus,"
+                 "allowed_execute_duration,allowed_job_duration",
 };
 
 static const struct jm_batch_commands scheduler = {
