@@ -92,3 +92,10 @@ script() { printf '#!/bin/bash\n%s\n%s\n' "$1" "$2" >job.sh; }
     run -1 jm-submit -T local job.sh
     has "$output" "the file 'log%j' keeps a %j"
 }
+
+@test "an override replaces a submit file's +Attribute, which would win over the command" {
+    printf '%s\n' 'executable = /bin/true' '+requestmemory = 100' '+AllowedJobDuration = 9' '+RequestCpus = 3' queue >job.sub
+    run -0 jm-submit -T htcondor --dry-run --mem 1G --time 1h job.sub
+    same "$(grep -iE 'request|duration' <<<"$output" | paste -sd ,)" \
+        'MY.RequestCpus = 3,request_memory = 1024,allowed_execute_duration = 3600'
+}

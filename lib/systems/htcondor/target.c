@@ -27,37 +27,57 @@ static const struct jm_clash clashes[] = {
     {0},
 };
 
+/* What an override replaces in a user's submit file. An attribute would win over the command. */
+static const struct {
+    const char *what;
+    const char *command;        /* in jm's request; NULL if it has another form there */
+    const char *other_names[5]; /* up to a NULL */
+} overrides[] = {
+    {"cpus", "request_cpus", {"MY.RequestCpus"}},
+    {"memory", "request_memory", {"MY.RequestMemory"}},
+    {"gpus", "request_gpus", {"MY.RequestGPUs"}},
+    {"time",
+     NULL,
+     {"allowed_execute_duration", "allowed_job_duration", "MY.AllowedExecuteDuration",
+      "MY.AllowedJobDuration"}},
+};
+
+static bool is_overridden(const struct jm_job *job, struct jm_str name)
+{
+    for (size_t i = 0; i < JM_LENGTH(overrides); i++) {
+        if (!jm_list_has(&job->overridden, overrides[i].what))
+            continue;
+        if (jm_str_is(name, overrides[i].command))
+            return true;
+        for (const char *const *other = overrides[i].other_names; *other; other++)
+            if (jm_str_is_nocase(name, *other))
+                return true;
+    }
+    return false;
+}
+
+static struct jm_str key_of(const char *line)
+{
+    return (struct jm_str){line, strcspn(line, " ")};
+}
+
 /* The commands of JOB's own submit file, and after them the lines of REQUEST for what was
  * overridden. */
 static struct jm_list lines_of_file(const struct jm_job *job, const struct jm_list *request,
                                     struct jm_arena *arena)
 {
-    static const struct {
-        const char *what, *key, *replaced;
-    } overrides[] = {
-        {"cpus", "request_cpus", "request_cpus,requestcpus"},
-        {"memory", "request_memory", "request_memory,requestmemory"},
-        {"gpus", "request_gpus", "request_gpus,requestgpus"},
-    };
     struct jm_list lines = {0};
 
     for (size_t i = 0; i < job->directives.count; i++) {
         const char *name = job->directives.items[i].name;
-        bool is_replaced = strcmp(name, "batch_name") == 0;
-        for (size_t k = 0; k < JM_LENGTH(overrides); k++)
-            is_replaced |= jm_list_has(&job->overridden, overrides[k].what) &&
-                           jm_commas_hold(overrides[k].replaced, name);
-        if (!is_replaced &&
-            !(jm_list_has(&job->overridden, "time") && jm_str_starts(jm_str_of(name), "allowed_") &&
-              strstr(name, "duration")))
+
+        if (strcmp(name, "batch_name") != 0 && !is_overridden(job, jm_str_of(name)))
             jm_list_add(&lines, arena,
                         jm_arena_printf(arena, "%s = %s", name, jm_job_directive(job, name)));
     }
     for (size_t i = 0; i < request->count; i++)
-        for (size_t k = 0; k < JM_LENGTH(overrides); k++)
-            if (jm_list_has(&job->overridden, overrides[k].what) &&
-                jm_str_starts(jm_str_of(request->items[i]), overrides[k].key))
-                jm_list_add(&lines, arena, request->items[i]);
+        if (is_overridden(job, key_of(request->items[i])))
+            jm_list_add(&lines, arena, request->items[i]);
     if (jm_list_has(&job->overridden, "time")) /* the file may have a periodic_remove of its own */
         jm_list_add(
             &lines, arena,
@@ -82,11 +102,6 @@ static struct jm_list request_of(const struct jm_target *target, const struct jm
                     jm_arena_printf(arena, "requirements = (%s)",
                                     jm_list_join(&features, arena, ") || (")));
     return lines;
-}
-
-static struct jm_str key_of(const char *line)
-{
-    return (struct jm_str){line, strcspn(line, " ")};
 }
 
 static int check_native(const struct jm_target *target, const struct jm_job *job,
@@ -167,9 +182,11 @@ static void add_requests(const struct jm_target *target, const struct jm_send *s
     for (size_t i = 0; i < send->count; i++) {
         lines = request_of(target, &send->tasks[i].job, arena);
         void **set = jm_map_slot(&sets, arena, jm_str_of(jm_list_join(&lines, arena, "\n")));
-        for (size_t n = 0; !*set && n < lines.count; n++)
-            jm_buf_printf(&macros, "r%zu_%s\n", sets.count, macro_of(lines.items[n], arena));
-        *set = *set ? *set : jm_arena_printf(arena, "r%zu\n", sets.count);
+        if (!*set) {
+            for (size_t n = 0; n < lines.count; n++)
+                jm_buf_printf(&macros, "r%zu_%s\n", sets.count, macro_of(lines.items[n], arena));
+            *set = jm_arena_printf(arena, "r%zu\n", sets.count);
+        }
         jm_buf_puts(&rows, *set);
     }
     if (sets.count == 1) {

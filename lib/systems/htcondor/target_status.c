@@ -31,8 +31,10 @@ static struct jm_map spans_of(const struct jm_query *query, struct jm_arena *are
             asked.last = asked.first = JM_MIN(asked.first, INT32_MAX);
         void **slot = jm_map_slot(&spans, arena, jm_leading_number(jm_str_of(id)));
         struct span *span = *slot;
-        if (!span)
-            *(span = *slot = jm_arena_alloc(arena, sizeof *span)) = asked;
+        if (!span) {
+            span = *slot = jm_arena_alloc(arena, sizeof *span);
+            *span = asked;
+        }
         span->first = JM_MIN(span->first, asked.first);
         span->last = JM_MAX(span->last, asked.last);
         if (!jm_str_same(jm_str_of(span->mark), jm_str_of(asked.mark)))
@@ -101,7 +103,6 @@ static const char *condition_of(const char *cluster, const struct span *span,
 static int ask(struct jm_target *target, const char *command, struct jm_answers *answers,
                struct jm_query *query, struct jm_error *err)
 {
-
     struct jm_arena *arena = &answers->arena;
     struct jm_list numbers = jm_unanswered_numbers(query, arena);
     struct jm_map spans = spans_of(query, arena);
@@ -258,8 +259,10 @@ void jm_htcondor_read_logs(struct jm_query *query)
             *(struct jm_map *)*events = jm_htcondor_read_events(jm_buf_cstr(&text), &arena);
         }
         const struct jm_job_status *logged = jm_map_get(*events, jm_str_of(job->id));
-        if (logged && jm_has_ended(logged->state))
+        if (logged && jm_has_ended(logged->state)) {
             job->status = *logged;
+            job->status.id = (struct jm_str){0}; /* its text ends with the arena */
+        }
     }
     jm_buf_release(&text);
     jm_arena_release(&arena);
