@@ -98,3 +98,21 @@ setup() {
     has "$(stored '.[0].words | join("|")')" '|-W|60'
     same "$(jm-status -T lsf --mine -o id --no-header | xargs)" "7001[2] 7001[3]"
 }
+
+@test "overrides keep a script's hosts and its other requirements" {
+    # flags DIRECTIVES OPTION...: what bsub gets beside the job's name and mark.
+    flags() {
+        printf '#!/bin/sh\n#BSUB %s\nblaunch true\n' "$1" >job.sh
+        jm-submit -T lsf --dry-run "${@:2}" job.sh 2>&1 | sed -n "s/^bsub .* -Jd [a-z]* //; T; s/ <<.*//p"
+    }
+    spread='-n 16 -R "span[ptile=4] select[avx] rusage[mem=1GB:tmp=5]"'
+    same "$(flags "$spread" --mem 8G)" "-R 'span[ptile=4] select[avx] rusage[mem=2048MB:tmp=5]' -hl -M 8192MB"
+    has "$(flags "$spread" --mem 8G --option reserve=per_task)" 'rusage[mem=512MB:tmp=5]'
+    same "$(flags "$spread" --gpus 8)" "-gpu num=2/host"
+    has "$(flags '-n 8 -R rusage[mem=1GB/task]' --mem 4G)" "-R 'rusage[mem=512MB/task]' -hl"
+    same "$(flags '-R select[avx]' --cpus 4 --mem 1G)" \
+        "-n 4 -R 'select[avx]' -R 'span[hosts=1]' -R 'rusage[mem=1024MB]' -hl -M 1024MB"
+    same "$(flags '-n 8' --mem 4G)" ""
+    run -1 jm-submit -T lsf --mem 4G job.sh
+    has "$output" "any number of hosts"
+}

@@ -27,6 +27,11 @@ struct jm_lsf_site jm_lsf_site(const json_t *settings);
  * its ceiling) and kills at the larger. */
 jm_request_fn jm_lsf_request;
 
+/* The same for a JOB from a #BSUB script, with flags only for what was overridden. Fail with JM_NO
+ * if its memory cannot be divided among its hosts. */
+int jm_lsf_script_request(const struct jm_job *job, const json_t *settings,
+                          struct jm_request *request, struct jm_arena *arena, struct jm_error *err);
+
 enum jm_lsf_field {
     JM_LSF_ID = 1,
     JM_LSF_INDEX,

@@ -28,11 +28,13 @@ static const char *site_parameters(struct jm_target *target)
 {
     struct jm_error ignored = {0};
 
-    if (!target->state)
-        target->state = (void *)jm_scheduler_ask(target, (const char *[]){"bparams", "-a", NULL},
-                                                 NULL, &target->arena, &ignored);
+    if (target->state)
+        return target->state;
+    const char *text = jm_scheduler_ask(target, (const char *[]){"bparams", "-a", NULL}, NULL,
+                                        &target->arena, &ignored);
+    target->state = jm_arena_strdup(&target->arena, text ? text : "");
     jm_error_clear(&ignored);
-    return target->state = target->state ? target->state : jm_arena_strdup(&target->arena, "");
+    return target->state;
 }
 
 static void add_flag(struct jm_list *words, struct jm_arena *arena, const char *flag,
@@ -61,42 +63,23 @@ static int add_native(const struct jm_target *target, const struct jm_job *job, 
     return jm_scheduler_check_native(target, job, native, name, clashes, err);
 }
 
-/* Of the FLAGS of JOB's whole request, add only those for what was overridden: the script has the
- * rest. */
-static void add_overrides(const struct jm_job *job, const struct jm_list *flags,
-                          struct jm_list *words, struct jm_arena *arena)
-{
-    static const struct {
-        const char *flag, *what;
-    } meanings[] = {{"-n", "cpus"},   {"-R", "memory"}, {"-hl", "memory"},
-                    {"-M", "memory"}, {"-W", "time"},   {"-gpu", "gpus"}};
-    bool is_wanted = false;
-
-    for (size_t i = 0; i < flags->count; i++) {
-        for (size_t k = 0; k < JM_LENGTH(meanings); k++)
-            if (strcmp(flags->items[i], meanings[k].flag) == 0)
-                is_wanted = jm_list_has(&job->overridden, meanings[k].what);
-        if (is_wanted)
-            jm_list_add(words, arena, flags->items[i]);
-    }
-}
-
 /* Add the flags that all jobs of a send must share. They end the command, or a native one that
  * lacks its value would take the next flag for that, and the word after it for the job. */
 static int add_request(struct jm_target *target, const struct jm_job *job, struct jm_list *words,
                        struct jm_arena *arena, struct jm_error *err)
 {
-    struct jm_request request = jm_lsf_request(job, target->settings, arena);
+    struct jm_request request;
     struct jm_list features = jm_platform_features(target->settings, job, arena);
     json_t *native;
     size_t i;
 
-    if (request.advice && (!job->scheduler || jm_list_has(&job->overridden, "memory")))
+    if (!job->scheduler)
+        request = jm_lsf_request(job, target->settings, arena);
+    else if (jm_lsf_script_request(job, target->settings, &request, arena, err) < 0)
+        return -1;
+    if (request.advice)
         jm_target_note(target, "%s", request.advice);
-    if (job->scheduler)
-        add_overrides(job, &request.flags, words, arena);
-    else
-        jm_list_add_all(words, arena, request.flags.items);
+    jm_list_add_all(words, arena, request.flags.items);
     if (job->whole_node && !job->scheduler)
         jm_list_add(words, arena, "-x");
     if (features.count)
