@@ -256,7 +256,7 @@ JobName = "run%s";'
     printf '%s\n' '[ JobName = a; ]' '[ jobname = b; /* c */ ]' '[ JobName = d; ]' >three.jdl
     run -1 jm-jdl-lint --fix --format gcc three.jdl
     same "$output" "$(jm-jdl-lint --format gcc three.jdl)"
-    same "$(grep no-executable <<<"$output" | cut -d : -f 2 | xargs)" "1 3 4"
+    same "$(grep no-executable <<<"$output" | cut -d : -f 2 | xargs)" "1 2 5"
     run -1 jm-jdl-lint --fix <<<'[ jobname = b; ] [ JobName = d; ]'
     has "$output" "1 file, 2 jobs, as DIRAC 9: 2 errors; 1 fixed"
 }
