@@ -32,7 +32,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         return 0;
     case ARGP_KEY_END:
         if (options->directory && options->form != TO_JDL)
-            jm_cli_usage("-D holds JDL files: add --to jdl");
+            jm_cli_usage("-D writes only JDL files; add --to jdl");
         return 0;
     default:
         return ARGP_ERR_UNKNOWN;
@@ -83,7 +83,7 @@ static int check_batch_job(const struct jm_job *job, struct jm_arena *arena, str
         {job->nodes > 1 || job->max_nodes > 1 || jm_pairs_find(&job->directives, "hetjob"), true,
          "several nodes"},
         {memory_share != JM_UNSET && job->memory_bytes == JM_UNSET, true,
-         "memory that has no total"},
+         "memory for each node, CPU or GPU when the total is not known"},
         {job->gpus_per_node > 0 && job->gpus == JM_UNSET, true, "GPUs on each node"},
         {job->tasks > 1, false, "tasks"},
         {job->queue, false, "queue"},

@@ -6,18 +6,20 @@
 static const struct {
     const char *name, *meaning;
 } effects[JM_EFFECT_COUNT] = {
-    [JM_REPAIRED] = {"repaired",
-                     "--fix mends this, and jm's other tools read the file as if it had."},
+    [JM_REPAIRED] =
+        {"repaired",
+         "--fix corrects this. jm's other tools read the file as if it were corrected."},
     [JM_AVOIDED] = {"avoided", "This does no harm to a job that jm-submit sends."},
     [JM_UNMATCHED] = {"unmatched", "jm-match says that such a job fits nowhere."},
     [JM_GARBLED] = {"garbled", "jm-submit does not send such a job to the grid."},
     [JM_DOOMED] = {"doomed", "If it is an error, jm-submit does not send the job to the grid."},
     [JM_REFUSED] = {"refused", "If it is an error, jm-match says refused, and jm-submit does not "
                                "send the job to the grid."},
-    [JM_SUSPECT] = {"suspect", "No tool takes such a job, unless the rule is switched off."},
-    [JM_INVALID] = {"invalid", "The scheduler refuses such a file. No tool takes it, unless the "
+    [JM_SUSPECT] = {"suspect", "jm's tools refuse such a job, unless the rule is switched off."},
+    [JM_INVALID] = {"invalid", "The scheduler refuses such a file. So do jm's tools, unless the "
                                "rule is switched off."},
-    [JM_UNREADABLE] = {"unreadable", "No tool takes such a job, even if the rule is switched off."},
+    [JM_UNREADABLE] = {"unreadable",
+                       "jm's tools refuse such a job, even if the rule is switched off."},
 };
 
 const char *jm_effect_name(enum jm_effect effect)

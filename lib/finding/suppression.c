@@ -115,7 +115,8 @@ static void apply_comments(struct jm_source *source, const struct jm_rule *const
                 ->help = "write # jm-lint disable=RULE,RULE; --list-rules shows the names";
         else if (!is_used)
             jm_flag(source, JM_RULE_SUPPRESSION, suppression->rule,
-                    "what follows does not break %s", rule->id);
+                    "the next statement does not break the rule %s, so this comment has no effect",
+                    rule->id);
     }
 }
 

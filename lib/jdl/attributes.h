@@ -74,7 +74,7 @@ static inline enum jm_attribute_id jm_attribute_main(enum jm_attribute_id id)
     return jm_attributes[id].flags & (JM_FALLBACK | JM_MERGED) ? id - 1 : id;
 }
 
-/* A shorter name, such as Size, is as likely a word of its own as a slip. */
+/* A shorter name, such as Size, is as likely a word of its own as a typo. */
 enum { JM_SHORTEST_MISSPELT = 5 };
 
 /* Add the names that users may write, and DIRAC acts on, to NAMES. */

@@ -75,10 +75,10 @@ int jm_job_make_sendable(struct jm_job *job, struct jm_error *err)
         enum jm_attribute_id id = jm_attribute_exact(jm_str_of(pair->name));
         unsigned flags = jm_attributes[id].flags;
         if ((flags & JM_KEYED && !is_hidden(job, id)) || id == JM_ATTR_Parameters)
-            return jm_fail(err, JM_NO,
-                           "its %s is not a value that a target could honour; "
-                           "jm-jdl-lint tells how to write it",
-                           pair->name);
+            return jm_fail(
+                err, JM_NO,
+                "its %s has a value that no target can use; jm-jdl-lint shows how to write it",
+                pair->name);
         if (!(flags & JM_KEYED) && !(copied && flags & JM_SET_BY_SERVER))
             job->extra.items[kept++] = *pair;
     }

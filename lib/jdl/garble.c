@@ -6,7 +6,7 @@ static const struct {
 } harms[] = {
     {JM_RULE_SEMICOLON_IN_VALUE, "holds a semicolon, where DIRAC cuts it even in quotes",
      "join commands with &&, or ship a script"},
-    {JM_RULE_BRACKET_IN_VALUE, "holds a square bracket, which hangs or derails DIRAC's parser",
+    {JM_RULE_BRACKET_IN_VALUE, "holds a square bracket, on which DIRAC's parser hangs or fails",
      "use ? or * in a pattern, or ship a script"},
     {JM_RULE_QUOTE_IN_VALUE, "holds a double quote, which DIRAC cannot carry",
      "put double quotes outside, and single ones inside"},
@@ -17,8 +17,8 @@ static const struct {
      "use another character"},
     {JM_RULE_COMMA_IN_ARGUMENTS, "holds a comma, after which DIRAC's server puts a blank",
      "write $(printf '\\054') outside single quotes, or ship a script"},
-    {JM_RULE_SPACE_IN_ITEM, "has an item with a blank, where DIRAC splits it", "rename the file"},
-    {JM_RULE_PARAMETER_SPACE, "has a value with a blank, which DIRAC deletes",
+    {JM_RULE_SPACE_IN_ITEM, "has an item with a space, where DIRAC splits it", "rename the file"},
+    {JM_RULE_PARAMETER_SPACE, "has a value with a space, which DIRAC deletes",
      "keep the fixed words in Arguments, and give each word that differs a list of its own"},
 };
 

@@ -75,11 +75,11 @@ static void flag_no_statement(struct jm_parser *parser, struct jm_str name)
         jm_finding_guess(finding, finding->span, at == jm_str_end(name) ? " =" : "=");
     } else if (*name.p == ']' || *name.p == '}') {
         jm_parser_fault(parser, JM_RULE_SYNTAX, (struct jm_str){name.p, 1},
-                        "this closes nothing that was opened");
+                        "this closing bracket has no opening one");
     } else {
         jm_parser_fault(parser, JM_RULE_SYNTAX, rest_of_statement(name.p),
                         "this text is neither a statement (Name = value;) nor a comment")
-            ->help = "if it is a title or a remark, put # before it";
+            ->help = "if it is a title or a comment, put # before it";
     }
     parser->at = name.p;
 }

@@ -93,8 +93,8 @@ static void parse_unquoted(struct jm_parser *parser, struct jm_value *value, boo
         jm_join_lines(parser, value);
 }
 
-/* DIRAC takes such text as it is, but it is surely a slip. */
-static bool refuse_slip(struct jm_parser *parser, const struct jm_statement *statement)
+/* DIRAC takes such text as it is, but it is surely a typo. */
+static bool refuse_typo(struct jm_parser *parser, const struct jm_statement *statement)
 {
     const struct jm_attribute *attribute = &jm_attributes[statement->id];
     struct jm_str text = statement->value.span, rest = text, word;
@@ -245,7 +245,7 @@ static bool is_shell_series(const struct jm_statement *statement, const char *at
            jm_attribute_find(statement->name) == JM_ATTR_Arguments;
 }
 
-/* Single quotes round Arguments work as written, as the shell's, so mending them is a guess. */
+/* Single quotes around Arguments work as written, as the shell's, so mending them is a guess. */
 static bool has_two_meanings(struct jm_parser *parser, const struct jm_statement *statement)
 {
     struct jm_jdl *jdl = parser->jdl;
@@ -283,7 +283,7 @@ bool jm_parse_value(struct jm_parser *parser, struct jm_statement *statement)
     if (!strchr(";]", *at) &&
         (at == same_line || at < gap.p + strcspn(gap.p, "\r\n") || !jm_starts_statement(at))) {
         parse_unquoted(parser, value, false);
-        return !refuse_slip(parser, statement);
+        return !refuse_typo(parser, statement);
     }
     const char *message = jm_arena_printf(parser->jdl->arena, "%s has no value",
                                           jm_jdl_brief(parser->jdl, statement->name));

@@ -179,7 +179,7 @@ static void write_extra(struct writer *writer, const struct jm_pair *pair)
             jm_fail(writer->err, JM_NO, "%s is given both by its key and in extra", pair->name);
     if (!is_name(pair->name))
         writer->failed =
-            jm_fail(writer->err, JM_NO, "'%s' is no name for an attribute", pair->name);
+            jm_fail(writer->err, JM_NO, "'%s' is not a valid attribute name", pair->name);
     if (pair->is_list) {
         write_list(writer, id, pair->name, &pair->values);
     } else if (stands_bare(pair->values.items[0])) {

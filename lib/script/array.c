@@ -56,7 +56,7 @@ void jm_array_check(struct jm_script *script, struct jm_directive *directive, st
         if (!range.step)
             why = malformed;
         else if (range.first > range.last)
-            why = "a range must rise";
+            why = "a range must go from the lower index to the higher";
         else if (range.first < least)
             why = "indices start at 1";
         else

@@ -29,7 +29,7 @@ static void check_expansion(struct jm_script *script, struct jm_directive *direc
     }
 }
 
-/* After a number, a # can only begin a remark. */
+/* After a number, a # can only begin a comment. */
 static void check_cut(struct jm_script *script, const struct jm_directive *directive)
 {
     struct jm_str cut = directive->cut;
@@ -41,7 +41,7 @@ static void check_cut(struct jm_script *script, const struct jm_directive *direc
         jm_directive_flag(script, directive, JM_RULE_CUT_LINE,
                           "a # ends the line even inside a word, so %s ignores '%s'",
                           script->dialect->program, jm_brief(cut, script->source.arena));
-    finding->help = "put quotes round the value, or a blank before a remark";
+    finding->help = "put quotes around the value, or a space before a comment";
     finding->field = NULL; /* other options may be lost too */
     if (!jm_is_digit(cut.p[1]) && !jm_str_find(cut, " -")) {
         finding->severity = JM_WARNING;
@@ -62,7 +62,7 @@ static void check_repeat(struct jm_script *script, const struct jm_directive *ea
     struct jm_finding *finding = jm_directive_flag(
         script, later, JM_RULE_REPEATED_OPTION, "%s was given before, as '%s', and only one counts",
         later->name, jm_brief(jm_str_of(earlier->value), arena));
-    jm_finding_help(&script->source, finding, "%s %s '%s'; take the other out",
+    jm_finding_help(&script->source, finding, "%s %s '%s'; remove the other",
                     script->dialect->program, script->dialect->is_strict ? "uses" : "probably uses",
                     jm_brief(jm_str_of(winner->value), arena));
 }

@@ -54,12 +54,13 @@ void jm_directive_take_value(struct jm_script *script, struct jm_directive *dire
                                     directive->name);
         finding->effect = JM_INVALID;
     } else if (is_option) {
-        finding = jm_directive_flag(script, directive, JM_RULE_MISSING_VALUE,
-                                    "%s has no value, so it takes the next option, '%s', for one",
-                                    directive->name, jm_brief(next->span, script->source.arena));
+        finding =
+            jm_directive_flag(script, directive, JM_RULE_MISSING_VALUE,
+                              "%s has no value, so it takes the next option, '%s', as its value",
+                              directive->name, jm_brief(next->span, script->source.arena));
     }
     if (finding)
-        finding->help = "give it a value, or take it out";
+        finding->help = "give it a value, or remove it";
     if (next && (!is_option || script->source.as_written))
         jm_directive_set(directive, &script->words[++*index], 0);
     else
@@ -85,7 +86,7 @@ void jm_directive_flag_unknown(struct jm_script *script, struct jm_directive *di
         jm_directive_set(directive, &script->words[++*index], 0);
     if (!meant) {
         jm_directive_flag(script, directive, JM_RULE_UNKNOWN_OPTION,
-                          "%s is no option of %s that jm knows", name, program)
+                          "jm does not know %s as an option of %s", name, program)
             ->help = "it is refused, unless your site or a newer release adds it";
         return;
     }
@@ -109,8 +110,8 @@ struct jm_finding *jm_script_flag_stray(struct jm_script *script, size_t *index)
         jm_flag(&script->source, JM_RULE_STRAY_WORD, span, "'%s' is neither an option nor a value",
                 jm_brief(span, script->source.arena));
     finding->help = first->begins_line
-                        ? "an option begins with a dash, and a comment has a blank after its #"
-                        : "put a # before a remark, and quotes round a value with blanks";
+                        ? "an option begins with a dash, and a comment has a space after its #"
+                        : "put a # before a comment, and quotes around a value with spaces";
     return finding;
 }
 

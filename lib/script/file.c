@@ -29,10 +29,12 @@ bool jm_jobfile_take(struct jm_reader *reader, struct jm_source *source, struct 
     if (jm_str_starts(*body, JM_BOM)) {
         struct jm_str mark = {body->p, strlen(JM_BOM)};
 
-        jm_finding_fix(jm_flag(source, JM_RULE_LEADING_BOM, mark,
-                               "an invisible byte-order mark spoils the first line"),
-                       mark, "")
-            ->help = "save the file as UTF-8 without one";
+        jm_finding_fix(
+            jm_flag(
+                source, JM_RULE_LEADING_BOM, mark,
+                "the file begins with an invisible byte-order mark, which breaks its first line"),
+            mark, "")
+            ->help = "save the file as UTF-8 without BOM";
         *body = jm_str_after(*body, mark.n);
     }
     return true;
@@ -98,8 +100,8 @@ void jm_jobfile_weigh_findings(const struct jm_reader *reader, struct jm_source 
     }
 }
 
-const char *jm_jobfile_slip(const struct jm_source *source, const struct jm_list *names,
-                            struct jm_str typed)
+const char *jm_jobfile_nearest(const struct jm_source *source, const struct jm_list *names,
+                               struct jm_str typed)
 {
     if (typed.n < 3 || source->finding_count > MOST_SEARCHES)
         return NULL;

@@ -36,10 +36,10 @@ void jm_jobfile_weigh_findings(const struct jm_reader *reader, struct jm_source 
 /* Whether the overrides replace the KEY of the job record, which may be NULL. */
 bool jm_jobfile_is_replaced(const struct jm_reader *reader, const char *key);
 
-/* The one of NAMES for which TYPED is plainly a slip; else NULL. The search is slow, so it is left
+/* The one of NAMES for which TYPED is clearly a typo; else NULL. The search is slow, so it is left
  * out once SOURCE has more findings than anybody would read. */
-const char *jm_jobfile_slip(const struct jm_source *source, const struct jm_list *names,
-                            struct jm_str typed);
+const char *jm_jobfile_nearest(const struct jm_source *source, const struct jm_list *names,
+                               struct jm_str typed);
 
 /* The first $NAME, ${NAME} or `command` in TEXT, which only a shell would expand; else {0}. With
  * PARENTHESES, also $(command). */

@@ -60,7 +60,7 @@ static void check_interpreter(struct jm_script *script)
         jm_flag(&script->source, JM_RULE_SHEBANG, line,
                 "%s refuses a script that does not begin with #!", script->dialect->program);
     if (jm_str_starts(text, "#!")) {
-        finding->help = "nothing may stand before it, not even a blank or an empty line";
+        finding->help = "nothing may stand before it, not even a space or an empty line";
         jm_finding_fix(finding, jm_str_range(script->body.p, text.p), "");
     } else {
         finding->help = "make #!/bin/bash the first line";
@@ -84,11 +84,11 @@ static void flag_ignored(struct jm_script *script, enum jm_likeness likeness, st
     };
     const struct jm_dialect *dialect = script->dialect;
     bool is_certain = dialect->is_strict || likeness >= JM_MISSPELT;
-    bool is_slip = is_certain && likeness != JM_SPACED;
-    struct jm_finding *finding =
-        jm_flag(&script->source, is_slip ? JM_RULE_IGNORED_DIRECTIVE : JM_RULE_DOUBTFUL_DIRECTIVE,
-                mark, "%s %s this line: %s", dialect->program,
-                is_certain ? "ignores" : "may ignore", reasons[likeness]);
+    bool is_mistake = is_certain && likeness != JM_SPACED;
+    struct jm_finding *finding = jm_flag(
+        &script->source, is_mistake ? JM_RULE_IGNORED_DIRECTIVE : JM_RULE_DOUBTFUL_DIRECTIVE, mark,
+        "%s %s this line: %s", dialect->program, is_certain ? "ignores" : "may ignore",
+        reasons[likeness]);
 
     jm_finding_help(&script->source, finding,
                     "begin the line with #%s, or with ##%s to switch it off", dialect->keyword,
@@ -187,7 +187,7 @@ static enum jm_likeness likeness_of(struct walk *walk, struct jm_str *mark)
                     "%s reads this line as a directive, and complains", dialect->program);
 
         jm_finding_help(&walk->script->source, finding,
-                        "write #%s, or for a comment put a blank after the #", dialect->keyword);
+                        "write #%s, or for a comment put a space after the #", dialect->keyword);
         if (jm_str_starts(jm_skip_blanks(jm_str_after(line, mark->n)), "-"))
             jm_finding_fix(finding, *mark, right_mark(walk->script));
         return JM_DIRECTIVE;

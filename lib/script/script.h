@@ -122,7 +122,7 @@ void jm_directive_set(struct jm_directive *directive, const struct jm_script_wor
 void jm_directive_take_value(struct jm_script *script, struct jm_directive *directive,
                              size_t *index);
 
-/* Flag DIRECTIVE, whose option is unknown: as an error if it is a slip for MEANT, which may be
+/* Flag DIRECTIVE, whose option is unknown: as an error if it is a typo for MEANT, which may be
  * NULL. If it has no value, a plain word after the one at *INDEX becomes that. */
 void jm_directive_flag_unknown(struct jm_script *script, struct jm_directive *directive,
                                const char *meant, size_t *index);

@@ -39,7 +39,7 @@ static void skip_blanks(struct splitter *splitter)
 
         if (blank.n > 1)
             jm_finding_fix(jm_flag(&splitter->script->source, JM_RULE_TYPOGRAPHIC, blank,
-                                   "this is a no-break space, which %s does not take for a blank",
+                                   "this is a no-break space, which %s does not read as a space",
                                    splitter->script->dialect->program),
                            blank, " ");
         skip(splitter, blank.n);
@@ -90,7 +90,7 @@ static bool take_curly_quote(struct splitter *splitter)
             return false;
         struct jm_finding *finding =
             jm_flag(&splitter->script->source, JM_RULE_TYPOGRAPHIC, open,
-                    "typographic quotes group nothing, and become part of the value");
+                    "typographic quotes do not work as quotes; they become part of the value");
         finding->effect = JM_SUSPECT;
         jm_finding_fix(finding, open, curly_quotes[i].plain);
         jm_finding_fix(finding, (struct jm_str){close, open.n}, curly_quotes[i].plain);
@@ -148,7 +148,7 @@ static void flag_empty_word(struct jm_script *script, struct jm_str word, struct
         jm_flag(&script->source, JM_RULE_CUT_LINE, word,
                 "an empty word ends the line, so %s ignores '%s'", script->dialect->program,
                 jm_brief(rest, script->source.arena))
-            ->help = "take it out, with its option";
+            ->help = "remove it and its option";
 }
 
 bool jm_script_split(struct jm_script *script, struct jm_str text)
@@ -171,7 +171,7 @@ bool jm_script_split(struct jm_script *script, struct jm_str text)
                                       script->word_count == first};
         if (splitter.quote.p)
             jm_flag(&script->source, JM_RULE_OPEN_QUOTE, splitter.quote, "this quote is not closed")
-                ->help = "close it on the same line; before a remark, put a #";
+                ->help = "close it on the same line; if this is a comment, put a # before it";
         if (!*word.text && script->dialect->has_escapes) {
             flag_empty_word(script, word.span, splitter.rest);
             break;

@@ -49,7 +49,7 @@ static int check_commands(struct jm_target *target, const struct jm_job *job,
     jm_buf_release(&text);
     if (launcher)
         return jm_fail(err, JM_NO,
-                       "it calls %s, which works only on %s; take that word out to run it on %s",
+                       "it calls %s, which works only on %s; remove that word to run it on %s",
                        launcher, terms->system, target->name);
     *seen = target;
     return 0;
@@ -65,8 +65,7 @@ static int check_meaning(struct jm_target *target, const struct jm_job *job,
         return jm_fail(err, JM_NO, "it needs %" PRId64 " nodes, and on %s a job has one",
                        job->nodes, target->name);
     if (binding)
-        return jm_fail(err, JM_NO, "its %s cannot keep its meaning on %s; take it out", binding,
-                       target->name);
+        return jm_fail(err, JM_NO, "its %s would not work on %s; remove it", binding, target->name);
     return check_commands(target, job, terms, arena, err);
 }
 

@@ -160,8 +160,9 @@ static void add_slot(struct jm_pool *pool, const json_t *ad, struct jm_ads *ads)
             slot->free[check] = left * amounts[check].unit;
     }
     if (!jm_json_get_text(ad, "Name") || !offer->of[JM_CHECK_CORES].amount)
-        jm_input_fault(ads->in, ads->line, 0,
-                       "this is no slot's ad; give what condor_status -long or -json prints");
+        jm_input_fault(
+            ads->in, ads->line, 0,
+            "this ad does not describe a slot; give what condor_status -long or -json prints");
     else
         jm_pool_add(
             pool, (struct jm_resource){jm_arena_strdup(&pool->arena, jm_json_get_text(ad, "Name")),

@@ -84,9 +84,10 @@ static bool check_comment(const struct check *check)
 
     if (!comment.n || statement->is_item || statement->is_checked)
         return comment.n && !statement->is_item;
-    struct jm_finding *finding = jm_sub_flag(
-        check->file, statement, JM_RULE_TRAILING_COMMENT, "a # starts no comment here, so %s %s",
-        is_kept ? "it becomes part of" : "condor_submit refuses", check->name);
+    struct jm_finding *finding =
+        jm_sub_flag(check->file, statement, JM_RULE_TRAILING_COMMENT,
+                    "a # does not start a comment here, so %s %s",
+                    is_kept ? "it becomes part of" : "condor_submit refuses", check->name);
     finding->help = "put the comment on a line of its own";
     finding->effect = is_kept ? JM_SUSPECT : JM_INVALID;
     if (is_text) {
@@ -139,8 +140,8 @@ static void check_choice(const struct check *check)
     jm_list_split(&choices, check->scratch, jm_str_of(check->command->choices));
     if (!jm_list_has_nocase(&choices, check->value.p) && !jm_is_digit(check->value.p[0]))
         jm_finding_help(&check->file->source,
-                        refuse(check, JM_RULE_OPTION_VALUE, "it is no choice"), "%s",
-                        jm_list_hint(&choices, check->scratch, check->value.p));
+                        refuse(check, JM_RULE_OPTION_VALUE, "it is not one of the allowed values"),
+                        "%s", jm_list_hint(&choices, check->scratch, check->value.p));
 }
 
 /* The job's own attributes are written as RequestCpus or Owner are. */
@@ -218,7 +219,7 @@ static void check_amount(const struct check *check)
     else if (inner.n && jm_is_digit(inner.p[0]))
         replace_value(check,
                       jm_sub_flag(check->file, check->statement, JM_RULE_SUBMIT_QUOTES,
-                                  "in quotes, %s is text and no amount", check->name),
+                                  "in quotes, %s is text, not a number", check->name),
                       jm_arena_copy(check->scratch, inner), false);
     else if (is_size && !jm_size_parse(check->value, 0, &amount))
         refuse_unit(check, amount);
@@ -253,7 +254,7 @@ static void check_words(const struct check *check)
 
     if (why) {
         refuse(check, JM_RULE_SUBMIT_QUOTES, why)->help =
-            "put double quotes round the whole, and single quotes round a word with blanks";
+            "put double quotes around the whole value, and single quotes around a word with spaces";
         return;
     }
     if (check->command->kind == JM_SUB_ARGUMENTS)
@@ -263,7 +264,7 @@ static void check_words(const struct check *check)
             refuse(check, JM_RULE_OPTION_VALUE, "each word must be NAME=VALUE");
         else if (!is_quoted && has_second_variable(jm_str_of(words.items[i])))
             jm_sub_flag(check->file, check->statement, JM_RULE_SUBMIT_QUOTES,
-                        "without double quotes, a blank does not separate variables")
+                        "without double quotes, a space does not separate variables")
                 ->help = "write environment = \"A=1 B=2\"";
     }
 }

@@ -136,7 +136,7 @@ static const char *meant_request(const struct jm_sub_file *file, const char *res
             return guesses[i][1];
     if (typed.n == strlen("cpus") && jm_str_ends(typed, "pus"))
         return NULL;
-    return jm_jobfile_slip(&file->source, &(struct jm_list){usual, JM_LENGTH(usual)}, typed);
+    return jm_jobfile_nearest(&file->source, &(struct jm_list){usual, JM_LENGTH(usual)}, typed);
 }
 
 const char *jm_sub_meant_command(struct jm_sub_file *file, const char *name)
@@ -154,7 +154,7 @@ const char *jm_sub_meant_command(struct jm_sub_file *file, const char *name)
         for (struct jm_str rest = jm_str_of(other_names); jm_str_word(&rest, &word);)
             jm_list_add(&file->command_names, arena, jm_arena_copy(arena, word));
     }
-    return jm_jobfile_slip(&file->source, &file->command_names, jm_str_of(name));
+    return jm_jobfile_nearest(&file->source, &file->command_names, jm_str_of(name));
 }
 
 struct jm_sub_macro *jm_sub_macro(struct jm_sub_file *file, struct jm_str name)

@@ -115,9 +115,9 @@ static const char *meant_macro(struct jm_sub_file *file, struct jm_str name)
             if (!file->assigned[i]->command)
                 jm_list_add(names, file->source.arena, file->assigned[i]->name);
     }
-    /* arg2 beside arg1 is no slip of the fingers. */
+    /* arg2 beside arg1 is not a typo. */
     const char *meant =
-        jm_is_digit(name.p[name.n - 1]) ? NULL : jm_jobfile_slip(&file->source, names, name);
+        jm_is_digit(name.p[name.n - 1]) ? NULL : jm_jobfile_nearest(&file->source, names, name);
     return meant && !jm_str_is_nocase(name, meant) ? meant : NULL;
 }
 

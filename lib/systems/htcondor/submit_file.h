@@ -86,7 +86,7 @@ struct jm_sub_file {
     size_t count;
     struct jm_sub_macro **commands; /* those of the assigned that go with a job */
     size_t command_count;
-    struct jm_list command_names, macro_names; /* for finding slips; made when needed */
+    struct jm_list command_names, macro_names; /* for finding typos; made when needed */
     bool uses_any;                             /* the name of some macro is itself computed */
     bool is_partial; /* some statement is not known, so nothing can be said to be missing */
     bool is_broken;  /* beyond reading, or a limit */
@@ -110,7 +110,7 @@ struct jm_sub_file {
 /* The command called NAME, in any case; else NULL. */
 const struct jm_sub_command *jm_sub_command(struct jm_str name);
 
-/* The command for which NAME is plainly a slip; else NULL. */
+/* The command for which NAME is clearly a typo; else NULL. */
 const char *jm_sub_meant_command(struct jm_sub_file *file, const char *name);
 
 /* The macro NAME, or "MY." and the rest for "+NAME"; it is made if it is new. */

@@ -15,12 +15,12 @@ static void check_name(struct jm_sub_file *file, struct jm_sub_statement *statem
     if (!meant) {
         if (!is_request && !file->uses_any)
             jm_sub_flag(file, statement, JM_RULE_UNUSED_MACRO,
-                        "%s is no submit command that jm knows, and no line uses it", name);
+                        "jm does not know %s as a submit command, and no line uses it", name);
         return;
     }
     bool is_ignored = !is_request || jm_str_ends(jm_str_of(macro->name), "pu");
     struct jm_finding *finding = jm_sub_flag(
-        file, statement, JM_RULE_MISSPELT_COMMAND, "%s is no submit command, so %s", name,
+        file, statement, JM_RULE_MISSPELT_COMMAND, "%s is not a submit command, so %s", name,
         is_ignored ? "it is ignored" : "the job waits for a resource of that name");
     jm_finding_help(&file->source, finding, "did you mean %s?", meant);
     if (statement->name_span.n)
@@ -42,7 +42,7 @@ static void check_repeat(struct jm_sub_file *file, struct jm_sub_statement *stat
             "%s was given before, as '%s', and only the last counts",
             jm_brief(jm_str_of(statement->macro->name), file->source.arena),
             jm_brief(earlier->text, file->source.arena))
-        ->help = "take the other out";
+        ->help = "remove the other";
 }
 
 void jm_sub_check_statements(struct jm_sub_file *file)

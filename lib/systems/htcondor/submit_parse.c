@@ -136,7 +136,8 @@ static struct jm_str take_block(struct parser *parser, struct jm_sub_statement *
             return jm_str_trim(block);
         block = jm_str_range(block.p, jm_str_end(line));
     }
-    jm_sub_flag(parser->file, statement, JM_RULE_SUBMIT_SYNTAX, "no line with @ ends this value");
+    jm_sub_flag(parser->file, statement, JM_RULE_SUBMIT_SYNTAX,
+                "this value begins with @=TAG, but no line @TAG ends it");
     return block;
 }
 
@@ -153,7 +154,7 @@ static void flag_unknown(struct parser *parser, struct jm_sub_statement *stateme
                          const char *what)
 {
     jm_sub_flag(parser->file, statement, JM_RULE_NOT_EVALUATED,
-                "jm cannot tell this file's jobs, since %s", what);
+                "jm cannot work out this file's jobs, since %s", what);
     parser->file->uses_any = parser->file->is_partial = true;
 }
 
@@ -243,11 +244,12 @@ static void parse_include(struct parser *parser, struct jm_sub_statement *statem
     jm_str_cut(&path, ':', &manner);
     path = jm_arena_str(file->source.arena, jm_str_trim(path));
     if (!path.n) {
-        jm_sub_flag(file, statement, JM_RULE_SUBMIT_SYNTAX, "this is written include : FILE");
+        jm_sub_flag(file, statement, JM_RULE_SUBMIT_SYNTAX,
+                    "include needs a file name; write include : FILE");
     } else if (jm_str_find(manner, "command") || jm_str_ends(path, "|")) {
-        flag_unknown(parser, statement, "it runs no command to read a file");
+        flag_unknown(parser, statement, "the file runs a command, which jm never does");
     } else if (jm_str_chr(path, '$')) {
-        flag_unknown(parser, statement, "only condor_submit can tell the name of this file");
+        flag_unknown(parser, statement, "only condor_submit knows the name of this file");
     } else if (parser->nesting == JM_MAX_DEPTH) {
         jm_sub_flag(file, statement, JM_RULE_FILE_LIMIT, "includes are nested more than 32 deep");
         file->is_broken = true;
@@ -281,7 +283,8 @@ static void parse_keyword(struct parser *parser, struct jm_sub_statement *statem
     } else if (has_colon && jm_str_is_nocase(word, "use")) {
         flag_unknown(parser, statement, "the pool's configuration defines this template");
     } else if (has_colon && jm_str_is_nocase(word, "error")) {
-        jm_sub_flag(file, statement, JM_RULE_SUBMIT_SYNTAX, "the file stops itself here");
+        jm_sub_flag(file, statement, JM_RULE_SUBMIT_SYNTAX,
+                    "this error statement makes condor_submit refuse the file");
     } else if (!has_colon || !jm_str_is_nocase(word, "warning")) {
         jm_sub_flag(file, statement, JM_RULE_SUBMIT_SYNTAX, "condor_submit cannot read this line")
             ->help = "write NAME = VALUE, or begin a comment with #";

@@ -38,7 +38,7 @@ static bool refuse(const struct parser *parser, const char *why)
 static bool give_up(const struct parser *parser, const char *why)
 {
     jm_sub_flag(parser->file, parser->statement, JM_RULE_NOT_EVALUATED,
-                "jm cannot tell this statement's jobs, since %s", why);
+                "jm cannot work out this statement's jobs, since %s", why);
     return false;
 }
 
@@ -93,11 +93,12 @@ static bool parse_head(struct parser *parser, struct jm_str head)
     if (parser->manner != ALONE && !parser->queue->variable_count)
         add_variable(parser, jm_str_of("Item"));
     if (jm_str_chr(head, '$'))
-        return give_up(parser, "only condor_submit can tell their number");
+        return give_up(parser, "only condor_submit knows their number");
     parser->queue->count = jm_str_trim(count).n ? jm_sub_integer(count) : 1;
     if (jm_str_chr(count, '#'))
         return refuse(parser, "a comment needs a line of its own");
-    return parser->queue->count >= 0 || refuse(parser, "its count is no whole number from 0 up");
+    return parser->queue->count >= 0 ||
+           refuse(parser, "its count must be a whole number, 0 or more");
 }
 
 static void add_item(struct parser *parser, struct jm_str item)
@@ -140,7 +141,7 @@ static bool read_items(struct parser *parser, struct jm_str path)
     size_t odd = 0;
 
     if (jm_str_ends(path, "|"))
-        return give_up(parser, "it runs no command to read a file");
+        return give_up(parser, "the file runs a command, which jm never does");
     if (jm_str_chr(path, '$') || jm_str_is(path, "-"))
         return give_up(parser, "only condor_submit has its list");
     struct jm_str text =
@@ -240,7 +241,7 @@ static bool parse_items(struct parser *parser, struct jm_str tail, struct jm_str
     else
         add_line(parser, tail);
     if (parser->manner == MATCHING && jm_str_chr(tail, '$'))
-        return give_up(parser, "only condor_submit can tell its pattern");
+        return give_up(parser, "only condor_submit knows its pattern");
     if (parser->manner == MATCHING)
         match_items(parser, !only_directories, !only_files);
     apply_slice(parser->queue, slice);

@@ -88,7 +88,7 @@ static size_t string_length(struct jm_str text)
     return 0;
 }
 
-/* Enough of the grammar to find the usual slips; whatever else is left to condor_submit. */
+/* Enough of the grammar to find the usual typos; whatever else is left to condor_submit. */
 const char *jm_sub_expression_fault(struct jm_str text)
 {
     bool after_operand = false, after_string = false;
@@ -118,7 +118,7 @@ const char *jm_sub_expression_fault(struct jm_str text)
         after_string = is_string;
     }
     if (depth)
-        return "its parentheses do not pair";
+        return "its parentheses are not balanced";
     return after_operand ? NULL : "it ends with an operator";
 }
 
@@ -159,7 +159,7 @@ static const char *split_at_blanks(struct jm_str text, char *to, struct jm_list 
         jm_list_add(words, arena, to);
         for (size_t i = 0; i < word.n; i++) {
             if (word.p[i] == '"')
-                return "double quotes can only go round the whole";
+                return "double quotes can only go around the whole value";
             i += jm_str_starts(jm_str_after(word, i), "\\\"");
             *to++ = word.p[i];
         }

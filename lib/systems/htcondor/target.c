@@ -306,7 +306,9 @@ static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup
     if (!number->n && event && (event = strchr(event, '(')))
         *number = jm_leading_number(jm_str_of(event + 1 + strspn(event + 1, "0")));
     if (!number->n && access(send->dir, X_OK) < 0)
-        return jm_fail(err, JM_IO, "the directory '%s', which would tell, is gone", send->dir);
+        return jm_fail(err, JM_IO,
+                       "the directory '%s' is gone, so jm cannot see whether the jobs were sent",
+                       send->dir);
     return 0;
 }
 

@@ -132,7 +132,7 @@ int jm_htcondor_status(struct jm_target *target, struct jm_query *query, struct 
     int result = ask(target, "condor_q", &answers, query, err);
 
     if (result == 0 && ask(target, "condor_history", &answers, query, &second) < 0)
-        jm_target_note(target, "the history does not answer: %s", second.message);
+        jm_target_note(target, "condor_history does not answer: %s", second.message);
     jm_answers_give_arrays(&answers, query, 0);
     jm_error_clear(&second);
     jm_arena_release(&answers.arena);
@@ -146,7 +146,7 @@ int jm_htcondor_list_own(struct jm_target *target, int64_t since, struct jm_answ
     struct jm_error second = {0};
 
     if (!user || strpbrk(user->pw_name, "\"\\"))
-        return jm_fail(err, JM_IO, "cannot tell your user name");
+        return jm_fail(err, JM_IO, "cannot find your user name");
     const char *own = jm_arena_printf(arena, "Owner == \"%s\"", user->pw_name);
     const char *options[] = {
         "-since", jm_arena_printf(arena, "EnteredCurrentStatus < %" PRId64, since), NULL};
@@ -155,7 +155,7 @@ int jm_htcondor_list_own(struct jm_target *target, int64_t since, struct jm_answ
     if (since != JM_UNSET &&
         add_ads(ask_ads(target, "condor_history", own, ROW_ATTRIBUTES, options, &second), answers,
                 arena) < 0)
-        jm_target_note(target, "the history does not answer: %s", second.message);
+        jm_target_note(target, "condor_history does not answer: %s", second.message);
     jm_error_clear(&second);
     return 0;
 }

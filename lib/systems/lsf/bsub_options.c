@@ -17,7 +17,7 @@ static void read_tasks(struct jm_script *script, struct jm_directive *directive)
     jm_str_cut(&most, ',', &least);
     if (!read_number(least, 1, &directive->amount) ||
         !read_number(most.p ? most : least, directive->amount, &directive->most))
-        jm_directive_refuse(script, directive, "it takes a number of tasks, or LEAST,MOST", NULL);
+        jm_directive_refuse(script, directive, "it takes a number of tasks, or MIN,MAX", NULL);
 }
 
 static void refuse_time(struct jm_script *script, struct jm_directive *directive)
@@ -69,8 +69,8 @@ static void read_requirement(struct jm_script *script, struct jm_directive *dire
     for (const char *at = directive->value; *at && depth >= 0; at++)
         depth += (*at == '[') - (*at == ']');
     if (depth)
-        jm_directive_refuse(script, directive, "its square brackets do not pair", NULL)->help =
-            "close each, and put quotes round a requirement with blanks";
+        jm_directive_refuse(script, directive, "its square brackets are not balanced", NULL)->help =
+            "close each, and put quotes around a requirement with spaces";
 }
 
 struct jm_bsub_name jm_bsub_name(const char *value)

@@ -49,7 +49,7 @@ static inline struct jm_str take_token(struct jm_str *rest)
     return token;
 }
 
-/* Take MARK and the blanks round it, if *REST starts with them. */
+/* Take MARK and the blanks around it, if *REST starts with them. */
 static inline bool take_mark(struct jm_str *rest, char mark)
 {
     struct jm_str text = jm_str_trim(*rest);

@@ -92,7 +92,7 @@ static void check_tasks(struct jm_script *script, const struct jm_script_part *p
                           "%" PRId64 " tasks do not fit: --nodes and --ntasks-per-node make room "
                           "for %" PRId64,
                           tasks->amount, room)
-            ->help = "take out one of the three";
+            ->help = "remove one of the three options";
 }
 
 /* The directive NAME, if it was shortened to SHORT_FORM and asks for several. */

@@ -50,7 +50,7 @@ static const struct jm_directive * override(struct jm_script *script, struct jm_
 /* Flag the lines that begin with MARK. Return whether there is one. */
 static bool check_lines(struct jm_script *script, const char *mark)
 {
-    static const char help[] = "take such lines out, or add #SBATCH --ignore-pbs";
+    static const char help[] = "remove such lines, or add #SBATCH --ignore-pbs";
     struct jm_str rest = script->body, line, first = {0};
     bool overrides = false;
 

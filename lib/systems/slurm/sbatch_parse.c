@@ -1,5 +1,5 @@
 /* Making directives of the words, by the rules of getopt_long(). Unless the script is read as
- * written, a slip is flagged and then read as it was meant, so that it gives one message. */
+ * written, a typo is flagged and then read as it was meant, so that it gives one message. */
 #include "systems/slurm/sbatch.h"
 
 #include <limits.h>
@@ -93,7 +93,8 @@ static void flag_ambiguous(struct parser *parser, struct jm_directive *directive
             jm_list_add(&names, source->arena, option->name);
     size_t before = source->finding_count;
     jm_directive_flag_unknown(parser->script, directive, "", &parser->at);
-    jm_finding_help(source, &source->findings[before], "it is the start of %s; write one out",
+    jm_finding_help(source, &source->findings[before],
+                    "it is the start of %s; write one of them in full",
                     jm_list_brief(&names, source->arena, 5));
 }
 
@@ -107,7 +108,7 @@ static const char *meant_option(struct jm_script *script, const char *name)
     for (const struct jm_script_option *option = jm_sbatch_options; option->name; option++)
         if (!option->until && known.count < JM_LENGTH(names))
             names[known.count++] = option->name + 2;
-    const char *meant = jm_jobfile_slip(&script->source, &known, jm_str_of(name + 2));
+    const char *meant = jm_jobfile_nearest(&script->source, &known, jm_str_of(name + 2));
     return meant ? meant - 2 : NULL;
 }
 
@@ -142,7 +143,7 @@ static bool take_parted_value(struct parser *parser, struct jm_directive *direct
 {
     const struct jm_script_word *next = jm_script_neighbour(parser->script, parser->at);
     const char *end = jm_str_end(directive->span);
-    const char *message = "sbatch allows no blank beside the = of an option";
+    const char *message = "sbatch allows no space around the = of an option";
 
     if (!next || next->text[0] == '-' || parser->script->source.as_written)
         return false;
@@ -152,7 +153,7 @@ static bool take_parted_value(struct parser *parser, struct jm_directive *direct
             jm_is_digit(next->text[0]) || jm_commas_hold(directive->option->choices, next->text);
         if (!(directive->option->flags & JM_OPTION_OPTIONAL) || !is_value)
             return false;
-        message = "a value that may be left out must follow an =";
+        message = "this option's value is optional, so sbatch needs an = before it";
     }
     bool is_lone_equals = next_has_equals && next->span.n == 1;
     if (is_lone_equals && !(next = jm_script_neighbour(parser->script, parser->at + 1)))
@@ -173,7 +174,7 @@ static void take_parted_unit(struct parser *parser, struct jm_directive *directi
     if (!next || directive->option->read != jm_sbatch_read_size || !jm_is_digit(end[-1]) ||
         jm_size_unit(next->span) < JM_KIB)
         return;
-    flag_gap(parser, directive, end, next->span.p, "", "sbatch allows no blank before a unit");
+    flag_gap(parser, directive, end, next->span.p, "", "sbatch allows no space before a unit");
     directive->is_faulty = true;
     parser->at++;
 }
@@ -240,7 +241,7 @@ static size_t skip_equals(struct parser *parser, const struct jm_directive *dire
     struct jm_finding *finding = jm_directive_flag(
         parser->script, directive, JM_RULE_ONE_DASH,
         "after a short option such as -%c, the = becomes part of the value", word->text[at - 1]);
-    finding->help = "put a blank in its place";
+    finding->help = "put a space in its place";
     if (directive->name_span.p && word->span.p[at] == '=')
         jm_finding_fix(finding, (struct jm_str){word->span.p + at, 1}, " ");
     return at + 1;

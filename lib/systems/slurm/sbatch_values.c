@@ -123,7 +123,7 @@ void jm_sbatch_read_nodes(struct jm_script *script, struct jm_directive *directi
         jm_str_cut(&bounds, '-', &first);
         if (!read_node_count(first, &low) || !read_node_count(bounds.p ? bounds : first, &high) ||
             (high < low) || (item.p && (!read_number(item, &step) || !step))) {
-            jm_directive_refuse(script, directive, "it takes a number or a rising range, as 2-4",
+            jm_directive_refuse(script, directive, "it takes a number, or a range such as 2-4",
                                 NULL);
             return;
         }
@@ -165,7 +165,8 @@ void jm_sbatch_read_gpus(struct jm_script *script, struct jm_directive *directiv
     struct jm_str rest = jm_str_of(directive->value), item;
 
     if (jm_str_starts(rest, "gpu:")) {
-        jm_directive_refuse(script, directive, "it takes COUNT or TYPE:COUNT, and gpu is no type",
+        jm_directive_refuse(script, directive,
+                            "it takes COUNT or TYPE:COUNT, and 'gpu' is not a type",
                             strpbrk(rest.p, " \t\"'#\\") || rest.n == 4 ? NULL : rest.p + 4);
         return;
     }
@@ -287,9 +288,10 @@ void jm_sbatch_read_choice(struct jm_script *script, struct jm_directive *direct
     while (jm_str_cut(&rest, ',', &choice))
         if (!*directive->value || jm_lower(*directive->value) == choice.p[0])
             return;
-    jm_finding_help(&script->source,
-                    jm_directive_refuse(script, directive, "it is no choice", NULL),
-                    "the choices are %s", directive->option->choices);
+    jm_finding_help(
+        &script->source,
+        jm_directive_refuse(script, directive, "it is not one of the allowed values", NULL),
+        "the choices are %s", directive->option->choices);
 }
 
 void jm_sbatch_read_mail(struct jm_script *script, struct jm_directive *directive)
@@ -328,5 +330,5 @@ void jm_sbatch_read_dependency(struct jm_script *script, struct jm_directive *di
     if (value.n && !jm_is_digit(value.p[0]) && strncasecmp(value.p, "after", 5) != 0 &&
         strncasecmp(value.p, "singleton", 9) != 0 && strncasecmp(value.p, "expand", 6) != 0)
         jm_directive_refuse(script, directive,
-                            "it takes singleton, or a kind and ids, as afterok:17", NULL);
+                            "it takes singleton, or a type and job ids, such as afterok:17", NULL);
 }
