@@ -95,7 +95,7 @@ int main(int argc, char **argv)
 {
     static const struct jm_completion completions[] = {
         {"", "jdl"}, {"explain", .list = jm_cli_rule_ids}, {0}};
-    static json_t *settings;
+    json_t *settings = NULL;
     struct options options = {.output.formats = "text,gcc,json"};
 
     jm_cli_parse(&argp, argc, argv, &options, completions);

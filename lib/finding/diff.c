@@ -36,11 +36,13 @@ int jm_print_diff(const char *name, struct jm_str old, struct jm_str new, bool t
     const char *argv[] = {"diff", "-au", "--label", name, "--label", name, path, "-", NULL};
     struct jm_outcome outcome = {0};
     struct jm_arena arena = {0};
+    int result;
 
     snprintf(path, sizeof path, "/dev/fd/%d", fd);
-    int result = fd < 0 || jm_write_all(fd, old) < 0
-                     ? jm_fail_errno(err, "cannot compare %s", name)
-                     : jm_run((struct jm_command){argv, .input = new}, &outcome, &arena, err);
+    if (fd < 0 || jm_write_all(fd, old) < 0)
+        result = jm_fail_errno(err, "cannot compare %s", name);
+    else
+        result = jm_run((struct jm_command){argv, .input = new}, &outcome, &arena, err);
     if (result == 0 && outcome.code > 1)
         result = jm_outcome_fail(&outcome, JM_IO, err);
     else if (terminal || color)

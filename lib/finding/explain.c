@@ -85,10 +85,13 @@ void jm_explain_rule(const struct jm_rule *rule, const struct jm_output *output)
 
 void jm_list_rules(const struct jm_rule *const *rules, const struct jm_output *output)
 {
-    for (; *rules; rules++)
+    for (; *rules; rules++) {
+        const struct jm_rule *rule = *rules;
+        char letter = "NWE"[rule->severity];
+
         if (output->format == JM_FORMAT_JSON)
-            add_record(*rules);
+            add_record(rule);
         else
-            jm_buf_printf(&jm_out, "%-22s %c  %s\n", (*rules)->id, "NWE"[(*rules)->severity],
-                          (*rules) -> summary);
+            jm_buf_printf(&jm_out, "%-22s %c  %s\n", rule->id, letter, rule->summary);
+    }
 }

@@ -32,7 +32,8 @@ size_t jm_source_fix(const struct jm_source *source, bool unsafe, struct jm_buf 
     qsort(plan, count, sizeof *plan, by_place);
     for (size_t i = 0; i < count; i++) {
         waits[plan[i].finding] |= plan[i].edit->span.p < reach;
-        reach = waits[plan[i].finding] ? reach : jm_str_end(plan[i].edit->span);
+        if (!waits[plan[i].finding])
+            reach = jm_str_end(plan[i].edit->span);
     }
     for (size_t i = 0; i < count; i++) {
         if (waits[plan[i].finding])
@@ -40,7 +41,8 @@ size_t jm_source_fix(const struct jm_source *source, bool unsafe, struct jm_buf 
         jm_buf_add(text, jm_str_range(done, plan[i].edit->span.p));
         jm_buf_puts(text, plan[i].edit->text);
         done = jm_str_end(plan[i].edit->span);
-        fixed += plan[i].edit == source->findings[plan[i].finding].edits;
+        if (plan[i].edit == &source->findings[plan[i].finding].edits[0]) /* count a finding once */
+            fixed++;
     }
     jm_buf_add(text, jm_str_range(done, jm_str_end(source->text)));
     return fixed;

@@ -28,7 +28,7 @@ struct jm_statement {
     bool faulty;      /* its value could not be read, and a finding says so */
     bool named_twice; /* it is a wrong name for an attribute that is there too */
     bool is_respelt;  /* its name was repaired */
-    bool holds_list;  /* it is Arguments, sound as written, and a parameter has put a list in it */
+    bool holds_list;  /* it is Arguments, and has braces or commas only from a list parameter */
     bool superseded;  /* by a later one of the same name */
 };
 

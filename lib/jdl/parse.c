@@ -102,10 +102,10 @@ static bool end_statement(struct jm_parser *parser, struct jm_statement *stateme
     jm_skip_blank(parser);
     const char *next = parser->at;
     statement->end = *next == ';' ? ++parser->at : after.p;
-    if (is_record ? *after.p == ';' : *next == ';' || *next == ']' || !*next)
+    bool is_ended = *next == ';' || *next == ']' || !*next;
+    if (is_record ? *after.p == ';' : is_ended)
         return true;
-    if (*next != ';' && *next != ']' && *next && !jm_starts_statement(next) &&
-        after.p + strcspn(after.p, "\r\n") >= next) {
+    if (!is_ended && !jm_starts_statement(next) && after.p + strcspn(after.p, "\r\n") >= next) {
         struct jm_finding *finding =
             jm_parser_fault(parser, JM_RULE_SYNTAX, rest_of_statement(next),
                             *next == ',' ? "a statement ends with a semicolon, not a comma"

@@ -36,7 +36,8 @@ void jm_skip_odd_blank(struct jm_parser *parser)
         } else if (jm_str_starts(rest, JM_NO_BREAK_SPACE)) {
             parser->at += strlen(JM_NO_BREAK_SPACE);
         } else if (jm_str_starts(rest, JM_BOM)) {
-            parser->at += rest.n = strlen(JM_BOM);
+            rest.n = strlen(JM_BOM);
+            parser->at += rest.n;
             jm_finding_fix(jm_jdl_flag(parser->jdl, JM_RULE_BOM, rest,
                                        "DIRAC takes this byte-order mark as part of the job"),
                            rest, "");

@@ -80,7 +80,8 @@ static void advance(struct filling *filling, struct jm_sequence *sequence)
     }
     if (sequence->is_real) {
         double *real = sequence->real;
-        real[JM_START] = index ? real[JM_START] * real[JM_FACTOR] + real[JM_STEP] : real[JM_START];
+        if (index)
+            real[JM_START] = real[JM_START] * real[JM_FACTOR] + real[JM_STEP];
         add_real(&filling->text, real[JM_START]);
     } else {
         int64_t *whole = sequence->whole;
@@ -113,12 +114,14 @@ static struct jm_str fill_text(struct filling *filling, struct jm_str rest)
             placeholder.n ? jm_set_sequence(filling->set, placeholder) : NULL;
         if (sequence && sequence->value.kind == JM_BRACED)
             filling->list_in_text = &sequence->value;
-        if (sequence)
+        if (sequence) {
             add_value(text, &sequence->value);
-        else if (placeholder.n && at[1] == 'n')
+        } else if (placeholder.n && at[1] == 'n') {
             add_index(text, filling->set);
-        else
-            jm_buf_add(text, (struct jm_str){at, placeholder.n = 1});
+        } else {
+            jm_buf_putc(text, '%');
+            placeholder.n = 1;
+        }
         rest = jm_str_after(rest, placeholder.n);
     }
     jm_buf_add(text, rest);

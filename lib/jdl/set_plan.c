@@ -95,11 +95,14 @@ static bool overflows(const struct jm_sequence *sequence, size_t count)
     double real = sequence->real[JM_START];
 
     for (size_t i = 1; i < count; i++) {
-        real = real * sequence->real[JM_FACTOR] + sequence->real[JM_STEP];
-        if (sequence->is_real ? !isfinite(real)
-                              : __builtin_mul_overflow(whole, sequence->whole[JM_FACTOR], &whole) ||
-                                    __builtin_add_overflow(whole, sequence->whole[JM_STEP], &whole))
+        if (sequence->is_real) {
+            real = real * sequence->real[JM_FACTOR] + sequence->real[JM_STEP];
+            if (!isfinite(real))
+                return true;
+        } else if (__builtin_mul_overflow(whole, sequence->whole[JM_FACTOR], &whole) ||
+                   __builtin_add_overflow(whole, sequence->whole[JM_STEP], &whole)) {
             return true;
+        }
     }
     return false;
 }

@@ -11,10 +11,10 @@ struct walk {
     struct jm_script *script;
     struct jm_lines lines;
     struct jm_str stop; /* the first command */
-    bool hides_late;    /* that is a fault itself, or the script has ended */
-    bool continues;
+    bool hides_late; /* late directives need no message: that command has one, or exit has come */
+    bool continues;  /* the last directive ended in a backslash */
     struct late_run late;
-    struct jm_str *spaced; /* lines */
+    struct jm_str *spaced; /* the lines that are JM_SPACED */
     size_t spaced_count;
 };
 
@@ -39,11 +39,11 @@ static void check_line_ends(struct jm_script *script)
 
     if (!first)
         return;
+    bool is_refused = script->dialect->is_strict && !lone_returns;
     struct jm_finding *finding =
         jm_flag(&script->source, JM_RULE_DOS_LINE_ENDS, (struct jm_str){first, 0},
                 "the script has %s line ends, which %s", lone_returns ? "old Mac" : "DOS",
-                script->dialect->is_strict && !lone_returns ? "the scheduler refuses"
-                                                            : "break its commands");
+                is_refused ? "the scheduler refuses" : "break its commands");
     finding->help = "save it with Unix line ends (LF)";
     jm_finding_fix(finding, script->body,
                    with_line_feeds(script->body, lone_returns, script->source.arena));

@@ -125,7 +125,10 @@ static bool names_script(struct jm_str options)
         if (jm_str_has_any(word, signs))
             return true;
     }
-    return before.n && last.p[0] != '-' && (before.p[0] != '-' || jm_str_chr(before, '='));
+    if (!before.n || last.p[0] == '-')
+        return false;
+    bool is_value = before.p[0] == '-' && !jm_str_chr(before, '=');
+    return !is_value;
 }
 
 static bool is_misspelling(struct jm_str word, const char *keyword)

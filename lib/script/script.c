@@ -1,28 +1,39 @@
 /* A script as a language of job files. */
 #include "script/script.h"
 
-/* Let the directives that no member holds travel with the job: those of options that are LISTED, or
- * else the others. Lists go first, so that the search for one stays short. */
-static void carry_directives(struct jm_script *script, bool listed)
+static bool adds_up(const struct jm_directive *directive)
+{
+    return directive->option && directive->option->flags & JM_OPTION_ADDS_UP;
+}
+
+/* Whether DIRECTIVE is in force, and says something that the members of the job do not. */
+static bool is_carried(const struct jm_script *script, const struct jm_directive *directive)
+{
+    if (directive->is_held)
+        return false;
+    if (directive->is_faulty && directive->option &&
+        jm_jobfile_is_replaced(script->reader, directive->option->field))
+        return false;
+    return adds_up(directive) ||
+           jm_map_get(&script->first.in_force, jm_str_of(directive->name)) == directive;
+}
+
+/* Copy such directives to the job: with LISTS those whose values add up, else the others. Lists go
+ * first, so that the search for one stays short. */
+static void carry_directives(struct jm_script *script, bool lists)
 {
     struct jm_arena *arena = script->source.arena;
     struct jm_pairs *pairs = &script->job.directives;
 
     for (size_t i = 0; i < script->first.count; i++) {
         const struct jm_directive *directive = &script->first.directives[i];
-        const struct jm_script_option *option = directive->option;
-        bool adds_up = option && option->flags & JM_OPTION_ADDS_UP;
 
-        if (adds_up != listed || directive->is_held ||
-            (directive->is_faulty && option &&
-             jm_jobfile_is_replaced(script->reader, option->field)) ||
-            (!adds_up &&
-             jm_map_get(&script->first.in_force, jm_str_of(directive->name)) != directive))
+        if (adds_up(directive) != lists || !is_carried(script, directive))
             continue;
-        struct jm_pair *pair = adds_up ? jm_pairs_find(pairs, directive->name) : NULL;
+        struct jm_pair *pair = lists ? jm_pairs_find(pairs, directive->name) : NULL;
         if (!pair)
             pair = jm_pairs_add(pairs, arena, directive->name);
-        pair->is_list = adds_up;
+        pair->is_list = lists;
         jm_list_add(&pair->values, arena, directive->value);
     }
 }

@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "script/lines.h"
 
-/* Of all directives together; and as many faults. */
+/* The limit on the words of all directives together, and also on the findings. */
 enum { JM_MAX_SCRIPT_WORDS = 100000 };
 
 struct jm_script;
@@ -38,7 +38,7 @@ struct jm_script_option {
 
     /* Check the value of DIRECTIVE, and set its amounts. NULL takes any. */
     void (*read)(struct jm_script *script, struct jm_directive *directive);
-    const char *choices;       /* for read */
+    const char *choices;       /* the allowed values, comma-separated */
     const char *since, *until; /* the releases that have it, if not all */
 };
 
@@ -51,8 +51,8 @@ struct jm_directive {
     struct jm_str cut;        /* as for a word */
     int64_t amount, most;     /* what the value says; else JM_UNSET */
     bool is_faulty;
-    bool says_more; /* than those amounts */
-    bool is_held;   /* by members of the job, so that it need not travel along */
+    bool says_more; /* the value holds more than those amounts */
+    bool is_held;   /* members of the job say the same, so its directives omit this one */
 };
 
 /* The directives of a job, or of one part of a heterogeneous job. */
@@ -79,7 +79,7 @@ struct jm_script {
     const struct jm_dialect *dialect;
     const struct jm_reader *reader;
     struct jm_str body;     /* the text, less a byte-order mark */
-    struct jm_str commands; /* from the first on */
+    struct jm_str commands; /* the text from the first command on */
     struct jm_script_word *words;
     size_t word_count;
     struct jm_job job;

@@ -46,6 +46,12 @@ static void skip_blanks(struct splitter *splitter)
     }
 }
 
+static bool is_start_of_long_name(struct jm_str text)
+{
+    return text.n <= LONGEST_NAME && jm_str_starts(text, "--") &&
+           jm_is_letter(text.p[text.n - 1]) && !jm_str_chr(text, '=');
+}
+
 /* Take the dashes before or inside an option's name, if one of them is typographic. */
 static bool take_dashes(struct splitter *splitter)
 {
@@ -54,9 +60,7 @@ static bool take_dashes(struct splitter *splitter)
 
     if (!so_far.n && jm_str_starts(after, "-"))
         after = jm_str_after(after, 1);
-    if (!jm_typographic_dash(after) || so_far.n > LONGEST_NAME ||
-        (so_far.n && (!jm_str_starts(so_far, "--") || !jm_is_letter(splitter->to[-1]) ||
-                      jm_str_chr(so_far, '='))))
+    if (!jm_typographic_dash(after) || (so_far.n && !is_start_of_long_name(so_far)))
         return false;
     while (jm_typographic_dash(after) || jm_str_starts(after, "-"))
         after = jm_str_after(after, JM_MAX(jm_typographic_dash(after), 1));

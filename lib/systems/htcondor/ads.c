@@ -24,8 +24,10 @@ static json_t *next_long(struct jm_ads *ads)
 {
     json_t *ad = NULL;
 
-    for (struct jm_str line;
-         jm_input_line(ads->in, &line) && ((line = jm_str_trim(line)).n || !ad);) {
+    for (struct jm_str line; jm_input_line(ads->in, &line);) {
+        line = jm_str_trim(line);
+        if (!line.n && ad) /* a blank line ends it */
+            break;
         struct jm_str name = jm_str_before(line, ' ');
         if (!jm_str_starts(jm_str_after(line, name.n), " = "))
             continue;
@@ -90,7 +92,7 @@ struct jm_job jm_htcondor_waiting_job(const json_t *ad, struct jm_arena *arena)
     return job;
 }
 
-/* The attributes come in the order of the alphabet, so those that tell lie some way in. More is
+/* The attributes come in the order of the alphabet, so JobStatus is not among the first. More is
  * read only if the first line could be an ad's, since other input may be a stream that has to flow.
  */
 static bool begins(struct jm_input *in)

@@ -6,7 +6,8 @@
 
 #define CHECKS (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES) | JM_CHECK_BIT(GPUS))
 
-/* A slot that can be divided has the second of each as what is free just now. */
+/* In a partitionable slot, TotalSlotMemory is its size and Memory what is free now; likewise for
+ * the others. */
 #define ATTRIBUTES \
     "Name,DynamicSlot,SlotType,TotalSlotMemory,Memory,TotalSlotCpus,Cpus,TotalSlotGPUs,GPUs,State"
 
@@ -48,7 +49,8 @@ static int need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_are
 {
     int64_t bytes = JM_MAX(jm_job_largest_memory(job), job->memory_per_node_bytes);
 
-    (void)err;
+    (void)arena, (void)err;
+    /* For warn(), native is only a flag: HTCondor has found no match for this job. */
     *need = (struct jm_need){.native = was_passed_over(job) ? pool : NULL};
     if (job->nodes > 1)
         need->refusal = "it needs several nodes, and on HTCondor a job has one";
@@ -56,7 +58,6 @@ static int need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_are
         bytes > 0 ? jm_request_bytes(jm_request_units(bytes, JM_MIB), JM_MIB) : 0;
     need->of[JM_CHECK_CORES].amount = jm_job_cpus(job);
     need->of[JM_CHECK_GPUS].amount = JM_MAX(JM_MAX(job->gpus, job->gpus_per_node), 0);
-    (void)arena;
     return 0;
 }
 
@@ -96,8 +97,8 @@ static void adjust_job(struct jm_pool *pool, struct jm_job *job, const struct jm
         if (!is_native(job)) {
             name = amounts[check].option;
             joint = " ";
-            value = check == JM_CHECK_MEMORY ? jm_arena_strdup(arena, jm_size_option(amount).text)
-                                             : value;
+            if (check == JM_CHECK_MEMORY)
+                value = jm_arena_strdup(arena, jm_size_option(amount).text);
         }
         jm_advice_add(
             advice,
@@ -121,13 +122,14 @@ static void warn(struct jm_match_result *result)
         any_room |= has_room;
     }
     const char *warning = "jm does not evaluate Requirements; condor_q -better-analyze does";
-    result->is_stranded = !any_open || (any_room && result->need.native);
-    if (result->is_stranded)
+    bool is_passed_over = any_room && result->need.native;
+    result->is_stranded = !any_open || is_passed_over;
+    if (!any_open)
+        warning = "all slots that suit the job are drained";
+    else if (is_passed_over)
         warning =
-            any_open
-                ? "a slot has room for it, yet HTCondor found no match: if that stays so, its "
-                  "Requirements or the slot's keep it out, and condor_q -better-analyze tells which"
-                : "all slots that suit the job are drained";
+            "a slot has room for it, yet HTCondor found no match: if that stays so, its "
+            "Requirements or the slot's keep it out, and condor_q -better-analyze tells which";
     jm_list_add(&result->warnings, result->arena, warning);
 }
 

@@ -61,10 +61,10 @@ static int64_t seconds(const json_t *ad, const char *name)
 {
     const json_t *value = json_object_get(ad, name);
 
-    return json_is_number(value) && json_number_value(value) >= 0 &&
-                   json_number_value(value) < INT32_MAX
-               ? (int64_t)json_number_value(value)
-               : JM_UNSET;
+    if (!json_is_number(value))
+        return JM_UNSET;
+    double number = json_number_value(value);
+    return number >= 0 && number < INT32_MAX ? (int64_t)number : JM_UNSET;
 }
 
 static void describe(const json_t *ad, struct jm_job_status *status, struct jm_arena *arena)
@@ -72,7 +72,9 @@ static void describe(const json_t *ad, struct jm_job_status *status, struct jm_a
     const char *name = jm_json_get_text(ad, "JobBatchName"), *program = jm_json_get_text(ad, "Cmd");
     int64_t start = amount(ad, "JobCurrentStartDate", 1);
 
-    status->name = jm_arena_str(arena, jm_str_of(name || !program ? name : jm_base_name(program)));
+    if (!name && program)
+        name = jm_base_name(program);
+    status->name = jm_arena_str(arena, jm_str_of(name));
     status->user = jm_arena_str(arena, jm_str_of(jm_json_get_text(ad, "Owner")));
     status->cpus = amount(ad, "RequestCpus", 1);
     status->submit_time = amount(ad, "QDate", 1);
@@ -80,10 +82,10 @@ static void describe(const json_t *ad, struct jm_job_status *status, struct jm_a
         return;
     if (status->state == JM_RUNNING)
         status->elapsed_s = JM_MAX(time(NULL) - start, 0);
-    else /* the second adds up all its runs */
-        status->elapsed_s =
-            seconds(ad, json_object_get(ad, "LastRemoteWallClockTime") ? "LastRemoteWallClockTime"
-                                                                       : "RemoteWallClockTime");
+    else if (json_object_get(ad, "LastRemoteWallClockTime"))
+        status->elapsed_s = seconds(ad, "LastRemoteWallClockTime");
+    else /* this adds up all its runs */
+        status->elapsed_s = seconds(ad, "RemoteWallClockTime");
     if (seconds(ad, "RemoteUserCpu") != JM_UNSET)
         status->cpu_s = seconds(ad, "RemoteUserCpu") + JM_MAX(seconds(ad, "RemoteSysCpu"), 0);
 }
@@ -112,7 +114,9 @@ struct jm_job_status jm_htcondor_job_status(const json_t *ad, struct jm_arena *a
                                ? 128 + jm_json_get_int(ad, "ExitSignal") % 128
                                : jm_json_get_int(ad, "ExitCode");
         status.state = status.exit_code == 0 ? JM_DONE : JM_FAILED;
-    } else if ((status.cause = cause_of(ad, &status))) {
+    }
+    status.cause = cause_of(ad, &status);
+    if (status.cause) {
         status.stays_queued = status.state == JM_HELD;
         status.state = JM_FAILED;
     }

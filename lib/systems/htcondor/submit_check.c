@@ -41,8 +41,7 @@ static void replace_value(const struct check *check, struct jm_finding *finding,
 {
     struct jm_str written = check->statement->text;
 
-    jm_finding_help(&check->file->source, finding, "%s %s", guesses ? "did you mean" : "write",
-                    guesses ? jm_arena_printf(check->scratch, "%s?", text) : text);
+    jm_finding_help(&check->file->source, finding, guesses ? "did you mean %s?" : "write %s", text);
     if (jm_sub_is_written(check->file, written) && jm_str_same(written, check->value))
         jm_finding_fix(finding, written, jm_arena_strdup(check->file->source.arena, text))->unsafe =
             guesses;
@@ -72,7 +71,8 @@ static struct jm_str find_comment(struct jm_str text)
     return (struct jm_str){0};
 }
 
-/* The fix puts the comment on the line above. */
+/* Flag a comment after the value, and return whether there is one. The fix puts it on the line
+ * above. */
 static bool check_comment(const struct check *check)
 {
     struct jm_sub_statement *statement = check->statement;
@@ -82,8 +82,10 @@ static bool check_comment(const struct check *check)
     bool is_text = kind == JM_SUB_TEXT || (kind >= JM_SUB_ARGUMENTS && check->value.p[0] != '"');
     bool is_kept = is_text || kind == JM_SUB_PATH || kind == JM_SUB_FILES;
 
-    if (!comment.n || statement->is_item || statement->is_checked)
-        return comment.n && !statement->is_item;
+    if (!comment.n || statement->is_item)
+        return false;
+    if (statement->is_checked) /* it was flagged for an earlier job */
+        return true;
     struct jm_finding *finding =
         jm_sub_flag(check->file, statement, JM_RULE_TRAILING_COMMENT,
                     "a # does not start a comment here, so %s %s",

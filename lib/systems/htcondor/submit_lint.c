@@ -9,7 +9,10 @@ static void check_name(struct jm_sub_file *file, struct jm_sub_statement *statem
     bool is_request = jm_str_starts(jm_str_of(macro->name), "request_");
     const char *name = jm_brief(jm_str_of(macro->name), file->source.arena);
 
-    if (is_request ? macro->command && macro->command->name : macro->command || macro->is_used)
+    if (macro->command && macro->command->name)
+        return;
+    /* Any request_NAME counts as a command, so it may still be a typo. */
+    if (!is_request && (macro->command || macro->is_used))
         return;
     const char *meant = jm_sub_meant_command(file, macro->name);
     if (!meant) {
@@ -127,7 +130,7 @@ static bool may_differ(const char *path)
     return false;
 }
 
-/* The first two jobs of a queue statement tell. */
+/* Warn if the first two jobs of a queue statement write to the same file. */
 static void check_logs(struct jm_sub_file *file, const struct jm_sub_queue *queue)
 {
     static const char *const names[] = {"output", "error"};

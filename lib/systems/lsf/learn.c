@@ -59,11 +59,13 @@ static struct reading best_reading(const struct jm_lsf_report *report, const cha
         struct reading reading = read_with(report, &units[i]);
         int score =
             2 * (reading.per_host || reading.per_task) + (reading.flat || reading.multiplied);
-        if (score > best_score)
+        if (score > best_score) {
             best = reading;
-        if (score >= best_score)
-            *unit = score > best_score ? units[i].name : NULL;
-        best_score = JM_MAX(score, best_score);
+            best_score = score;
+            *unit = units[i].name;
+        } else if (score == best_score) {
+            *unit = NULL;
+        }
     }
     return best;
 }

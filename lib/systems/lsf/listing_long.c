@@ -140,11 +140,12 @@ static int memlimit_position(struct jm_str names)
 
 static struct jm_str value_at(struct jm_str values, int position)
 {
-    for (struct jm_str word, unit; jm_str_word(&values, &word);)
-        if (jm_is_digit(word.p[0]) && --position == 0)
-            return jm_str_word(&values, &unit) && !jm_is_digit(unit.p[0])
-                       ? jm_str_range(word.p, jm_str_end(unit))
-                       : word;
+    for (struct jm_str word, unit; jm_str_word(&values, &word);) {
+        if (!jm_is_digit(word.p[0]) || --position != 0)
+            continue;
+        bool has_unit = jm_str_word(&values, &unit) && !jm_is_digit(unit.p[0]);
+        return has_unit ? jm_str_range(word.p, jm_str_end(unit)) : word;
+    }
     return (struct jm_str){0};
 }
 

@@ -209,9 +209,9 @@ bool jm_lsf_killed_at(const struct jm_lsf_report *report, int64_t limit)
 static int64_t limit_of(const struct jm_lsf_report *report, const struct jm_lsf_site *site)
 {
     const struct jm_lsf_flags *flags = &report->flags;
+    struct jm_str figure = flags->limit.n ? flags->limit : flags->rusage.size;
     int64_t unit = flags->limit.n ? site->limit_unit : site->reserve_unit;
-    int64_t each =
-        jm_lsf_size(flags->limit.n ? flags->limit : flags->rusage.size, unit ? unit : JM_MIB);
+    int64_t each = jm_lsf_size(figure, unit ? unit : JM_MIB);
     int64_t candidates[] = {each, jm_times(each, report->job.cpus), report->job.memory_bytes};
 
     for (size_t i = 0; i < JM_LENGTH(candidates); i++)

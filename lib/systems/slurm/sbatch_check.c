@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include "base/term.h"
+
 static const char *const rivals[][2] = {
     {"--mem", "--mem-per-cpu"},
     {"--mem", "--mem-per-gpu"},
@@ -85,7 +87,7 @@ static void check_tasks(struct jm_script *script, const struct jm_script_part *p
         jm_directive_flag(
             script, tasks, JM_RULE_FEWER_TASKS,
             "with only %" PRId64 " task%s, sbatch cuts the %" PRId64 " nodes to %" PRId64,
-            tasks->amount, tasks->amount == 1 ? "" : "s", nodes->amount, tasks->amount)
+            tasks->amount, jm_plural((size_t)tasks->amount), nodes->amount, tasks->amount)
             ->help = "--ntasks is the total; --ntasks-per-node counts for each node";
     else if (room != JM_UNSET && tasks->amount > room)
         jm_directive_flag(script, tasks, JM_RULE_OPTION_CONFLICT,

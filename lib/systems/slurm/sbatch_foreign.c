@@ -29,8 +29,8 @@ static bool agrees(struct jm_str text, const struct jm_directive *directive)
            (text.n == length || strchr(" \t,:bB", text.p[length]));
 }
 
-/* The last of the script's directives that LINE contradicts; else NULL. */
-static const struct jm_directive * override(struct jm_script *script, struct jm_str line)
+/* Mark as faulty the script's directives that LINE contradicts. Return the last, or NULL. */
+static const struct jm_directive *mark_overridden(struct jm_script *script, struct jm_str line)
 {
     const struct jm_directive *last = NULL;
 
@@ -60,13 +60,14 @@ static bool check_lines(struct jm_script *script, const char *mark)
         commands += !jm_str_starts(line, "#");
         if (!jm_str_starts(line, mark))
             continue;
-        const struct jm_directive *own = override(script, line);
+        const struct jm_directive *own = mark_overridden(script, line);
         if (own)
             jm_flag(&script->source, JM_RULE_FOREIGN_DIRECTIVE, line,
                     "sbatch reads %s lines too, and this one overrides %s", mark, own->name)
                 ->help = help;
         overrides |= own != NULL;
-        first = first.p ? first : line;
+        if (!first.p)
+            first = line;
     }
     if (first.p && !overrides) {
         struct jm_finding *finding =

@@ -72,9 +72,11 @@ static struct matches match(struct jm_str name)
             continue;
         if (!option->name[2 + name.n])
             return (struct matches){option, NULL, 1, true};
+        if (option->until) /* a removed option is known only by its full name */
+            continue;
         struct matches *kind = option->since ? &new : &old;
-        kind->option = option->until ? kind->option : option;
-        kind->count += !option->until;
+        kind->option = option;
+        kind->count++;
     }
     old.rival = new.option;
     struct matches found = old.count ? old : new;
@@ -251,7 +253,6 @@ static void parse_short(struct parser *parser)
 {
     struct jm_script *script = parser->script;
     const struct jm_script_word *word = &script->words[parser->at];
-
     char seen[UCHAR_MAX + 1] = "";
 
     for (size_t at = 1; word->text[at];) {

@@ -44,10 +44,10 @@ void jm_sbatch_read_size(struct jm_script *script, struct jm_directive *directiv
     /* A fraction with no unit was hardly meant as MiB. */
     bool is_clear = is_size && bytes > JM_MIB && jm_is_letter(text.p[text.n - 1]);
     const char *mended = NULL;
-    if (is_clear)
-        mended =
-            jm_arena_printf(script->source.arena, bytes % JM_GIB ? "%" PRId64 "M" : "%" PRId64 "G",
-                            bytes / (bytes % JM_GIB ? JM_MIB : JM_GIB));
+    if (is_clear && bytes % JM_GIB)
+        mended = jm_arena_printf(script->source.arena, "%" PRId64 "M", bytes / JM_MIB);
+    else if (is_clear)
+        mended = jm_arena_printf(script->source.arena, "%" PRId64 "G", bytes / JM_GIB);
     jm_directive_refuse(script, directive, "a size is a whole number with K, M, G or T", mended);
 }
 

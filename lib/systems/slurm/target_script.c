@@ -44,8 +44,8 @@ const struct jm_script_terms jm_slurm_scripts = {
     .no_index = "4294967294",
     .directory = "--chdir",
     .launchers = "srun",
-    .binding = "--dependency,--begin,--hold,--input,--nodelist,--signal,--deadline,--container,--"
-               "licenses,hetjob",
+    .binding = "--dependency,--begin,--hold,--input,--nodelist,--signal,--deadline,--container,"
+               "--licenses,hetjob",
     .refused = "--wait,--test-only,--clusters,--wrap",
     .appends = appends,
     .expressed = "--open-mode,--gpus,--gpus-per-node,--gpus-per-task",
@@ -69,9 +69,11 @@ static void add_gpus(struct jm_list *flags, const struct jm_job *job, struct jm_
     if (jm_job_directive(job, "--gpus-per-task"))
         add_amount(flags, "--gpus-per-task=", jm_ceil_div(job->gpus, JM_MAX(job->tasks, 1)), "",
                    arena);
-    if (flags->count == before && job->gpus_per_node > 0)
+    if (flags->count > before)
+        return;
+    if (job->gpus_per_node > 0)
         add_amount(flags, "--gres=gpu:", job->gpus_per_node, "", arena);
-    else if (flags->count == before)
+    else
         jm_list_add(flags, arena, "--gres=none");
 }
 
@@ -81,8 +83,8 @@ struct jm_list jm_slurm_script_request(const struct jm_job *job, struct jm_arena
 {
     struct jm_list flags = {0};
 
-    if (jm_job_directive(job, "hetjob") &&
-        !job->overridden.count) /* flags would go to one part only */
+    /* Flags would go to only one part of a heterogeneous job. */
+    if (jm_job_directive(job, "hetjob") && !job->overridden.count)
         return flags;
     if (jm_list_has(&job->overridden, "cpus"))
         add_amount(&flags, "--cpus-per-task=", job->cpus_per_task, "", arena);
