@@ -89,3 +89,55 @@ struct jm_str jm_script_place(struct jm_reader *reader, const char *key)
     }
     return script->word_count ? script->words[0].span : (struct jm_str){script->body.p, 0};
 }
+
+static bool is_overridden(const struct jm_job *job, const struct jm_directive *directive)
+{
+    /* A sound directive for CPUs or GPUs may say more than their number, so it stays. */
+    static const struct {
+        const char *field, *override;
+        bool only_if_faulty;
+    } replaced[] = {
+        {"memory_bytes", "memory"}, {"memory_limit_bytes", "memory"}, {"wall_time_s", "time"},
+        {"cpus", "cpus", true},     {"gpus", "gpus", true},
+    };
+
+    for (size_t i = 0; directive->option && i < JM_LENGTH(replaced); i++)
+        if (jm_str_is(jm_str_of(directive->option->field), replaced[i].field))
+            return jm_list_has(&job->overridden, replaced[i].override) &&
+                   (directive->is_faulty || !replaced[i].only_if_faulty);
+    return false;
+}
+
+const char *jm_script_without_overridden(const struct jm_language *language, const char *text,
+                                         const struct jm_job *job, struct jm_arena *arena)
+{
+    struct jm_input in;
+    struct jm_reader reader = {&in};
+    struct jm_buf kept = {0};
+
+    if (!text || !job->overridden.count)
+        return text;
+    jm_input_open_text(&in, job->script, jm_str_of(text));
+    if (language->next(&reader)) {
+        const struct jm_script *script = reader.piece;
+        const char *done = script->source.text.p;
+
+        for (size_t i = 0; i < script->first.count; i++) {
+            const struct jm_directive *directive = &script->first.directives[i];
+
+            if (!is_overridden(job, directive))
+                continue;
+            jm_buf_add(&kept, jm_str_range(done, directive->span.p));
+            done = jm_str_end(directive->span);
+            /* In -Ht5 the options before it in the same word stay. */
+            if (i && directive[-1].span.p == directive->span.p && directive->name_span.n)
+                jm_buf_add(&kept, directive[-1].name_span);
+        }
+        jm_buf_add(&kept, jm_str_range(done, jm_str_end(script->source.text)));
+        text = jm_arena_copy(arena, jm_buf_str(&kept));
+    }
+    jm_buf_release(&kept);
+    jm_arena_release(&reader.arena);
+    jm_input_close(&in);
+    return text;
+}

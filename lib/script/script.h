@@ -99,6 +99,12 @@ bool jm_script_next_job(struct jm_reader *reader, struct jm_job *job, struct jm_
 size_t jm_script_lint(struct jm_reader *reader, void *site, struct jm_arena *scratch);
 struct jm_str jm_script_place(struct jm_reader *reader, const char *key);
 
+/* TEXT, a script in LANGUAGE, without the directives that the overrides of JOB replace; in ARENA.
+ * NULL stays NULL. The scheduler checks even a value that its command line replaces, and would
+ * refuse a faulty one. */
+const char *jm_script_without_overridden(const struct jm_language *language, const char *text,
+                                         const struct jm_job *job, struct jm_arena *arena);
+
 /* Add the words of the lines that the scheduler reads, and flag those that only seem to count. */
 void jm_script_read_lines(struct jm_script *script);
 

@@ -116,3 +116,9 @@ setup() {
     run -1 jm-submit -T lsf --mem 4G job.sh
     has "$output" "any number of hosts"
 }
+
+@test "bsub does not see a faulty directive that an override replaces" {
+    printf '#!/bin/sh\n#BSUB -W 1:00:00 -P physics -M lots -n 1\ntrue\n' >job.sh
+    run -0 jm-submit -T lsf --dry-run --time 1h --mem 1G job.sh
+    same "$(grep '^#BSUB' <<<"$output" | xargs)" "#BSUB -P physics -n 1"
+}

@@ -1,5 +1,6 @@
 /* The target lsf, through bsub, bjobs and bkill. */
 #include "record/read.h"
+#include "systems/lsf/bsub.h"
 #include "systems/lsf/lsf.h"
 #include "systems/lsf/value.h"
 #include "target/answers.h"
@@ -142,8 +143,9 @@ static int describe(struct jm_target *target, const struct jm_send *send,
     if (add_request(target, job, &argv, arena, err) < 0)
         return -1;
     command->argv = argv.items;
-    command->input =
-        jm_str_of(jm_script_with_directives(target, send, jm_jobdir_wrapper(send, &terms), err));
+    const char *text =
+        jm_script_with_directives(target, send, jm_jobdir_wrapper(send, &terms), err);
+    command->input = jm_str_of(jm_script_without_overridden(&jm_bsub_language, text, job, arena));
     return command->input.p ? 0 : -1;
 }
 

@@ -177,6 +177,7 @@ static void take_parted_unit(struct parser *parser, struct jm_directive *directi
         jm_size_unit(next->span) < JM_KIB)
         return;
     flag_gap(parser, directive, end, next->span.p, "", "sbatch allows no space before a unit");
+    directive->span = jm_str_range(directive->span.p, jm_str_end(next->span));
     directive->is_faulty = true;
     parser->at++;
 }
