@@ -258,7 +258,7 @@ JobName = "run%s";'
     same "$output" "$(jm-jdl-lint --format gcc three.jdl)"
     same "$(grep no-executable <<<"$output" | cut -d : -f 2 | xargs)" "1 2 5"
     run -1 jm-jdl-lint --fix <<<'[ jobname = b; ] [ JobName = d; ]'
-    has "$output" "1 file, 2 jobs, as DIRAC 9: 2 errors; 1 fixed"
+    has "$output" "1 file, 2 jobs, as DIRAC 9: 2 errors, 1 warning; 1 fixed"
 }
 
 @test "an attribute that is repeated very often is linted in linear time" {
