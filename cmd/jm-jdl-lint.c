@@ -69,7 +69,7 @@ static const struct argp argp = {
              "Check scripts against Slurm's partitions, or 'live'"},
             {"explain", EXPLAIN, "RULE", 0, "Say what a rule is about, with examples"},
             {"list-rules", LIST_RULES, NULL, 0, "List the rules"},
-            {"fix", FIX, NULL, 0, "Correct the mistakes that have only one possible fix"},
+            {"fix", FIX, NULL, 0, "Correct the mistakes that have one clear fix"},
             {"diff", DIFF, NULL, 0, "Show what --fix would change"},
             {"unsafe-fixes", UNSAFE, NULL, 0, "Also make the fixes that guess what you meant"},
             {"stdin-filename", STDIN_NAME, "NAME", 0, "Show NAME in place of <stdin>"},
