@@ -69,10 +69,10 @@ static const struct argp argp = {
              "Check scripts against Slurm's partitions, or 'live'"},
             {"explain", EXPLAIN, "RULE", 0, "Say what a rule is about, with examples"},
             {"list-rules", LIST_RULES, NULL, 0, "List the rules"},
-            {"fix", FIX, NULL, 0, "Mend what has only one possible meaning"},
+            {"fix", FIX, NULL, 0, "Correct the mistakes that have one clear fix"},
             {"diff", DIFF, NULL, 0, "Show what --fix would change"},
-            {"unsafe-fixes", UNSAFE, NULL, 0, "Also make the fixes that guess"},
-            {"stdin-filename", STDIN_NAME, "NAME", 0, "Call standard input NAME"},
+            {"unsafe-fixes", UNSAFE, NULL, 0, "Also make the fixes that guess what you meant"},
+            {"stdin-filename", STDIN_NAME, "NAME", 0, "Show NAME in place of <stdin>"},
             {0},
         },
     .parser = parse_option,
@@ -95,7 +95,7 @@ int main(int argc, char **argv)
 {
     static const struct jm_completion completions[] = {
         {"", "jdl"}, {"explain", .list = jm_cli_rule_ids}, {0}};
-    static json_t *settings;
+    json_t *settings = NULL;
     struct options options = {.output.formats = "text,gcc,json"};
 
     jm_cli_parse(&argp, argc, argv, &options, completions);

@@ -11,10 +11,10 @@ struct walk {
     struct jm_script *script;
     struct jm_lines lines;
     struct jm_str stop; /* the first command */
-    bool hides_late;    /* that is a fault itself, or the script has ended */
-    bool continues;
+    bool hides_late; /* late directives need no message: that command has one, or exit has come */
+    bool continues;  /* the last directive ended in a backslash */
     struct late_run late;
-    struct jm_str *spaced; /* lines */
+    struct jm_str *spaced; /* the lines that are JM_SPACED */
     size_t spaced_count;
 };
 
@@ -39,11 +39,11 @@ static void check_line_ends(struct jm_script *script)
 
     if (!first)
         return;
+    bool is_refused = script->dialect->is_strict && !lone_returns;
     struct jm_finding *finding =
         jm_flag(&script->source, JM_RULE_DOS_LINE_ENDS, (struct jm_str){first, 0},
                 "the script has %s line ends, which %s", lone_returns ? "old Mac" : "DOS",
-                script->dialect->is_strict && !lone_returns ? "the scheduler refuses"
-                                                            : "break its commands");
+                is_refused ? "the scheduler refuses" : "break its commands");
     finding->help = "save it with Unix line ends (LF)";
     jm_finding_fix(finding, script->body,
                    with_line_feeds(script->body, lone_returns, script->source.arena));
@@ -60,7 +60,7 @@ static void check_interpreter(struct jm_script *script)
         jm_flag(&script->source, JM_RULE_SHEBANG, line,
                 "%s refuses a script that does not begin with #!", script->dialect->program);
     if (jm_str_starts(text, "#!")) {
-        finding->help = "nothing may stand before it, not even a blank or an empty line";
+        finding->help = "nothing may stand before it, not even a space or an empty line";
         jm_finding_fix(finding, jm_str_range(script->body.p, text.p), "");
     } else {
         finding->help = "make #!/bin/bash the first line";
@@ -84,11 +84,11 @@ static void flag_ignored(struct jm_script *script, enum jm_likeness likeness, st
     };
     const struct jm_dialect *dialect = script->dialect;
     bool is_certain = dialect->is_strict || likeness >= JM_MISSPELT;
-    bool is_slip = is_certain && likeness != JM_SPACED;
-    struct jm_finding *finding =
-        jm_flag(&script->source, is_slip ? JM_RULE_IGNORED_DIRECTIVE : JM_RULE_DOUBTFUL_DIRECTIVE,
-                mark, "%s %s this line: %s", dialect->program,
-                is_certain ? "ignores" : "may ignore", reasons[likeness]);
+    bool is_mistake = is_certain && likeness != JM_SPACED;
+    struct jm_finding *finding = jm_flag(
+        &script->source, is_mistake ? JM_RULE_IGNORED_DIRECTIVE : JM_RULE_DOUBTFUL_DIRECTIVE, mark,
+        "%s %s this line: %s", dialect->program, is_certain ? "ignores" : "may ignore",
+        reasons[likeness]);
 
     jm_finding_help(&script->source, finding,
                     "begin the line with #%s, or with ##%s to switch it off", dialect->keyword,
@@ -187,7 +187,7 @@ static enum jm_likeness likeness_of(struct walk *walk, struct jm_str *mark)
                     "%s reads this line as a directive, and complains", dialect->program);
 
         jm_finding_help(&walk->script->source, finding,
-                        "write #%s, or for a comment put a blank after the #", dialect->keyword);
+                        "write #%s, or for a comment put a space after the #", dialect->keyword);
         if (jm_str_starts(jm_skip_blanks(jm_str_after(line, mark->n)), "-"))
             jm_finding_fix(finding, *mark, right_mark(walk->script));
         return JM_DIRECTIVE;

@@ -39,11 +39,17 @@ static void skip_blanks(struct splitter *splitter)
 
         if (blank.n > 1)
             jm_finding_fix(jm_flag(&splitter->script->source, JM_RULE_TYPOGRAPHIC, blank,
-                                   "this is a no-break space, which %s does not take for a blank",
+                                   "this is a no-break space, which %s does not read as a space",
                                    splitter->script->dialect->program),
                            blank, " ");
         skip(splitter, blank.n);
     }
+}
+
+static bool is_start_of_long_name(struct jm_str text)
+{
+    return text.n <= LONGEST_NAME && jm_str_starts(text, "--") &&
+           jm_is_letter(text.p[text.n - 1]) && !jm_str_chr(text, '=');
 }
 
 /* Take the dashes before or inside an option's name, if one of them is typographic. */
@@ -54,9 +60,7 @@ static bool take_dashes(struct splitter *splitter)
 
     if (!so_far.n && jm_str_starts(after, "-"))
         after = jm_str_after(after, 1);
-    if (!jm_typographic_dash(after) || so_far.n > LONGEST_NAME ||
-        (so_far.n && (!jm_str_starts(so_far, "--") || !jm_is_letter(splitter->to[-1]) ||
-                      jm_str_chr(so_far, '='))))
+    if (!jm_typographic_dash(after) || (so_far.n && !is_start_of_long_name(so_far)))
         return false;
     while (jm_typographic_dash(after) || jm_str_starts(after, "-"))
         after = jm_str_after(after, JM_MAX(jm_typographic_dash(after), 1));
@@ -90,7 +94,7 @@ static bool take_curly_quote(struct splitter *splitter)
             return false;
         struct jm_finding *finding =
             jm_flag(&splitter->script->source, JM_RULE_TYPOGRAPHIC, open,
-                    "typographic quotes group nothing, and become part of the value");
+                    "typographic quotes do not work as quotes; they become part of the value");
         finding->effect = JM_SUSPECT;
         jm_finding_fix(finding, open, curly_quotes[i].plain);
         jm_finding_fix(finding, (struct jm_str){close, open.n}, curly_quotes[i].plain);
@@ -148,7 +152,7 @@ static void flag_empty_word(struct jm_script *script, struct jm_str word, struct
         jm_flag(&script->source, JM_RULE_CUT_LINE, word,
                 "an empty word ends the line, so %s ignores '%s'", script->dialect->program,
                 jm_brief(rest, script->source.arena))
-            ->help = "take it out, with its option";
+            ->help = "remove it and its option";
 }
 
 bool jm_script_split(struct jm_script *script, struct jm_str text)
@@ -171,7 +175,7 @@ bool jm_script_split(struct jm_script *script, struct jm_str text)
                                       script->word_count == first};
         if (splitter.quote.p)
             jm_flag(&script->source, JM_RULE_OPEN_QUOTE, splitter.quote, "this quote is not closed")
-                ->help = "close it on the same line; before a remark, put a #";
+                ->help = "close it on the same line; if this is a comment, put a # before it";
         if (!*word.text && script->dialect->has_escapes) {
             flag_empty_word(script, word.span, splitter.rest);
             break;

@@ -1,5 +1,6 @@
 #include "submit/script.h"
 
+#include <limits.h>
 #include <pwd.h>
 #include <time.h>
 #include <unistd.h>
@@ -7,6 +8,8 @@
 #include "base/out.h"
 #include "base/units.h"
 #include "job/request.h"
+#include "script/lines.h"
+#include "systems/htcondor/submit_file.h"
 #include "systems/targets.h"
 
 /* The first of JOB's directives that is among NAMES, or NULL. */
@@ -18,17 +21,15 @@ static const char *directive_among(const struct jm_job *job, const char *names)
     return NULL;
 }
 
-/* The first of the LAUNCHERS that SCRIPT names outside a comment, in ARENA; or NULL. */
+/* The first of the LAUNCHERS that SCRIPT calls, in ARENA; or NULL. */
 static const char *launcher_in(struct jm_str script, const char *launchers, struct jm_arena *arena)
 {
-    for (struct jm_str line, word; jm_str_cut(&script, '\n', &line);) {
-        while (jm_str_word(&line, &word) && *word.p != '#' && !jm_str_is(word, "echo")) {
-            while (word.n && strchr("$(`{", *word.p))
-                word = jm_str_after(word, 1);
-            if (word.n < sizeof "blaunch " && jm_commas_hold(launchers, jm_arena_copy(arena, word)))
-                return jm_arena_copy(arena, word);
-        }
-    }
+    struct jm_list names = {0};
+
+    jm_list_split(&names, arena, jm_str_of(launchers));
+    for (size_t i = 0; i < names.count; i++)
+        if (jm_find_in_commands(script, names.items[i], JM_AS_PROGRAM))
+            return names.items[i];
     return NULL;
 }
 
@@ -48,7 +49,7 @@ static int check_commands(struct jm_target *target, const struct jm_job *job,
     jm_buf_release(&text);
     if (launcher)
         return jm_fail(err, JM_NO,
-                       "it calls %s, which works only on %s; take that word out to run it on %s",
+                       "it calls %s, which works only on %s; remove that word to run it on %s",
                        launcher, terms->system, target->name);
     *seen = target;
     return 0;
@@ -64,8 +65,7 @@ static int check_meaning(struct jm_target *target, const struct jm_job *job,
         return jm_fail(err, JM_NO, "it needs %" PRId64 " nodes, and on %s a job has one",
                        job->nodes, target->name);
     if (binding)
-        return jm_fail(err, JM_NO, "its %s cannot keep its meaning on %s; take it out", binding,
-                       target->name);
+        return jm_fail(err, JM_NO, "its %s would not work on %s; remove it", binding, target->name);
     return check_commands(target, job, terms, arena, err);
 }
 
@@ -92,34 +92,58 @@ static void note_losses(struct jm_target *target, const struct jm_job *job,
                        terms->system, target->name, jm_list_join(&lost, arena, ", "));
 }
 
-static const char *decimal(int64_t number, struct jm_arena *arena)
+/* Tasks share no id on other systems, so the moment of their sending stands for one. */
+static int64_t shared_id(void)
 {
-    return number == JM_UNSET ? NULL : jm_arena_printf(arena, "%" PRId64, number);
+    static int64_t id;
+
+    if (!id)
+        id = time(NULL) % 100000000;
+    return id;
 }
 
-static struct jm_script_values values_of(const struct jm_target *target, const struct jm_job *job,
-                                         struct jm_arena *arena)
+/* It is asked once, since the answer may come over the network. NULL if there is none. */
+static const char *user_name(void)
 {
-    /* Tasks share no id on other systems, so the moment of their sending stands for one. */
-    static int64_t array_id;
-    const struct passwd *user = getpwuid(getuid());
-    int64_t memory = jm_job_largest_memory(job);
+    static char name[LOGIN_NAME_MAX];
+    static bool is_known;
+    const struct passwd *user = is_known ? NULL : getpwuid(getuid());
 
-    array_id = array_id ? array_id : time(NULL) % 100000000;
-    return (struct jm_script_values){{
-        [JM_VALUE_ID] = "%j",
-        [JM_VALUE_ARRAY_ID] = job->array ? decimal(array_id, arena) : NULL,
-        [JM_VALUE_INDEX] = decimal(jm_task_index(job), arena),
+    if (user)
+        snprintf(name, sizeof name, "%s", user->pw_name);
+    is_known = true;
+    return *name ? name : NULL;
+}
+
+/* JOB is being submitted from the directory HERE. */
+static struct jm_script_values values_of(const struct jm_target *target, const struct jm_job *job,
+                                         const char *here, struct jm_arena *arena)
+{
+    int64_t memory = jm_job_largest_memory(job), tasks = JM_MAX(job->tasks, 1);
+    const struct {
+        enum jm_script_value value;
+        int64_t number;
+    } numbers[] = {
+        {JM_VALUE_ARRAY_ID, job->array ? shared_id() : JM_UNSET},
+        {JM_VALUE_INDEX, jm_task_index(job)},
+        {JM_VALUE_CPUS, jm_job_cpus(job)},
+        {JM_VALUE_TASK_CPUS, jm_job_cpus(job) / tasks},
+        {JM_VALUE_TASKS, tasks},
+        {JM_VALUE_MIB, memory > 0 ? jm_ceil_div(memory, JM_MIB) : JM_UNSET},
+    };
+    struct jm_script_values values = {{
+        [JM_VALUE_ID] = "%j", /* the wrapper fills it in */
         [JM_VALUE_NAME] = job->name,
-        [JM_VALUE_USER] = user ? jm_arena_strdup(arena, user->pw_name) : NULL,
+        [JM_VALUE_USER] = user_name(),
         [JM_VALUE_HOST] = target->name,
-        [JM_VALUE_DIRECTORY] = target->type->has_directories ? jm_absolute_path(".", arena) : ".",
-        [JM_VALUE_CPUS] = decimal(jm_job_cpus(job), arena),
-        [JM_VALUE_TASK_CPUS] = decimal(jm_job_cpus(job) / JM_MAX(job->tasks, 1), arena),
-        [JM_VALUE_TASKS] = decimal(JM_MAX(job->tasks, 1), arena),
+        [JM_VALUE_DIRECTORY] = here,
         [JM_VALUE_ONE] = "1",
-        [JM_VALUE_MIB] = memory > 0 ? decimal(jm_ceil_div(memory, JM_MIB), arena) : NULL,
     }};
+
+    for (size_t i = 0; i < JM_LENGTH(numbers); i++)
+        if (numbers[i].number != JM_UNSET)
+            values.of[numbers[i].value] = jm_arena_printf(arena, "%" PRId64, numbers[i].number);
+    return values;
 }
 
 /* On one node, what was left open for lack of a number of nodes is settled. */
@@ -147,31 +171,63 @@ static void forget_script_terms(struct jm_job *job)
     job->overridden = (struct jm_list){0};
 }
 
-static void translate(struct jm_target *target, struct jm_job *job,
-                      const struct jm_script_terms *terms, struct jm_arena *arena)
+/* Fill in the patterns in *NAME, the name of an output file. NULL becomes the usual name. */
+static int name_output(const char **name, const struct jm_script_terms *terms,
+                       struct jm_script_values values, struct jm_arena *arena, struct jm_error *err)
 {
-    bool keeps_queue = jm_str_starts(jm_str_of(target->type->name),
-                                     terms->system); /* another way to reach that system */
+    const char *pattern = *name, *without_id = pattern;
+
+    if (terms->directive) { /* a submit file has no patterns */
+        *name = jm_script_file(terms, pattern, &values, arena);
+        values.of[JM_VALUE_ID] = "0";
+        without_id = jm_script_file(terms, pattern, &values, arena);
+    }
+    if (without_id && strstr(without_id, "%j"))
+        return jm_fail(err, JM_NO,
+                       "on %s the file '%s' keeps a %%j in its name, but here the job's id would "
+                       "replace that; choose another name",
+                       terms->system, without_id);
+    return 0;
+}
+
+static int name_outputs(struct jm_job *job, const struct jm_script_terms *terms,
+                        struct jm_script_values values, struct jm_arena *arena,
+                        struct jm_error *err)
+{
+    if (!job->directory) { /* on the grid they come back with the job's output */
+        job->std_out = job->std_err = NULL;
+        return 0;
+    }
+    if (name_output(&job->std_out, terms, values, arena, err) < 0)
+        return -1;
+    if (job->std_err)
+        return name_output(&job->std_err, terms, values, arena, err);
+    job->std_err = job->std_out;
+    return 0;
+}
+
+static int translate(struct jm_target *target, struct jm_job *job,
+                     const struct jm_script_terms *terms, const char *here, struct jm_arena *arena,
+                     struct jm_error *err)
+{
+    /* slurmrest is another way to reach slurm. */
+    bool keeps_queue = jm_str_starts(jm_str_of(target->type->name), terms->system);
 
     note_losses(target, job, terms, keeps_queue, arena);
     job->appends = terms->appends && terms->appends(job);
     put_on_one_node(job);
-    struct jm_script_values values = values_of(target, job, arena);
+    struct jm_script_values values = values_of(target, job, here, arena);
     for (const struct jm_script_name *variable = terms->variables; variable->name; variable++)
         if (values.of[variable->value])
             jm_pairs_set(&job->environment, arena, variable->name, values.of[variable->value]);
-    if (job->directory) {
-        job->std_out = jm_script_file(terms, job->std_out, &values, arena);
-        job->std_err =
-            job->std_err ? jm_script_file(terms, job->std_err, &values, arena) : job->std_out;
-    } else { /* on the grid they come back with its output */
-        job->std_out = job->std_err = NULL;
-    }
+    if (name_outputs(job, terms, values, arena, err) < 0)
+        return -1;
     if (job->array)
         job->name = jm_arena_printf(arena, "%s_%s", job->name, values.of[JM_VALUE_INDEX]);
     if (!keeps_queue)
         job->queue = job->account = job->qos = NULL;
     forget_script_terms(job);
+    return 0;
 }
 
 /* What the job runs goes with it, so that a later change to the file does not reach it. */
@@ -215,20 +271,23 @@ static int adapt_script(struct jm_target *target, struct jm_job *job, struct jm_
     if (!terms)
         return jm_fail(err, JM_NO, "its scheduler '%s' has no scripts that jm knows",
                        job->scheduler);
-    const char *refused = directive_among(job, terms->refused),
-               *directory = jm_job_directive(job, terms->directory);
+    const char *refused = directive_among(job, terms->refused);
     if (refused)
         return jm_fail(err, JM_NO, "with %s, jm could not follow the job; take it out", refused);
-    if (target->type->has_directories)
-        job->directory = jm_absolute_path(directory ? directory : ".", arena);
-    if (target->type->scripts == terms && jm_list_has(&job->overridden, "tasks"))
+    bool is_foreign = target->type->scripts != terms;
+    if (is_foreign && !terms->directive && jm_submit_file_finish(job, shared_id(), arena, err) < 0)
+        return -1;
+    const char *here = ".", *directory = jm_job_directive(job, terms->directory);
+    if (target->type->has_directories) {
+        here = jm_absolute_path(".", arena);
+        job->directory = directory ? jm_absolute_path(directory, arena) : here;
+    }
+    if (!is_foreign && jm_list_has(&job->overridden, "tasks"))
         return jm_fail(err, JM_NO,
                        "it has more tasks than --cpus gives it CPUs; change its directives");
-    if (target->type->scripts != terms) {
-        if (check_meaning(target, job, terms, arena, err) < 0)
-            return -1;
-        translate(target, job, terms, arena);
-    }
+    if (is_foreign && (check_meaning(target, job, terms, arena, err) < 0 ||
+                       translate(target, job, terms, here, arena, err) < 0))
+        return -1;
     ship(job, terms, arena);
     if (!job->directory)
         job->script = NULL;

@@ -56,3 +56,46 @@ script() { printf '#!/bin/bash\n%s\n%s\n' "$1" "$2" >job.sh; }
     echo 'a b' | jm-submit -T local --each - --exec printf '[%%s]' %s | jm-output -D out
     same "$(cat out/*/std.out)" '[a b]'
 }
+
+@test "a call of srun is found wherever it stands, and a mention is let through" {
+    for line in 'time srun a' '/usr/bin/srun a' 'x=$(srun a)' 'echo go; srun a' 'true&&srun a'; do
+        script '#SBATCH -t 1' "$line"
+        run -1 jm-submit -T local --dry-run job.sh
+        has "$output" "it calls srun"
+    done
+    for line in 'true # srun a' 'echo use srun' 'echo "done (srun is not needed)"' './my-srun srun.log'; do
+        script '#SBATCH -t 1' "$line"
+        run -0 jm-submit -T local --dry-run job.sh
+    done
+}
+
+@test "on another target a submit file's jobs share a cluster number, and other macros are refused" {
+    printf '%s\n' 'executable = /bin/echo' 'arguments = $(ClusterId) $(DOLLAR)(x)' \
+        'output = 100%%.$(cluster).$(Process)' 'allowed_job_duration = 60' 'queue 2' >job.sub
+    run -0 jm-submit -T local job.sub
+    lacks "$output" "no effect"
+    cluster=$(echo 100%%.*.0 | cut -d . -f 2)
+    ((cluster > 0))
+    same "$(cat "100%%.$cluster".[01] | paste -sd ' ')" "$cluster \$(x) $cluster \$(x)"
+    for macro in '$ENV(HOME)' '$$(Cpus)' '$(JobId)'; do
+        printf '%s\n' 'executable = /bin/echo' "arguments = a $macro b" queue >job.sub
+        run -1 jm-submit -T local job.sub
+        has "$output" "only HTCondor can fill in $macro in its arguments"
+    done
+}
+
+@test "on another target a log's %j is the id, in a directory too, and a literal one is refused" {
+    script '#SBATCH -o run%j/100%%' 'echo $SLURM_JOB_ID'
+    id=$(jm-submit -T local job.sh | jq -r 'select(.kind == "receipt").id')
+    same "$(cat "run$id/100%")" "$id"
+    script '#SBATCH -o log%%j' true
+    run -1 jm-submit -T local job.sh
+    has "$output" "the file 'log%j' keeps a %j"
+}
+
+@test "an override replaces a submit file's +Attribute, which would win over the command" {
+    printf '%s\n' 'executable = /bin/true' '+requestmemory = 100' '+AllowedJobDuration = 9' '+RequestCpus = 3' queue >job.sub
+    run -0 jm-submit -T htcondor --dry-run --mem 1G --time 1h job.sub
+    same "$(grep -iE 'request|duration' <<<"$output" | paste -sd ,)" \
+        'MY.RequestCpus = 3,request_memory = 1024,allowed_execute_duration = 3600'
+}

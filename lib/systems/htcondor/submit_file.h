@@ -16,6 +16,11 @@
 extern const struct jm_language jm_submit_file_language;
 extern const struct jm_rule *const jm_submit_file_rules[];
 
+/* Do for JOB, which is to run on another system, what the reader has left to condor_submit:
+ * $(Cluster) becomes the number CLUSTER. Fail with JM_NO if the job needs any other such macro. */
+int jm_submit_file_finish(struct jm_job *job, int64_t cluster, struct jm_arena *arena,
+                          struct jm_error *err);
+
 /* The rest is for the reader's own files. */
 
 enum { JM_MAX_STATEMENTS = 100000, JM_MAX_COMMANDS = 1000 };
@@ -81,7 +86,7 @@ struct jm_sub_file {
     size_t count;
     struct jm_sub_macro **commands; /* those of the assigned that go with a job */
     size_t command_count;
-    struct jm_list command_names, macro_names; /* for finding slips; made when needed */
+    struct jm_list command_names, macro_names; /* for finding typos; made when needed */
     bool uses_any;                             /* the name of some macro is itself computed */
     bool is_partial; /* some statement is not known, so nothing can be said to be missing */
     bool is_broken;  /* beyond reading, or a limit */
@@ -105,7 +110,7 @@ struct jm_sub_file {
 /* The command called NAME, in any case; else NULL. */
 const struct jm_sub_command *jm_sub_command(struct jm_str name);
 
-/* The command for which NAME is plainly a slip; else NULL. */
+/* The command for which NAME is clearly a typo; else NULL. */
 const char *jm_sub_meant_command(struct jm_sub_file *file, const char *name);
 
 /* The macro NAME, or "MY." and the rest for "+NAME"; it is made if it is new. */

@@ -9,18 +9,21 @@ static void check_name(struct jm_sub_file *file, struct jm_sub_statement *statem
     bool is_request = jm_str_starts(jm_str_of(macro->name), "request_");
     const char *name = jm_brief(jm_str_of(macro->name), file->source.arena);
 
-    if (is_request ? macro->command && macro->command->name : macro->command || macro->is_used)
+    if (macro->command && macro->command->name)
+        return;
+    /* Any request_NAME counts as a command, so it may still be a typo. */
+    if (!is_request && (macro->command || macro->is_used))
         return;
     const char *meant = jm_sub_meant_command(file, macro->name);
     if (!meant) {
         if (!is_request && !file->uses_any)
             jm_sub_flag(file, statement, JM_RULE_UNUSED_MACRO,
-                        "%s is no submit command that jm knows, and no line uses it", name);
+                        "jm does not know %s as a submit command, and no line uses it", name);
         return;
     }
     bool is_ignored = !is_request || jm_str_ends(jm_str_of(macro->name), "pu");
     struct jm_finding *finding = jm_sub_flag(
-        file, statement, JM_RULE_MISSPELT_COMMAND, "%s is no submit command, so %s", name,
+        file, statement, JM_RULE_MISSPELT_COMMAND, "%s is not a submit command, so %s", name,
         is_ignored ? "it is ignored" : "the job waits for a resource of that name");
     jm_finding_help(&file->source, finding, "did you mean %s?", meant);
     if (statement->name_span.n)
@@ -42,7 +45,7 @@ static void check_repeat(struct jm_sub_file *file, struct jm_sub_statement *stat
             "%s was given before, as '%s', and only the last counts",
             jm_brief(jm_str_of(statement->macro->name), file->source.arena),
             jm_brief(earlier->text, file->source.arena))
-        ->help = "take the other out";
+        ->help = "remove the other";
 }
 
 void jm_sub_check_statements(struct jm_sub_file *file)
@@ -127,7 +130,7 @@ static bool may_differ(const char *path)
     return false;
 }
 
-/* The first two jobs of a queue statement tell. */
+/* Warn if the first two jobs of a queue statement write to the same file. */
 static void check_logs(struct jm_sub_file *file, const struct jm_sub_queue *queue)
 {
     static const char *const names[] = {"output", "error"};
