@@ -30,6 +30,16 @@ static const char *shipped_program(const struct jm_job_source *source)
     return *program != '/' && strchr(program, '/') ? program : NULL;
 }
 
+/* A job that is named after its file needs no name beside its place. */
+static void say_job_fault(struct stream *stream, const struct jm_job *job, size_t line,
+                          const char *message)
+{
+    if (job->name && strcmp(job->name, jm_base_name(stream->in.name)) != 0)
+        jm_input_fault(&stream->in, line, 0, "%s: %s", job->name, message);
+    else
+        jm_input_fault(&stream->in, line, 0, "%s", message);
+}
+
 /* Hand JOB, which began at LINE, to the callee. */
 static void deliver(struct stream *stream, struct jm_job *job, size_t line)
 {
@@ -51,8 +61,7 @@ static void deliver(struct stream *stream, struct jm_job *job, size_t line)
         stream->each(job, &stream->arena, stream->context, &err) == 0)
         stream->stopped = jm_out_step() ? JM_IO : JM_OK;
     else if (err.status == JM_NO)
-        jm_input_fault(&stream->in, line, 0, "%s%s%s", job->name ? job->name : "",
-                       job->name ? ": " : "", err.message);
+        say_job_fault(stream, job, line, err.message);
     else
         stream->stopped = jm_say_error(&err);
     jm_error_clear(&err);

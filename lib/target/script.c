@@ -16,6 +16,8 @@ static const char *value_of(const struct jm_script_terms *terms, char letter,
     for (const struct jm_script_name *pattern = terms->patterns; pattern->name; pattern++) {
         if (*pattern->name != letter)
             continue;
+        if (pattern->fixed)
+            return pattern->fixed;
         if (pattern->value == JM_VALUE_INDEX && !values->of[JM_VALUE_INDEX])
             return terms->no_index;
         return values->of[pattern->value] ? values->of[pattern->value] : values->of[JM_VALUE_ID];
@@ -33,7 +35,13 @@ const char *jm_script_file(const struct jm_script_terms *terms, const char *patt
         pattern = values->of[JM_VALUE_INDEX] ? terms->array_output : terms->output;
     if (!pattern)
         return NULL;
+    bool is_literal = terms->has_backslash && strchr(pattern, '\\');
     for (const char *c = pattern; *c; c++) {
+        if (is_literal) {
+            c += *c == '\\' && c[1];
+            jm_buf_putc(&path, *c);
+            continue;
+        }
         struct jm_str digits = jm_leading_number(jm_str_of(*c == '%' ? c + 1 : ""));
         const char *value = *c == '%' ? value_of(terms, *jm_str_end(digits), values) : NULL;
         int64_t width = 0;

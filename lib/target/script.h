@@ -37,6 +37,7 @@ struct jm_script_values {
 struct jm_script_name {
     const char *name; /* NULL ends a list */
     enum jm_script_value value;
+    const char *fixed; /* in place of a value: what a pattern always stands for in a batch script */
 };
 
 /* What a system's job files can count on. Lists of names have commas between them. */
@@ -44,6 +45,7 @@ struct jm_script_terms {
     const char *system;
     const char *directive; /* how its lines in a script begin; NULL if its files are no scripts */
     bool ends_at_command;  /* directives after the first command do not count */
+    bool has_backslash;    /* one in the name of a file switches all patterns off, and is dropped */
     const struct jm_script_name *variables, *patterns; /* the latter each follow a % */
     const char *output,
         *array_output;     /* the files of a job that names none; NULL to keep nothing apart */

@@ -32,7 +32,7 @@ request() { squeue -h -t all -j "$1" -O 'Name:|,Partition:|,tres-alloc:|,TimeLim
 }
 
 @test "--mem overrides each way in which a script asks for memory" {
-    for directives in '-c 2 --mem-per-cpu=1G' '--mem=1G' '-p gpu --gres=gpu:2 --mem-per-gpu=1G' '-n 4 --mem=1G'; do
+    for directives in '-c 2 --mem-per-cpu=1G' '--mem=1G' '-p gpu --gres=gpu:2 --mem-per-gpu=1G' '-n 4 --mem=1G' --mem=lots; do
         script "$directives" 'srun true'
         has "$(request "$(jm-submit --mem 6G --wait -o id --no-header job.sh)")" mem=6G
     done

@@ -99,3 +99,21 @@ script() { printf '#!/bin/bash\n%s\n%s\n' "$1" "$2" >job.sh; }
     same "$(grep -iE 'request|duration' <<<"$output" | paste -sd ,)" \
         'MY.RequestCpus = 3,request_memory = 1024,allowed_execute_duration = 3600'
 }
+
+@test "a log gets the name that Slurm would give it" {
+    script '#SBATCH -o %t_%n_%s_%3t -e a\\%x' true
+    jm-submit -T local job.sh
+    ls 0_0_batch_000 a%x
+}
+
+@test "sbatch does not see the directives that an override replaces" {
+    script $'#SBATCH --mem=lots -Ht soon -c 2\n#SBATCH --mem = 4 G --gres=gpu:a100:2' true
+    run -0 jm-submit -T slurm --dry-run --mem 1G --time 1h --gpus 1 job.sh
+    same "$(grep '^#SBATCH' <<<"$output" | xargs)" "#SBATCH -H -c 2 #SBATCH --gres=gpu:a100:2"
+}
+
+@test "a fault of a script names its file once" {
+    script '#SBATCH -N 2' true
+    run -1 jm-submit -T local job.sh
+    has "$output" "jm-submit: job.sh:1: it needs 2 nodes"
+}

@@ -6,6 +6,7 @@
 
 #include "record/write.h"
 #include "systems/slurm/pool.h"
+#include "systems/slurm/sbatch.h"
 #include "systems/slurm/slurm.h"
 #include "target/jobdir.h"
 #include "target/script.h"
@@ -296,7 +297,8 @@ static int describe(struct jm_target *target, const struct jm_send *send,
     if (add_request(target, job, &argv, arena, err) < 0)
         return -1;
     command->argv = argv.items;
-    command->input = jm_str_of(jm_script_with_directives(target, send, jm_slurm_script(send), err));
+    const char *text = jm_script_with_directives(target, send, jm_slurm_script(send), err);
+    command->input = jm_str_of(jm_script_without_overridden(&jm_sbatch_language, text, job, arena));
     return command->input.p ? 0 : -1;
 }
 
