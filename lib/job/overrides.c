@@ -80,6 +80,8 @@ static void share_out(const struct jm_patch *patch, struct jm_job *job, struct j
     if (overrides->has_gpus) {
         jm_job_note_override(job, "gpus", arena);
         job->gpus_per_node = jm_ceil_div(overrides->gpus, JM_MAX(job->nodes, 1));
+        if (overrides->gpus && !jm_job_directive(job, "--gpus")) /* only that one is a total */
+            job->gpus = job->gpus_per_node * JM_MAX(job->nodes, 1);
     }
     if (patch->job.memory_bytes != JM_UNSET)
         jm_job_set_memory(job, patch->job.memory_bytes, arena);

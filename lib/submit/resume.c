@@ -216,15 +216,48 @@ static enum jm_status recover(const char *path, const struct jm_recovery_options
     return status;
 }
 
-/* The names of the batches that are unfinished, at PATHS, or whose retries are. */
-static struct jm_list names_of(const struct jm_list *paths, const struct jm_list *retried,
-                               struct jm_arena *arena)
+/* The batch that the user began: for a retry the first attempt's, else the one at PATH itself. */
+static const char *root_of(const char *path, struct jm_arena *arena)
 {
-    struct jm_list names = jm_list_copy(retried, arena);
+    const char *name = jm_journal_name_in(path, arena);
+    struct jm_error ignored = {0}; /* it is said when the batch has its turn */
+    struct jm_batch batch;
 
-    for (size_t i = 0; i < paths->count; i++)
-        jm_list_add_once(&names, arena, jm_journal_name_in(paths->items[i], arena));
-    return names;
+    if (jm_journal_open(&batch, path, false, &ignored) > 0)
+        name = jm_arena_strdup(arena, jm_batch_root(batch.head));
+    jm_batch_release(&batch);
+    jm_error_clear(&ignored);
+    return name;
+}
+
+/* What is left to do, of all batches or of the one that was named. */
+struct unfinished {
+    struct jm_list paths;   /* of journals with jobs to send */
+    struct jm_list retried; /* the names of batches whose retries are not over */
+    struct jm_list roots;   /* the names of both, each once, as root_of() gives them */
+};
+
+static int find_unfinished(const char *name, struct unfinished *found, struct jm_arena *arena,
+                           struct jm_error *err)
+{
+    struct jm_list paths = {0}, retried = {0};
+
+    jm_retries_list(&retried, arena);
+    for (size_t i = 0; i < retried.count; i++)
+        if (!name || strcmp(retried.items[i], name) == 0)
+            jm_list_add(&found->retried, arena, retried.items[i]);
+    found->roots = jm_list_copy(&found->retried, arena);
+    if (jm_journal_unfinished(NULL, &paths, arena, err) < 0)
+        return -1;
+    for (size_t i = 0; i < paths.count; i++) {
+        const char *root = root_of(paths.items[i], arena);
+        if (name && strcmp(name, root) != 0 &&
+            strcmp(name, jm_journal_name_in(paths.items[i], arena)) != 0)
+            continue;
+        jm_list_add(&found->paths, arena, paths.items[i]);
+        jm_list_add_once(&found->roots, arena, root);
+    }
+    return 0;
 }
 
 /* So that the user can tell the batches apart. */
@@ -245,47 +278,51 @@ static void say_batch(const char *name)
     jm_error_clear(&ignored);
 }
 
+/* Say why there is nothing to do, or why the user must first name a batch. */
+static enum jm_status check_choice(const struct unfinished *found,
+                                   const struct jm_recovery_options *options,
+                                   struct jm_arena *arena)
+{
+    if (!found->roots.count && options->batch) {
+        jm_say("no unfinished batch is called %s", options->batch);
+        return JM_NO;
+    }
+    if (!found->roots.count)
+        jm_say("no batch is unfinished");
+    if (found->roots.count > 1 && options->how == JM_ABANDON) {
+        jm_say("several batches are unfinished; name the one to drop:");
+        for (size_t i = 0; i < found->roots.count; i++)
+            say_batch(found->roots.items[i]);
+        return JM_USAGE;
+    }
+    if (found->paths.count > 1 && options->assignments.count) {
+        jm_say("several batches are unfinished; name the one that the settings are for, as in "
+               "--resume=%s",
+               jm_journal_name_in(found->paths.items[found->paths.count - 1], arena));
+        return JM_USAGE;
+    }
+    return JM_OK;
+}
+
 enum jm_status jm_recover(const struct jm_recovery_options *options)
 {
-    enum jm_status status = JM_OK;
     struct jm_arena arena = {0};
-    struct jm_list paths = {0}, retried = {0};
+    struct unfinished found = {0};
     struct jm_error err = {0};
     struct jm_selection_request request = {.config = options->config};
     struct jm_campaign campaign;
 
     jm_campaign_start(&campaign, &request, &options->output, false);
-    jm_retries_list(&retried, &arena);
-    for (size_t i = retried.count; options->batch && i--;)
-        if (strcmp(retried.items[i], options->batch) != 0)
-            jm_list_remove(&retried, i);
-    int listed = jm_journal_unfinished(options->batch, &paths, &arena, &err);
-    struct jm_list names = names_of(&paths, &retried, &arena);
-    if (listed < 0) {
-        status = jm_say_error(&err);
-    } else if (!names.count && options->batch) {
-        jm_say("no unfinished batch is called %s", options->batch);
-        status = JM_NO;
-    } else if (!names.count) {
-        jm_say("no batch is unfinished");
-    } else if (names.count > 1 && options->how == JM_ABANDON) {
-        jm_say("several batches are unfinished; name the one to drop:");
-        for (size_t i = 0; i < names.count; i++)
-            say_batch(names.items[i]);
-        status = JM_USAGE;
-        paths.count = retried.count = 0;
-    } else if (paths.count > 1 && options->assignments.count) {
-        jm_say("several batches are unfinished; name the one that the settings are for, as in "
-               "--resume=%s",
-               jm_journal_name_in(paths.items[paths.count - 1], &arena));
-        status = JM_USAGE;
-        paths.count = retried.count = 0;
-    }
-    for (size_t i = 0; i < paths.count && !jm_interrupted(); i++)
-        status = jm_worse(status, recover(paths.items[i], options, &campaign));
-    for (size_t i = 0; i < retried.count && !jm_interrupted(); i++)
-        status = jm_worse(
-            status, jm_campaign_take_over(&campaign, retried.items[i], options->how == JM_ABANDON));
+    enum jm_status status = find_unfinished(options->batch, &found, &arena, &err) < 0
+                                ? jm_say_error(&err)
+                                : check_choice(&found, options, &arena);
+    if (status != JM_OK)
+        found = (struct unfinished){0};
+    for (size_t i = 0; i < found.paths.count && !jm_interrupted(); i++)
+        status = jm_worse(status, recover(found.paths.items[i], options, &campaign));
+    for (size_t i = 0; i < found.retried.count && !jm_interrupted(); i++)
+        status = jm_worse(status, jm_campaign_take_over(&campaign, found.retried.items[i],
+                                                        options->how == JM_ABANDON));
     jm_arena_release(&arena);
     return jm_campaign_finish(&campaign, status);
 }

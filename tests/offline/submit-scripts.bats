@@ -117,3 +117,10 @@ script() { printf '#!/bin/bash\n%s\n%s\n' "$1" "$2" >job.sh; }
     run -1 jm-submit -T local job.sh
     has "$output" "jm-submit: job.sh:1: it needs 2 nodes"
 }
+
+@test "the record counts the GPUs that an override comes to on several nodes" {
+    for case in --gres=gpu:1/4 --gpus=2/3; do
+        script "#SBATCH -N 2 ${case%/*}" 'srun true'
+        same "$(jm-normalize --gpus 3 job.sh | jq .gpus)" "${case#*/}"
+    done
+}
