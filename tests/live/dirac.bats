@@ -21,6 +21,7 @@ teardown_file() {
 
 setup() {
     isolate
+    export XDG_CACHE_HOME=$HOME/cache
     wanted || skip "DIRAC 9 is tested when JM_REQUIRE_SERVERS is set"
     [ -n "${SERVER:-}" ] || missing "DIRAC $VERSION"
     eval "$(<"$SERVER/env")"
@@ -79,6 +80,16 @@ END
     run -0 jm-status --wait <receipt
     run -0 jm-output -D out <receipt
     same "$(<"out/$id/result.txt")" 'two words|42|a b'
+}
+
+@test "a later send runs no command but dirac-wms-job-submit, and has the same owner and place" {
+    for command in dirac-{version,proxy-info,configuration-dump-local-cache,wms-match,rss-list-status}; do
+        stand_in "$command" <<<"echo $command >>asked; exec \$real \"\$@\""
+    done
+    first=$(jm-submit --site LCG.Alpha.example --exec /bin/true | jq -c '[.place, .settings]')
+    same "$(wc -l <asked)" 4
+    run -0 jm-submit --site LCG.Alpha.example --exec /bin/true
+    same "$(wc -l <asked) $(field '[.place, .settings]')" "4 $first"
 }
 
 @test "like jobs go as sets in one call, and arrive as they were" {
@@ -246,10 +257,12 @@ END
     same "$(why '[.verdict, .resources]')" '["fits",["LCG.Alpha.example/ce.alpha.example/small"]]'
     server site LCG.Alpha.example Banned
     banned=$(why .)
+    rm -r "$XDG_CACHE_HOME" # a send may miss a ban of the last minutes
     said=$(jm-submit --exec /bin/true 2>&1)
     server site LCG.Alpha.example Active
     has "$banned" '"nowhere"' banned
     has "$said" "fits no queue" banned
+    lacks "$(jm-submit --exec /bin/true 2>&1)" banned
 }
 
 @test "--mine finds a job that has waited for long, and a script's failed task goes again" {
@@ -269,8 +282,11 @@ END
 
 # The last, since the server stays down.
 @test "a server that is down gives status 3, and no job is in doubt" {
+    jm-submit --exec /bin/true # the next send then has cached answers
     read -r pid _ < <(grep ' JobManager$' "$SERVER/pids")
     kill -KILL "$pid"
-    run -3 jm-submit --exec /bin/true
-    has "$output" 'cannot be reached' 'no job was sent'
+    for XDG_CACHE_HOME in "$XDG_CACHE_HOME" "$HOME/empty"; do
+        run -3 jm-submit --exec /bin/true
+        has "$output" 'cannot be reached' 'no job was sent'
+    done
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The targets dirac and diracx, as far as they need no server.
-# shellcheck disable=SC2154 # bats sets $stderr
+# shellcheck disable=SC2154,SC2016 # bats sets $stderr, and scripts are quoted
 
 load ../common
 load ../submit
@@ -33,6 +33,34 @@ echo '{"Registry": {"Groups": {"user": {"VO": "demo"}}}, "DIRAC": {"Configuratio
                                                        "SandboxStore": {"MaxSandboxSizeMiB": 1}}}}}'
 END
 }
+
+# A client as above, with a proxy and one queue. Its server's answers are in the files `settings` and
+# `bans`, and each look-up is noted for `asked`.
+caching_client() {
+    export X509_USER_PROXY=$PWD/proxy XDG_CACHE_HOME=$HOME/cache
+    CACHE=$XDG_CACHE_HOME/jm/dirac-answers
+    echo first >proxy
+    echo 'LCG.Alpha.example Active' >bans
+    settings
+    stand_in dirac-wms-job-submit <<<'echo JobID = 1'
+    stand_in dirac-version <<<"echo version >>asked; echo ${1:-9.1.22}"
+    stand_in dirac-proxy-info <<<'echo owner >>asked; echo "identity : $(cat "$X509_USER_PROXY")"'
+    stand_in dirac-configuration-dump-local-cache <<<'echo settings >>asked; cat settings'
+    stand_in dirac-rss-list-status <<<'echo bans >>asked; cat bans'
+    stand_in dirac-wms-match <<<'echo bans >>asked; cat bans'
+}
+
+# settings [FILTER]: that server's configuration, as jq changes it.
+settings() {
+    jq -n '{DIRAC: {Configuration: {Name: "Main"}}, Registry: {Groups: {user: {VO: "demo", Properties: "NormalUser"}}},
+        Resources: {Sites: {LCG: {"LCG.Alpha.example": {CEs: {ce: {CEType: "SSH", Queues: {q: {CPUTime: 900000}}}}}}}}} | '"${1:-.}" >settings
+}
+
+# asked: the look-ups since the last call.
+asked() { touch asked && sort asked | xargs && rm asked; }
+ALL_LOOK_UPS='bans owner settings version'
+
+send_one() { jm-submit -T dirac "$@" --exec /bin/true; }
 
 @test "sets expand to the jobs that were folded into them" {
     "$JM_BUILD/tests/unit/fold"
@@ -109,13 +137,133 @@ END
     has "$(jm-submit -T dirac --dry-run < <(jobs_named 1 job 'input_sandbox: ["%s.txt"]'))" '"./%s.txt"'
 }
 
-@test "the client is asked for its version, the limits and the proxy at the same time" {
-    client <<<'echo JobID = 1'
-    proxy_of alice # one VO needs no group
-    for command in dirac-version dirac-proxy-info dirac-configuration-dump-local-cache; do
+@test "the client is asked for the limits, the proxy and the bans at the same time" {
+    caching_client
+    for command in dirac-rss-list-status dirac-proxy-info dirac-configuration-dump-local-cache; do
         sed -i "2a touch asked-$command; until [ \$(ls asked-* | wc -l) = 3 ]; do sleep 0.01; done" "$(command -v "$command")"
     done
-    JM_TIMEOUT=20 jm-submit -T dirac --exec /bin/true
+    JM_TIMEOUT=20 send_one
+    same "$(asked)" "$ALL_LOOK_UPS"
+}
+
+@test "a second send asks nothing, until the answers are five minutes old" {
+    caching_client
+    first=$(send_one | jq -c '[.place, .settings]')
+    same "$(asked)" "$ALL_LOOK_UPS"
+    run -0 --separate-stderr send_one --name other
+    same "$(asked)$stderr" ''
+    same "$(field '[.place, .settings]')" "$first"
+    touch "$CACHE/of-another-proxy"
+    touch -d '301 seconds ago' "$CACHE"/*
+    send_one
+    same "$(asked) $(find "$CACHE" -type f | wc -l)" "$ALL_LOOK_UPS 4"
+}
+
+@test "another proxy, client, configuration or environment does not get the cached answers" {
+    caching_client
+    export DIRACSYSCONFIG=$PWD/a.cfg,$PWD/b.cfg DIRACOS=$PWD/diracos
+    mkdir -p diracos/etc
+    send_one
+    for change in 'echo other >proxy' 'cp proxy renewed && mv renewed proxy' 'touch b.cfg' 'touch ~/.dirac.cfg' \
+        'touch diracos/etc/dirac.cfg' 'echo >>"$(command -v dirac-version)"' 'export SITE_SETUP=trial'; do
+        asked
+        eval "$change"
+        run -0 send_one
+        same "$change: $(asked) $(field .settings.owner)" "$change: $ALL_LOOK_UPS \"other\""
+    done
+}
+
+@test "answers are not kept if they failed, or if the proxy changed meanwhile" {
+    caching_client
+    settings 'del(.Registry)'
+    run -3 send_one
+    [ ! -e "$CACHE" ]
+    settings && rm bans && asked
+    send_one
+    same "$(asked)" "$ALL_LOOK_UPS"
+    send_one
+    same "$(asked)" bans
+    rm -r "$CACHE"
+    stand_in dirac-proxy-info <<<'echo "identity : first"; echo other >proxy'
+    send_one
+    [ ! -e "$CACHE" ]
+}
+
+@test "a refusal or a warning never rests on cached answers" {
+    caching_client
+    settings '.Operations.Defaults.JobDescription.MaxCPUTime = 100000'
+    send_one
+    run -1 send_one --set CPUTime=200000
+    has "$output" 'above 100000'
+    settings '.DIRAC.Configuration.Name = "Renamed"'
+    run -0 send_one --set CPUTime=200000
+    same "$(field .place)" '"Renamed"'
+    run -1 send_one --set InputSandbox=absent
+    has "$output" "cannot read the sandbox file 'absent'"
+
+    rm -r "$CACHE" && echo 'LCG.Alpha.example Banned' >bans
+    has "$(send_one 2>&1)" 'fits no queue' banned
+    echo 'LCG.Alpha.example Active' >bans
+    run -0 --separate-stderr send_one
+    same "$stderr" ''
+}
+
+@test "several jobs, and a CPUTime that DIRAC 8 would lower, are checked against fresh limits" {
+    caching_client 8.0.86
+    send_one --set CPUTime=200000
+    settings '.Operations.Defaults.JobDescription.MaxCPUTime = 100000' && asked
+    run -1 send_one --set CPUTime=200000
+    has "$output" 'would silently lower CPUTime'
+    same "$(asked)" settings
+    stand_in dirac-wms-job-submit <<<'cat "$@" >sent; [ $# = 1 ] || echo "JobID = [1, 2]"; echo JobID = 3'
+    send_one
+    settings '.Systems.WorkloadManagement.Services.JobManager.MaxParametricJobs = 2' && asked
+    jm-submit -T dirac < <(jobs_named 3 job)
+    same "$(asked)" 'bans settings'
+    has "$(<sent)" 'Parameters = 2;'
+}
+
+@test "a dry run, --resume, --why and --grid live do not use the cache" {
+    caching_client
+    stand_in dirac-wms-job-status <<<'echo "JobID=1 Status=Waiting; "'
+    send_one >receipt
+    echo 'LCG.Alpha.example Banned' >bans
+    has "$(why . -f receipt)" '"nowhere"' banned
+    run -1 jm-match --grid live -n
+    has "$output" banned
+    echo 'LCG.Alpha.example Active' >bans && asked
+    send_one --dry-run
+    same "$(asked)" 'owner settings version'
+
+    stand_in dirac-wms-job-submit <<<'exit 1'
+    stand_in dirac-wms-select-jobs <<<'echo No jobs were selected'
+    run -3 send_one
+    settings '.DIRAC.Configuration.Name = "Trial"'
+    run -3 jm-submit --resume
+    has "$output" 'cannot be reached from Trial'
+}
+
+@test "the cache is private, holds no secret, and does no harm if it cannot be used" {
+    caching_client
+    settings '.DiracX.Url = "hidden" | .DIRAC.Security.Password = "hidden" | .Resources.IdProviders.a.b = "hidden"'
+    echo hidden >other-proxy
+    (umask 0 && GRID_PROXY_FILE=other-proxy BEARER_TOKEN=hidden send_one)
+    same "$(stat -c %a "$CACHE" "$CACHE"/* | xargs)" '700 600 600 600 600'
+    run -1 grep -r hidden "$CACHE"
+    send_one
+    for damage in 'truncate -s 0 "$CACHE"/*' 'chmod 777 "$CACHE"' 'rm -r "$CACHE" && touch "$CACHE"'; do
+        asked
+        eval "$damage"
+        run -0 --separate-stderr send_one
+        same "$(asked)$stderr" "$ALL_LOOK_UPS"
+    done
+}
+
+@test "sends that run at once share the cache" {
+    caching_client
+    seq 8 | xargs -P 8 -I % jm-submit -T dirac --name job-% --exec /bin/true >receipts 2>said
+    same "$(jq -r .place receipts | uniq -c | xargs)$(<said)" '8 Main'
+    same "$(find "$CACHE" -type f | wc -l)" 4
 }
 
 @test "--resume sends nothing as another user, in another group or to another installation" {

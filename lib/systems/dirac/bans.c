@@ -1,9 +1,19 @@
-/* Which sites are banned just now. No one command tells an ordinary user that on both versions. */
-#include "base/process.h"
+#include "systems/dirac/bans.h"
+
 #include "systems/dirac/pool.h"
 
+struct jm_command jm_dirac_bans_command(struct jm_version version)
+{
+    static const char *const of_8[] = {"dirac-wms-match", "-F", "/dev/stdin", NULL};
+    static const char *const of_9[] = {"dirac-rss-list-status", "--element=Site", NULL};
+
+    if (version.major == 8)
+        return (struct jm_command){of_8, .input = jm_str_of("[ Executable = \"x\"; ]")};
+    return (struct jm_command){of_9};
+}
+
 /* Both commands print a table, in which a row has a site and then its status among other words. */
-static bool read_bans(struct jm_str table, struct jm_grid *grid, struct jm_list *banned)
+bool jm_dirac_read_bans(struct jm_str table, struct jm_grid *grid, struct jm_list *banned)
 {
     bool any = false;
 
@@ -23,13 +33,11 @@ static bool read_bans(struct jm_str table, struct jm_grid *grid, struct jm_list 
 
 const char *jm_dirac_ask_bans(struct jm_grid *grid, struct jm_list *banned)
 {
-    struct jm_command of_8 = {(const char *[]){"dirac-wms-match", "-F", "/dev/stdin", NULL},
-                              .input = jm_str_of("[ Executable = \"x\"; ]")};
-    struct jm_command of_9 = {(const char *[]){"dirac-rss-list-status", "--element=Site", NULL}};
-    struct jm_command command = jm_grid_is_8(grid) ? of_8 : of_9;
+    struct jm_command command = jm_dirac_bans_command(grid->version);
     struct jm_arena arena = {0};
     struct jm_error ignored = {0};
-    bool answered = read_bans(jm_str_of(jm_ask(command, NULL, &arena, &ignored)), grid, banned);
+    const char *table = jm_ask(command, NULL, &arena, &ignored);
+    bool answered = jm_dirac_read_bans(jm_str_of(table), grid, banned);
 
     jm_error_clear(&ignored);
     jm_arena_release(&arena);

@@ -146,7 +146,7 @@ static const char *owner_option(const struct jm_grid *grid, struct jm_arena *are
 {
     struct jm_outcome proxy;
 
-    if (jm_dirac_ask((const char *[]){"dirac-proxy-info", NULL}, &proxy, arena, err) < 0)
+    if (jm_dirac_ask((const char *[]){JM_DIRAC_PROXY_INFO, NULL}, &proxy, arena, err) < 0)
         return NULL;
     const char *user = user_of(grid, proxy.out, arena);
     if (!user)

@@ -5,7 +5,9 @@
 #include "systems/dirac/grid.h"
 #include "target/target.h"
 
+#define JM_DIRAC_PROXY_INFO "dirac-proxy-info"
 #define JM_DIRAC_STATUS "dirac-wms-job-status"
+#define JM_DIRAC_VERSION "dirac-version"
 
 /* As jm_run(), or with a SEND as jm_send_run(). */
 int jm_dirac_run(struct jm_command command, struct jm_send *send, struct jm_outcome *reply,
@@ -49,12 +51,5 @@ int jm_dirac_ask_attribute(const char *attribute, const struct jm_list *ids, str
 /* The words of a call of COMMAND with the next IDS from *DONE on, at most MOST; NULL at the end. */
 const char *const *jm_dirac_next_call(const char *command, const struct jm_list *ids, size_t *done,
                                       size_t most, struct jm_arena *arena);
-
-/* Settle TARGET's version, installation and owner. Return the server's grid, with the user's VO
- * chosen, for jm_grid_free(); NULL on failure. A dry run does without what cannot be learnt. */
-struct jm_grid *jm_dirac_set_up(struct jm_target *target, struct jm_error *err);
-
-/* Only the server's grid. */
-struct jm_grid *jm_dirac_ask_grid(struct jm_error *err);
 
 #endif

@@ -3,7 +3,6 @@
 #include "base/out.h"
 #include "jdl/value.h"
 
-#define DUMP_COMMAND "dirac-configuration-dump-local-cache"
 #define ANY_PLATFORM "AnyPlatform"
 
 /* Add NAME to LIST unless SEEN has it. */
@@ -138,7 +137,7 @@ struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_version version)
     if (in && grid->root && !in->child && !jm_cfg_from(grid->root->first, true))
         jm_input_fault(in, 0, 0,
                        "this is no grid file: it has no sections; get one with '%s -f %s'",
-                       DUMP_COMMAND, "grid.cfg");
+                       JM_DIRAC_DUMP, "grid.cfg");
     if (!grid->root || (in && in->faults)) {
         jm_grid_free(grid);
         return NULL;
@@ -165,7 +164,7 @@ struct jm_grid *jm_grid_load(const char *path, struct jm_version version, enum j
     struct jm_input in;
 
     if (live)
-        jm_input_open_command(&in, (struct jm_command){(const char *[]){DUMP_COMMAND, NULL}});
+        jm_input_open_command(&in, (struct jm_command){(const char *[]){JM_DIRAC_DUMP, NULL}});
     else
         jm_input_open(&in, path, NULL);
     struct jm_grid *grid = jm_grid_read(&in, version);

@@ -6,6 +6,9 @@
 #include "job/job.h"
 #include "systems/dirac/cfg.h"
 
+/* The command that prints an installation's whole configuration. */
+#define JM_DIRAC_DUMP "dirac-configuration-dump-local-cache"
+
 struct jm_grid {
     const char *name; /* of the file; NULL if there is none */
     struct jm_cfg *root;

@@ -168,18 +168,12 @@ bool jm_gridjob_is_id(const char *id)
     return jm_id_has_form(id, "#");
 }
 
-struct jm_pool *jm_gridjob_pool(struct jm_grid *grid, bool with_bans, struct jm_error *err)
+struct jm_pool *jm_gridjob_pool(struct jm_grid *grid, struct jm_list banned, struct jm_error *err)
 {
-    struct jm_circumstances circumstances = {0};
-
     if (!grid || !grid->name) {
         jm_fail(err, JM_IO, "the server did not tell its queues");
         return NULL;
     }
-    const char *unchecked = with_bans ? jm_dirac_ask_bans(grid, &circumstances.banned) : NULL;
-    struct jm_pool *pool =
-        jm_pool_of_queues(grid, &circumstances, &(struct jm_resource_filter){0}, err);
-    if (pool)
-        pool->unchecked = unchecked;
-    return pool;
+    return jm_pool_of_queues(grid, &(struct jm_circumstances){banned},
+                             &(struct jm_resource_filter){0}, err);
 }

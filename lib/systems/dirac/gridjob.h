@@ -49,9 +49,9 @@ bool jm_gridjob_await_server(struct jm_target *target, int64_t until);
  * absence proves nothing. */
 int jm_gridjob_absent(struct jm_send *send, struct jm_error *err);
 
-/* The queues of GRID, which may be NULL or the shipped one; WITH_BANS, less the sites that the
- * client says are banned. */
-struct jm_pool *jm_gridjob_pool(struct jm_grid *grid, bool with_bans, struct jm_error *err);
+/* The queues of GRID, where the sites in BANNED take no jobs. It fails if GRID is NULL, or is the
+ * shipped one. */
+struct jm_pool *jm_gridjob_pool(struct jm_grid *grid, struct jm_list banned, struct jm_error *err);
 
 /* DIRAC's ids are numbers. */
 bool jm_gridjob_is_id(const char *id);

@@ -82,7 +82,7 @@ static int make_links(const struct jm_list *links, const char *folder, struct jm
 int jm_dirac_prepare(struct jm_target *target, struct jm_send *send, struct jm_error *err)
 {
     struct jm_dirac_sender *dirac = target->state;
-    int64_t most = jm_grid_limits(dirac->grid, dirac->grid->vo)->max_parametric_jobs;
+    int64_t most = jm_grid_limits(dirac->server.grid, dirac->server.grid->vo)->max_parametric_jobs;
     bool *garbled = jm_arena_array(send->arena, send->count, sizeof *garbled);
     struct jm_list jdls = {0};
     struct jm_buf text = {0};

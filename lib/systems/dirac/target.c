@@ -1,9 +1,6 @@
 /* The target dirac: classic DIRAC 8 and 9, through the commands of an installed client. */
 #include <unistd.h>
 
-#include "jdl/job.h"
-#include "jdl/value.h"
-#include "match/pool.h"
 #include "systems/dirac/client.h"
 #include "systems/dirac/gridjob.h"
 #include "systems/dirac/replies.h"
@@ -12,48 +9,6 @@
 #include "target/answers.h"
 
 enum { JOBS_IN_A_CALL = 200, KILLS_AT_ONCE = 200, FETCHES_PER_TIMEOUT = 5, MEASURED_AT_ONCE = 50 };
-
-enum { USUAL_SANDBOX_MIB = 10, UNLIMITED_MIB = 1 << 30 };
-
-/* The largest sandbox, in MiB, that a store in or below SECTION takes; 0 if none has a limit set.
- * Version 8 has a store for each of its instances. */
-static int64_t largest_mib(const struct jm_cfg *section)
-{
-    const char *text = jm_cfg_get(jm_cfg_at(section, "Services/SandboxStore"), "MaxSandboxSizeMiB");
-    int64_t mib = 0;
-
-    if (text && jm_jdl_integer(jm_str_of(text), &mib))
-        return mib > 0 && mib < UNLIMITED_MIB ? mib : UNLIMITED_MIB;
-    JM_EACH_SECTION (instance, section) {
-        int64_t own = largest_mib(instance);
-        mib = JM_MAX(mib, own);
-    }
-    return mib;
-}
-
-static int open_dirac(struct jm_target *target, struct jm_error *err)
-{
-    struct jm_dirac_sender *dirac = target->state =
-        jm_arena_array(&target->arena, 1, sizeof *dirac);
-
-    if (target->purpose == JM_TO_ASK)
-        return 0;
-    if (!(dirac->grid = jm_dirac_set_up(target, err)))
-        return -1;
-    int64_t mib = dirac->grid->name
-                      ? largest_mib(jm_cfg_at(dirac->grid->root, "Systems/WorkloadManagement"))
-                      : UNLIMITED_MIB;
-    dirac->store = (struct jm_store){(mib ? mib : USUAL_SANDBOX_MIB) << 20, .keeps_links = true};
-    return 0;
-}
-
-static void close_dirac(struct jm_target *target)
-{
-    const struct jm_dirac_sender *dirac = target->state;
-
-    jm_pool_free(dirac->pool);
-    jm_grid_free(dirac->grid);
-}
 
 /* The first job manager in or below SECTION. Version 8 has one for each of its instances. */
 static const char *job_manager(const struct jm_cfg *section)
@@ -73,9 +28,9 @@ static const char *here(struct jm_target *target, struct jm_error *err)
     struct jm_dirac_sender *dirac = target->state;
     struct jm_str scheme;
 
-    if (!dirac->grid && !(dirac->grid = jm_dirac_ask_grid(err)))
+    if (!dirac->server.grid && !(dirac->server.grid = jm_dirac_ask_grid(err)))
         return NULL;
-    const struct jm_cfg *configuration = jm_cfg_at(dirac->grid->root, "DIRAC/Configuration");
+    const struct jm_cfg *configuration = jm_cfg_at(dirac->server.grid->root, "DIRAC/Configuration");
     const char *name = jm_cfg_get(configuration, "Name");
     const char *server = jm_cfg_get(configuration, "MasterServer");
     if (!name) {
@@ -83,25 +38,12 @@ static const char *here(struct jm_target *target, struct jm_error *err)
         return NULL;
     }
     if (!server)
-        server = job_manager(jm_cfg_at(dirac->grid->root, "Systems/WorkloadManagement"));
+        server = job_manager(jm_cfg_at(dirac->server.grid->root, "Systems/WorkloadManagement"));
     struct jm_str url = jm_str_of(server);
     if (!jm_str_cut(&url, ':', &scheme) || !jm_str_starts(url, "//"))
         return name;
     struct jm_str host = jm_str_before(jm_str_after(url, strlen("//")), '/');
     return jm_arena_printf(&target->arena, "%s@%.*s", name, JM_STR_ARG(host));
-}
-
-static int admit(struct jm_target *target, struct jm_job *job, struct jm_arena *arena,
-                 struct jm_buf *group, struct jm_error *err)
-{
-    struct jm_dirac_sender *dirac = target->state;
-
-    if (jm_gridjob_admit(target, dirac->grid, job, arena, err) < 0 ||
-        jm_gridjob_check_upload(target, &dirac->uploads, dirac->store, job, arena, err) < 0)
-        return -1;
-    int result = jm_jdl_write(group, job, target->version, false, err);
-    group->n = 0; /* that was only a trial: any jobs can share a call */
-    return result;
 }
 
 static size_t most_jobs(struct jm_target *target)
@@ -150,7 +92,7 @@ static int list_group(struct jm_target *target, const char *group, struct jm_lis
                        group);
     if (!jm_str_trim(jm_str_of(group)).n) /* that would be every job */
         return 0;
-    return jm_dirac_ask_own_group(dirac->grid, group, ids, arena, err);
+    return jm_dirac_ask_own_group(dirac->server.grid, group, ids, arena, err);
 }
 
 /* DIRAC selects by one state only, and by the date of a last change, which may be long ago for a
@@ -162,8 +104,9 @@ static int list_own(struct jm_target *target, int64_t since, struct jm_answers *
     struct jm_map statuses = {0}, is_recent = {0};
     struct jm_list ids = {0}, recent = {0};
 
-    if (jm_dirac_ask_own(dirac->grid, 0, &ids, arena, err) < 0 ||
-        (since != JM_UNSET && jm_dirac_ask_own(dirac->grid, since, &recent, arena, err) < 0) ||
+    if (jm_dirac_ask_own(dirac->server.grid, 0, &ids, arena, err) < 0 ||
+        (since != JM_UNSET &&
+         jm_dirac_ask_own(dirac->server.grid, since, &recent, arena, err) < 0) ||
         jm_dirac_ask_statuses(&ids, &statuses, arena, err) < 0)
         return -1;
     for (size_t i = 0; i < recent.count; i++)
@@ -223,15 +166,6 @@ static void measure(struct jm_target *target, struct jm_query *query)
     add_details(&some, true);
 }
 
-static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
-{
-    struct jm_dirac_sender *dirac = target->state;
-
-    if (!dirac->pool)
-        dirac->pool = jm_gridjob_pool(dirac->grid, target->purpose != JM_TO_SHOW, err);
-    return dirac->pool;
-}
-
 struct reading {
     struct jm_map places;
     struct jm_arena *arena;
@@ -258,7 +192,7 @@ static int read_waiting(struct jm_target *target, struct jm_query *query, struct
                         struct jm_error *err)
 {
     const struct jm_dirac_sender *dirac = target->state;
-    struct jm_job_source source = {jm_system_languages(), .version = dirac->grid->version,
+    struct jm_job_source source = {jm_system_languages(), .version = dirac->server.grid->version,
                                    .literal = true};
     struct reading reading = {.arena = query->arena};
     struct jm_list ids = ids_of(query);
@@ -343,9 +277,9 @@ const struct jm_target_type jm_dirac_target = {
     .links = JM_KEEP_LINKS,
     .place_key = "installation",
     .here = here,
-    .open = open_dirac,
-    .close = close_dirac,
-    .admit = admit,
+    .open = jm_dirac_open,
+    .close = jm_dirac_close,
+    .admit = jm_dirac_admit,
     .most_jobs = most_jobs,
     .show = jm_dirac_show,
     .prepare = jm_dirac_prepare,
@@ -358,7 +292,7 @@ const struct jm_target_type jm_dirac_target = {
     .measure = measure,
     .tell_details = tell_details,
     .list_own = list_own,
-    .pool = pool,
+    .pool = jm_dirac_queues,
     .read_waiting = read_waiting,
     .peek = peek,
     .list_group = list_group,

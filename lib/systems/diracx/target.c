@@ -200,8 +200,9 @@ static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
 
     if (!diracx->grid && !(diracx->grid = jm_diracx_ask_grid(target, err)))
         return NULL;
-    if (!diracx->pool && (diracx->pool = jm_gridjob_pool(diracx->grid, false, err)) &&
-        target->purpose == JM_TO_ASK)
+    if (!diracx->pool)
+        diracx->pool = jm_gridjob_pool(diracx->grid, (struct jm_list){0}, err);
+    if (diracx->pool && target->purpose == JM_TO_ASK)
         diracx->pool->unchecked = "bans of sites are not checked on DiracX";
     return diracx->pool;
 }
