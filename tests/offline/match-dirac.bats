@@ -80,6 +80,12 @@ agrees() {
     same "$(field '[.advice[0].changes[].line]')" '["MaxRAM = 4;","NumberOfProcessors = 1;"]'
 }
 
+@test "--grid live without DIRAC's client says that DiracX cannot replace it, and how to get a file" {
+    run -3 env PATH="$JM_BUILD/bin" jm-match --grid live -n
+    has "$output" 'needs the classic DIRAC client' 'DiracX does not publish sites or queues' '--grid grid.cfg'
+    lacks "$output" proxy
+}
+
 @test "every piece of advice, once applied, makes the job fit" {
     run -0 "$BATS_TEST_DIRNAME/check-advice"
     same "$(field '[.job, .queue, .remedy, .partition, ."Slurm job", ."several changes"] | all(. >= 3)')" true

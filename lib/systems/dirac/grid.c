@@ -1,6 +1,7 @@
 #include "systems/dirac/grid.h"
 
 #include "base/out.h"
+#include "base/process.h"
 #include "jdl/value.h"
 
 #define ANY_PLATFORM "AnyPlatform"
@@ -158,29 +159,57 @@ struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_version version)
     return grid;
 }
 
-struct jm_grid *jm_grid_load(const char *path, struct jm_version version, enum jm_status *status)
+static struct jm_grid *read_and_close(struct jm_input *in, struct jm_version version,
+                                      enum jm_status *status)
 {
-    bool live = strcmp(path, "live") == 0;
-    struct jm_input in;
+    struct jm_grid *grid = jm_grid_read(in, version);
 
-    if (live)
-        jm_input_open_command(&in, (struct jm_command){(const char *[]){JM_DIRAC_DUMP, NULL}});
-    else
-        jm_input_open(&in, path, NULL);
-    struct jm_grid *grid = jm_grid_read(&in, version);
-    *status = jm_input_close(&in);
-    if (live && !*status && !jm_cfg_section(grid->root, "Resources")) {
-        jm_say("--grid live: DIRAC gave only the local settings, as it does when the proxy is "
-               "missing or expired or the server is down; run dirac-proxy-init");
-        *status = JM_IO;
-    }
-    if (!*status) {
-        grid->name = live ? "live" : grid->name;
+    *status = jm_input_close(in);
+    if (*status == JM_OK)
         return grid;
-    }
-    *status = live ? JM_IO : *status;
     jm_grid_free(grid);
     return NULL;
+}
+
+/* The grid as the installed client gives it; NULL after saying why there is none. */
+static struct jm_grid *ask_client(struct jm_version version)
+{
+    enum jm_status status;
+    struct jm_input in;
+
+    if (!jm_is_installed(JM_DIRAC_DUMP)) {
+        jm_say("--grid live needs the classic DIRAC client, and " JM_DIRAC_DUMP " is not on PATH");
+        jm_say("DiracX cannot replace it, because DiracX does not publish sites or queues");
+        jm_say("set up that client (source diracosrc); or run '" JM_DIRAC_DUMP
+               " -f grid.cfg' on a machine that has it, and give --grid grid.cfg");
+        return NULL;
+    }
+    jm_input_open_command(&in, (struct jm_command){(const char *[]){JM_DIRAC_DUMP, NULL}});
+    struct jm_grid *grid = read_and_close(&in, version, &status);
+    if (!grid)
+        return NULL;
+    if (!jm_cfg_section(grid->root, "Resources")) {
+        jm_say(
+            "--grid live: DIRAC gave only the local settings, so the proxy is missing or has "
+            "expired, or the server is down; run dirac-proxy-init (a DiracX login is not enough)");
+        jm_grid_free(grid);
+        return NULL;
+    }
+    grid->name = "live";
+    return grid;
+}
+
+struct jm_grid *jm_grid_load(const char *path, struct jm_version version, enum jm_status *status)
+{
+    struct jm_input in;
+
+    if (strcmp(path, "live") == 0) {
+        struct jm_grid *grid = ask_client(version);
+        *status = grid ? JM_OK : JM_IO;
+        return grid;
+    }
+    jm_input_open(&in, path, NULL);
+    return read_and_close(&in, version, status);
 }
 
 void jm_grid_free(struct jm_grid *grid)
