@@ -161,6 +161,15 @@ END
     has "$output" 'no job is in that group'
 }
 
+@test "--tail says that a running job has reported no output yet" {
+    id=$(jm-submit -o id --no-header --exec /bin/true)
+    settle
+    sql "UPDATE Jobs SET Status = 'Running' WHERE JobID = $id"
+    run -1 --separate-stderr jm-output --tail "$id"
+    same "$output" ''
+    has "$stderr" 'DIRAC has none of its output yet'
+}
+
 @test "a group is the user's own jobs, and a listing's count is no id" {
     for group in shared 2027; do
         jobs_named 2 "own$group" "job_group: \"$group\"" | jm-submit -f "ids$group"

@@ -386,6 +386,24 @@ END
     same "${lines[*]}" 'pending pending pending running running running done failed cancelled cancelled unknown'
 }
 
+@test "--tail shows a running job's own lines, and none of DIRAC's" {
+    stand_in dirac-wms-job-status <<<'echo "JobID=1 Status=Running; "'
+    stand_in dirac-wms-job-peek <<<'cat peeked'
+    for text in 'No standard output available to print.' None 'Watchdog is initializing and will'; do
+        echo "$text" >peeked
+        run -1 --separate-stderr jm-output -T dirac --tail 1
+        same "$output" ''
+        has "$stderr" 'DIRAC has none of its output yet'
+    done
+    heading=$'\n======\nLast 2 lines of application output from Watchdog\nLast reported CPU\n======'
+    printf '%s\n' "$heading" '' >peeked
+    run -0 jm-output -T dirac --tail 1
+    same "$output" 'jm-output: job 1 has printed nothing'
+    printf '%s\n' "$heading" ====== None '' >peeked
+    run -0 jm-output -T dirac --tail --json 1
+    same "$(field .text)" '"======\nNone\n"'
+}
+
 @test "a kill that DIRAC refuses for one job is reported for that job" {
     stand_in dirac-wms-job-kill <<<'touch killed; echo ERROR Some jobs failed deletion; exit 2'
     stand_in dirac-wms-job-status <<'END'

@@ -77,6 +77,24 @@ const char *jm_dirac_next_status(struct jm_str *rest, struct jm_job_status *stat
     return jm_arena_copy(arena, id);
 }
 
+struct jm_str jm_dirac_peeked_output(struct jm_str reply)
+{
+    struct jm_str text = jm_str_trim(reply), rest = reply, border, title, line;
+
+    if (!text.n || jm_str_is(text, "None") ||
+        jm_str_ends(text, "No standard output available to print.") ||
+        jm_str_starts(text, "Watchdog is initializing"))
+        return (struct jm_str){0};
+    /* DIRAC puts a heading first, between two rows of equals signs. */
+    if (jm_dirac_next_line(&rest, "====", &border) && jm_str_cut(&rest, '\n', &title) &&
+        jm_str_find(title, "lines of application output") &&
+        jm_dirac_next_line(&rest, "====", &line) && rest.p) {
+        reply = rest;
+        reply.n -= jm_str_ends(reply, "\n\n"); /* the command adds a line end of its own */
+    }
+    return reply;
+}
+
 const char *jm_dirac_error_about(struct jm_str output, const char *subject, struct jm_arena *arena)
 {
     struct jm_list lines = {0};

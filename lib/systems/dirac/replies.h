@@ -20,6 +20,10 @@ void jm_dirac_add_ids(struct jm_str text, struct jm_list *ids, struct jm_arena *
 const char *jm_dirac_next_status(struct jm_str *rest, struct jm_job_status *status,
                                  struct jm_arena *arena);
 
+/* The job's own lines at the end of REPLY, which dirac-wms-job-peek printed; {NULL, 0} if DIRAC has
+ * none yet. */
+struct jm_str jm_dirac_peeked_output(struct jm_str reply);
+
 /* The message of the line "ERROR SUBJECT: ..." in OUTPUT, on one line; NULL if there is none. */
 const char *jm_dirac_error_about(struct jm_str output, const char *subject, struct jm_arena *arena);
 

@@ -213,12 +213,16 @@ static int read_waiting(struct jm_target *target, struct jm_query *query, struct
 
 static const char *peek(const struct jm_tracked *job, struct jm_arena *arena, struct jm_error *err)
 {
+    const char *const argv[] = {"dirac-wms-job-peek", job->id, NULL};
     struct jm_outcome reply;
 
-    return jm_dirac_ask((const char *[]){"dirac-wms-job-peek", job->id, NULL}, &reply, arena, err) <
-                   0
-               ? NULL
-               : reply.out.p;
+    if (jm_dirac_ask(argv, &reply, arena, err) < 0)
+        return NULL;
+    struct jm_str output = jm_dirac_peeked_output(reply.out);
+    if (!output.p)
+        jm_fail(err, JM_NO,
+                "DIRAC has none of its output yet; a running job usually reports every 30 minutes");
+    return jm_str_trim(output).n ? jm_arena_copy(arena, output) : NULL;
 }
 
 /* The ids go as a file, since the command passes over an operand that names a directory here. */
