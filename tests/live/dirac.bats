@@ -153,6 +153,7 @@ END
     same "$(field '[.result, .state]')" '["spared","done"] ["killed","cancelled"] ["failed","unknown"]'
     run -1 jm-status --format dirac -f ids
     same "$output" "$(dirac-wms-job-status -f ids | sort -V)"
+    same "$(jm-status -o cause --no-header "$bad")" exit
     mkdir "$good" # which stops DIRAC's own command
     run -1 jm-output -D out "$good" "$bad" "$waiting"
     same "$(field '[.result, .reason[:19]]')" '["fetched",null] ["none","DIRAC has no output"] ["none","it has not ended; j"]'

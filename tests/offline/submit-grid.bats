@@ -386,6 +386,29 @@ END
     same "${lines[*]}" 'pending pending pending running running running done failed cancelled cancelled unknown'
 }
 
+@test "a failed job's cause comes from its minor status, and from its exit code if it tells one" {
+    stand_in dirac-wms-job-status <<<'cat line'
+    while IFS='|' read -r cause minor application; do
+        echo "JobID=1 ApplicationStatus=${application:-Unknown}; MinorStatus=$minor; Status=Failed; Site=ANY; " >line
+        same "$minor: $(jm-status -T dirac 1 -o cause --no-header)" "$minor: $cause"
+    done <<'END'
+exit|Application Finished With Errors
+exit|Application Finished With Errors|'fit' Exited With Status 3
+signal|Application Finished With Errors|'fit' Exited With Status 139
+exit|Application not found
+time|Job has exceeded maximum wall clock time|'fit' Exited With Status 143
+time|Job has exceeded maximum CPU time limit
+time|Job has reached the CPU limit of the queue
+signal|Received Kill signal
+node|Job stalled: pilot not running
+node|Stalling for more than 11700 sec
+node|Job has insufficient disk space to continue
+node|Job exceeded maximum load average
+other|Watchdog identified this job as stalled
+other|Input Data Not Available
+END
+}
+
 @test "--tail shows a running job's own lines, and none of DIRAC's" {
     stand_in dirac-wms-job-status <<<'echo "JobID=1 Status=Running; "'
     stand_in dirac-wms-job-peek <<<'cat peeked'

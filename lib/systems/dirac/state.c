@@ -28,32 +28,49 @@ struct jm_job_status jm_dirac_job_status(const char *name)
     return status;
 }
 
+/* By words in a failed job's minor status. The first that fits counts. */
+static const struct {
+    const char *words;
+    enum jm_cause cause;
+} causes[] = {
+    {"Application Finished With Errors", JM_CAUSE_EXIT},
+    {"Application not found", JM_CAUSE_EXIT},
+    {"exceeded maximum wall clock time", JM_CAUSE_TIME},
+    {"exceeded maximum CPU time", JM_CAUSE_TIME},
+    {"reached the CPU limit", JM_CAUSE_TIME},
+    {"memory limit", JM_CAUSE_MEMORY},
+    {"Received Kill signal", JM_CAUSE_SIGNAL},
+    {"Job stalled", JM_CAUSE_NODE}, /* its pilot is gone */
+    {"Stalling for more than", JM_CAUSE_NODE},
+    {"insufficient disk space", JM_CAUSE_NODE},
+    {"exceeded maximum load average", JM_CAUSE_NODE},
+    /* The node was well, but the program used no CPU; it would probably do the same again. */
+    {"Watchdog identified this job as stalled", JM_CAUSE_OTHER},
+};
+
+/* Only a job from DIRAC's Python API tells it, in its application status. */
+static int64_t exit_code_in(const char *application_status)
+{
+    static const char exited[] = "Exited With Status ";
+    const char *at = jm_str_find(jm_str_of(application_status), exited);
+    int64_t code;
+
+    if (at && jm_str_int(jm_leading_number(jm_str_of(at + strlen(exited))), &code))
+        return code;
+    return JM_UNSET;
+}
+
 void jm_dirac_read_cause(struct jm_job_status *status)
 {
-    static const struct {
-        const char *words; /* in its minor status */
-        enum jm_cause cause;
-    } causes[] = {
-        {"exceeded maximum wall clock time", JM_CAUSE_TIME},
-        {"reached the CPU limit", JM_CAUSE_TIME},
-        {"Watchdog identified this job as stalled", JM_CAUSE_OTHER},
-        {"memory limit", JM_CAUSE_MEMORY},
-        {"Job stalled", JM_CAUSE_NODE},
-        {"Stalling for more than", JM_CAUSE_NODE},
-        {"insufficient disk space", JM_CAUSE_NODE},
-    };
-    static const char exited[] = "Exited With Status ";
-    const char *code =
-        status->application_status ? strstr(status->application_status, exited) : NULL;
-
     if (status->state != JM_FAILED)
         return;
     for (size_t i = 0; i < JM_LENGTH(causes) && !status->cause; i++)
         if (jm_str_find(jm_str_of(status->reason), causes[i].words))
             status->cause = causes[i].cause;
-    if (code &&
-        !jm_str_int(jm_leading_number(jm_str_of(code + strlen(exited))), &status->exit_code))
-        status->exit_code = JM_UNSET;
+    status->exit_code = exit_code_in(status->application_status);
+    /* The caller then judges by the code, which may stand for a signal. */
+    if (status->cause == JM_CAUSE_EXIT && status->exit_code > 0)
+        status->cause = JM_NO_CAUSE;
 }
 
 bool jm_dirac_is_unconfirmed(const struct jm_job_status *status)
