@@ -50,6 +50,13 @@ for row in sqlite3.connect(sys.argv[1]).execute("SELECT JobID, JobName FROM Jobs
     print(*row)' "$SERVER/JobDB.db" "$1"
 }
 
+# set_status ID STATUS: in that table.
+set_status() {
+    python3 -c 'import sqlite3, sys
+with sqlite3.connect(sys.argv[1]) as db:
+    db.execute("UPDATE Jobs SET Status = ? WHERE JobID = ?", [sys.argv[3], sys.argv[2]])' "$SERVER/JobDB.db" "$1" "$2"
+}
+
 # each_once COUNT PREFIX: the server has each job once, under the id that the journal has.
 each_once() {
     same "$(stored "$2" | cut -d' ' -f2 | sort -V)" "$(seq -f "$2-%g" "$1")"
@@ -164,12 +171,19 @@ END
 
 @test "a kill leaves alone a job that only awaits its uploads" {
     id=$(send_one completed)
-    python3 -c 'import sqlite3, sys
-with sqlite3.connect(sys.argv[1]) as db:
-    db.execute("UPDATE Jobs SET Status = ? WHERE JobID = ?", ["Completed", sys.argv[2]])' "$SERVER/JobDB.db" "$id"
+    set_status "$id" Completed
     run -1 jm-kill "$id"
     has "$output" 'only awaits its uploads'
     same "$(jm-status "$id" -o reason --no-header)" 'Job accepted'
+}
+
+@test "a stalled job gets a note, whether it is named or listed" {
+    id=$(send_one silent)
+    set_status "$id" Stalled
+    named=$(jm-status "$id" 2>&1) listed=$(jm-status --mine 2>&1)
+    set_status "$id" Killed
+    has "$named" "job $id has stalled"
+    has "$listed" "job $id has stalled"
 }
 
 @test "output is fetched whole or not at all" {

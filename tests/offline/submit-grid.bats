@@ -382,8 +382,16 @@ for status in Submitting Matched Rescheduled Running Stalled Completed Done Fail
     echo "JobID=$((id = id + 1)) ApplicationStatus=x; Status=Done; MinorStatus=m; Status=$status; Site=ANY; "
 done
 END
-    run -1 jm-status -T dirac {1..11} -o state --no-header
+    run -1 --separate-stderr jm-status -T dirac {1..11} -o state --no-header
     same "${lines[*]}" 'pending pending pending running running running done failed cancelled cancelled unknown'
+}
+
+@test "stalled jobs get one note on what that means, and on what comes next" {
+    stand_in dirac-wms-job-status <<<'for id; do echo "JobID=$id MinorStatus=Application; Status=Stalled; "; done'
+    run -0 --separate-stderr jm-status -T dirac 7 8
+    has "$(field .reason)" stalled
+    has "$stderr" 'job 7 has stalled: its worker node no longer reports' 'may recover' 'jm-submit --again'
+    same "${#stderr_lines[@]}" 1
 }
 
 @test "a failed job's cause comes from its minor status, and from its exit code if it tells one" {

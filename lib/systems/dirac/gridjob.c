@@ -163,6 +163,17 @@ int jm_gridjob_absent(struct jm_send *send, struct jm_error *err)
     return 0;
 }
 
+void jm_gridjob_note_stalled(struct jm_target *target, const char *id,
+                             const struct jm_job_status *status)
+{
+    if (status->is_stalled)
+        jm_target_note(target,
+                       "job %s has stalled: its worker node no longer reports to DIRAC. It may "
+                       "recover. If not, DIRAC usually marks it as failed within a few hours, and "
+                       "jm-submit --again can then send it again",
+                       id);
+}
+
 bool jm_gridjob_is_id(const char *id)
 {
     return jm_id_has_form(id, "#");

@@ -53,6 +53,10 @@ int jm_gridjob_absent(struct jm_send *send, struct jm_error *err);
  * shipped one. */
 struct jm_pool *jm_gridjob_pool(struct jm_grid *grid, struct jm_list banned, struct jm_error *err);
 
+/* If the job ID has stalled by its STATUS, say what that means; once for TARGET. */
+void jm_gridjob_note_stalled(struct jm_target *target, const char *id,
+                             const struct jm_job_status *status);
+
 /* DIRAC's ids are numbers. */
 bool jm_gridjob_is_id(const char *id);
 

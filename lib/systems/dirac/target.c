@@ -71,13 +71,13 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
     struct jm_list ids = ids_of(query);
     struct jm_map statuses = {0};
 
-    (void)target;
     if (jm_dirac_ask_statuses(&ids, &statuses, query->arena, err) < 0)
         return -1;
     for (size_t i = 0; i < query->count; i++) {
         const struct jm_job_status *found = jm_map_get(&statuses, jm_str_of(query->jobs[i]->id));
         if (found)
             query->jobs[i]->status = *found;
+        jm_gridjob_note_stalled(target, query->jobs[i]->id, &query->jobs[i]->status);
     }
     return 0;
 }
@@ -113,10 +113,12 @@ static int list_own(struct jm_target *target, int64_t since, struct jm_answers *
         *jm_map_slot(&is_recent, arena, jm_str_of(recent.items[i])) = &recent;
     for (size_t i = 0; i < ids.count; i++) {
         const struct jm_job_status *status = jm_map_get(&statuses, jm_str_of(ids.items[i]));
-        if (status &&
-            (!jm_has_ended(status->state) || jm_map_get(&is_recent, jm_str_of(ids.items[i]))))
-            jm_answers_add(answers, jm_str_of(ids.items[i]),
-                           jm_answers_keep(answers, &(struct jm_row){*status}));
+        if (!status ||
+            (jm_has_ended(status->state) && !jm_map_get(&is_recent, jm_str_of(ids.items[i]))))
+            continue;
+        jm_gridjob_note_stalled(target, ids.items[i], status);
+        jm_answers_add(answers, jm_str_of(ids.items[i]),
+                       jm_answers_keep(answers, &(struct jm_row){*status}));
     }
     return 0;
 }

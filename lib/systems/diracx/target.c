@@ -138,6 +138,8 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
         take_rows(&some, rows);
         json_decref(rows);
     }
+    for (size_t i = 0; i < query->count; i++)
+        jm_gridjob_note_stalled(target, query->jobs[i]->id, &query->jobs[i]->status);
     return 0;
 }
 
@@ -169,9 +171,13 @@ static int add_own(struct jm_diracx *diracx, json_t *condition, struct jm_answer
         own ? jm_diracx_search(diracx, COLUMNS, json_pack("[o,O]", own, condition), err) : NULL;
     size_t i;
 
-    json_array_foreach (rows, i, row)
-        jm_answers_add(answers, jm_str_of(jm_diracx_id(row, arena)),
-                       jm_answers_keep(answers, &(struct jm_row){job_status_in(row, arena)}));
+    json_array_foreach (rows, i, row) {
+        const char *id = jm_diracx_id(row, arena);
+        struct jm_row listed = {job_status_in(row, arena)};
+
+        jm_gridjob_note_stalled(diracx->target, id, &listed.status);
+        jm_answers_add(answers, jm_str_of(id), jm_answers_keep(answers, &listed));
+    }
     json_decref(condition);
     json_decref(rows);
     return err->status ? -1 : 0;
