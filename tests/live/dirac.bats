@@ -12,7 +12,10 @@ setup_file() {
     wanted && [ -x "$JM_DIRAC_PREFIX/$VERSION/bin/dirac-service" ] || return 0
     SERVER=$(mktemp -d /tmp/jm-dirac.XXXXXX) # short, since it holds a socket
     export SERVER
-    server start "$JM_DIRAC_PREFIX/$VERSION" "$DATA/dirac/small-grid.cfg" >/dev/null 3>&-
+    # Its one queue gets a platform, and less time than a job may ask for.
+    sed 's/maxCPUTime = 2880/maxCPUTime = 600\nPlatform = EL9/; s/EL9 = EL9/&\nEL7 = EL7/' \
+        "$DATA/dirac/small-grid.cfg" >"$BATS_FILE_TMPDIR/grid.cfg"
+    server start "$JM_DIRAC_PREFIX/$VERSION" "$BATS_FILE_TMPDIR/grid.cfg" >/dev/null 3>&-
 }
 
 teardown_file() {
@@ -254,19 +257,19 @@ END
 }
 
 @test "--why names what keeps a job waiting, with the server's own queues and bans" {
-    why() { jm-status --why -f receipt | jq -c "select(.kind == \"match\") | $1"; }
-    for case in '--mem 16G:memory' '--cpus 8:cores' '--set Tags=GPU:tags'; do
+    for case in '--mem 16G:memory' '--cpus 8:cores' '--set Tags=GPU:tags' '--time 5h --power 20:time' \
+        '--platform EL7:platform'; do
         # shellcheck disable=SC2086 # several words
         jm-submit ${case%:*} --exec /bin/true >receipt 2>said
         has "$(<said)" "fits no queue"
         settle
-        same "$(why '[.verdict, .blockers[].check]')" "[\"nowhere\",\"${case#*:}\"]"
+        same "$(why '[.verdict, .blockers[].check]' -f receipt)" "[\"nowhere\",\"${case#*:}\"]"
     done
-    jm-submit --exec /bin/true >receipt
+    jm-submit --time 4h --power 20 --platform EL9 --exec /bin/true >receipt
     settle
-    same "$(why '[.verdict, .resources]')" '["fits",["LCG.Alpha.example/ce.alpha.example/small"]]'
+    same "$(why '[.verdict, .resources]' -f receipt)" '["fits",["LCG.Alpha.example/ce.alpha.example/small"]]'
     server site LCG.Alpha.example Banned
-    banned=$(why .)
+    banned=$(why . -f receipt)
     rm -r "$XDG_CACHE_HOME" # a send may miss a ban of the last minutes
     said=$(jm-submit --exec /bin/true 2>&1)
     server site LCG.Alpha.example Active
