@@ -1,13 +1,11 @@
 /* What DIRAC's task queue holds for a job, and the checks on its way there. A literal job has in
  * its extra the values that no key could hold, so each attribute is looked for there too. */
+#include "systems/dirac/requirements.h"
+
 #include "base/term.h"
 #include "base/units.h"
 #include "jdl/job.h"
 #include "jdl/value.h"
-#include "systems/dirac/check.h"
-
-#define RULE JM_DEFINE_RULE
-#include "systems/dirac/rules.def"
 
 static const struct jm_pair *extra(const struct jm_dirac_check *check, enum jm_attribute_id id)
 {
@@ -127,9 +125,8 @@ static void add_extra(struct jm_dirac_check *check, struct jm_list *list, enum j
         jm_list_split(list, check->arena, jm_str_of(pair->values.items[i]));
 }
 
-/* A list of its own with the items of KEY, else of the attribute ID, else of its fallback. */
-static struct jm_list list_of(struct jm_dirac_check *check, const struct jm_list *key,
-                              enum jm_attribute_id id)
+struct jm_list jm_dirac_items_of(struct jm_dirac_check *check, const struct jm_list *key,
+                                 enum jm_attribute_id id)
 {
     struct jm_list list = {0};
 
@@ -141,12 +138,7 @@ static struct jm_list list_of(struct jm_dirac_check *check, const struct jm_list
     return list;
 }
 
-static const char *brief(const struct jm_dirac_check *check, const char *item)
-{
-    return jm_brief(jm_str_of(item), check->arena);
-}
-
-static int by_name(const void *a, const void *b)
+int jm_dirac_compare_items(const void *a, const void *b)
 {
     const char *first = *(const char *const *)a, *second = *(const char *const *)b;
     int order = strcasecmp(first, second);
@@ -154,14 +146,13 @@ static int by_name(const void *a, const void *b)
     return order ? order : strcmp(first, second);
 }
 
-/* The task queue keeps each list in a column of 64 characters that ignores case. Sort LIST, merge
- * its repeats, and flag what that column cannot hold. */
-static void store(struct jm_dirac_check *check, struct jm_list *list, enum jm_attribute_id id)
+void jm_dirac_store_items(struct jm_dirac_check *check, struct jm_list *list,
+                          enum jm_attribute_id id)
 {
     size_t kept = 0;
 
     if (list->count > 1)
-        qsort(list->items, list->count, sizeof *list->items, by_name);
+        qsort(list->items, list->count, sizeof *list->items, jm_dirac_compare_items);
     for (size_t i = 0; i < list->count; i++) {
         struct jm_str item = jm_str_of(list->items[i]);
         const char *last = kept ? list->items[kept - 1] : NULL;
@@ -175,179 +166,11 @@ static void store(struct jm_dirac_check *check, struct jm_list *list, enum jm_at
         else if (strcmp(last, item.p) != 0)
             jm_dirac_flag(check, JM_RULE_CASE_CLASH, id, item.p,
                           "%s and %s collide in the task queue, so the job never gets there",
-                          brief(check, last), brief(check, item.p))
+                          jm_dirac_brief(check, last), jm_dirac_brief(check, item.p))
                 ->help = "keep one, or spell both alike";
     }
     if (list->count)
         list->items[list->count = kept] = NULL;
-}
-
-/* GRID.Name.country: three words or more, with a dot between each two. */
-static bool is_site_name(const char *name)
-{
-    size_t dots = 0;
-
-    for (const char *at = name; *at; at++) {
-        if (*at == ' ' || (*at == '.' && (at == name || at[1] == '.' || !at[1])))
-            return false;
-        dots += *at == '.';
-    }
-    return dots >= 2;
-}
-
-static void check_site(struct jm_dirac_check *check, const char *site, enum jm_attribute_id id)
-{
-    bool is_ban = id == JM_ATTR_BannedSites;
-
-    if (!jm_grid_has_site(check->grid, site)) {
-        struct jm_finding *finding =
-            jm_dirac_flag(check, JM_RULE_UNKNOWN_SITE, id, site, "the grid has no site %s, so %s",
-                          brief(check, site), is_ban ? "this bans nothing" : "the job never runs");
-        finding->severity = is_ban ? JM_WARNING : JM_ERROR;
-        jm_check_suggest(&check->base, finding, &check->grid->sites);
-    } else if (!check->base.least && !check->grid->sites.count && !is_site_name(site) &&
-               *site != '%') {
-        jm_dirac_flag(check, JM_RULE_SITE_NAME, id, site,
-                      "'%s' is not like a site's name, GRID.Name.country", brief(check, site))
-            ->help = "--grid checks it against your grid's sites";
-    }
-}
-
-static void check_any_site(struct jm_dirac_check *check, const char *any, size_t count)
-{
-    if (!check->is_8 && strcmp(any, "ANY") != 0)
-        jm_dirac_flag(check, JM_RULE_SITE_NAME, JM_ATTR_Site, any,
-                      "DIRAC 9 refuses %s as an unknown site: ANY is written in capitals", any)
-            ->severity = JM_ERROR;
-    else if (count > 1)
-        jm_dirac_flag(check, JM_RULE_SITE_NAME, JM_ATTR_Site, any,
-                      "DIRAC drops ANY from a list, so only the other sites count");
-}
-
-struct jm_finding *jm_dirac_flag_empty_site(struct jm_dirac_check *check)
-{
-    struct jm_finding *finding =
-        jm_dirac_flag(check, JM_RULE_SITE_NAME, JM_ATTR_Site, NULL,
-                      "DIRAC 9 refuses an empty item in Site as an unknown site");
-
-    finding->severity = JM_ERROR;
-    finding->help = "remove the extra comma or quotes";
-    return finding;
-}
-
-static void read_sites(struct jm_dirac_check *check)
-{
-    struct jm_list asked = list_of(check, &check->job->sites, JM_ATTR_Site);
-    struct jm_list *sites = &check->queued.sites, *banned = &check->queued.banned_sites;
-    const char *clash = NULL;
-
-    *banned = list_of(check, &check->job->banned_sites, JM_ATTR_BannedSites);
-    store(check, banned, JM_ATTR_BannedSites);
-    for (size_t i = 0; !check->base.least && i < banned->count; i++)
-        check_site(check, banned->items[i], JM_ATTR_BannedSites);
-    for (size_t i = 0; i < asked.count; i++) {
-        const char *site = asked.items[i];
-
-        if (!*site) {
-            if (!check->is_8)
-                jm_dirac_flag_empty_site(check);
-            continue;
-        }
-        if (strcasecmp(site, "ANY") == 0) {
-            check_any_site(check, site, asked.count);
-            continue;
-        }
-        bool is_banned =
-            banned->count && bsearch(&site, banned->items, banned->count, sizeof site, by_name);
-        if (!is_banned || !check->is_8) /* version 8 takes the bans out before it looks */
-            check_site(check, site, JM_ATTR_Site);
-        if (!is_banned)
-            jm_list_add(sites, check->arena, site);
-        else if (!clash)
-            clash = site;
-    }
-    if (clash)
-        jm_dirac_flag(check, JM_RULE_SITE_BANNED, JM_ATTR_BannedSites, clash,
-                      "%s is in both Site and BannedSites, and %s", brief(check, clash),
-                      sites->count ? "the ban wins" : "no site is left")
-            ->severity = sites->count ? JM_WARNING : JM_ERROR;
-    store(check, sites, JM_ATTR_Site);
-}
-
-/* A list of which one known item is enough. */
-struct choice {
-    enum jm_attribute_id id;
-    const struct jm_rule *rule;
-    const char *noun, *consequence;
-    const struct jm_list *known; /* NULL if nothing tells them */
-};
-
-static bool is_known(const struct jm_dirac_check *check, const struct choice *choice,
-                     const char *name)
-{
-    if (!choice->known)
-        return strcasecmp(name, "ANY") != 0;
-    if (choice->id == JM_ATTR_Platform)
-        return jm_grid_hosts(check->grid, name) || jm_grid_is_any_platform(check->grid, name);
-    return jm_list_has_nocase(choice->known, name);
-}
-
-static void check_choice(struct jm_dirac_check *check, const struct jm_list *asked,
-                         struct choice choice)
-{
-    size_t known = 0;
-
-    for (size_t i = 0; i < asked->count; i++)
-        known += is_known(check, &choice, asked->items[i]);
-    for (size_t i = 0; known < asked->count && i < asked->count; i++) {
-        const char *name = asked->items[i];
-
-        if (is_known(check, &choice, name))
-            continue;
-        struct jm_finding *finding = jm_dirac_flag(
-            check, choice.rule, choice.id, name, "the grid has no %s %s, so %s", choice.noun,
-            brief(check, name), known ? "only the others count" : choice.consequence);
-        finding->severity = known ? JM_WARNING : JM_ERROR;
-        if (strcasecmp(name, "ANY") == 0)
-            finding->help = "ANY is special only in Site; for no constraint, remove the statement";
-        else
-            jm_check_suggest(&check->base, finding, choice.known);
-    }
-}
-
-static void read_ces(struct jm_dirac_check *check)
-{
-    const struct jm_list *known = check->grid->ces.count ? &check->grid->ces : NULL;
-
-    check->queued.ces = list_of(check, &check->job->ces, JM_ATTR_GridCE);
-    if (check->base.least <= JM_UNMATCHED)
-        check_choice(check, &check->queued.ces,
-                     (struct choice){JM_ATTR_GridCE, JM_RULE_UNKNOWN_CE, "computing element",
-                                     "the job would wait", known});
-    store(check, &check->queued.ces, JM_ATTR_GridCE);
-}
-
-/* The task queue holds the platforms that can run those asked for. */
-static void read_platforms(struct jm_dirac_check *check)
-{
-    const struct jm_grid *grid = check->grid;
-    struct jm_list asked = list_of(check, &check->job->platforms, JM_ATTR_Platform), hosts = {0};
-
-    for (size_t i = 0; grid->name && i < asked.count; i++)
-        asked.items[i] = jm_without_blanks(asked.items[i], check->arena);
-    check_choice(check, &asked,
-                 (struct choice){JM_ATTR_Platform, JM_RULE_UNKNOWN_PLATFORM, "platform",
-                                 "DIRAC refuses the job", grid->name ? &grid->platforms : NULL});
-    for (size_t i = 0; i < asked.count; i++) {
-        const struct jm_list *known = jm_grid_hosts(grid, asked.items[i]);
-
-        if (jm_grid_is_any_platform(grid, asked.items[i]))
-            return;
-        if (known)
-            jm_list_add_all(&hosts, check->arena, known->items);
-    }
-    check->queued.platforms = hosts.count ? hosts : asked;
-    store(check, &check->queued.platforms, JM_ATTR_Platform);
 }
 
 static void flag_job_type(struct jm_dirac_check *check, const char *type)
@@ -359,7 +182,7 @@ static void flag_job_type(struct jm_dirac_check *check, const char *type)
     struct jm_finding *finding =
         jm_dirac_flag(check, JM_RULE_JOB_TYPE, JM_ATTR_JobType, type,
                       "DIRAC refuses %s JobType '%s'%s", is_glite ? "gLite's" : "the",
-                      brief(check, type), is_sure ? "" : ", unless your grid adds it");
+                      jm_dirac_brief(check, type), is_sure ? "" : ", unless your grid adds it");
 
     finding->severity = is_sure ? JM_ERROR : JM_WARNING;
     if (is_glite) {
@@ -388,7 +211,7 @@ static void read_job_types(struct jm_dirac_check *check)
     for (size_t i = 0; i < types->count; i++)
         if (!jm_list_has(&check->queued.limits->job_types, types->items[i]))
             flag_job_type(check, types->items[i]);
-    store(check, types, JM_ATTR_JobType);
+    jm_dirac_store_items(check, types, JM_ATTR_JobType);
 }
 
 /* Add a tag such as 8Processors. This is much quicker than printf, and runs for most jobs. */
@@ -463,7 +286,7 @@ static void read_tags(struct jm_dirac_check *check)
     jm_list_add_all(tags, check->arena, check->job->tags.items);
     add_extra(check, tags, JM_ATTR_Tags);
     add_extra(check, tags, JM_ATTR_Tag);
-    store(check, tags, JM_ATTR_Tags);
+    jm_dirac_store_items(check, tags, JM_ATTR_Tags);
 }
 
 int64_t jm_tag_memory(const char *tag)
@@ -500,96 +323,8 @@ void jm_dirac_check_requirements(struct jm_dirac_check *check, struct jm_ram ram
         !check->is_8 && queued->owner && jm_grid_group_is(check->grid, queued->group, "JobSharing");
     read_work(check);
     read_job_types(check);
-    read_sites(check);
-    read_ces(check);
-    read_platforms(check);
+    jm_dirac_read_places(check);
     read_processors(check);
     read_memory(check, ram);
     read_tags(check);
-}
-
-int jm_dirac_check(struct jm_dirac_check *check, struct jm_grid *grid, const struct jm_job *job,
-                   enum jm_effect least, struct jm_arena *arena, struct jm_error *err)
-{
-    struct jm_ram ram;
-
-    jm_dirac_check_start(check, grid, job, least, arena);
-    if (jm_jdl_check_request(job, err) < 0 || jm_ram_of_job(job, grid->version, &ram, err) < 0)
-        return -1;
-    if (!check->queued.vo && !(job->vo && *job->vo) && grid->vos.count)
-        return jm_fail(err, JM_NO, "the job names no VO, and the grid has several: give --vo (%s)",
-                       jm_list_brief(&grid->vos, arena, 8));
-    jm_dirac_check_payload(check);
-    jm_dirac_check_requirements(check, ram);
-    check->queued.refusal = jm_check_refusal(&check->base);
-    return 0;
-}
-
-int jm_requirements_of(struct jm_grid *grid, const struct jm_job *job, struct jm_arena *arena,
-                       struct jm_requirements *requirements, struct jm_error *err)
-{
-    struct jm_dirac_check check;
-    int result = jm_dirac_check(&check, grid, job, JM_REFUSED, arena, err);
-
-    *requirements = check.queued;
-    return result;
-}
-
-static void key_text(struct jm_buf *key, const char *text)
-{
-    jm_buf_putc(key, text ? '=' : '-');
-    if (text)
-        jm_buf_add(key, (struct jm_str){text, strlen(text) + 1});
-}
-
-static void key_list(struct jm_buf *key, const struct jm_list *list)
-{
-    for (size_t i = 0; i < list->count; i++)
-        key_text(key, list->items[i]);
-    key_text(key, NULL);
-}
-
-static void key_pair(struct jm_buf *key, const struct jm_pair *pair)
-{
-    key_text(key, pair->name);
-    jm_buf_putc(key, pair->is_list ? '{' : '"');
-    key_list(key, &pair->values);
-}
-
-void jm_requirements_key(struct jm_grid *grid, const struct jm_job *job, struct jm_arena *arena,
-                         struct jm_buf *key)
-{
-    const int64_t amounts[] = {
-        job->cpus,     job->max_cpus,    job->memory_bytes, job->memory_limit_bytes,
-        job->cpu_work, job->wall_time_s, job->gpus,         job->priority,
-    };
-    const struct jm_list *const lists[] = {&job->sites, &job->banned_sites, &job->ces,
-                                           &job->platforms, &job->tags};
-    struct jm_dirac_check check;
-
-    /* Each job has a name and files of its own, so only what is wrong with them goes in. */
-    jm_dirac_check_start(&check, grid, job, JM_REFUSED, arena);
-    jm_dirac_check_payload(&check);
-    const char *const texts[] = {job->job_type, job->owner, job->group, job->vo,
-                                 jm_check_refusal(&check.base)};
-
-    jm_buf_add(key, (struct jm_str){(const char *)amounts, sizeof amounts});
-    jm_buf_putc(key, (char)(job->whole_node | job->literal << 1));
-    for (size_t i = 0; i < JM_LENGTH(texts); i++)
-        key_text(key, texts[i]);
-    for (size_t i = 0; i < JM_LENGTH(lists); i++)
-        key_list(key, lists[i]);
-    for (size_t i = 0; i < job->extra.count; i++) {
-        enum jm_attribute_id id = jm_attribute_exact(jm_str_of(job->extra.items[i].name));
-
-        if (jm_attributes[id].flags & JM_KEYED || id == JM_ATTR_OwnerDN)
-            key_pair(key, &job->extra.items[i]);
-    }
-    key_text(key, NULL);
-    for (size_t i = 0; i < job->ignore.count; i++)
-        key_pair(key, &job->ignore.items[i]);
-    key_text(key, NULL);
-    for (size_t i = 0; i < job->spellings.count; i++)
-        key_pair(key, &job->spellings.items[i]);
-    key_text(key, NULL);
 }
