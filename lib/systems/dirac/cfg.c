@@ -1,5 +1,6 @@
 #include "systems/dirac/cfg.h"
 
+#include "jdl/value.h"
 #include "record/read.h"
 
 enum { MOST_UNINDEXED = 16 };
@@ -69,6 +70,13 @@ const char *jm_cfg_get(const struct jm_cfg *section, const char *name)
     const struct jm_cfg *node = find(section, jm_str_of(name));
 
     return node ? node->value : NULL;
+}
+
+int64_t jm_cfg_integer(const char *value, int64_t otherwise)
+{
+    int64_t number;
+
+    return value && jm_jdl_integer(jm_str_of(value), &number) ? number : otherwise;
 }
 
 const char *jm_cfg_set(struct jm_cfg *section, struct jm_arena *arena, const char *name,

@@ -36,6 +36,9 @@ struct jm_cfg *jm_cfg_at(const struct jm_cfg *section, const char *path);
 /* That option's value, or NULL. */
 const char *jm_cfg_get(const struct jm_cfg *section, const char *name);
 
+/* The whole number that VALUE, which may be NULL, stands for; else OTHERWISE. */
+int64_t jm_cfg_integer(const char *value, int64_t otherwise);
+
 /* Give NAME the borrowed VALUE, or take it out with NULL. Return the old value, to undo that. */
 const char *jm_cfg_set(struct jm_cfg *section, struct jm_arena *arena, const char *name,
                        const char *value);

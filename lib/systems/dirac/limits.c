@@ -1,5 +1,4 @@
 /* The limits that an installation sets, from the layers of its /Operations. */
-#include "jdl/value.h"
 #include "systems/dirac/grid.h"
 
 #define DESCRIPTION "JobDescription"
@@ -39,18 +38,11 @@ const char *jm_grid_operation(const struct jm_grid *grid, const char *vo, const 
     return value;
 }
 
-static int64_t integer_or(const char *text, int64_t otherwise)
-{
-    int64_t value;
-
-    return text && jm_jdl_integer(jm_str_of(text), &value) ? value : otherwise;
-}
-
 static int64_t setting(struct jm_grid *grid, const char *vo, const char *prefix, const char *name,
                        int64_t shipped)
 {
     name = jm_arena_printf(&grid->arena, "%s%s", prefix, name);
-    return integer_or(jm_grid_operation(grid, vo, DESCRIPTION, name), shipped);
+    return jm_cfg_integer(jm_grid_operation(grid, vo, DESCRIPTION, name), shipped);
 }
 
 static struct limit limit_of(struct jm_grid *grid, const char *vo, const struct limit *shipped)
@@ -83,7 +75,7 @@ static void read_segments(struct jm_grid *grid, struct jm_limits *limits)
     int64_t *segments = jm_arena_array(&grid->arena, items.count + 1, sizeof *segments);
     bool sound = items.count;
     for (size_t i = 0; i < items.count; i++) {
-        segments[i] = integer_or(items.items[i], 0);
+        segments[i] = jm_cfg_integer(items.items[i], 0);
         sound &= segments[i] > (i ? segments[i - 1] : 0);
     }
     limits->segments = sound ? segments : shipped_segments;
@@ -135,9 +127,9 @@ static void read_counts(struct jm_grid *grid, const char *vo, struct jm_limits *
 
     limits->max_input_data = JM_MAX(files, 1) - !is_8;
     limits->max_user_input_data =
-        JM_MIN(limits->max_input_data, is_8 ? integer_or(per_job, USER_INPUT_DATA) : INT64_MAX);
-    limits->max_parametric_jobs = integer_or(jm_cfg_get(manager, "MaxParametricJobs"),
-                                             manager ? UNCONFIGURED_SET : SHIPPED_SET);
+        JM_MIN(limits->max_input_data, is_8 ? jm_cfg_integer(per_job, USER_INPUT_DATA) : INT64_MAX);
+    limits->max_parametric_jobs = jm_cfg_integer(jm_cfg_get(manager, "MaxParametricJobs"),
+                                                 manager ? UNCONFIGURED_SET : SHIPPED_SET);
 }
 
 const struct jm_limits *jm_grid_limits(struct jm_grid *grid, const char *vo)

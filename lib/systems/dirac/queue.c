@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "jdl/value.h"
-
 #define CE_TYPES "AREX,Cloud,HTCondorCE,InProcess,Local,Pool,SSH,SSHBatch,Singularity"
 #define OLD_CE_TYPES "ARC,ARC6,BOINC,CREAM"
 
@@ -73,21 +71,16 @@ static JM_PRINTF(3, 4) void drop(struct reading *r, const struct jm_cfg *cause, 
     va_end(args);
 }
 
-static int64_t integer_of(const char *text)
-{
-    int64_t value;
-
-    return text && jm_jdl_integer(jm_str_of(text), &value) ? value : JM_UNSET;
-}
-
 /* Version 9 reads CEDefaults as Python does, so there 4000.0 will do too. */
 static int64_t figure_of(const struct reading *r, const struct jm_cfg *option)
 {
-    int64_t value = integer_of(option ? option->value : NULL);
     double real;
 
-    if (value == JM_UNSET && option && option->parent == r->layers[DEFAULTS] &&
-        !jm_grid_is_8(r->grid) && jm_str_double(jm_str_of(option->value), &real) &&
+    if (!option)
+        return JM_UNSET;
+    int64_t value = jm_cfg_integer(option->value, JM_UNSET);
+    bool takes_real = option->parent == r->layers[DEFAULTS] && !jm_grid_is_8(r->grid);
+    if (value == JM_UNSET && takes_real && jm_str_double(jm_str_of(option->value), &real) &&
         fabs(real) < 1e18)
         return (int64_t)real;
     return value;
@@ -301,9 +294,11 @@ static void describe_advertised(struct reading *r, bool banned)
 /* The first of the COUNT options that is a number above 0, else OTHERWISE. */
 static int64_t first_figure(const char *const *values, size_t count, int64_t otherwise)
 {
-    for (size_t i = 0; i < count; i++)
-        if (integer_of(values[i]) > 0)
-            return integer_of(values[i]);
+    for (size_t i = 0; i < count; i++) {
+        int64_t figure = jm_cfg_integer(values[i], 0);
+        if (figure > 0)
+            return figure;
+    }
     return otherwise;
 }
 
@@ -312,7 +307,7 @@ static int64_t stop_margin(const struct reading *r)
 {
     const struct jm_cfg *wrapper =
         jm_cfg_at(r->grid->root, "Systems/WorkloadManagement/JobWrapper");
-    int64_t seconds = integer_of(jm_cfg_get(wrapper, "StopMargin"));
+    int64_t seconds = jm_cfg_integer(jm_cfg_get(wrapper, "StopMargin"), SHIPPED_MARGIN_S);
     double work = r->queue->advertised.power * (double)(seconds < 0 ? SHIPPED_MARGIN_S : seconds);
 
     return jm_grid_is_8(r->grid) ? 0 : (int64_t)fmin(work, INT32_MAX);

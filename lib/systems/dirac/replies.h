@@ -34,9 +34,8 @@ const char *jm_dirac_unreachable(struct jm_str output);
  * never arrived, and JM_OK nothing. */
 enum jm_status jm_dirac_weigh_error(const char *message);
 
-#define JM_DIRAC_LIVE_STATES                                                                     \
-    "Submitting,Received,Checking,Scouting,Staging,Waiting,Matched,Rescheduled,Running,Stalled," \
-    "Completing,Completed"
+/* DIRAC's words for the states of a job that has not ended. */
+struct jm_list jm_dirac_live_states(struct jm_arena *arena);
 
 /* A job whose Status is NAME. It is JM_UNKNOWN for NULL, and for a word that DIRAC does not have.
  */

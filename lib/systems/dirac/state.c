@@ -15,6 +15,16 @@ static const struct {
     {"Deleted", JM_CANCELLED},
 };
 
+struct jm_list jm_dirac_live_states(struct jm_arena *arena)
+{
+    struct jm_list live = {0};
+
+    for (size_t i = 0; i < JM_LENGTH(states); i++)
+        if (!jm_has_ended(states[i].state))
+            jm_list_add(&live, arena, states[i].status);
+    return live;
+}
+
 struct jm_job_status jm_dirac_job_status(const char *name)
 {
     struct jm_job_status status = jm_job_unknown;

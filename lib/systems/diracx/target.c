@@ -84,7 +84,7 @@ static json_t *search_ids(struct jm_diracx *diracx, const char *columns,
 static int64_t time_in(const json_t *row, const char *column)
 {
     const char *text = jm_json_get_text(row, column);
-    int64_t seconds = text ? jm_diracx_time(text) / 1000000 : 0;
+    int64_t seconds = text ? jm_diracx_time(text) / JM_MICROSECONDS : 0;
 
     return seconds ? seconds : JM_UNSET;
 }
@@ -186,18 +186,18 @@ static int add_own(struct jm_diracx *diracx, json_t *condition, struct jm_answer
 static int list_own(struct jm_target *target, int64_t since, struct jm_answers *answers,
                     struct jm_arena *arena, struct jm_error *err)
 {
-    struct jm_list states = {0};
+    struct jm_list states = jm_dirac_live_states(arena);
 
-    jm_list_split(&states, arena, jm_str_of(JM_DIRAC_LIVE_STATES));
     if (add_own(target->state, jm_diracx_condition("Status", "in", jm_json_array(&states)), answers,
                 arena, err) < 0)
         return -1;
     if (since == JM_UNSET)
         return 0;
-    return add_own(target->state,
-                   jm_diracx_condition("LastUpdateTime", "gt",
-                                       json_string(jm_diracx_time_text(since * 1000000, arena))),
-                   answers, arena, err);
+    return add_own(
+        target->state,
+        jm_diracx_condition("LastUpdateTime", "gt",
+                            json_string(jm_diracx_time_text(since * JM_MICROSECONDS, arena))),
+        answers, arena, err);
 }
 
 static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
