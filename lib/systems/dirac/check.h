@@ -73,10 +73,9 @@ void jm_requirements_key(struct jm_grid *grid, const struct jm_job *job, struct 
 void jm_requirements_write(struct jm_buf *buf, const struct jm_grid *grid, const char *name,
                            const struct jm_requirements *requirements);
 
-/* Writing jobs as JDL for users: one to standard output, or a file each in a directory. */
-
-/* Write the jobs of SOURCE that CHECK, given CONTEXT, passes. With no DIRECTORY, a second job is
- * bad usage and nothing is written. */
+/* Write as JDL the jobs of SOURCE that CHECK, given CONTEXT, passes: a file for each in DIRECTORY.
+ * With no DIRECTORY, one job goes to standard output; a second is bad usage, and none is written.
+ */
 enum jm_status jm_jdl_write_files(const struct jm_job_source *source, const char *directory,
                                   jm_job_fn *check, void *context);
 

@@ -6,7 +6,7 @@
 #include "record/read.h"
 #include "systems/dirac/replies.h"
 
-enum { STATUSES_AT_ONCE = 2000, JDLS_AT_ONCE = 50 };
+enum { STATUSES_AT_ONCE = 2000, DETAILS_AT_ONCE = 50 };
 
 int jm_dirac_run(struct jm_command command, struct jm_send *send, struct jm_outcome *reply,
                  struct jm_arena *arena, struct jm_error *err)
@@ -71,8 +71,7 @@ int jm_dirac_ask_statuses(const struct jm_list *ids, struct jm_map *statuses,
     return 0;
 }
 
-/* Add the jobs that changed after SINCE and meet CONDITION, and a SECOND one unless that is NULL.
- */
+/* Add the jobs that changed after SINCE and meet CONDITION and SECOND, which may be NULL. */
 static int select_jobs(time_t since, const char *condition, const char *second, struct jm_list *ids,
                        struct jm_arena *arena, struct jm_error *err)
 {
@@ -86,15 +85,17 @@ static int select_jobs(time_t since, const char *condition, const char *second, 
     if (jm_dirac_ask(argv, &reply, arena, err) < 0)
         return -1;
     struct jm_str rest = reply.out;
-    if (jm_dirac_next_line(&rest, "==> Selected", &line) && jm_str_cut(&rest, '\n', &line))
+    if (jm_dirac_next_line(&rest, "==> Selected", &line) && jm_str_cut(&rest, '\n', &line)) {
         jm_dirac_add_ids(line, ids, arena);
-    else if (!jm_str_find(reply.out, "No jobs were selected"))
-        return jm_dirac_failure(&reply, err);
-    else if (jm_str_find(reply.out, "Can't select jobs")) /* after which it also says the former */
-        return jm_dirac_unreachable(reply.out)
-                   ? jm_dirac_failure(&reply, err)
-                   : jm_fail(err, JM_IO, "%s failed; try again later", *argv);
-    return 0;
+        return 0;
+    }
+    /* After a failed search, the command also says that no jobs were selected. */
+    bool says_none = jm_str_find(reply.out, "No jobs were selected");
+    if (says_none && !jm_str_find(reply.out, "Can't select jobs"))
+        return 0;
+    if (says_none && !jm_dirac_unreachable(reply.out))
+        return jm_fail(err, JM_IO, "%s failed; try again later", *argv);
+    return jm_dirac_failure(&reply, err);
 }
 
 /* dirac-wms-select-jobs pads a group that looks like a number, and so misses it. */
@@ -201,9 +202,14 @@ static int64_t time_in(struct jm_str text, struct jm_arena *arena)
     jm_dirac_add_ids(text, &numbers, arena);
     for (size_t i = 0; i < JM_MIN(numbers.count, JM_LENGTH(fields)); i++)
         fields[i] = (int)(strtol(numbers.items[i], NULL, 10) % 10000);
-    return numbers.count < 5 ? JM_UNSET
-                             : timegm(&(struct tm){fields[5], fields[4], fields[3], fields[2],
-                                                   fields[1] - 1, fields[0] - 1900});
+    if (numbers.count < 5)
+        return JM_UNSET;
+    return timegm(&(struct tm){.tm_year = fields[0] - 1900,
+                               .tm_mon = fields[1] - 1,
+                               .tm_mday = fields[2],
+                               .tm_hour = fields[3],
+                               .tm_min = fields[4],
+                               .tm_sec = fields[5]});
 }
 
 /* The command prints a dictionary for each job, with a line for each key, in the keys' order. */
@@ -215,7 +221,7 @@ int jm_dirac_ask_details(const struct jm_list *ids, struct jm_map *details, stru
     size_t done = 0;
 
     for (const char *const *argv; (argv = jm_dirac_next_call("dirac-wms-job-attributes", ids, &done,
-                                                             JDLS_AT_ONCE, arena));) {
+                                                             DETAILS_AT_ONCE, arena));) {
         if (jm_dirac_ask(argv, &reply, arena, err) < 0)
             return -1;
         for (struct jm_str *rest = &reply.out;
@@ -257,7 +263,7 @@ int jm_dirac_ask_use(const struct jm_list *ids, struct jm_map *details, struct j
     size_t done = 0;
 
     for (const char *const *argv; (argv = jm_dirac_next_call("dirac-wms-job-parameters", ids, &done,
-                                                             JDLS_AT_ONCE, arena));) {
+                                                             DETAILS_AT_ONCE, arena));) {
         if (jm_dirac_ask(argv, &reply, arena, err) < 0)
             return -1;
         for (const char *end = jm_str_end(reply.out); jm_dirac_next_line(&reply.out, "{", &line);) {
@@ -292,8 +298,8 @@ int jm_dirac_ask_attribute(const char *attribute, const struct jm_list *ids, str
     struct jm_outcome reply;
     size_t done = 0;
 
-    for (const char *const *argv;
-         (argv = jm_dirac_next_call("dirac-wms-job-get-jdl", ids, &done, JDLS_AT_ONCE, arena));) {
+    for (const char *const *argv; (argv = jm_dirac_next_call("dirac-wms-job-get-jdl", ids, &done,
+                                                             DETAILS_AT_ONCE, arena));) {
         if (jm_dirac_ask(argv, &reply, arena, err) < 0)
             return -1;
         for (const char *const *id = argv + 1; *id; id++) {

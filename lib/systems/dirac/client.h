@@ -33,7 +33,7 @@ int jm_dirac_ask_group(const char *group, int64_t since, struct jm_list *ids,
 int jm_dirac_ask_own_group(const struct jm_grid *grid, const char *group, struct jm_list *ids,
                            struct jm_arena *arena, struct jm_error *err);
 
-/* The same for all that user's jobs that have changed SINCE then. */
+/* The same for all that user's jobs that have changed after the Unix time SINCE. */
 int jm_dirac_ask_own(const struct jm_grid *grid, int64_t since, struct jm_list *ids,
                      struct jm_arena *arena, struct jm_error *err);
 

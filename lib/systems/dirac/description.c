@@ -63,7 +63,7 @@ int64_t jm_description_cores(const struct jm_description *description)
     return tagged(description->processors, 1, description->version.major == 8 ? 2 : 1);
 }
 
-/* How the tag that DIRAC makes ends, if it makes TAG in some case; else NULL. */
+/* If DIRAC makes TAG from the figures, ignoring case: its end as DIRAC spells it. Else NULL. */
 static const char *made_tag(const struct jm_description *description, const char *tag)
 {
     if (!jm_is_digit(*tag))
@@ -222,7 +222,7 @@ const char *jm_description_fault(const struct jm_description *description,
         if (!fault->vos.count || !job->vo || jm_list_has_nocase(&fault->vos, job->vo))
             return fault->reason;
     if (has_negative_ram(description) && (job->min_ram || job->max_ram))
-        return "its MaxRAM is negative, which shuts out each job that mentions memory";
+        return "its MaxRAM is negative, so it takes no job that has MinRAM or MaxRAM";
     return is_banned(description->ban, job) ? JM_BANNED : NULL;
 }
 
@@ -234,7 +234,7 @@ static bool hits_any(const struct jm_list *closed, const struct jm_list *values)
     return !closed->count;
 }
 
-/* DIRAC asks that a job's one VALUE equal each that is closed. */
+/* DIRAC requires the job's VALUE to equal every closed value, so two closed values hit no job. */
 static bool hits_each(const struct jm_list *closed, const char *value)
 {
     return !closed->count || (value && closed->count == 1 && jm_list_has_nocase(closed, value));

@@ -75,7 +75,7 @@ int64_t jm_description_cores(const struct jm_description *description);
 /* Whether it has TAG: listed, made of its figures, or by a wildcard. */
 bool jm_description_has_tag(const struct jm_description *description, const char *tag);
 
-/* Whether the next can give a reason for any job. */
+/* Whether jm_description_fault() gives a reason for at least some job. */
 bool jm_description_may_be_faulty(const struct jm_description *description);
 
 /* Why it takes no job like JOB whatever that asks for, or NULL. */

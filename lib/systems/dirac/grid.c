@@ -7,7 +7,8 @@
 #define ANY_PLATFORM "AnyPlatform"
 
 /* Add NAME to LIST unless SEEN has it. */
-static void note(struct jm_grid *grid, struct jm_list *list, struct jm_map *seen, const char *name)
+static void add_once(struct jm_grid *grid, struct jm_list *list, struct jm_map *seen,
+                     const char *name)
 {
     void **slot = jm_map_slot(seen, &grid->arena, jm_str_of(name));
 
@@ -16,30 +17,30 @@ static void note(struct jm_grid *grid, struct jm_list *list, struct jm_map *seen
     *slot = list;
 }
 
-static void note_tags(struct jm_grid *grid, struct jm_map *seen, const struct jm_cfg *section)
+static void add_tags(struct jm_grid *grid, struct jm_map *seen, const struct jm_cfg *section)
 {
     struct jm_list tags = {0};
 
     jm_list_split(&tags, &grid->arena, jm_str_of(jm_cfg_get(section, "Tag")));
     for (size_t i = 0; i < tags.count; i++)
-        note(grid, &grid->tags, seen, tags.items[i]);
+        add_once(grid, &grid->tags, seen, tags.items[i]);
 }
 
 static void list_sites(struct jm_grid *grid)
 {
     struct jm_map tags = {.nocase = true}, ces = {0};
 
-    note(grid, &grid->tags, &tags, "MultiProcessor");
-    note(grid, &grid->tags, &tags, "WholeNode");
+    add_once(grid, &grid->tags, &tags, "MultiProcessor");
+    add_once(grid, &grid->tags, &tags, "WholeNode");
     JM_EACH_SECTION (kind, jm_cfg_at(grid->root, "Resources/Sites"))
         JM_EACH_SECTION (site, kind) {
-            note(grid, &grid->sites, &grid->site_names, site->name);
-            note_tags(grid, &tags, jm_cfg_section(site, "CEs"));
+            add_once(grid, &grid->sites, &grid->site_names, site->name);
+            add_tags(grid, &tags, jm_cfg_section(site, "CEs"));
             JM_EACH_SECTION (ce, jm_cfg_section(site, "CEs")) {
-                note(grid, &grid->ces, &ces, ce->name);
-                note_tags(grid, &tags, ce);
+                add_once(grid, &grid->ces, &ces, ce->name);
+                add_tags(grid, &tags, ce);
                 JM_EACH_SECTION (queue, jm_cfg_section(ce, "Queues"))
-                    note_tags(grid, &tags, queue);
+                    add_tags(grid, &tags, queue);
             }
         }
 }
@@ -84,9 +85,12 @@ const char *jm_grid_group_vo(const struct jm_grid *grid, const char *group)
 
     if (!section)
         return NULL;
+    if (jm_grid_is_8(grid) && grid->sole_vo)
+        return grid->sole_vo;
+    /* DIRAC has Registry/Groups/GROUP, and DiracX has Registry/VO/Groups/GROUP. */
     const struct jm_cfg *owner = section->parent->parent;
     const char *vo = owner->parent == grid->root ? jm_cfg_get(section, "VO") : owner->name;
-    return vo && *vo && !(jm_grid_is_8(grid) && grid->sole_vo) ? vo : grid->sole_vo;
+    return vo && *vo ? vo : grid->sole_vo;
 }
 
 struct jm_list jm_grid_groups_of(const struct jm_grid *grid, const char *vo,
@@ -109,7 +113,7 @@ static void list_groups(struct jm_grid *grid, struct jm_map *vos, const struct j
             jm_list_add(&grid->user_groups, &grid->arena, group->name);
         const char *vo = jm_grid_group_vo(grid, group->name);
         if (vo)
-            note(grid, &grid->vos, vos, vo);
+            add_once(grid, &grid->vos, vos, vo);
     }
 }
 
@@ -119,13 +123,13 @@ static void list_vos(struct jm_grid *grid)
     struct jm_map vos = {0};
 
     if (grid->sole_vo)
-        note(grid, &grid->vos, &vos, grid->sole_vo);
+        add_once(grid, &grid->vos, &vos, grid->sole_vo);
     list_groups(grid, &vos, registry);
     JM_EACH_SECTION (vo, registry) /* where DiracX keeps them */
         list_groups(grid, &vos, vo);
     if (!grid->vos.count) {
         JM_EACH_SECTION (vo, jm_cfg_section(registry, "VO"))
-            note(grid, &grid->vos, &vos, vo->name);
+            add_once(grid, &grid->vos, &vos, vo->name);
     }
     grid->vo = grid->vos.count == 1 ? grid->vos.items[0] : NULL;
 }
@@ -137,7 +141,7 @@ struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_version version)
     grid->root = in ? jm_cfg_read(in, &grid->arena) : jm_cfg_new(&grid->arena);
     if (in && grid->root && !in->child && !jm_cfg_from(grid->root->first, true))
         jm_input_fault(in, 0, 0,
-                       "this is no grid file: it has no sections; get one with '%s -f %s'",
+                       "this is not a grid file: it has no sections; get one with '%s -f %s'",
                        JM_DIRAC_DUMP, "grid.cfg");
     if (!grid->root || (in && in->faults)) {
         jm_grid_free(grid);
@@ -146,10 +150,9 @@ struct jm_grid *jm_grid_read(struct jm_input *in, struct jm_version version)
     const struct jm_cfg *dirac = jm_cfg_section(grid->root, "DIRAC");
     grid->name = in ? jm_arena_strdup(&grid->arena, in->name) : NULL;
     grid->version = version;
+    bool has_setup = jm_cfg_get(dirac, "Setup") && !jm_cfg_get(dirac, "NoSetup");
     if (in && !version.major)
-        jm_jdl_version_parse(jm_cfg_get(dirac, "Setup") && !jm_cfg_get(dirac, "NoSetup") ? "8"
-                                                                                         : "9",
-                             &grid->version);
+        jm_jdl_version_parse(has_setup ? "8" : "9", &grid->version);
     grid->setup = jm_grid_is_8(grid) ? jm_cfg_get(dirac, "Setup") : NULL;
     const char *vo = jm_cfg_get(dirac, "VirtualOrganization");
     grid->sole_vo = vo && *vo ? vo : NULL;

@@ -40,7 +40,7 @@ static bool is_about_limits(const struct jm_finding *finding)
 static int check_job(struct jm_target *target, struct jm_grid *grid, const struct jm_job *job,
                      struct jm_arena *arena, struct jm_error *err)
 {
-    /* A job that is resumed has passed the look at its files, which may have changed since. */
+    /* The files of a resumed job were checked the first time, and may have changed since. */
     enum jm_effect least = target->snapshot ? JM_REFUSED : JM_GARBLED;
     struct jm_dirac_check check;
 
@@ -78,7 +78,8 @@ int jm_gridjob_admit(struct jm_target *target, struct jm_grid *grid, struct jm_j
     }
     if (target->version.memory == 9 && job->memory_limit_bytes > 0 && job->memory_bytes <= 0)
         jm_target_note(target,
-                       "%s has a ceiling but asks for no memory, and DIRAC 9 ignores a ceiling; "
+                       "%s has a memory limit (MaxRAM) but asks for no memory, and DIRAC 9 ignores "
+                       "that limit; "
                        "ask with --mem %s, or MinRAM",
                        jm_job_label(job), jm_size_option(job->memory_limit_bytes).text);
     return 0;
@@ -182,7 +183,7 @@ bool jm_gridjob_is_id(const char *id)
 struct jm_pool *jm_gridjob_pool(struct jm_grid *grid, struct jm_list banned, struct jm_error *err)
 {
     if (!grid || !grid->name) {
-        jm_fail(err, JM_IO, "the server did not tell its queues");
+        jm_fail(err, JM_IO, "the server's list of queues is not available");
         return NULL;
     }
     return jm_pool_of_queues(grid, &(struct jm_circumstances){banned},

@@ -23,8 +23,8 @@ const char **jm_gridjob_upload(struct jm_target *target, struct jm_map *uploads,
 int jm_gridjob_check_upload(struct jm_target *target, struct jm_map *uploads, struct jm_store store,
                             const struct jm_job *job, struct jm_arena *arena, struct jm_error *err);
 
-/* A batch is sent by one owner: to another, its jobs would seem unsent. Make OWNER TARGET's or, if
- * it already has another, fail with JM_IO and the ADVICE. */
+/* Record OWNER in TARGET's settings. If they already name another, fail with JM_IO and the ADVICE:
+ * another user would not find the batch's jobs, and would send them again. */
 int jm_gridjob_keep_owner(struct jm_target *target, const char *owner, const char *advice,
                           struct jm_error *err);
 

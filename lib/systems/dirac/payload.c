@@ -89,7 +89,7 @@ static void check_remote_inputs(struct jm_dirac_check *check)
 
         if (!jm_is_remote_file(jm_str_of(item)) || jm_lower(*item) != 'l')
             continue;
-        /* The server looks only at the capitals; the worker node fails on the other. */
+        /* The server checks only "LFN:"; with "lfn:" the job fails on the worker node. */
         if (item[strlen("LFN:")] != '/')
             jm_dirac_flag(check, JM_RULE_LFN, JM_ATTR_InputSandbox, item,
                           "InputSandbox '%s' must start with LFN:/",

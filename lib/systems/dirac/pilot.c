@@ -80,7 +80,8 @@ static int64_t read_figure(const struct reading *r, const char *key, enum figure
     if (json_is_real(value) && form == OR_REAL && fabs(json_real_value(value)) < 1e18)
         return (int64_t)json_real_value(value);
     if (value && figure == JM_UNSET)
-        r->out->fault = jm_arena_printf(r->arena, "its %s is not a bare whole number", key);
+        r->out->fault =
+            jm_arena_printf(r->arena, "its %s is not a whole number without quotes", key);
     return figure;
 }
 

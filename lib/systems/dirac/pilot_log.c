@@ -87,8 +87,7 @@ static void read_log(struct reader *reader)
     }
 }
 
-/* Whether the input starts with an object whose first key is in double quotes, or a list of them.
- */
+/* Whether the first key of the input is in double quotes; Python prints single ones. */
 static bool is_json(struct jm_input *in)
 {
     const char *at;

@@ -57,7 +57,7 @@ const struct jm_cfg *jm_queue_option(const struct jm_queue *queue, const struct 
     return option_in(&r, QUEUE, DEFAULTS, name);
 }
 
-/* The first reason stands. */
+/* Mark the queue as getting no pilots. Only the first reason is kept. */
 static JM_PRINTF(3, 4) void drop(struct reading *r, const struct jm_cfg *cause, const char *format,
                                  ...)
 {
@@ -137,7 +137,8 @@ static void read_vos(struct reading *r)
                 if (!jm_list_has_nocase(&outer, vos->items[i]))
                     jm_list_remove(vos, i);
             if (!vos->count)
-                drop(r, NULL, "no VO is in each of the VO lists of its site, its CE and itself");
+                drop(r, NULL,
+                     "the VO lists of the site, the CE and the queue have no VO in common");
         }
     }
 }
@@ -233,9 +234,11 @@ static void read_names(struct reading *r, struct jm_description *description, in
 static const char *platform_of_os(struct reading *r)
 {
     const char *os = value_in(r, CE, CES, "OS"), *kind = value_in(r, CE, CES, "architecture");
-    const char *name = os ? jm_arena_printf(r->arena, "%s_%s", kind ? kind : "x86_64", os) : NULL;
-    const struct jm_list *hosts = name ? jm_grid_hosts(r->grid, name) : NULL;
 
+    if (!os)
+        return NULL;
+    const char *name = jm_arena_printf(r->arena, "%s_%s", kind ? kind : "x86_64", os);
+    const struct jm_list *hosts = jm_grid_hosts(r->grid, name);
     for (size_t i = 0; hosts && i < hosts->count; i++)
         if (!i || strverscmp(hosts->items[i], name) > 0)
             name = hosts->items[i];
@@ -332,10 +335,14 @@ static void describe_pilot(struct reading *r)
     bool whole = jm_list_has(&pilot->tags, "WholeNode");
     if (!pilot->tags.count)
         pilot->required_tags.count = 0;
-    pilot->max_ram =
-        first_figure(ram, is_8 ? 2 : JM_LENGTH(ram), is_8 || whole ? JM_OF_THE_MACHINE : 0);
+    /* Version 8 reads only the first two, and else takes the machine's memory. */
+    if (is_8)
+        pilot->max_ram = first_figure(ram, 2, JM_OF_THE_MACHINE);
+    else
+        pilot->max_ram = first_figure(ram, JM_LENGTH(ram), whole ? JM_OF_THE_MACHINE : 0);
     pilot->processors = first_figure(cores, JM_LENGTH(cores), whole ? JM_OF_THE_MACHINE : 1);
-    if ((queue->in_process = !is_8 && (!runner || strcmp(runner, "InProcess") == 0))) {
+    queue->in_process = !is_8 && (!runner || strcmp(runner, "InProcess") == 0);
+    if (queue->in_process) {
         pilot->max_ram = 0;
         pilot->processors = 1;
     }
@@ -353,7 +360,9 @@ void jm_queue_describe(struct jm_queue *queue, struct jm_grid *grid,
     const struct jm_director_fault *director_faults = queue->advertised.director_faults;
     bool banned = jm_list_has(&circumstances->banned, queue->site->name);
 
-    r.queue = queue, r.grid = grid, r.arena = arena;
+    r.queue = queue;
+    r.grid = grid;
+    r.arena = arena;
     jm_description_init(&queue->advertised, grid);
     jm_description_init(&queue->pilot, grid);
     queue->cause = NULL;

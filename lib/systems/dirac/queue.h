@@ -24,7 +24,7 @@ struct jm_queue {
     struct jm_description pilot;   /* decides which jobs it may be given, as far as one can tell */
     const struct jm_cfg *cause;    /* the option or section behind advertised.fault, if any */
     bool stops_all;                /* that fault stops the whole SiteDirector */
-    bool is_drained;               /* that fault is its administrator's will */
+    bool is_drained;               /* that fault is intended: it has no slots */
     const struct jm_queue *repeat; /* the next with its CE and name, at another site; or NULL */
     bool in_process;               /* version 9's pilots then offer one core and no memory */
 };

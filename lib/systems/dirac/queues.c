@@ -39,7 +39,7 @@ static void hide_repeats(struct jm_queues queues, struct jm_arena *arena)
             struct jm_director_fault *fault = jm_arena_alloc(arena, sizeof *fault);
             *fault = (struct jm_director_fault){
                 repeat->advertised.vos,
-                jm_arena_printf(arena, "%s, further down, takes its place", repeat->name),
+                jm_arena_printf(arena, "%s, later in the configuration, replaces it", repeat->name),
                 queue->advertised.director_faults};
             queue->advertised.director_faults = queue->pilot.director_faults = fault;
             if (!fault->vos.count)

@@ -2,7 +2,7 @@
 
 #define UNREACHABLE "the DIRAC server cannot be reached; check the network, or try again later"
 
-/* The causes come first: a missing proxy is later blamed on a missing URL. */
+/* The first that fits counts: without a proxy, DIRAC also complains of a missing URL. */
 static const struct {
     const char *phrase, *meaning;
 } obstacles[] = {
@@ -54,8 +54,10 @@ static const char *field(struct jm_str line, const char *key, struct jm_arena *a
 
     for (const char *at; (at = jm_str_find(line, key));)
         value = line = jm_str_range(at + strlen(key), jm_str_end(line));
+    if (!value.p)
+        return NULL;
     const char *end = jm_str_find(value, "; ");
-    return value.p ? jm_arena_copy(arena, end ? jm_str_range(value.p, end) : value) : NULL;
+    return jm_arena_copy(arena, end ? jm_str_range(value.p, end) : value);
 }
 
 const char *jm_dirac_next_status(struct jm_str *rest, struct jm_job_status *status,

@@ -37,8 +37,7 @@ enum jm_status jm_dirac_weigh_error(const char *message);
 /* DIRAC's words for the states of a job that has not ended. */
 struct jm_list jm_dirac_live_states(struct jm_arena *arena);
 
-/* A job whose Status is NAME. It is JM_UNKNOWN for NULL, and for a word that DIRAC does not have.
- */
+/* A job whose Status is NAME. It is JM_UNKNOWN for NULL, and for an unknown word. */
 struct jm_job_status jm_dirac_job_status(const char *name);
 
 /* Set the cause and the exit code of a job that has failed, by its reason and what it says of

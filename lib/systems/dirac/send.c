@@ -14,7 +14,7 @@
 #define SUBMIT "dirac-wms-job-submit"
 #define MARK "JmMark"
 
-/* A call is given the time limit once more for each so many files, and for each so many jobs. */
+/* A call gets JM_TIMEOUT, and as much again for every 20 files and for every 100 jobs. */
 enum { FILES_PER_TIMEOUT = 20, JOBS_PER_TIMEOUT = 100, CLOCK_SLACK_S = 86400 };
 
 static const char *mark_of(const struct jm_send *send, size_t task)
@@ -96,7 +96,7 @@ int jm_dirac_prepare(struct jm_target *target, struct jm_send *send, struct jm_e
         jm_pairs_set(&job->extra, send->arena, MARK, mark_of(send, i));
         struct jm_job strict = *job;
 
-        /* A set might not carry what only a lifted rule lets through. */
+        /* A job that can be written only because of --ignore goes alone: a set might change it. */
         strict.ignore.count = 0;
         if ((garbled[i] = jm_jdl_write(&text, &strict, target->version, false, err) < 0)) {
             jm_error_clear(err);
@@ -157,8 +157,8 @@ struct answer {
     struct jm_list ids;
 };
 
-/* Errors come last and name their files, and ids come in turn without a name. So only a whole
- * reply tells which ids are whose; NULL for any other. */
+/* An answer for each of FILES, or NULL if the reply is not complete. Ids come in the files' order
+ * without a name, and only the errors at the end tell which files got none. */
 static struct answer *read_answers(const struct jm_fold *files, const char *const *paths,
                                    const struct jm_outcome *reply, struct jm_arena *arena)
 {
@@ -271,7 +271,7 @@ int jm_dirac_find(struct jm_target *target, struct jm_send *send, struct jm_erro
     if (!folder)
         return -1;
     jm_tree_remove(folder);
-    /* Before its time limit, the command ended by itself and so had the server's last word. */
+    /* If the command may have been killed at its time limit, the server may still be at work. */
     while (time(NULL) >= cut_off && jm_gridjob_await_server(target, cut_off + jm_timeout_s()))
         continue;
     if (list_candidates(send, &ids, err) < 0 ||

@@ -92,7 +92,8 @@ static int read_version(struct question *question, struct jm_version *version, s
     for (struct jm_str rest = question->answer; jm_str_cut(&rest, '\n', &line);)
         if (jm_jdl_version_parse(jm_arena_copy(&question->arena, jm_str_trim(line)), version))
             return 0;
-    return jm_fail(err, JM_IO, "dirac-version names neither DIRAC 8 nor 9; give --dirac 8 or 9");
+    return jm_fail(err, JM_IO,
+                   "cannot tell DIRAC's version from dirac-version; give --dirac 8 or 9");
 }
 
 static struct jm_grid *read_grid(struct question *dump, struct jm_version version,
@@ -109,7 +110,7 @@ static struct jm_grid *read_grid(struct question *dump, struct jm_version versio
     if (grid && grid->groups.count)
         return grid;
     jm_grid_free(grid);
-    /* Without the server it gives the local settings in silence; this command says why. */
+    /* If it cannot reach the server, it prints only the local settings. A status call tells why. */
     if (jm_dirac_ask((const char *[]){JM_DIRAC_STATUS, "1", NULL}, &reply, &dump->arena, err) == 0)
         jm_fail(err, JM_IO, JM_DIRAC_DUMP " did not give the server's settings; try again");
     return NULL;

@@ -21,8 +21,8 @@ static const char *job_manager(const struct jm_cfg *section)
     return url;
 }
 
-/* NAME@HOST:PORT. The name alone will not do, since a test installation may share it. The master
- * server tells them apart best, as it is the one that moves least. */
+/* NAME@HOST:PORT. The name alone will not do, since a test installation may share it. The host is
+ * the master configuration server, whose address changes least often. */
 static const char *here(struct jm_target *target, struct jm_error *err)
 {
     struct jm_dirac_sender *dirac = target->state;
@@ -249,9 +249,10 @@ static int fetch(struct jm_target *target, struct jm_query *query, const char *f
         const char *none =
             jm_arena_printf(query->arena, "No Output sandbox found for job %s.", job->id);
         job->fault = jm_dirac_error_about(reply.out, job->id, query->arena);
-        if (job->fault ? jm_str_find(reply.out, none) != NULL
-                       : access(jm_arena_printf(query->arena, "%s/%s", folder, job->id), F_OK) < 0)
-            job->fault = "DIRAC has no output of it for you";
+        const char *place = jm_arena_printf(query->arena, "%s/%s", folder, job->id);
+        bool has_none = job->fault ? jm_str_find(reply.out, none) != NULL : access(place, F_OK) < 0;
+        if (has_none)
+            job->fault = "DIRAC has no output of it, or it is another user's job";
     }
     return 0;
 }

@@ -28,7 +28,6 @@ static int explain(const char *url, const struct jm_http_reply *reply, struct jm
     json_t *detail = json_object_get(reply->json, "detail");
     const char *text = json_is_array(detail) ? jm_json_get_text(json_array_get(detail, 0), "msg")
                                              : json_string_value(detail);
-
     const char *advice = "";
 
     if (reply->code >= 500)
@@ -81,7 +80,9 @@ json_t *jm_diracx_call(struct jm_diracx *diracx, struct jm_diracx_call *call, st
             break;
         }
         read_clock(diracx, &reply, &arena);
-        if (reply.code == 401 ? !rejections++ : jm_diracx_wait_if_busy(&reply, &waited))
+        if (reply.code == 401 && rejections++ == 0) /* renew the login, once */
+            continue;
+        if (jm_diracx_wait_if_busy(&reply, &waited))
             continue;
         call->code = reply.code;
         if (reply.code / 100 != 2 || !(answer = json_incref(reply.json))) {
@@ -187,7 +188,8 @@ static int ask_store(struct jm_diracx *diracx, const struct jm_http_request *wha
 {
     if (!what->url)
         return jm_fail(err, JM_IO, "DiracX gave no address for the sandbox");
-    /* It is often a public service, though the grid's own authorities vouch for DiracX. */
+    /* The store is often a public service, so the system's certificate authorities are tried first,
+     * and then those of DIRACX_CA_PATH. */
     int result = request(&diracx->store, what, reply, err);
     if (result < 0 && diracx->http.ca_path && !reply->may_have_arrived) {
         jm_error_clear(err);
@@ -216,7 +218,7 @@ const char *jm_diracx_upload(struct jm_diracx *diracx, struct jm_str archive,
     struct jm_http_reply reply = {0};
 
     if (place && !name)
-        jm_fail(err, JM_IO, "DiracX gave it no name");
+        jm_fail(err, JM_IO, "DiracX's reply has no name for it");
     else if (post.url && ask_store(diracx, &post, &reply, err) < 0)
         name = NULL;
     if (!name)

@@ -29,8 +29,8 @@ struct jm_grid *jm_diracx_ask_grid(struct jm_target *target, struct jm_error *er
         return NULL;
     json_t *operations = json_object_get(json_object_get(all, "Operations"), diracx->login.vo);
     json_t *files = json_object_get(json_object_get(operations, "JobDescription"), "MaxInputData");
-    json_integer_set(files,
-                     JM_MIN(json_integer_value(files), INT32_MAX) + 1); /* 9's is exclusive */
+    /* DiracX allows as many files as this says, and DIRAC 9 one fewer. */
+    json_integer_set(files, JM_MIN(json_integer_value(files), INT32_MAX) + 1);
     json_t *tree = json_pack("{s:{s:s},s:{s:O?},s:O?}", "DIRAC", "VirtualOrganization",
                              diracx->login.vo, "Operations", "Defaults", operations, "Resources",
                              json_object_get(all, "Resources"));
@@ -250,8 +250,10 @@ static bool came_by(const json_t *row, int64_t until)
            jm_diracx_time(jm_json_get_text(row, "SubmissionTime")) / JM_MICROSECONDS <= until;
 }
 
-/* A mark is proof. In the user's own group there is none, so only a whole request will do: just
- * these jobs, in order, with consecutive ids and by UNTIL. A lone job could be anybody's. */
+/* Whether ROWS are the jobs of SEND. If their group is the send's mark, that proves it. A group
+ * that the user chose proves nothing, so the rows must then look like one whole request: exactly
+ * these jobs, in order, with consecutive ids, and none later than UNTIL. One job alone is never
+ * enough. */
 static bool are_sent_jobs(const json_t *rows, const struct jm_send *send, int64_t until)
 {
     int64_t first_id = jm_json_get_int(json_array_get(rows, 0), "JobID");

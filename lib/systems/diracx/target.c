@@ -23,7 +23,7 @@ static int open_diracx(struct jm_target *target, struct jm_error *err)
     diracx->target = target;
     diracx->jdls = json_array();
     diracx->http.ca_path = authority && *authority ? authority : NULL;
-    if (target->version.major != 9) /* a configured 8 is some other installation's */
+    if (target->version.major != 9) /* DiracX reads JDL as 9 does, whatever is configured */
         jm_jdl_version_parse("9", &target->version);
     address = jm_str_without_slash(address);
     if (!address.n)
@@ -65,10 +65,9 @@ static struct jm_query part_of(const struct jm_query *query, size_t start, size_
     return (struct jm_query){query->jobs + start, JM_MIN(most, query->count - start), query->arena};
 }
 
-#define COLUMNS                                                                             \
-    "JobName,Owner,Status,MinorStatus,ApplicationStatus,Site,SubmissionTime,StartExecTime," \
-    "EndExecTime,"                                                                          \
-    "RescheduleCounter"
+#define COLUMNS                                                               \
+    "JobName,Owner,Status,MinorStatus,ApplicationStatus,Site,SubmissionTime," \
+    "StartExecTime,EndExecTime,RescheduleCounter"
 
 static json_t *search_ids(struct jm_diracx *diracx, const char *columns,
                           const struct jm_query *query, struct jm_error *err)
@@ -121,9 +120,9 @@ static void take_rows(struct jm_query *query, const json_t *rows)
         *jm_map_slot(&by_id, &scratch, jm_str_of(jm_diracx_id(row, &scratch))) = row;
     for (i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
-        if (!(row = jm_map_get(&by_id, jm_str_of(job->id))))
-            continue;
-        job->status = job_status_in(row, query->arena);
+        row = jm_map_get(&by_id, jm_str_of(job->id));
+        if (row)
+            job->status = job_status_in(row, query->arena);
     }
     jm_arena_release(&scratch);
 }
@@ -262,12 +261,13 @@ static int set_killed(struct jm_diracx *diracx, const struct jm_query *query, co
         struct jm_query first = part_of(query, 0, query->count / 2);
         struct jm_query second = part_of(query, first.count, query->count);
         jm_error_clear(err);
-        if (first.count)
-            return set_killed(diracx, &first, times, err) < 0
-                       ? -1
-                       : set_killed(diracx, &second, times, err);
-        query->jobs[0]->fault = "it is another user's";
-        return 0;
+        if (!first.count) {
+            query->jobs[0]->fault = "it is another user's";
+            return 0;
+        }
+        if (set_killed(diracx, &first, times, err) < 0)
+            return -1;
+        return set_killed(diracx, &second, times, err);
     }
     if (!reply)
         return -1;
@@ -315,7 +315,8 @@ static void keep_killable(struct jm_query *query)
     query->count = kept;
 }
 
-/* A change that is dated before the job's last one is dropped, so a clock that lags is enough. */
+/* DiracX drops a change that is dated before the job's last one, as happens if a clock is slow. So
+ * a later try dates the kill just after that last change. */
 static int kill_some(struct jm_target *target, struct jm_query *alive, struct jm_error *err)
 {
     keep_killable(alive);
