@@ -114,7 +114,7 @@ static void audit_options(struct jm_audit *audit, const struct jm_cfg *section, 
                  meant->name);
         else if (strcmp(option->name, "WholeNode") == 0 && !jm_jdl_is_yes(jm_str_of(option->value)))
             flag(audit, ignored_option, option,
-                 "DIRAC ignores the value of WholeNode, and takes its presence for yes; remove it");
+                 "DIRAC ignores the value of WholeNode, and reads any value as yes; remove it");
     }
     JM_EACH_SECTION (child, section)
         if (strcasecmp(child->name, inner) == 0 && strcmp(child->name, inner) != 0)
@@ -194,8 +194,9 @@ static void audit_size(struct jm_audit *audit, const struct jm_queue *queue)
 {
     const struct jm_description *advertised = &queue->advertised;
     const struct jm_cfg *option = place_of(audit, queue, "MaxRAM");
-    const char *hides =
-        jm_grid_is_8(audit->grid) ? ", and one such queue can hide them from all" : "";
+    const char *hides = jm_grid_is_8(audit->grid)
+                            ? ", and can stop pilots for such jobs at all other queues too"
+                            : "";
     int64_t mb = advertised->max_ram;
 
     if (mb <= 0)

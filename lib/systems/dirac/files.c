@@ -57,7 +57,7 @@ static int write_job(struct jm_job *job, struct jm_arena *arena, void *context,
                        "give -D DIR for a file each");
     files->text.n = 0;
     if (jm_pairs_find(&job->extra, "Parameters"))
-        return jm_fail(err, JM_NO, "a record is one job, so its extra cannot hold Parameters");
+        return jm_fail(err, JM_NO, "a record is one job, so it cannot have Parameters in 'extra'");
     if (jm_job_is_copied(job)) /* it is only the server's record of the attributes above */
         jm_pairs_remove(&job->extra, "JobRequirements");
     if (files->check(job, arena, files->context, err) < 0 ||

@@ -48,7 +48,7 @@ static void check_environment(struct jm_jdl_lint *lint)
                         "the name of a variable cannot hold a blank");
         else if (equals && blank && blank < equals)
             jm_jdl_flag(lint->jdl, JM_RULE_ENVIRONMENT, item->span,
-                        "this is one variable, and DIRAC fails on its second =")
+                        "DIRAC reads this as one variable, and fails on its second =")
                 ->help =
                 "list variables one by one, as {\"A=1\", \"B=2\"}; in a value write %20 and %3D";
         else if (equals)

@@ -54,11 +54,11 @@ static void check_known(struct jm_jdl_lint *lint, const struct jm_statement *sta
         flag_ignored(lint, statement);
     else if (statement->id == JM_ATTR_JobID)
         jm_jdl_flag(jdl, JM_RULE_COPIED_JDL, statement->name,
-                    "this JDL was copied from the server, with what that added")
+                    "this JDL was copied from the server, and has what the server added")
             ->help = "jm-submit sends it without those additions";
     else if (attribute->flags & JM_SET_BY_SERVER && !lint->copied)
         jm_jdl_flag(jdl, JM_RULE_SERVER_ATTRIBUTE, statement->name,
-                    "%s is for the server to set, so the file need not", attribute->name);
+                    "the server sets %s, so you can remove it", attribute->name);
     else if (attribute->flags & (lint->check.is_8 ? JM_ONLY_9 : JM_ONLY_8))
         jm_jdl_flag(jdl, JM_RULE_OTHER_VERSION, statement->name, "DIRAC %d ignores %s",
                     lint->check.is_8 ? 8 : 9, attribute->name)

@@ -29,7 +29,7 @@ static void check_stream(struct jm_jdl_lint *lint, enum jm_attribute_id id, cons
         return;
     if (*file != '/' && strchr(file + (strncmp(file, "./", 2) == 0 ? 2 : 0), '/')) {
         jm_jdl_flag(jdl, JM_RULE_OUTPUT_NOT_RETURNED, statement->value.span,
-                    "unless the sandbox brings this directory, the output is lost");
+                    "the output is lost unless this directory comes with the input sandbox");
     } else if (!names_file(lint, JM_ATTR_OutputSandbox, file) &&
                !names_file(lint, JM_ATTR_OutputData, file)) {
         struct jm_finding *finding =

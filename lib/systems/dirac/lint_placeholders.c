@@ -97,7 +97,7 @@ static void check_count(struct jm_jdl_lint *lint)
     for (enum jm_attribute_id id = JM_ATTR_ParameterStart; id <= JM_ATTR_ParameterFactor; id++) {
         if (jdl->known[id] && !lint->set.parametric && !lint->hides[JM_ATTR_Parameters]) {
             jm_jdl_flag(jdl, JM_RULE_PARAMETER_STEP, jdl->known[id]->name,
-                        "without Parameters, the number of jobs, this is one job");
+                        "Parameters (the number of jobs) is missing, so there is only one job");
             break;
         }
     }

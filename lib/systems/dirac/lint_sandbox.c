@@ -171,7 +171,7 @@ void jm_lint_sandbox(struct jm_jdl_lint *lint)
                                         : &(void *){NULL};
         if (*earlier && strcmp(*earlier, path) != 0 && *jm_base_name(path))
             jm_jdl_flag(lint->jdl, JM_RULE_SANDBOX_CLASH, item->span,
-                        "this and %s arrive under one name",
+                        "this file and %s get the same name on the worker node",
                         jm_jdl_brief(lint->jdl, jm_str_of(*earlier)));
         *earlier = path;
         if (jm_is_remote_file(item->text))

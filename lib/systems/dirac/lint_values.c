@@ -26,7 +26,7 @@ static void check_type(struct jm_jdl_lint *lint, const struct jm_statement *stat
 
     if (value->kind == JM_BRACED && attribute->flags & JM_NEVER_LIST && !lint->check.is_8) {
         struct jm_finding *finding =
-            jm_jdl_flag(jdl, JM_RULE_BRACED_VALUE, value->span, "DIRAC 9 refuses braces round %s",
+            jm_jdl_flag(jdl, JM_RULE_BRACED_VALUE, value->span, "DIRAC 9 refuses braces around %s",
                         attribute->name);
         if (value->count == 1)
             jm_finding_guess(finding, value->span, jm_arena_copy(jdl->arena, value->items->span));

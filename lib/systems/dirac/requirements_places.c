@@ -28,7 +28,7 @@ static void check_site(struct jm_dirac_check *check, const char *site, enum jm_a
     } else if (!check->base.least && !check->grid->sites.count && !is_site_name(site) &&
                *site != '%') {
         jm_dirac_flag(check, JM_RULE_SITE_NAME, id, site,
-                      "'%s' is not like a site's name, GRID.Name.country",
+                      "'%s' does not look like a site's name (GRID.Name.country)",
                       jm_dirac_brief(check, site))
             ->help = "--grid checks it against your grid's sites";
     }
