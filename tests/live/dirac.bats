@@ -89,9 +89,9 @@ END
     for command in dirac-{version,proxy-info,configuration-dump-local-cache,wms-match,rss-list-status}; do
         stand_in "$command" <<<"echo $command >>asked; exec \$real \"\$@\""
     done
-    first=$(jm-submit --site LCG.Alpha.example --exec /bin/true | jq -c '[.place, .settings]')
+    first=$(jm-submit --set Site=LCG.Alpha.example --exec /bin/true | jq -c '[.place, .settings]')
     same "$(wc -l <asked)" 4
-    run -0 jm-submit --site LCG.Alpha.example --exec /bin/true
+    run -0 jm-submit --set Site=LCG.Alpha.example --exec /bin/true
     same "$(wc -l <asked) $(field '[.place, .settings]')" "4 $first"
 }
 

@@ -140,8 +140,8 @@ static bool serves_a_vo(const struct jm_grid *grid, const struct jm_list *vos)
     return !vos->count || !grid->vos.count;
 }
 
-/* Return whether it can take a job. */
-static bool audit_service(struct jm_audit *audit, const struct jm_queue *queue)
+/* Flag what keeps all jobs from QUEUE. Return whether it can take any. */
+static bool audit_takes_jobs(struct jm_audit *audit, const struct jm_queue *queue)
 {
     const struct jm_description *advertised = &queue->advertised;
     const struct jm_limits *limits = jm_grid_limits(audit->grid, NULL);
@@ -278,7 +278,6 @@ static void audit_platform(struct jm_audit *audit, const struct jm_queue *queue)
 static const char *size_of(const struct jm_description *description, struct jm_arena *arena)
 {
     int64_t cores = JM_MAX(description->processors, 1), mb = description->max_ram;
-
     const char *cores_text = "all the machine's cores", *memory_text = "no memory";
 
     if (cores != JM_OF_THE_MACHINE)
@@ -319,7 +318,7 @@ void jm_audit_queue(struct jm_audit *audit, const struct jm_queue *queue)
     audit_options(audit, queue->ce, CE);
     audit_options(audit, queue->section, QUEUE);
     audit_time(audit, queue);
-    if (!audit_service(audit, queue))
+    if (!audit_takes_jobs(audit, queue))
         return;
     audit_size(audit, queue);
     audit_platform(audit, queue);

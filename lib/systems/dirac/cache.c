@@ -155,8 +155,7 @@ static void remove_old_files(const char *path)
     closedir(folder);
 }
 
-/* Whether the proxy, the commands and the configuration are as they were before the commands ran.
- */
+/* Whether the proxy and the configuration are still as they were before the commands ran. */
 static bool has_same_key(const struct jm_dirac_cache *cache)
 {
     struct jm_checksum key;
@@ -184,8 +183,7 @@ void jm_dirac_cache_write(const struct jm_dirac_cache *cache, const char *name,
     jm_error_clear(&ignored);
 }
 
-/* Whether the section at PATH lies in a part of the configuration that a send reads, or holds one.
- */
+/* Whether the section at PATH lies in a part that a send reads, or holds such a part. */
 static bool is_needed(const char *path)
 {
     static const char *const parts[] = {

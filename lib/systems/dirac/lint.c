@@ -1,9 +1,9 @@
 #include "systems/dirac/lint.h"
 
-/* The jobs of a larger set, which DIRAC does not take, are like these. */
+/* Only the start of a very large set is checked; its other jobs are much the same. */
 enum { JOBS_CHECKED = 1000, BYTES_CHECKED = 2 * JM_MAX_ITEM_BYTES };
 
-/* Each costs a search of its list. */
+/* Placing a finding costs a search of a list, so only so many are shown. */
 enum { FINDINGS_PLACED = 500 };
 
 struct jm_value jm_lint_items(const struct jm_jdl_lint *lint, enum jm_attribute_id id)

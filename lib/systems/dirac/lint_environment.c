@@ -70,6 +70,5 @@ void jm_lint_environment(struct jm_jdl_lint *lint)
 {
     check_variables(lint, JM_ATTR_Executable);
     check_variables(lint, JM_ATTR_Arguments);
-
     check_environment(lint);
 }

@@ -59,12 +59,14 @@ static void check_known(struct jm_jdl_lint *lint, const struct jm_statement *sta
     else if (attribute->flags & JM_SET_BY_SERVER && !lint->copied)
         jm_jdl_flag(jdl, JM_RULE_SERVER_ATTRIBUTE, statement->name,
                     "the server sets %s, so you can remove it", attribute->name);
-    else if (attribute->flags & (lint->check.is_8 ? JM_ONLY_9 : JM_ONLY_8))
-        jm_jdl_flag(jdl, JM_RULE_OTHER_VERSION, statement->name, "DIRAC %d ignores %s",
-                    lint->check.is_8 ? 8 : 9, attribute->name)
-            ->help = lint->check.is_8
-                         ? "it reads StopSigStartSeconds and StopSigFinishSeconds"
-                         : "it reads StopSigStartWork and StopSigFinishWork, in CPUTime's unit";
+    else if (lint->check.is_8 && attribute->flags & JM_ONLY_9)
+        jm_jdl_flag(jdl, JM_RULE_OTHER_VERSION, statement->name, "DIRAC 8 ignores %s",
+                    attribute->name)
+            ->help = "it reads StopSigStartSeconds and StopSigFinishSeconds";
+    else if (!lint->check.is_8 && attribute->flags & JM_ONLY_8)
+        jm_jdl_flag(jdl, JM_RULE_OTHER_VERSION, statement->name, "DIRAC 9 ignores %s",
+                    attribute->name)
+            ->help = "it reads StopSigStartWork and StopSigFinishWork, in CPUTime's unit";
     else if (!jm_jdl_is_in_force(jdl, statement->id))
         jm_jdl_flag(jdl, JM_RULE_DUPLICATE, statement->name, "DIRAC ignores %s, since %s is given",
                     attribute->name, jm_attributes[statement->id - 1].name);

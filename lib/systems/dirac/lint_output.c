@@ -53,14 +53,14 @@ static void check_output_path(struct jm_jdl_lint *lint)
         return;
     const struct jm_statement *statement =
         jdl->known[*path ? JM_ATTR_OutputPath : JM_ATTR_OutputData];
-    struct jm_finding *finding = jm_jdl_flag(
-        jdl, JM_RULE_OUTPUT_PATH, statement->value.span,
-        "the output is stored as /%s/user/INITIAL/USER/%s/%s%s",
-        lint->check.queued.vo ? lint->check.queued.vo : "VO",
-        *path ? jm_jdl_brief(jdl, jm_str_of(path + strspn(path, "/"))) : "THOUSANDS/JOBID",
-        jm_base_name(jm_jdl_brief(jdl, files.items[first].text)),
-        files.count > first + 1 ? ", and so on" : "");
-    const char *vo = lint->check.queued.vo;
+    const char *vo = lint->check.queued.vo, *folder = "THOUSANDS/JOBID";
+    if (*path)
+        folder = jm_jdl_brief(jdl, jm_str_of(path + strspn(path, "/")));
+    struct jm_finding *finding =
+        jm_jdl_flag(jdl, JM_RULE_OUTPUT_PATH, statement->value.span,
+                    "the output is stored as /%s/user/INITIAL/USER/%s/%s%s", vo ? vo : "VO", folder,
+                    jm_base_name(jm_jdl_brief(jdl, files.items[first].text)),
+                    files.count > first + 1 ? ", and so on" : "");
     if (*path == '/') {
         finding->help = "a leading / does not make it absolute; LFN:/ does";
         finding->severity = vo && jm_jdl_is_lfn(jm_str_of(path), vo) ? JM_WARNING : JM_NOTE;

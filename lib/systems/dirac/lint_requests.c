@@ -1,5 +1,4 @@
-/* Processors, memory and tags: requests that are read well, but do not ask for what they seem to.
- */
+/* Processors, memory and tags: valid requests that do not ask for what they seem to. */
 #include "base/units.h"
 #include "jdl/job.h"
 #include "jdl/value.h"
@@ -32,7 +31,7 @@ static void check_processors(struct jm_jdl_lint *lint)
             ->help = "for one core, remove the statement";
 }
 
-/* Reading has flagged the figures that cannot be meant; these can. */
+/* The reader has flagged impossible figures. These are possible, but probably not meant. */
 static void check_memory(struct jm_jdl_lint *lint)
 {
     const struct jm_statement *max = jm_lint_get(lint, JM_ATTR_MaxRAM);

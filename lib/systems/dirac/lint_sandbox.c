@@ -119,7 +119,7 @@ static bool flag_bare_comma(struct jm_jdl_lint *lint, const struct jm_value *lis
     return false;
 }
 
-/* Whether a parameter has made ITEM, which then differs from what is written where it stands. */
+/* Whether ITEM comes from a parameter. Its text then differs from what the file has there. */
 static bool is_filled_in(const struct jm_jdl_lint *lint, const struct jm_value *list,
                          const struct jm_value *item)
 {

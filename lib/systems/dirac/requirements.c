@@ -98,7 +98,7 @@ int jm_requirements_check_work(struct jm_job *job, struct jm_arena *arena, void 
     struct jm_dirac_check check;
 
     jm_dirac_check_start(&check, grid, job, JM_REFUSED, arena);
-    check.base.found.finding_count = 0;
+    check.base.found.finding_count = 0; /* other faults do not count here */
     check_lowering(&check, job->cpu_work);
     const char *harm = jm_check_refusal(&check.base);
     return harm ? jm_fail(err, JM_NO, "%s", harm) : 0;
