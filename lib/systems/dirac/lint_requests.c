@@ -63,11 +63,9 @@ static void check_memory(struct jm_jdl_lint *lint)
         finding->effect = JM_AVOIDED;
         jm_finding_guess(finding, max->value.span, "2")->help = "write 2, the least that can match";
     } else if (!jdl->version.memory && !lint->copied) {
-        struct jm_finding *finding =
-            jm_jdl_flag(jdl, JM_RULE_RAM_VERSION, max->value.span,
-                        "DIRAC 8 reads this as a need of %" PRId64
-                        " GB, and so does jm; DIRAC 9 reads it as a ceiling in MB",
-                        gb);
+        struct jm_finding *finding = jm_jdl_flag(
+            jdl, JM_RULE_RAM_VERSION, max->value.span,
+            "read as DIRAC 8 does, a need of %" PRId64 " GB; to DIRAC 9 it is a ceiling in MB", gb);
         finding->severity = JM_NOTE;
         finding->help = jm_arena_printf(
             jdl->arena, "for DIRAC 9 write MinRAM = %" PRId64 "; say which with --dirac",
