@@ -129,7 +129,7 @@ static void check_choice(struct jm_dirac_check *check, const struct jm_list *ask
             check, choice.rule, choice.id, name, "the grid has no %s %s, so %s", choice.noun,
             jm_dirac_brief(check, name), known ? "only the others count" : choice.consequence);
         finding->severity = known ? JM_WARNING : JM_ERROR;
-        if (strcasecmp(name, "ANY") == 0)
+        if (jm_str_is_nocase(jm_str_of(name), "ANY"))
             finding->help = "ANY is special only in Site; for no constraint, remove the statement";
         else
             jm_check_suggest(&check->base, finding, choice.known);

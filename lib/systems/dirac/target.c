@@ -221,9 +221,11 @@ static const char *peek(const struct jm_tracked *job, struct jm_arena *arena, st
     if (jm_dirac_ask(argv, &reply, arena, err) < 0)
         return NULL;
     struct jm_str output = jm_dirac_peeked_output(reply.out);
-    if (!output.p)
+    if (!output.p) {
         jm_fail(err, JM_NO,
                 "DIRAC has none of its output yet; a running job usually reports every 30 minutes");
+        return NULL;
+    }
     return jm_str_trim(output).n ? jm_arena_copy(arena, output) : NULL;
 }
 
