@@ -12,7 +12,10 @@ setup_file() {
     wanted && [ -x "$JM_DIRAC_PREFIX/$VERSION/bin/dirac-service" ] || return 0
     SERVER=$(mktemp -d /tmp/jm-dirac.XXXXXX) # short, since it holds a socket
     export SERVER
-    server start "$JM_DIRAC_PREFIX/$VERSION" "$DATA/dirac/small-grid.cfg" >/dev/null 3>&-
+    # Its one queue gets a platform, and less time than a job may ask for.
+    sed 's/maxCPUTime = 2880/maxCPUTime = 600\nPlatform = EL9/; s/EL9 = EL9/&\nEL7 = EL7/' \
+        "$DATA/dirac/small-grid.cfg" >"$BATS_FILE_TMPDIR/grid.cfg"
+    server start "$JM_DIRAC_PREFIX/$VERSION" "$BATS_FILE_TMPDIR/grid.cfg" >/dev/null 3>&-
 }
 
 teardown_file() {
@@ -21,6 +24,7 @@ teardown_file() {
 
 setup() {
     isolate
+    export XDG_CACHE_HOME=$HOME/cache
     wanted || skip "DIRAC 9 is tested when JM_REQUIRE_SERVERS is set"
     [ -n "${SERVER:-}" ] || missing "DIRAC $VERSION"
     eval "$(<"$SERVER/env")"
@@ -79,6 +83,16 @@ END
     run -0 jm-status --wait <receipt
     run -0 jm-output -D out <receipt
     same "$(<"out/$id/result.txt")" 'two words|42|a b'
+}
+
+@test "a later send runs no command but dirac-wms-job-submit, and has the same owner and place" {
+    for command in dirac-{version,proxy-info,configuration-dump-local-cache,wms-match,rss-list-status}; do
+        stand_in "$command" <<<"echo $command >>asked; exec \$real \"\$@\""
+    done
+    first=$(jm-submit --set Site=LCG.Alpha.example --exec /bin/true | jq -c '[.place, .settings]')
+    same "$(wc -l <asked)" 4
+    run -0 jm-submit --set Site=LCG.Alpha.example --exec /bin/true
+    same "$(wc -l <asked) $(field '[.place, .settings]')" "4 $first"
 }
 
 @test "like jobs go as sets in one call, and arrive as they were" {
@@ -142,12 +156,22 @@ END
     same "$(field '[.result, .state]')" '["spared","done"] ["killed","cancelled"] ["failed","unknown"]'
     run -1 jm-status --format dirac -f ids
     same "$output" "$(dirac-wms-job-status -f ids | sort -V)"
+    same "$(jm-status -o cause --no-header "$bad")" exit
     mkdir "$good" # which stops DIRAC's own command
     run -1 jm-output -D out "$good" "$bad" "$waiting"
     same "$(field '[.result, .reason[:19]]')" '["fetched",null] ["none","DIRAC has no output"] ["none","it has not ended; j"]'
     same "$(grep -r --exclude='.jm*' '' out)" "out/$good/result:42"
     run -1 jm-status -g nobody
     has "$output" 'no job is in that group'
+}
+
+@test "--tail says that a running job has reported no output yet" {
+    id=$(jm-submit -o id --no-header --exec /bin/true)
+    settle
+    sql "UPDATE Jobs SET Status = 'Running' WHERE JobID = $id"
+    run -1 --separate-stderr jm-output --tail "$id"
+    same "$output" ''
+    has "$stderr" 'DIRAC has none of its output yet'
 }
 
 @test "a group is the user's own jobs, and a listing's count is no id" {
@@ -233,23 +257,25 @@ END
 }
 
 @test "--why names what keeps a job waiting, with the server's own queues and bans" {
-    why() { jm-status --why -f receipt | jq -c "select(.kind == \"match\") | $1"; }
-    for case in '--mem 16G:memory' '--cpus 8:cores' '--set Tags=GPU:tags'; do
+    for case in '--mem 16G:memory' '--cpus 8:cores' '--set Tags=GPU:tags' '--time 5h --power 20:time' \
+        '--platform EL7:platform'; do
         # shellcheck disable=SC2086 # several words
         jm-submit ${case%:*} --exec /bin/true >receipt 2>said
         has "$(<said)" "fits no queue"
         settle
-        same "$(why '[.verdict, .blockers[].check]')" "[\"nowhere\",\"${case#*:}\"]"
+        same "$(why '[.verdict, .blockers[].check]' -f receipt)" "[\"nowhere\",\"${case#*:}\"]"
     done
-    jm-submit --exec /bin/true >receipt
+    jm-submit --time 4h --power 20 --platform EL9 --exec /bin/true >receipt
     settle
-    same "$(why '[.verdict, .resources]')" '["fits",["LCG.Alpha.example/ce.alpha.example/small"]]'
+    same "$(why '[.verdict, .resources]' -f receipt)" '["fits",["LCG.Alpha.example/ce.alpha.example/small"]]'
     server site LCG.Alpha.example Banned
-    banned=$(why .)
+    banned=$(why . -f receipt)
+    rm -r "$XDG_CACHE_HOME" # a send may miss a ban of the last minutes
     said=$(jm-submit --exec /bin/true 2>&1)
     server site LCG.Alpha.example Active
     has "$banned" '"nowhere"' banned
     has "$said" "fits no queue" banned
+    lacks "$(jm-submit --exec /bin/true 2>&1)" banned
 }
 
 @test "--mine finds a job that has waited for long, and a script's failed task goes again" {
@@ -269,8 +295,11 @@ END
 
 # The last, since the server stays down.
 @test "a server that is down gives status 3, and no job is in doubt" {
+    jm-submit --exec /bin/true # the next send then has cached answers
     read -r pid _ < <(grep ' JobManager$' "$SERVER/pids")
     kill -KILL "$pid"
-    run -3 jm-submit --exec /bin/true
-    has "$output" 'cannot be reached' 'no job was sent'
+    for XDG_CACHE_HOME in "$XDG_CACHE_HOME" "$HOME/empty"; do
+        run -3 jm-submit --exec /bin/true
+        has "$output" 'cannot be reached' 'no job was sent'
+    done
 }

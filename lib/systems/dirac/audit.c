@@ -114,7 +114,7 @@ static void audit_options(struct jm_audit *audit, const struct jm_cfg *section, 
                  meant->name);
         else if (strcmp(option->name, "WholeNode") == 0 && !jm_jdl_is_yes(jm_str_of(option->value)))
             flag(audit, ignored_option, option,
-                 "DIRAC ignores the value of WholeNode, and takes its presence for yes; remove it");
+                 "DIRAC ignores the value of WholeNode, and reads any value as yes; remove it");
     }
     JM_EACH_SECTION (child, section)
         if (strcasecmp(child->name, inner) == 0 && strcmp(child->name, inner) != 0)
@@ -140,8 +140,8 @@ static bool serves_a_vo(const struct jm_grid *grid, const struct jm_list *vos)
     return !vos->count || !grid->vos.count;
 }
 
-/* Return whether it can take a job. */
-static bool audit_service(struct jm_audit *audit, const struct jm_queue *queue)
+/* Flag what keeps all jobs from QUEUE. Return whether it can take any. */
+static bool audit_takes_jobs(struct jm_audit *audit, const struct jm_queue *queue)
 {
     const struct jm_description *advertised = &queue->advertised;
     const struct jm_limits *limits = jm_grid_limits(audit->grid, NULL);
@@ -194,8 +194,9 @@ static void audit_size(struct jm_audit *audit, const struct jm_queue *queue)
 {
     const struct jm_description *advertised = &queue->advertised;
     const struct jm_cfg *option = place_of(audit, queue, "MaxRAM");
-    const char *hides =
-        jm_grid_is_8(audit->grid) ? ", and one such queue can hide them from all" : "";
+    const char *hides = jm_grid_is_8(audit->grid)
+                            ? ", and can stop pilots for such jobs at all other queues too"
+                            : "";
     int64_t mb = advertised->max_ram;
 
     if (mb <= 0)
@@ -277,7 +278,6 @@ static void audit_platform(struct jm_audit *audit, const struct jm_queue *queue)
 static const char *size_of(const struct jm_description *description, struct jm_arena *arena)
 {
     int64_t cores = JM_MAX(description->processors, 1), mb = description->max_ram;
-
     const char *cores_text = "all the machine's cores", *memory_text = "no memory";
 
     if (cores != JM_OF_THE_MACHINE)
@@ -318,7 +318,7 @@ void jm_audit_queue(struct jm_audit *audit, const struct jm_queue *queue)
     audit_options(audit, queue->ce, CE);
     audit_options(audit, queue->section, QUEUE);
     audit_time(audit, queue);
-    if (!audit_service(audit, queue))
+    if (!audit_takes_jobs(audit, queue))
         return;
     audit_size(audit, queue);
     audit_platform(audit, queue);

@@ -40,7 +40,7 @@ static bool is_about_limits(const struct jm_finding *finding)
 static int check_job(struct jm_target *target, struct jm_grid *grid, const struct jm_job *job,
                      struct jm_arena *arena, struct jm_error *err)
 {
-    /* A job that is resumed has passed the look at its files, which may have changed since. */
+    /* The files of a resumed job were checked the first time, and may have changed since. */
     enum jm_effect least = target->snapshot ? JM_REFUSED : JM_GARBLED;
     struct jm_dirac_check check;
 
@@ -78,7 +78,8 @@ int jm_gridjob_admit(struct jm_target *target, struct jm_grid *grid, struct jm_j
     }
     if (target->version.memory == 9 && job->memory_limit_bytes > 0 && job->memory_bytes <= 0)
         jm_target_note(target,
-                       "%s has a ceiling but asks for no memory, and DIRAC 9 ignores a ceiling; "
+                       "%s has a memory limit (MaxRAM) but asks for no memory, and DIRAC 9 ignores "
+                       "that limit; "
                        "ask with --mem %s, or MinRAM",
                        jm_job_label(job), jm_size_option(job->memory_limit_bytes).text);
     return 0;
@@ -163,23 +164,28 @@ int jm_gridjob_absent(struct jm_send *send, struct jm_error *err)
     return 0;
 }
 
+void jm_gridjob_note_stalled(struct jm_target *target, const char *id,
+                             const struct jm_job_status *status)
+{
+    if (status->is_stalled)
+        jm_target_note(target,
+                       "job %s has stalled: its worker node no longer reports to DIRAC. It may "
+                       "recover. If not, DIRAC usually marks it as failed within a few hours, and "
+                       "jm-submit --again can then send it again",
+                       id);
+}
+
 bool jm_gridjob_is_id(const char *id)
 {
     return jm_id_has_form(id, "#");
 }
 
-struct jm_pool *jm_gridjob_pool(struct jm_grid *grid, bool with_bans, struct jm_error *err)
+struct jm_pool *jm_gridjob_pool(struct jm_grid *grid, struct jm_list banned, struct jm_error *err)
 {
-    struct jm_circumstances circumstances = {0};
-
     if (!grid || !grid->name) {
-        jm_fail(err, JM_IO, "the server did not tell its queues");
+        jm_fail(err, JM_IO, "the server's list of queues is not available");
         return NULL;
     }
-    const char *unchecked = with_bans ? jm_dirac_ask_bans(grid, &circumstances.banned) : NULL;
-    struct jm_pool *pool =
-        jm_pool_of_queues(grid, &circumstances, &(struct jm_resource_filter){0}, err);
-    if (pool)
-        pool->unchecked = unchecked;
-    return pool;
+    return jm_pool_of_queues(grid, &(struct jm_circumstances){banned},
+                             &(struct jm_resource_filter){0}, err);
 }

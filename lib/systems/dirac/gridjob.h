@@ -23,8 +23,8 @@ const char **jm_gridjob_upload(struct jm_target *target, struct jm_map *uploads,
 int jm_gridjob_check_upload(struct jm_target *target, struct jm_map *uploads, struct jm_store store,
                             const struct jm_job *job, struct jm_arena *arena, struct jm_error *err);
 
-/* A batch is sent by one owner: to another, its jobs would seem unsent. Make OWNER TARGET's or, if
- * it already has another, fail with JM_IO and the ADVICE. */
+/* Record OWNER in TARGET's settings. If they already name another, fail with JM_IO and the ADVICE:
+ * another user would not find the batch's jobs, and would send them again. */
 int jm_gridjob_keep_owner(struct jm_target *target, const char *owner, const char *advice,
                           struct jm_error *err);
 
@@ -49,9 +49,13 @@ bool jm_gridjob_await_server(struct jm_target *target, int64_t until);
  * absence proves nothing. */
 int jm_gridjob_absent(struct jm_send *send, struct jm_error *err);
 
-/* The queues of GRID, which may be NULL or the shipped one; WITH_BANS, less the sites that the
- * client says are banned. */
-struct jm_pool *jm_gridjob_pool(struct jm_grid *grid, bool with_bans, struct jm_error *err);
+/* The queues of GRID, where the sites in BANNED take no jobs. It fails if GRID is NULL, or is the
+ * shipped one. */
+struct jm_pool *jm_gridjob_pool(struct jm_grid *grid, struct jm_list banned, struct jm_error *err);
+
+/* If the job ID has stalled by its STATUS, say what that means; once for TARGET. */
+void jm_gridjob_note_stalled(struct jm_target *target, const char *id,
+                             const struct jm_job_status *status);
 
 /* DIRAC's ids are numbers. */
 bool jm_gridjob_is_id(const char *id);

@@ -29,7 +29,7 @@ static void check_stream(struct jm_jdl_lint *lint, enum jm_attribute_id id, cons
         return;
     if (*file != '/' && strchr(file + (strncmp(file, "./", 2) == 0 ? 2 : 0), '/')) {
         jm_jdl_flag(jdl, JM_RULE_OUTPUT_NOT_RETURNED, statement->value.span,
-                    "unless the sandbox brings this directory, the output is lost");
+                    "the output is lost unless this directory comes with the input sandbox");
     } else if (!names_file(lint, JM_ATTR_OutputSandbox, file) &&
                !names_file(lint, JM_ATTR_OutputData, file)) {
         struct jm_finding *finding =
@@ -53,14 +53,14 @@ static void check_output_path(struct jm_jdl_lint *lint)
         return;
     const struct jm_statement *statement =
         jdl->known[*path ? JM_ATTR_OutputPath : JM_ATTR_OutputData];
-    struct jm_finding *finding = jm_jdl_flag(
-        jdl, JM_RULE_OUTPUT_PATH, statement->value.span,
-        "the output is stored as /%s/user/INITIAL/USER/%s/%s%s",
-        lint->check.queued.vo ? lint->check.queued.vo : "VO",
-        *path ? jm_jdl_brief(jdl, jm_str_of(path + strspn(path, "/"))) : "THOUSANDS/JOBID",
-        jm_base_name(jm_jdl_brief(jdl, files.items[first].text)),
-        files.count > first + 1 ? ", and so on" : "");
-    const char *vo = lint->check.queued.vo;
+    const char *vo = lint->check.queued.vo, *folder = "THOUSANDS/JOBID";
+    if (*path)
+        folder = jm_jdl_brief(jdl, jm_str_of(path + strspn(path, "/")));
+    struct jm_finding *finding =
+        jm_jdl_flag(jdl, JM_RULE_OUTPUT_PATH, statement->value.span,
+                    "the output is stored as /%s/user/INITIAL/USER/%s/%s%s", vo ? vo : "VO", folder,
+                    jm_base_name(jm_jdl_brief(jdl, files.items[first].text)),
+                    files.count > first + 1 ? ", and so on" : "");
     if (*path == '/') {
         finding->help = "a leading / does not make it absolute; LFN:/ does";
         finding->severity = vo && jm_jdl_is_lfn(jm_str_of(path), vo) ? JM_WARNING : JM_NOTE;

@@ -1,5 +1,4 @@
-/* Processors, memory and tags: requests that are read well, but do not ask for what they seem to.
- */
+/* Processors, memory and tags: valid requests that do not ask for what they seem to. */
 #include "base/units.h"
 #include "jdl/job.h"
 #include "jdl/value.h"
@@ -32,7 +31,7 @@ static void check_processors(struct jm_jdl_lint *lint)
             ->help = "for one core, remove the statement";
 }
 
-/* Reading has flagged the figures that cannot be meant; these can. */
+/* The reader has flagged impossible figures. These are possible, but probably not meant. */
 static void check_memory(struct jm_jdl_lint *lint)
 {
     const struct jm_statement *max = jm_lint_get(lint, JM_ATTR_MaxRAM);
@@ -81,7 +80,7 @@ static void flag_processor_tag(struct jm_jdl_lint *lint, const struct jm_value *
     const char *name = jm_jdl_brief(lint->jdl, tag->text);
     struct jm_finding *finding =
         conflicts ? jm_jdl_flag(lint->jdl, JM_RULE_PROCESSOR_TAG, tag->span,
-                                "the tag %s contradicts the %" PRId64 " that the job asks for",
+                                "the tag %s contradicts the job's number of processors, %" PRId64,
                                 name, cpus)
                   : jm_jdl_flag(lint->jdl, JM_RULE_PROCESSOR_TAG, tag->span,
                                 "DIRAC makes the tag %s itself, from an attribute", name);

@@ -119,7 +119,7 @@ static bool flag_bare_comma(struct jm_jdl_lint *lint, const struct jm_value *lis
     return false;
 }
 
-/* Whether a parameter has made ITEM, which then differs from what is written where it stands. */
+/* Whether ITEM comes from a parameter. Its text then differs from what the file has there. */
 static bool is_filled_in(const struct jm_jdl_lint *lint, const struct jm_value *list,
                          const struct jm_value *item)
 {
@@ -171,7 +171,7 @@ void jm_lint_sandbox(struct jm_jdl_lint *lint)
                                         : &(void *){NULL};
         if (*earlier && strcmp(*earlier, path) != 0 && *jm_base_name(path))
             jm_jdl_flag(lint->jdl, JM_RULE_SANDBOX_CLASH, item->span,
-                        "this and %s arrive under one name",
+                        "this file and %s get the same name on the worker node",
                         jm_jdl_brief(lint->jdl, jm_str_of(*earlier)));
         *earlier = path;
         if (jm_is_remote_file(item->text))

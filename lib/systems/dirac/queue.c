@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "jdl/value.h"
-
 #define CE_TYPES "AREX,Cloud,HTCondorCE,InProcess,Local,Pool,SSH,SSHBatch,Singularity"
 #define OLD_CE_TYPES "ARC,ARC6,BOINC,CREAM"
 
@@ -59,7 +57,7 @@ const struct jm_cfg *jm_queue_option(const struct jm_queue *queue, const struct 
     return option_in(&r, QUEUE, DEFAULTS, name);
 }
 
-/* The first reason stands. */
+/* Mark the queue as getting no pilots. Only the first reason is kept. */
 static JM_PRINTF(3, 4) void drop(struct reading *r, const struct jm_cfg *cause, const char *format,
                                  ...)
 {
@@ -73,21 +71,16 @@ static JM_PRINTF(3, 4) void drop(struct reading *r, const struct jm_cfg *cause, 
     va_end(args);
 }
 
-static int64_t integer_of(const char *text)
-{
-    int64_t value;
-
-    return text && jm_jdl_integer(jm_str_of(text), &value) ? value : JM_UNSET;
-}
-
 /* Version 9 reads CEDefaults as Python does, so there 4000.0 will do too. */
 static int64_t figure_of(const struct reading *r, const struct jm_cfg *option)
 {
-    int64_t value = integer_of(option ? option->value : NULL);
     double real;
 
-    if (value == JM_UNSET && option && option->parent == r->layers[DEFAULTS] &&
-        !jm_grid_is_8(r->grid) && jm_str_double(jm_str_of(option->value), &real) &&
+    if (!option)
+        return JM_UNSET;
+    int64_t value = jm_cfg_integer(option->value, JM_UNSET);
+    bool takes_real = option->parent == r->layers[DEFAULTS] && !jm_grid_is_8(r->grid);
+    if (value == JM_UNSET && takes_real && jm_str_double(jm_str_of(option->value), &real) &&
         fabs(real) < 1e18)
         return (int64_t)real;
     return value;
@@ -144,7 +137,8 @@ static void read_vos(struct reading *r)
                 if (!jm_list_has_nocase(&outer, vos->items[i]))
                     jm_list_remove(vos, i);
             if (!vos->count)
-                drop(r, NULL, "no VO is in each of the VO lists of its site, its CE and itself");
+                drop(r, NULL,
+                     "the VO lists of the site, the CE and the queue have no VO in common");
         }
     }
 }
@@ -240,9 +234,11 @@ static void read_names(struct reading *r, struct jm_description *description, in
 static const char *platform_of_os(struct reading *r)
 {
     const char *os = value_in(r, CE, CES, "OS"), *kind = value_in(r, CE, CES, "architecture");
-    const char *name = os ? jm_arena_printf(r->arena, "%s_%s", kind ? kind : "x86_64", os) : NULL;
-    const struct jm_list *hosts = name ? jm_grid_hosts(r->grid, name) : NULL;
 
+    if (!os)
+        return NULL;
+    const char *name = jm_arena_printf(r->arena, "%s_%s", kind ? kind : "x86_64", os);
+    const struct jm_list *hosts = jm_grid_hosts(r->grid, name);
     for (size_t i = 0; hosts && i < hosts->count; i++)
         if (!i || strverscmp(hosts->items[i], name) > 0)
             name = hosts->items[i];
@@ -301,9 +297,11 @@ static void describe_advertised(struct reading *r, bool banned)
 /* The first of the COUNT options that is a number above 0, else OTHERWISE. */
 static int64_t first_figure(const char *const *values, size_t count, int64_t otherwise)
 {
-    for (size_t i = 0; i < count; i++)
-        if (integer_of(values[i]) > 0)
-            return integer_of(values[i]);
+    for (size_t i = 0; i < count; i++) {
+        int64_t figure = jm_cfg_integer(values[i], 0);
+        if (figure > 0)
+            return figure;
+    }
     return otherwise;
 }
 
@@ -312,7 +310,7 @@ static int64_t stop_margin(const struct reading *r)
 {
     const struct jm_cfg *wrapper =
         jm_cfg_at(r->grid->root, "Systems/WorkloadManagement/JobWrapper");
-    int64_t seconds = integer_of(jm_cfg_get(wrapper, "StopMargin"));
+    int64_t seconds = jm_cfg_integer(jm_cfg_get(wrapper, "StopMargin"), SHIPPED_MARGIN_S);
     double work = r->queue->advertised.power * (double)(seconds < 0 ? SHIPPED_MARGIN_S : seconds);
 
     return jm_grid_is_8(r->grid) ? 0 : (int64_t)fmin(work, INT32_MAX);
@@ -337,10 +335,14 @@ static void describe_pilot(struct reading *r)
     bool whole = jm_list_has(&pilot->tags, "WholeNode");
     if (!pilot->tags.count)
         pilot->required_tags.count = 0;
-    pilot->max_ram =
-        first_figure(ram, is_8 ? 2 : JM_LENGTH(ram), is_8 || whole ? JM_OF_THE_MACHINE : 0);
+    /* Version 8 reads only the first two, and else takes the machine's memory. */
+    if (is_8)
+        pilot->max_ram = first_figure(ram, 2, JM_OF_THE_MACHINE);
+    else
+        pilot->max_ram = first_figure(ram, JM_LENGTH(ram), whole ? JM_OF_THE_MACHINE : 0);
     pilot->processors = first_figure(cores, JM_LENGTH(cores), whole ? JM_OF_THE_MACHINE : 1);
-    if ((queue->in_process = !is_8 && (!runner || strcmp(runner, "InProcess") == 0))) {
+    queue->in_process = !is_8 && (!runner || strcmp(runner, "InProcess") == 0);
+    if (queue->in_process) {
         pilot->max_ram = 0;
         pilot->processors = 1;
     }
@@ -358,7 +360,9 @@ void jm_queue_describe(struct jm_queue *queue, struct jm_grid *grid,
     const struct jm_director_fault *director_faults = queue->advertised.director_faults;
     bool banned = jm_list_has(&circumstances->banned, queue->site->name);
 
-    r.queue = queue, r.grid = grid, r.arena = arena;
+    r.queue = queue;
+    r.grid = grid;
+    r.arena = arena;
     jm_description_init(&queue->advertised, grid);
     jm_description_init(&queue->pilot, grid);
     queue->cause = NULL;
@@ -373,83 +377,4 @@ void jm_queue_describe(struct jm_queue *queue, struct jm_grid *grid,
     if (queue->advertised.fault) /* then there are no pilots */
         queue->pilot.fault = queue->advertised.fault;
     queue->advertised.director_faults = queue->pilot.director_faults = director_faults;
-}
-
-static void spread_director_faults(struct jm_queues queues, struct jm_arena *arena)
-{
-    const struct jm_director_fault *director_faults = NULL;
-
-    for (size_t i = queues.count; i--;) {
-        const struct jm_queue *queue = &queues.items[i];
-        if (!queue->stops_all)
-            continue;
-        struct jm_director_fault *fault = jm_arena_alloc(arena, sizeof *fault);
-        *fault =
-            (struct jm_director_fault){queue->advertised.vos,
-                                       jm_arena_printf(arena, "the SiteDirector stops at %s, as %s",
-                                                       queue->name, queue->advertised.fault),
-                                       director_faults};
-        director_faults = fault;
-    }
-    for (size_t i = 0; director_faults && i < queues.count; i++)
-        queues.items[i].advertised.director_faults = queues.items[i].pilot.director_faults =
-            director_faults;
-}
-
-/* The SiteDirector knows a queue by its CE and its name, so a later one takes an earlier one's
- * place for the VOs that it serves. */
-static void hide_repeats(struct jm_queues queues, struct jm_arena *arena)
-{
-    struct jm_map later = {0};
-
-    for (size_t i = queues.count; i--;) {
-        struct jm_queue *queue = &queues.items[i];
-        void **slot =
-            jm_map_slot(&later, arena, jm_str_of(queue->name + strlen(queue->site->name)));
-
-        queue->repeat = *slot;
-        *slot = queue;
-        for (const struct jm_queue *repeat = queue->repeat; repeat; repeat = repeat->repeat) {
-            struct jm_director_fault *fault = jm_arena_alloc(arena, sizeof *fault);
-            *fault = (struct jm_director_fault){
-                repeat->advertised.vos,
-                jm_arena_printf(arena, "%s, further down, takes its place", repeat->name),
-                queue->advertised.director_faults};
-            queue->advertised.director_faults = queue->pilot.director_faults = fault;
-            if (!fault->vos.count)
-                break;
-        }
-    }
-}
-
-/* Count the queues, and fill in their places if there is room for them. */
-static void find_queues(struct jm_grid *grid, struct jm_queues *queues)
-{
-    queues->count = 0;
-    JM_EACH_SECTION (kind, jm_cfg_at(grid->root, "Resources/Sites"))
-        JM_EACH_SECTION (site, kind)
-            JM_EACH_SECTION (ce, jm_cfg_section(site, "CEs"))
-                JM_EACH_SECTION (section, jm_cfg_section(ce, "Queues")) {
-                    if (queues->items)
-                        queues->items[queues->count] =
-                            (struct jm_queue){.site = site, .ce = ce, .section = section};
-                    queues->count++;
-                }
-}
-
-struct jm_queues jm_queues_of(struct jm_grid *grid, const struct jm_circumstances *circumstances)
-{
-    struct jm_queues queues = {0};
-
-    find_queues(grid, &queues);
-    queues.items = jm_arena_alloc(&grid->arena, queues.count * sizeof *queues.items);
-    find_queues(grid, &queues);
-    for (struct jm_queue *queue = queues.items; queue < queues.items + queues.count; queue++) {
-        queue->name = jm_arena_printf(&grid->arena, "%s/%s/%s", queue->site->name, queue->ce->name,
-                                      queue->section->name);
-        jm_queue_describe(queue, grid, circumstances, &grid->arena);
-    }
-    spread_director_faults(queues, &grid->arena);
-    hide_repeats(queues, &grid->arena);
-    return queues;
 }

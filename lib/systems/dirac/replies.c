@@ -2,7 +2,7 @@
 
 #define UNREACHABLE "the DIRAC server cannot be reached; check the network, or try again later"
 
-/* The causes come first: a missing proxy is later blamed on a missing URL. */
+/* The first that fits counts: without a proxy, DIRAC also complains of a missing URL. */
 static const struct {
     const char *phrase, *meaning;
 } obstacles[] = {
@@ -54,8 +54,10 @@ static const char *field(struct jm_str line, const char *key, struct jm_arena *a
 
     for (const char *at; (at = jm_str_find(line, key));)
         value = line = jm_str_range(at + strlen(key), jm_str_end(line));
+    if (!value.p)
+        return NULL;
     const char *end = jm_str_find(value, "; ");
-    return value.p ? jm_arena_copy(arena, end ? jm_str_range(value.p, end) : value) : NULL;
+    return jm_arena_copy(arena, end ? jm_str_range(value.p, end) : value);
 }
 
 const char *jm_dirac_next_status(struct jm_str *rest, struct jm_job_status *status,
@@ -75,6 +77,24 @@ const char *jm_dirac_next_status(struct jm_str *rest, struct jm_job_status *stat
     status->queue = jm_str_of(field(line, " Site=", arena));
     jm_dirac_read_cause(status);
     return jm_arena_copy(arena, id);
+}
+
+struct jm_str jm_dirac_peeked_output(struct jm_str reply)
+{
+    struct jm_str text = jm_str_trim(reply), rest = reply, border, title, line;
+
+    if (!text.n || jm_str_is(text, "None") ||
+        jm_str_ends(text, "No standard output available to print.") ||
+        jm_str_starts(text, "Watchdog is initializing"))
+        return (struct jm_str){0};
+    /* DIRAC puts a heading first, between two rows of equals signs. */
+    if (jm_dirac_next_line(&rest, "====", &border) && jm_str_cut(&rest, '\n', &title) &&
+        jm_str_find(title, "lines of application output") &&
+        jm_dirac_next_line(&rest, "====", &line) && rest.p) {
+        reply = rest;
+        reply.n -= jm_str_ends(reply, "\n\n"); /* the command adds a line end of its own */
+    }
+    return reply;
 }
 
 const char *jm_dirac_error_about(struct jm_str output, const char *subject, struct jm_arena *arena)

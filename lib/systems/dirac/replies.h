@@ -20,6 +20,10 @@ void jm_dirac_add_ids(struct jm_str text, struct jm_list *ids, struct jm_arena *
 const char *jm_dirac_next_status(struct jm_str *rest, struct jm_job_status *status,
                                  struct jm_arena *arena);
 
+/* The job's own lines at the end of REPLY, which dirac-wms-job-peek printed; {NULL, 0} if DIRAC has
+ * none yet. */
+struct jm_str jm_dirac_peeked_output(struct jm_str reply);
+
 /* The message of the line "ERROR SUBJECT: ..." in OUTPUT, on one line; NULL if there is none. */
 const char *jm_dirac_error_about(struct jm_str output, const char *subject, struct jm_arena *arena);
 
@@ -30,12 +34,10 @@ const char *jm_dirac_unreachable(struct jm_str output);
  * never arrived, and JM_OK nothing. */
 enum jm_status jm_dirac_weigh_error(const char *message);
 
-#define JM_DIRAC_LIVE_STATES                                                                     \
-    "Submitting,Received,Checking,Scouting,Staging,Waiting,Matched,Rescheduled,Running,Stalled," \
-    "Completing,Completed"
+/* DIRAC's words for the states of a job that has not ended. */
+struct jm_list jm_dirac_live_states(struct jm_arena *arena);
 
-/* A job whose Status is NAME. It is JM_UNKNOWN for NULL, and for a word that DIRAC does not have.
- */
+/* A job whose Status is NAME. It is JM_UNKNOWN for NULL, and for an unknown word. */
 struct jm_job_status jm_dirac_job_status(const char *name);
 
 /* Set the cause and the exit code of a job that has failed, by its reason and what it says of

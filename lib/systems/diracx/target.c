@@ -23,7 +23,7 @@ static int open_diracx(struct jm_target *target, struct jm_error *err)
     diracx->target = target;
     diracx->jdls = json_array();
     diracx->http.ca_path = authority && *authority ? authority : NULL;
-    if (target->version.major != 9) /* a configured 8 is some other installation's */
+    if (target->version.major != 9) /* DiracX reads JDL as 9 does, whatever is configured */
         jm_jdl_version_parse("9", &target->version);
     address = jm_str_without_slash(address);
     if (!address.n)
@@ -65,10 +65,9 @@ static struct jm_query part_of(const struct jm_query *query, size_t start, size_
     return (struct jm_query){query->jobs + start, JM_MIN(most, query->count - start), query->arena};
 }
 
-#define COLUMNS                                                                             \
-    "JobName,Owner,Status,MinorStatus,ApplicationStatus,Site,SubmissionTime,StartExecTime," \
-    "EndExecTime,"                                                                          \
-    "RescheduleCounter"
+#define COLUMNS                                                               \
+    "JobName,Owner,Status,MinorStatus,ApplicationStatus,Site,SubmissionTime," \
+    "StartExecTime,EndExecTime,RescheduleCounter"
 
 static json_t *search_ids(struct jm_diracx *diracx, const char *columns,
                           const struct jm_query *query, struct jm_error *err)
@@ -84,7 +83,7 @@ static json_t *search_ids(struct jm_diracx *diracx, const char *columns,
 static int64_t time_in(const json_t *row, const char *column)
 {
     const char *text = jm_json_get_text(row, column);
-    int64_t seconds = text ? jm_diracx_time(text) / 1000000 : 0;
+    int64_t seconds = text ? jm_diracx_time(text) / JM_MICROSECONDS : 0;
 
     return seconds ? seconds : JM_UNSET;
 }
@@ -121,9 +120,9 @@ static void take_rows(struct jm_query *query, const json_t *rows)
         *jm_map_slot(&by_id, &scratch, jm_str_of(jm_diracx_id(row, &scratch))) = row;
     for (i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
-        if (!(row = jm_map_get(&by_id, jm_str_of(job->id))))
-            continue;
-        job->status = job_status_in(row, query->arena);
+        row = jm_map_get(&by_id, jm_str_of(job->id));
+        if (row)
+            job->status = job_status_in(row, query->arena);
     }
     jm_arena_release(&scratch);
 }
@@ -138,6 +137,8 @@ static int status(struct jm_target *target, struct jm_query *query, struct jm_er
         take_rows(&some, rows);
         json_decref(rows);
     }
+    for (size_t i = 0; i < query->count; i++)
+        jm_gridjob_note_stalled(target, query->jobs[i]->id, &query->jobs[i]->status);
     return 0;
 }
 
@@ -169,9 +170,13 @@ static int add_own(struct jm_diracx *diracx, json_t *condition, struct jm_answer
         own ? jm_diracx_search(diracx, COLUMNS, json_pack("[o,O]", own, condition), err) : NULL;
     size_t i;
 
-    json_array_foreach (rows, i, row)
-        jm_answers_add(answers, jm_str_of(jm_diracx_id(row, arena)),
-                       jm_answers_keep(answers, &(struct jm_row){job_status_in(row, arena)}));
+    json_array_foreach (rows, i, row) {
+        const char *id = jm_diracx_id(row, arena);
+        struct jm_row listed = {job_status_in(row, arena)};
+
+        jm_gridjob_note_stalled(diracx->target, id, &listed.status);
+        jm_answers_add(answers, jm_str_of(id), jm_answers_keep(answers, &listed));
+    }
     json_decref(condition);
     json_decref(rows);
     return err->status ? -1 : 0;
@@ -180,18 +185,18 @@ static int add_own(struct jm_diracx *diracx, json_t *condition, struct jm_answer
 static int list_own(struct jm_target *target, int64_t since, struct jm_answers *answers,
                     struct jm_arena *arena, struct jm_error *err)
 {
-    struct jm_list states = {0};
+    struct jm_list states = jm_dirac_live_states(arena);
 
-    jm_list_split(&states, arena, jm_str_of(JM_DIRAC_LIVE_STATES));
     if (add_own(target->state, jm_diracx_condition("Status", "in", jm_json_array(&states)), answers,
                 arena, err) < 0)
         return -1;
     if (since == JM_UNSET)
         return 0;
-    return add_own(target->state,
-                   jm_diracx_condition("LastUpdateTime", "gt",
-                                       json_string(jm_diracx_time_text(since * 1000000, arena))),
-                   answers, arena, err);
+    return add_own(
+        target->state,
+        jm_diracx_condition("LastUpdateTime", "gt",
+                            json_string(jm_diracx_time_text(since * JM_MICROSECONDS, arena))),
+        answers, arena, err);
 }
 
 static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
@@ -200,8 +205,9 @@ static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
 
     if (!diracx->grid && !(diracx->grid = jm_diracx_ask_grid(target, err)))
         return NULL;
-    if (!diracx->pool && (diracx->pool = jm_gridjob_pool(diracx->grid, false, err)) &&
-        target->purpose == JM_TO_ASK)
+    if (!diracx->pool)
+        diracx->pool = jm_gridjob_pool(diracx->grid, (struct jm_list){0}, err);
+    if (diracx->pool && target->purpose == JM_TO_ASK)
         diracx->pool->unchecked = "bans of sites are not checked on DiracX";
     return diracx->pool;
 }
@@ -255,12 +261,13 @@ static int set_killed(struct jm_diracx *diracx, const struct jm_query *query, co
         struct jm_query first = part_of(query, 0, query->count / 2);
         struct jm_query second = part_of(query, first.count, query->count);
         jm_error_clear(err);
-        if (first.count)
-            return set_killed(diracx, &first, times, err) < 0
-                       ? -1
-                       : set_killed(diracx, &second, times, err);
-        query->jobs[0]->fault = "it is another user's";
-        return 0;
+        if (!first.count) {
+            query->jobs[0]->fault = "it is another user's";
+            return 0;
+        }
+        if (set_killed(diracx, &first, times, err) < 0)
+            return -1;
+        return set_killed(diracx, &second, times, err);
     }
     if (!reply)
         return -1;
@@ -308,7 +315,8 @@ static void keep_killable(struct jm_query *query)
     query->count = kept;
 }
 
-/* A change that is dated before the job's last one is dropped, so a clock that lags is enough. */
+/* DiracX drops a change that is dated before the job's last one, as happens if a clock is slow. So
+ * a later try dates the kill just after that last change. */
 static int kill_some(struct jm_target *target, struct jm_query *alive, struct jm_error *err)
 {
     keep_killable(alive);
