@@ -13,7 +13,7 @@ export ASAN_OPTIONS=exitcode=99:verify_asan_link_order=0 UBSAN_OPTIONS=exitcode=
 isolate() {
     export HOME=$BATS_TEST_TMPDIR/home
     export XDG_STATE_HOME=$HOME/state JM_CONFIG=$HOME/config.json
-    unset XDG_CONFIG_HOME NO_COLOR COLUMNS
+    unset XDG_CONFIG_HOME XDG_CACHE_HOME NO_COLOR COLUMNS
     mkdir -p "$HOME" "$BATS_TEST_TMPDIR/work"
     echo '{}' >"$JM_CONFIG"
     cd "$BATS_TEST_TMPDIR/work" || return
