@@ -6,11 +6,13 @@
 
 const char *jm_scan_string_end(const char *quote)
 {
-    const char *at = quote;
-
-    while (at += 1 + strcspn(at + 1, "\"\\\n"), *at == '\\' && at[1])
-        at++;
-    return at + (*at == '\\');
+    for (const char *at = quote + 1;; at += 2) {
+        at += strcspn(at, "\"\\\n");
+        if (*at != '\\')
+            return at;
+        if (!at[1])
+            return at + 1;
+    }
 }
 
 static const char *plain_end(const char *at)
@@ -75,31 +77,77 @@ bool jm_scan_integer(const char **at, int64_t *number)
            *end != '.' && jm_lower(*end) != 'e';
 }
 
-enum jm_extent jm_scan_extent(const char *text, const char **end)
+/* Whether the BRACKET starts a line where no value can start. It then begins the next record, and
+ * the one before it was cut short. An earlier bracket must be open. */
+static bool starts_next_record(const char *bracket)
 {
-    int depth = 0;
-    char last = '{';
+    const char *before = bracket - 1;
 
-    for (const char *at = text;; at++) {
-        char c = *at;
-        *end = at;
-        if (c == '"') {
-            *end = at = jm_scan_string_end(at);
-            if (*at != '"')
-                return *at == '\n' ? JM_JSON_CUT : JM_JSON_UNFINISHED;
-        } else if (c == '{' || c == '[') {
-            if (depth && at[-1] == '\n' && !strchr(":,[", last))
-                return JM_JSON_CUT;
-            if (++depth > JM_MAX_DEPTH)
-                return JM_JSON_TOO_DEEP;
-        } else if ((c == '}' || c == ']') && --depth == 0) {
-            ++*end;
-            return JM_JSON_WHOLE;
-        } else if (!c) {
+    if (*before != '\n')
+        return false;
+    while (jm_is_space(*before))
+        before--;
+    return !strchr(":,[", *before);
+}
+
+/* Move *AT past the string that it points to. */
+static inline enum jm_extent skip_string(const char **at)
+{
+    *at = jm_scan_string_end(*at);
+    if (**at != '"')
+        return **at == '\n' ? JM_JSON_CUT : JM_JSON_UNFINISHED;
+    ++*at;
+    return JM_JSON_WHOLE;
+}
+
+/* Move *AT past the next object or array, which lies inside OUTER others. */
+static enum jm_extent skip_brackets(const char **at, int outer)
+{
+    for (int depth = outer;;) {
+        if (**at == ':' || **at == ',') /* in compact JSON, this spares most of the searches */
+            ++*at;
+        if (**at != '"')
+            *at += strcspn(*at, "\"{}[]");
+        char c = **at;
+        if (!c)
             return JM_JSON_UNFINISHED;
-        } else if (jm_is_space(c)) {
+        if (c == '"') {
+            enum jm_extent extent = skip_string(at);
+            if (extent != JM_JSON_WHOLE)
+                return extent;
             continue;
         }
-        last = c;
+        bool opens = c == '{' || c == '[';
+        if (opens && depth > 0 && starts_next_record(*at))
+            return JM_JSON_CUT;
+        depth += opens ? 1 : -1;
+        if (depth > JM_MAX_DEPTH)
+            return JM_JSON_TOO_DEEP;
+        ++*at;
+        if (!opens && depth == outer)
+            return JM_JSON_WHOLE;
     }
+}
+
+enum jm_extent jm_scan_extent(const char *text, const char **end)
+{
+    *end = text;
+    return skip_brackets(end, 0);
+}
+
+enum jm_extent jm_scan_skip_value(const char **at, int depth)
+{
+    enum jm_extent extent = JM_JSON_WHOLE;
+
+    while (extent == JM_JSON_WHOLE) {
+        if (**at != ',') /* as it is after most strings and brackets */
+            *at += strcspn(*at, "\"{}[],");
+        if (**at == '"')
+            extent = skip_string(at);
+        else if (**at == '{' || **at == '[')
+            extent = skip_brackets(at, depth);
+        else
+            return **at ? JM_JSON_WHOLE : JM_JSON_UNFINISHED;
+    }
+    return extent;
 }

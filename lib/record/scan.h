@@ -50,4 +50,8 @@ enum jm_extent { JM_JSON_WHOLE, JM_JSON_UNFINISHED, JM_JSON_CUT, JM_JSON_TOO_DEE
 /* Find where the object or array at TEXT ends, or where the next object cuts it short. */
 enum jm_extent jm_scan_extent(const char *text, const char **end);
 
+/* Move *AT over a value, unparsed, to the comma or closing bracket after it. DEPTH objects and
+ * arrays are open round the value. */
+enum jm_extent jm_scan_skip_value(const char **at, int depth);
+
 #endif

@@ -5,15 +5,13 @@
 /* What the map of keys points to. */
 static char kept_key, list_key;
 
-enum outcome { WHOLE, AT_LIST, UNFINISHED, TOO_DEEP };
-
 /* One pass over an object, which copies all but the unwanted members. */
 struct pass {
     struct jm_skim *skim;
     const char *at;
     const char *uncopied; /* the start of what is to be kept and is not yet copied */
     int depth;
-    int dropping; /* the depth of the object whose member is being dropped; else 0 */
+    bool at_list; /* it has stopped just inside the list that is to be unwrapped */
 };
 
 void jm_skim_keep(struct jm_skim *skim, const char *key)
@@ -32,56 +30,69 @@ static void drop_final_comma(struct jm_buf *kept)
     kept->n -= jm_str_ends(jm_buf_str(kept), ",");
 }
 
-/* Pass the string at PASS->at. True if it is the key of a list, whose bracket is then passed too.
- */
-static bool pass_string(struct pass *pass)
+/* Leave out the rest of the member that PASS is in. */
+static enum jm_extent drop_member(struct pass *pass)
 {
+    enum jm_extent extent = jm_scan_skip_value(&pass->at, pass->depth);
+
+    if (*pass->at == ',')
+        pass->at++;
+    else
+        drop_final_comma(&pass->skim->kept);
+    pass->uncopied = pass->at;
+    return extent;
+}
+
+/* Go past the string at PASS->at. If it is an unwanted key, drop its member. */
+static enum jm_extent pass_string(struct pass *pass)
+{
+    struct jm_skim *skim = pass->skim;
     const char *quote = pass->at, *end = jm_scan_string_end(quote);
 
     pass->at = end + (*end != '\0');
-    if (pass->dropping || *jm_scan_blanks(pass->at) != ':')
-        return false;
-    const void *meaning = jm_map_get(&pass->skim->keys, jm_str_range(quote + 1, end));
+    if (!jm_scan_mark(&pass->at, ':'))
+        return JM_JSON_WHOLE;
+    const void *meaning = jm_map_get(&skim->keys, jm_str_range(quote + 1, end));
     if (meaning == &kept_key)
-        return false;
-    jm_buf_add(&pass->skim->kept, jm_str_trim(jm_str_range(pass->uncopied, quote)));
-    pass->dropping = pass->depth;
-    if (meaning != &list_key || pass->depth > 1 || pass->skim->in_array)
-        return false;
-    const char *value = jm_scan_blanks(jm_scan_blanks(pass->at) + 1);
-    pass->at = value + (*value == '[');
-    return *value == '[';
+        return JM_JSON_WHOLE;
+    jm_buf_add(&skim->kept, jm_str_trim(jm_str_range(pass->uncopied, quote)));
+    bool may_unwrap = meaning == &list_key && pass->depth == 1 && !skim->in_array;
+    pass->at_list = may_unwrap && jm_scan_mark(&pass->at, '[');
+    return pass->at_list ? JM_JSON_WHOLE : drop_member(pass);
 }
 
-static enum outcome pass_object(struct pass *pass)
+/* Go to the end of the object, or to the start of its list. */
+static enum jm_extent pass_object(struct pass *pass)
 {
-    struct jm_buf *kept = &pass->skim->kept;
-
     for (;;) {
-        pass->at += strcspn(pass->at, "\"{}[],");
+        pass->at += strcspn(pass->at, "\"{}[]");
         char c = *pass->at;
         if (!c)
-            return UNFINISHED;
+            return JM_JSON_UNFINISHED;
         if (c == '"') {
-            if (pass_string(pass))
-                return AT_LIST;
+            enum jm_extent extent = pass_string(pass);
+            if (extent != JM_JSON_WHOLE || pass->at_list)
+                return extent;
             continue;
         }
-        if (c == '{' || c == '[') {
-            if (++pass->depth > JM_MAX_DEPTH)
-                return TOO_DEEP;
-        } else if (pass->dropping == pass->depth) {
-            pass->dropping = 0;
-            pass->uncopied = pass->at + (c == ',');
-            if (c != ',')
-                drop_final_comma(kept);
-        }
         pass->at++;
-        if ((c == '}' || c == ']') && --pass->depth == 0) {
-            jm_buf_add(kept, jm_str_range(pass->uncopied, pass->at));
-            return WHOLE;
+        pass->depth += c == '{' || c == '[' ? 1 : -1;
+        if (pass->depth > JM_MAX_DEPTH)
+            return JM_JSON_TOO_DEEP;
+        if (!pass->depth) {
+            jm_buf_add(&pass->skim->kept, jm_str_range(pass->uncopied, pass->at));
+            return JM_JSON_WHOLE;
         }
     }
+}
+
+/* The keys that follow a wrapper's list make an object of their own. */
+static enum jm_extent pass_rest_of_wrapper(struct pass *pass)
+{
+    jm_buf_putc(&pass->skim->kept, '{');
+    pass->depth = 1;
+    enum jm_extent extent = drop_member(pass);
+    return extent == JM_JSON_WHOLE ? pass_object(pass) : extent;
 }
 
 static bool give_up(struct jm_skim *skim, const char *why)
@@ -115,25 +126,23 @@ static bool find_object(struct jm_skim *skim)
 static bool take_object(struct jm_skim *skim)
 {
     bool is_rest = skim->in_wrapper && !skim->in_array;
-    enum outcome outcome;
+    enum jm_extent extent;
     struct pass pass;
 
     do {
         const char *start = jm_input_pending(skim->in).p;
-        /* The rest of a wrapper is read as an object whose first member is being dropped. */
-        pass = (struct pass){skim, start, start, .depth = is_rest, .dropping = is_rest};
+        pass = (struct pass){skim, start, start};
         skim->kept.n = 0;
-        jm_buf_puts(&skim->kept, is_rest ? "{" : "");
-        outcome = pass_object(&pass);
-    } while (outcome == UNFINISHED && jm_input_more(skim->in, JM_MAX_ITEM_BYTES, "record"));
-    if (outcome == UNFINISHED)
-        return give_up(skim, "the JSON is cut: this object has no closing }");
-    if (outcome == TOO_DEEP)
+        extent = is_rest ? pass_rest_of_wrapper(&pass) : pass_object(&pass);
+    } while (extent == JM_JSON_UNFINISHED && jm_input_more(skim->in, JM_MAX_ITEM_BYTES, "record"));
+    if (extent == JM_JSON_TOO_DEEP)
         return give_up(skim, "the JSON is nested deeper than the limit of 32");
+    if (extent != JM_JSON_WHOLE)
+        return give_up(skim, "the JSON is cut: this object has no closing }");
     skim->line = skim->in->line + 1;
-    skim->is_wrapper = is_rest || outcome == AT_LIST;
+    skim->is_wrapper = is_rest || pass.at_list;
     skim->in_wrapper &= !is_rest;
-    if (outcome == AT_LIST) {
+    if (pass.at_list) {
         drop_final_comma(&skim->kept);
         jm_buf_putc(&skim->kept, '}');
         skim->in_wrapper = skim->in_array = true;
