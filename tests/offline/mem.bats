@@ -190,3 +190,4 @@ END
 
 @test "random tables give their true totals" { "$JM_BUILD/tests/unit/listing"; }
 @test "skimmed JSON equals parsed JSON without the other keys" { "$JM_BUILD/tests/unit/skim"; }
+@test "jansson reads back any text that jm writes as JSON" { "$JM_BUILD/tests/unit/json_text"; }
