@@ -26,6 +26,8 @@ struct shown {
     bool is_text, always; /* always: in a record even when empty */
     bool has_cells, is_asked_for;
     size_t width;
+    const char *first_text; /* of a column that is spare if the same */
+    bool varies, is_left_out;
 };
 
 struct jm_table {
@@ -100,7 +102,32 @@ static int choose(struct jm_table *table, const struct jm_column *columns, struc
 
 static bool is_hidden(const struct shown *shown)
 {
-    return !shown->is_asked_for && shown->column->flags & JM_COLUMN_IF_ANY && !shown->has_cells;
+    if (shown->is_asked_for)
+        return false;
+    if (shown->is_left_out && !shown->varies)
+        return true;
+    return shown->column->flags & JM_COLUMN_IF_ANY && !shown->has_cells;
+}
+
+/* Whether the table fits the terminal if the columns that shrink are folded at FOLD. */
+static bool fits_terminal(const struct jm_table *table, size_t fold)
+{
+    size_t total = 0;
+
+    for (const struct shown *shown = table->shown; shown < table->shown + table->count; shown++) {
+        bool shrinks = shown->column->flags & JM_COLUMN_SHRINKS;
+        if (!is_hidden(shown))
+            total += strlen(GAP) + (shrinks ? JM_MIN(shown->width, fold) : shown->width);
+    }
+    return total <= jm_term_width() + strlen(GAP);
+}
+
+/* Leave out columns that have FLAG, from right to left, until the table fits. */
+static void leave_out(struct jm_table *table, unsigned flag)
+{
+    for (size_t i = table->count; i-- && !fits_terminal(table, SIZE_MAX);)
+        if (table->shown[i].column->flags & flag)
+            table->shown[i].is_left_out = true;
 }
 
 /* The greatest width for the columns that shrink at which the table fits the terminal. */
@@ -108,16 +135,8 @@ static size_t fold_width(const struct jm_table *table)
 {
     size_t width = jm_term_width();
 
-    for (; width > NARROWEST_FOLD; width--) {
-        size_t total = 0;
-        for (const struct shown *shown = table->shown; shown < table->shown + table->count; shown++)
-            if (!is_hidden(shown))
-                total += strlen(GAP) + (shown->column->flags & JM_COLUMN_SHRINKS
-                                            ? JM_MIN(shown->width, width)
-                                            : shown->width);
-        if (total - strlen(GAP) <= jm_term_width())
-            break;
-    }
+    while (width > NARROWEST_FOLD && !fits_terminal(table, width))
+        width--;
     return width;
 }
 
@@ -147,6 +166,10 @@ static void print_page(void *holder)
 
     if (!table->page)
         return;
+    if (table->output.terminal && !table->headed) {
+        leave_out(table, JM_COLUMN_SPARE_IF_SAME);
+        leave_out(table, JM_COLUMN_SPARE);
+    }
     size_t widest = table->output.terminal ? fold_width(table) : SIZE_MAX;
     for (size_t i = 0; i < table->count; i++) {
         const struct shown *shown = &table->shown[i];
@@ -291,6 +314,14 @@ static void start_page(struct jm_table *table)
     }
 }
 
+/* Note whether TEXT differs from the cells above it. */
+static void compare_cell(struct shown *shown, const char *text, struct jm_arena *arena)
+{
+    if (!shown->first_text)
+        shown->first_text = jm_arena_strdup(arena, text);
+    shown->varies |= strcmp(shown->first_text, text) != 0;
+}
+
 static void add_line(struct jm_table *table, const struct jm_cell *cells)
 {
     if (!table->page)
@@ -304,6 +335,8 @@ static void add_line(struct jm_table *table, const struct jm_cell *cells)
         size_t width = jm_text_width(jm_buf_str(&table->text));
         shown->width = JM_MAX(shown->width, JM_MAX(width, strlen(shown->column->heading)));
         shown->has_cells |= width > 0;
+        if (width && shown->column->flags & JM_COLUMN_SPARE_IF_SAME)
+            compare_cell(shown, jm_buf_cstr(&table->text), &table->arena);
         scols_line_set_data(line, i, width ? jm_buf_cstr(&table->text) : "-");
         if (cell->color != JM_PLAIN)
             scols_cell_set_color(scols_line_get_cell(line, i), jm_color_code(cell->color, true));

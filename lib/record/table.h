@@ -27,13 +27,16 @@ bool jm_output_is_records(const struct jm_output *output);
 enum jm_column_type { JM_TEXT, JM_COUNT, JM_BYTES, JM_SECONDS };
 
 enum {
-    JM_COLUMN_USUAL = 1,    /* in a table unless -o chooses */
-    JM_COLUMN_IF_ANY = 2,   /* a usual column that is left out while all its cells are empty */
-    JM_COLUMN_NULL = 4,     /* null in a record when empty; other columns are then left out */
-    JM_COLUMN_DISPLAY = 8,  /* for people only: never in a record */
-    JM_COLUMN_SHRINKS = 16, /* folded to fit the terminal */
-    JM_COLUMN_ON_SCREEN =
-        32, /* usual only in a lined-up table, so that scripts keep their columns */
+    JM_COLUMN_USUAL = 1,      /* in a table unless -o chooses */
+    JM_COLUMN_IF_ANY = 2,     /* a usual column that is left out while all its cells are empty */
+    JM_COLUMN_NULL = 4,       /* null in a record when empty; other columns are then left out */
+    JM_COLUMN_DISPLAY = 8,    /* for people only: never in a record */
+    JM_COLUMN_SHRINKS = 16,   /* folded to fit the terminal */
+    JM_COLUMN_ON_SCREEN = 32, /* usual only in a lined-up table: scripts keep their columns */
+
+    /* A table that is too wide for the terminal loses these columns, unless -o names them. */
+    JM_COLUMN_SPARE_IF_SAME = 64, /* first, but only while all its cells say the same */
+    JM_COLUMN_SPARE = 128,        /* then these, from right to left */
 };
 
 struct jm_column {

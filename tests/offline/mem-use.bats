@@ -87,3 +87,21 @@ JobID|State|ElapsedRaw|MaxRSS|AllocTRES
 END
     same "$(field '[.held_mib_s, .measured_mib_s, .unused_mib_s]')" '[3900,2500,1500]'
 }
+
+@test "a table of use fits 80 columns, and keeps the users if they differ" {
+    { echo 'JobID|User|State|ElapsedRaw|TimelimitRaw|TotalCPU|MaxRSS|AllocTRES'
+        echo '4711001|annabel|COMPLETED|1800|240|45:00||cpu=2,mem=16000M'
+        echo '4711001.batch||COMPLETED||||1500M|'
+        echo '4711002|annabel|COMPLETED|1800|240|45:00||cpu=2,mem=16000M'; } >rows
+    run -0 on_terminal 'jm-mem --color never rows'
+    same "$(xargs <<<"${lines[0]}")" 'ID STATE CPUS MEMORY PEAK USE CPU TIME'
+    [ "$(wc -L <<<"$output")" -le 80 ]
+    sed -i '$s/annabel/bernard/' rows
+    run -0 on_terminal 'jm-mem --color never rows'
+    same "$(xargs <<<"${lines[0]}")" 'ID USER STATE CPUS MEMORY PEAK USE CPU TIME'
+    [ "$(wc -L <<<"$output")" -le 80 ]
+    run -0 on_terminal 'jm-mem --color never -o +basis,cpus rows'
+    has "${lines[0]}" CPUS BASIS
+    mem 0 --format text rows
+    has "${lines[0]}" USER CPUS BASIS
+}
