@@ -75,8 +75,9 @@ static struct jm_blocker describe(const struct jm_match_result *result, enum jm_
         jm_buf_printf(&text, blocker.is_only ? "it would fit %s, but %s" : "%s takes no job, as %s",
                       jm_pool_owner(result->pool, blocker.best)->name, blocker.offered);
     else
-        jm_buf_printf(&text, "%s%s", info->needs,
-                      jm_words_of_need(result->pool, &result->need, check, result->arena));
+        jm_buf_printf(
+            &text, "%s%s", info->needs,
+            jm_words_of_need(result->pool, blocker.best, &result->need, check, result->arena));
     if (info->offered && info->kind == JM_ENOUGH && jm_need_asks(&result->need, JM_CHECK_QUEUE))
         jm_buf_printf(&text, "; %s %s has %s", result->pool->type->noun,
                       jm_pool_owner(result->pool, blocker.best)->name, blocker.offered);

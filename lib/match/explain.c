@@ -114,6 +114,21 @@ static void fill_row(const struct jm_match_result *result, size_t place, unsigne
         row->remark = jm_offer_fault(offer, &result->need);
 }
 
+/* The offer with the largest amount for CHECK that is still too small; NULL if there is none. */
+static const struct jm_offer *nearest_miss(const struct jm_match_result *result,
+                                           enum jm_criterion check)
+{
+    const struct jm_offer *best = NULL;
+
+    for (size_t r = 0; r < result->pool->count; r++) {
+        const struct jm_offer *offer = &result->pool->index.offers[result->nearest[r]];
+        bool fails = result->failures[result->nearest[r]] >> check & 1;
+        if (fails && (!best || jm_offer_exceeds(offer, best, check)))
+            best = offer;
+    }
+    return best;
+}
+
 static void fill_head(const struct jm_match_result *result, unsigned columns, struct row *names,
                       struct row *needs)
 {
@@ -121,7 +136,8 @@ static void fill_head(const struct jm_match_result *result, unsigned columns, st
     names->cells[VERDICT] = (struct cell){"fits", JM_BOLD};
     needs->cells[NAME].text = "(the job)";
     JM_EACH_CHECK (check, columns) {
-        const char *words = jm_words_of_need(result->pool, &result->need, check, result->arena);
+        const char *words = jm_words_of_need(result->pool, nearest_miss(result, check),
+                                             &result->need, check, result->arena);
         names->cells[FIRST_CHECK + check] = cell_of(jm_criteria[check].name, false, result->arena);
         names->cells[FIRST_CHECK + check].color = JM_BOLD;
         needs->cells[FIRST_CHECK + check] =

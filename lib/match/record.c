@@ -26,7 +26,7 @@ static void begin_check(struct jm_buf *buf, const struct jm_match_result *result
 {
     jm_item_begin(buf, "check", jm_criteria[check].name);
     jm_record_text(buf, "need",
-                   jm_words_of_need(result->pool, &result->need, check, result->arena));
+                   jm_words_of_need(result->pool, offer, &result->need, check, result->arena));
     /* Of nodes, features and a QOS, only the message can tell what is on offer. */
     if (check != JM_CHECK_NODES && check != JM_CHECK_FEATURES && check != JM_CHECK_QOS)
         jm_record_text(buf, "offer", offered);

@@ -60,9 +60,10 @@ void jm_result_find_blockers(struct jm_match_result *result);
 
 enum { JM_NAMES_SHOWN = 4 }; /* in a sentence; the rest are counted */
 
-/* "16 GiB", "4 cores", "EL8 or EL9". */
-const char *jm_words_of_need(const struct jm_pool *pool, const struct jm_need *need,
-                             enum jm_criterion check, struct jm_arena *arena);
+/* "16 GiB", "4 cores", "EL8 or EL9". A need is worded to stand beside OFFER, which may be NULL. */
+const char *jm_words_of_need(const struct jm_pool *pool, const struct jm_offer *offer,
+                             const struct jm_need *need, enum jm_criterion check,
+                             struct jm_arena *arena);
 const char *jm_words_of_offer(const struct jm_pool *pool, const struct jm_offer *offer,
                               const struct jm_need *need, enum jm_criterion check,
                               struct jm_arena *arena);

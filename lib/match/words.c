@@ -3,14 +3,16 @@
 #include "base/term.h"
 #include "base/units.h"
 
-/* An offer just below a need must not read the same. */
-static const char *size_beside(int64_t bytes, int64_t other, struct jm_arena *arena)
+/* Whether a size that is NEEDED and a smaller one that is OFFERED round to the same label. Both are
+ * then given in MiB, so that the reader sees which is larger. */
+static bool look_alike(int64_t needed, int64_t offered)
 {
-    struct jm_label label = jm_size_label(bytes);
+    return needed > offered && strcmp(jm_size_label(needed).text, jm_size_label(offered).text) == 0;
+}
 
-    if (bytes != other && strcmp(label.text, jm_size_label(other).text) == 0)
-        return jm_arena_printf(arena, "%" PRId64 " MiB", bytes / JM_MIB);
-    return jm_arena_strdup(arena, label.text);
+static const char *mib_words(int64_t mib, struct jm_arena *arena)
+{
+    return JM_JOIN(arena, jm_int_label(mib).text, " MiB");
 }
 
 static const char *amount_words(const struct jm_pool *pool, enum jm_criterion check, int64_t amount,
@@ -24,13 +26,16 @@ static const char *amount_words(const struct jm_pool *pool, enum jm_criterion ch
     return jm_arena_strdup(arena, jm_duration_option(amount).text);
 }
 
-const char *jm_words_of_need(const struct jm_pool *pool, const struct jm_need *need,
-                             enum jm_criterion check, struct jm_arena *arena)
+const char *jm_words_of_need(const struct jm_pool *pool, const struct jm_offer *offer,
+                             const struct jm_need *need, enum jm_criterion check,
+                             struct jm_arena *arena)
 {
     const struct jm_terms *terms = &need->of[check];
 
     if (check == JM_CHECK_STATE)
         return "in service";
+    if (check == JM_CHECK_MEMORY && offer && look_alike(terms->amount, offer->of[check].amount))
+        return mib_words(jm_ceil_div(terms->amount, JM_MIB), arena);
     if (check == JM_CHECK_MEMORY && terms->amount)
         return jm_arena_strdup(arena, jm_size_label(terms->amount).text);
     if (terms->amount)
@@ -69,7 +74,9 @@ const char *jm_words_of_offer(const struct jm_pool *pool, const struct jm_offer 
         return amount_words(pool, check, terms->amount, arena);
     if (!terms->amount)
         return "none";
-    return size_beside(terms->amount, need->of[check].amount, arena);
+    if (look_alike(need->of[check].amount, terms->amount))
+        return mib_words(terms->amount / JM_MIB, arena);
+    return jm_arena_strdup(arena, jm_size_label(terms->amount).text);
 }
 
 const char *jm_words_of_failure(const struct jm_pool *pool, const struct jm_offer *offer,
@@ -77,7 +84,7 @@ const char *jm_words_of_failure(const struct jm_pool *pool, const struct jm_offe
                                 struct jm_arena *arena)
 {
     const struct jm_criterion_info *info = &jm_criteria[check];
-    const char *needed = jm_words_of_need(pool, need, check, arena);
+    const char *needed = jm_words_of_need(pool, offer, need, check, arena);
     const char *offered = jm_words_of_offer(pool, offer, need, check, arena);
 
     if (check == JM_CHECK_STATE)

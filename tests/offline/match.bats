@@ -462,3 +462,11 @@ EOF
         "a/maxCPUTime b/maxCPUTime c/SI00 d/SI00"
     has "$output" "write maxCPUTime = 2880" "write SI00 = 3000"
 }
+
+@test "a need just above an offer does not read as the same size" {
+    run -1 jm-match --grid grid.cfg -n --mem 64001M
+    same "$(field '.blockers[0] | [.need, .offer, .message]')" \
+        '["64001 MiB","64000 MiB","needs 64001 MiB; the largest queue has 64000 MiB"]'
+    run -1 jm-match --grid grid.cfg -n --mem 64001M --explain --format text
+    has "$(grep -F '(the job)' <<<"$output")" '64001 MiB'
+}
