@@ -60,6 +60,14 @@ void jm_job_set_memory(struct jm_job *job, int64_t bytes, struct jm_arena *arena
         job->memory_per_node_bytes = jm_ceil_div(bytes, JM_MAX(job->nodes, 1));
 }
 
+/* A script that asks for EACH bytes for each CPU or GPU needs a new total when their COUNT changes.
+ */
+static void scale_memory(struct jm_job *job, int64_t each, int64_t count)
+{
+    if (each > 0 && count > 0 && each < INT64_MAX / count)
+        job->memory_bytes = each * count;
+}
+
 /* The overrides are totals. Bring a script's figures for each task and node into line with them. */
 static void share_out(const struct jm_patch *patch, struct jm_job *job, struct jm_arena *arena)
 {
@@ -74,12 +82,12 @@ static void share_out(const struct jm_patch *patch, struct jm_job *job, struct j
         job->tasks = JM_MIN(job->tasks, job->cpus);
         job->cpus_per_task = jm_ceil_div(job->cpus, JM_MAX(job->tasks, 1));
         job->cpus = job->cpus_per_task * JM_MAX(job->tasks, 1);
-        if (job->memory_per_cpu_bytes > 0 && job->memory_per_cpu_bytes < INT64_MAX / job->cpus)
-            job->memory_bytes = job->memory_per_cpu_bytes * job->cpus;
+        scale_memory(job, job->memory_per_cpu_bytes, job->cpus);
     }
     if (overrides->has_gpus) {
         jm_job_note_override(job, "gpus", arena);
         job->gpus_per_node = jm_ceil_div(overrides->gpus, JM_MAX(job->nodes, 1));
+        scale_memory(job, job->memory_per_gpu_bytes, overrides->gpus);
     }
     if (patch->job.memory_bytes != JM_UNSET)
         jm_job_set_memory(job, patch->job.memory_bytes, arena);

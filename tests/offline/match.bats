@@ -470,3 +470,11 @@ EOF
     run -1 jm-match --grid grid.cfg -n --mem 64001M --explain --format text
     has "$(grep -F '(the job)' <<<"$output")" '64001 MiB'
 }
+
+@test "--gpus changes the total of a script that asks for memory for each GPU" {
+    printf '#!/bin/sh\n#SBATCH --gres=gpu:1 --mem-per-gpu=10G\nrun\n' >job.sh
+    run -0 jm-normalize --gpus 4 job.sh
+    same "$(field '[.gpus, .memory_bytes / 1073741824]')" '[4,40]'
+    run -0 jm-normalize --gpus 4 --mem 8G job.sh
+    same "$(field '[.memory_bytes, .memory_per_gpu_bytes] | map(. / 1073741824)')" '[8,2]'
+}
