@@ -79,7 +79,7 @@ void jm_history_add(struct jm_history *history, const struct jm_job_status *job,
     if (is_done && peak > 0)
         add_peak(history, peak, job->elapsed_s, arena);
     else if (lacked_memory && limit > 0)
-        add_peak(history, JM_MAX(peak, limit + 1), job->elapsed_s, arena);
+        add_peak(history, JM_MAX(peak, JM_MIN(limit, LARGEST) + 1), job->elapsed_s, arena);
     if (is_done && memory > 0 && job->elapsed_s > 0) {
         history->held_byte_s += (double)memory * (double)job->elapsed_s;
         history->held_s += (double)job->elapsed_s;
