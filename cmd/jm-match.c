@@ -1,8 +1,8 @@
 #include "cli/cli.h"
+#include "listing/listing.h"
 #include "match/match.h"
 #include "systems/dirac/pool.h"
 #include "systems/dirac/queue.h"
-
 #include "systems/system.h"
 
 #define GROUPINGS "job,resource"
@@ -259,6 +259,14 @@ static void open_dirac(struct options *options, struct jm_error *err)
         open_old_grid(options, stated, err);
 }
 
+/* Without this, the output of squeue would be read as JDL, with an error for each row. */
+static const char *refuse_listing(struct jm_str start)
+{
+    const struct jm_listing_dialect *dialect = jm_listing_dialect_of(jm_system_listings(), start);
+
+    return dialect ? dialect->match_refusal : NULL;
+}
+
 int main(int argc, char **argv)
 {
     struct options options = {.question = jm_match_jobs,
@@ -272,6 +280,7 @@ int main(int argc, char **argv)
         jm_cli_need_jobs(&options.match.source);
     atexit(release_held);
     options.match.source.backlogs = jm_system_backlogs();
+    options.match.source.refusal = refuse_listing;
     if (options.partitions || options.slots)
         open_cluster(&options, &err);
     else

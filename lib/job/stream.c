@@ -170,19 +170,50 @@ static void take_waiting(void *context, struct jm_job *job, size_t line)
 /* False, with nothing taken, unless the input lists jobs that wait. */
 static bool read_backlog(struct stream *stream)
 {
-    for (const struct jm_backlog_reader *const *each = stream->source->backlogs; each && *each;
-         each++) {
-        if ((*each)->begins(&stream->in)) {
-            const char *refusal =
-                (*each)->refusal ? (*each)->refusal(&stream->in, stream->source->version) : NULL;
-            if (refusal)
-                jm_input_fault(&stream->in, 0, 0, "%s", refusal);
-            else
-                (*each)->read(&stream->in, &stream->arena, take_waiting, stream);
-            return true;
-        }
+    const struct jm_job_source *source = stream->source;
+    const struct jm_backlog_reader *const *each = source->backlogs;
+
+    while (each && *each && !(*each)->begins(&stream->in))
+        each++;
+    if (!each || !*each)
+        return false;
+    const char *refusal = (*each)->refusal ? (*each)->refusal(&stream->in, source->version) : NULL;
+    if (refusal)
+        jm_input_fault(&stream->in, 0, 0, "%s", refusal);
+    else
+        (*each)->read(&stream->in, &stream->arena, take_waiting, stream);
+    if (source->found_backlog)
+        *source->found_backlog = true;
+    return true;
+}
+
+/* The first bytes of IN. A lone bracket does not tell records from JDL, so read on after one. */
+static struct jm_str peek_past_bracket(struct jm_input *in)
+{
+    for (;;) {
+        struct jm_str start = jm_str_trim(jm_input_peek(in, 2));
+        bool is_bracket = jm_str_is(start, "[") || jm_str_is(start, "{");
+        if (!is_bracket || !jm_input_more(in, JM_MAX_ITEM_BYTES, "blank space"))
+            return jm_input_peek(in, 2);
     }
-    return false;
+}
+
+static void read_descriptions(struct stream *stream, bool is_stdin)
+{
+    const struct jm_job_source *source = stream->source;
+    struct jm_str start = peek_past_bracket(&stream->in);
+    const char *refusal = source->refusal ? source->refusal(start) : NULL;
+
+    if (refusal) {
+        jm_input_fault(&stream->in, 0, 0, "%s", refusal);
+        return;
+    }
+    const struct jm_language *language = jm_language_of_input(source->languages, &stream->in);
+    start = jm_input_peek(&stream->in, 2);
+    if (!language->begins && jm_records_begin(start))
+        read_records(stream);
+    else if (start.n || !is_stdin) /* an empty pipe holds no job, and is no fault */
+        read_pieces(stream, language);
 }
 
 static enum jm_status read_file(struct stream *stream, const char *path)
@@ -191,23 +222,8 @@ static enum jm_status read_file(struct stream *stream, const char *path)
         jm_input_open_text(&stream->in, "the server's reply", stream->source->text);
     else
         jm_input_open(&stream->in, path, stream->source->relay_faults ? jm_record_error : NULL);
-    if (read_backlog(stream))
-        return jm_input_close(&stream->in);
-    struct jm_str start = jm_input_peek(&stream->in, 2);
-    /* A lone bracket does not yet tell records from the rest. */
-    while (jm_str_is(jm_str_trim(start), "[") || jm_str_is(jm_str_trim(start), "{")) {
-        bool more = jm_input_more(&stream->in, JM_MAX_ITEM_BYTES, "blank space");
-        start = jm_input_peek(&stream->in, 2);
-        if (!more)
-            break;
-    }
-    const struct jm_language *language =
-        jm_language_of_input(stream->source->languages, &stream->in);
-    start = jm_input_peek(&stream->in, 2);
-    if (!language->begins && jm_records_begin(start))
-        read_records(stream);
-    else if (start.n || strcmp(path, "-") != 0) /* an empty pipe holds no job, and is no fault */
-        read_pieces(stream, language);
+    if (!read_backlog(stream))
+        read_descriptions(stream, strcmp(path, "-") == 0);
     return jm_input_close(&stream->in);
 }
 

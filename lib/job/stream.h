@@ -45,6 +45,10 @@ struct jm_language {
 const struct jm_language *jm_language_of(const struct jm_language *const *languages,
                                          struct jm_str start);
 
+/* The same for IN, which is read as far as it takes to tell. Nothing is taken. */
+const struct jm_language *jm_language_of_input(const struct jm_language *const *languages,
+                                               struct jm_input *in);
+
 /* Takes a waiting job, which began at LINE. The arena that it lives in is then reset. */
 typedef void jm_waiting_fn(void *context, struct jm_job *job, size_t line);
 
@@ -57,9 +61,6 @@ struct jm_backlog_reader {
     /* Optional: why IN cannot be read under that VERSION, or NULL. */
     const char *(*refusal)(struct jm_input *in, struct jm_version version);
 };
-/* The same for IN, which is read as far as it takes to tell. Nothing is taken. */
-const struct jm_language *jm_language_of_input(const struct jm_language *const *languages,
-                                               struct jm_input *in);
 
 struct jm_job_source {
     const struct jm_language *const *languages;
@@ -70,11 +71,15 @@ struct jm_job_source {
     struct jm_version version;
     bool literal;
     struct jm_overrides overrides;
-    bool has_history; /* the tool can size jobs by earlier ones */
-    const char *each; /* --each: a file with a line for each job of the command; or NULL */
-    const struct jm_backlog_reader *const
-        *backlogs;     /* if it takes waiting jobs; a NULL ends them */
+    bool has_history;  /* the tool can size jobs by earlier ones */
+    const char *each;  /* --each: a file with a line for each job of the command; or NULL */
     bool relay_faults; /* write an error record for each fault, as tools that write records do */
+
+    /* For a tool that takes waiting jobs. Each of these may be NULL. */
+    const struct jm_backlog_reader *const *backlogs; /* a NULL ends them */
+    bool *found_backlog; /* set once an input is one, even if no job in it waits */
+    /* Why an input that has this START, and is no backlog, cannot be used; or NULL. */
+    const char *(*refusal)(struct jm_str start);
 };
 
 /* Take one job, which the callee may change; it and ARENA are reset afterwards. Fail with JM_NO

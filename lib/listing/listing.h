@@ -67,6 +67,11 @@ void jm_listing_finish(struct jm_listing *listing);
  * read is a fault of the input. False, with nothing taken, if that holds bare sizes instead. */
 bool jm_listing_read(struct jm_listing *listing);
 
+/* The one of DIALECTS whose table or JSON begins with START; else NULL. A NUL follows START. This
+ * is for tools that take job files, to explain a listing that they were given by mistake. */
+const struct jm_listing_dialect *
+jm_listing_dialect_of(const struct jm_listing_dialect *const *dialects, struct jm_str start);
+
 /* What a column's values look like. It tells where they end when separators do not. */
 enum jm_shape {
     JM_SHAPE_UNKNOWN,
@@ -126,6 +131,7 @@ struct jm_listing_dialect {
     const char *const *remarks; /* how the lines start that its commands print among rows */
     const char *advice;         /* for a listing that shows no memory */
     const char *listings;       /* the commands that list its jobs, for a message */
+    const char *match_refusal;  /* what jm-match says when it is given such a listing */
 
     /* Emit or hold the job in FIELDS and return 0; or do nothing and return the faulty field. */
     int (*read_row)(struct jm_listing *listing, const struct jm_str *fields);
@@ -133,7 +139,8 @@ struct jm_listing_dialect {
     /* Optional. Learn what it can from a row that is yet to be read. */
     void (*look_ahead)(struct jm_listing *listing, const struct jm_str *fields);
 
-    const char *json_list; /* the key of the list of jobs in its JSON, or NULL */
+    const char *json_list;      /* the key of the list of jobs in its JSON, or NULL */
+    const char *json_first_key; /* another key that such JSON may start with, or NULL */
 
     /* For JSON that is not flat, with the headings as its keys: the keys to keep at any depth, and
      * a function that reads OBJECT (borrowed), or returns false if it is none of its jobs. */

@@ -143,15 +143,20 @@ static int take_job(struct jm_job *job, struct jm_arena *arena, void *context, s
 static enum jm_status ask(struct run *run)
 {
     bool reports = run->question.print == print_answer && !run->records;
+    struct jm_job_source source = run->match->source;
+    bool found_backlog = false;
 
+    source.found_backlog = &found_backlog;
     if (reports)
         jm_out_hold(print_entries, run);
-    enum jm_status status = jm_jobs_read(&run->match->source, take_job, run);
+    enum jm_status status = jm_jobs_read(&source, take_job, run);
     if (reports) {
         print_entries(run);
         jm_out_hold(NULL, NULL);
     }
-    if (!run->jobs && !status) {
+    if (!run->jobs && !status && found_backlog) {
+        jm_say("no job is waiting");
+    } else if (!run->jobs && !status) {
         jm_say("the input holds no job");
         status = JM_NO;
     }

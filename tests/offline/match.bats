@@ -478,3 +478,35 @@ EOF
     run -0 jm-normalize --gpus 4 --mem 8G job.sh
     same "$(field '[.memory_bytes, .memory_per_gpu_bytes] | map(. / 1073741824)')" '[8,2]'
 }
+
+@test "a backlog in which no job waits is a success, and empty input is not" {
+    echo 'No jobs in the system' >none
+    sed 's/JobState=PENDING/JobState=RUNNING/' "$EXAMPLES/waiting.txt" >running
+    for file in none running; do
+        for question in --by=job --select "--against=$EXAMPLES/partitions.txt"; do
+            run -0 --separate-stderr jm-match --partitions "$EXAMPLES/partitions.txt" "$question" <$file
+            same "$output|$stderr" '|jm-match: no job is waiting'
+        done
+    done
+    sed 's/^JobStatus = .*/JobStatus = 2/' "$DATA/htcondor/q-long.txt" >ads
+    run -0 jm-match --slots "$DATA/htcondor/status-long.txt" ads
+    same "$output" 'jm-match: no job is waiting'
+    run -1 jm-match --grid grid.cfg </dev/null
+    same "$output" 'jm-match: the input holds no job'
+}
+
+@test "a scheduler's table or JSON gets one message, which names the command to use" {
+    echo '{"jobs":[{"job_id":1}]}' >new.json
+    printf 'JOBID   USER  STAT  QUEUE   FROM_HOST  EXEC_HOST  JOB_NAME\n7 ann PEND long a - x\n' >bjobs
+    while IFS='|' read -r file advice; do
+        run -1 --separate-stderr jm-match --partitions "$EXAMPLES/partitions.txt" <"$file"
+        same "$(field .kind) ${#stderr_lines[@]}" '"error" 1'
+        has "$stderr" "$advice"
+    done <<EOF
+$DATA/slurm/running/squeue-long.txt|'scontrol show job'
+$DATA/slurm/running/squeue.json|without --json
+new.json|without --json
+$DATA/htcondor/q-default.txt|'condor_q -long'
+bjobs|#BSUB
+EOF
+}

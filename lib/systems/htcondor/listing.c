@@ -184,6 +184,7 @@ const struct jm_listing_dialect jm_htcondor_listing = {
                                                   {0}},
     .foreign_forms = foreign_forms,
     .listings = "what condor_q or condor_history prints, or a job's event log",
+    .match_refusal = "jm-match cannot read HTCondor's tables; use the output of 'condor_q -long'",
     .remarks = (const char *const[]){"-- Schedd:", "-- Submitter:", "Total for ", NULL},
     .advice = QUERY,
     .read_row = read_row,

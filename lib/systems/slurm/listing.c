@@ -336,9 +336,12 @@ const struct jm_listing_dialect jm_slurm_listing = {
                                                   {0}},
     .foreign_forms = foreign_forms,
     .listings = "what squeue, sacct or scontrol show job prints",
+    .match_refusal = "jm-match cannot read Slurm's tables or JSON; use the output of "
+                     "'scontrol show job', without --json",
     .look_ahead = look_ahead,
     .read_format = jm_slurm_read_format,
     .json_list = "jobs",
+    .json_first_key = "meta",
     .remarks = (const char *const[]){"CLUSTER:", "squeue: warning", "sacct: warning",
                                      "No jobs in the system", NULL},
     .advice = ADD_TRES "; for sacct, add AllocTRES",
