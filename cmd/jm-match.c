@@ -41,6 +41,13 @@ static void choose(struct options *options, const char *option,
     options->output.columns = question == jm_match_load ? jm_load_columns : jm_match_columns;
 }
 
+static const char *resource_option(const struct options *o)
+{
+    if (o->pilots)
+        return "--pilot";
+    return o->slots ? "--slots" : "--partitions";
+}
+
 static void check_usage(const struct options *o)
 {
     const struct jm_output *output = &o->output.output;
@@ -53,14 +60,14 @@ static void check_usage(const struct options *o)
         (o->pilots || o->grid.path || o->circumstances.banned.count ||
          o->circumstances.check_platform || o->selection.sites.count))
         jm_cli_usage("%s; leave out the options for DIRAC",
-                     o->slots ? "--slots asks about HTCondor" : "--partitions asks about Slurm");
+                     o->slots ? "--slots is for HTCondor" : "--partitions is for Slurm");
     if (!o->partitions && (o->target.name || o->target.assignments.count))
         jm_cli_usage("-T and --option describe a Slurm target; add --partitions");
     if (has_own_form &&
         (o->pilots || (o->question == jm_match_audit && (o->partitions || o->slots))))
-        jm_cli_usage("%s is about a grid's queues; give --grid alone", o->asked_by);
+        jm_cli_usage("%s does not work with %s; give --grid instead", o->asked_by, resource_option(o));
     if (o->match.explain && (columns || o->question != jm_match_jobs))
-        jm_cli_usage("--explain is a table of its own; leave out %s", columns ? "-o" : o->asked_by);
+        jm_cli_usage("--explain prints its own table; leave out %s", columns ? "-o" : o->asked_by);
     if (columns && (has_own_form || o->question == jm_match_select))
         jm_cli_usage("%s has no columns; leave out -o and --no-header", o->asked_by);
     if (o->question == jm_match_audit && (o->match.source.files.count || o->match.source.is_new))
@@ -132,19 +139,18 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
 static const struct argp argp = {
     .options =
         (const struct argp_option[]){
-
-            {"pilot", PILOT, "FILE", 0, "Pilots, from JSON or a log, in place of queues"},
+            {"pilot", PILOT, "FILE", 0, "Match pilots, from JSON or a log, instead of queues"},
             {"partitions", PARTITIONS, "FILE", 0, "Slurm's partitions from scontrol, or 'live'"},
             {"slots", SLOTS, "FILE", 0, "HTCondor's slots from condor_status, or 'live'"},
             {"site", 'S', "A,B", 0, "Only the resources at these sites"},
-            {"queue", 'q', "GLOB", 0, "Only the resources with such a name"},
-            {"banned", BANNED, "A,B", 0, "These sites have become unusable"},
-            {"check-platform", CHECK_PLATFORM, NULL, 0, "As DIRAC 8's agent option CheckPlatform"},
+            {"queue", 'q', "GLOB", 0, "Only the resources whose name matches GLOB"},
+            {"banned", BANNED, "A,B", 0, "Treat these sites as banned"},
+            {"check-platform", CHECK_PLATFORM, NULL, 0, "Act as if DIRAC 8's CheckPlatform is on"},
             {NULL, 0, NULL, 0, "Questions:", 2},
             {"by", BY, "WHAT", 0, "Report by job (the default) or by resource"},
             {"explain", 'F', NULL, 0, "Show every check of every resource"},
             {"select", SELECT, NULL, 0, "Pass on the jobs that fit, for jm-submit"},
-            {"against", AGAINST, "OLD", 0, "Which jobs gain or lose a queue since OLD?"},
+            {"against", AGAINST, "OLD", 0, "Show the jobs that gain or lose a queue, compared with OLD"},
             {"audit", AUDIT, NULL, 0, "Check the grid file itself"},
             {0},
         },

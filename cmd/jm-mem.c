@@ -50,10 +50,10 @@ static const struct argp_option option_list[] = {
     {"squeue", SQUEUE, NULL, 0, "Run squeue; its own options follow --"},
     {"sacct", SACCT, NULL, 0, "Run sacct; its own options follow --"},
     {"columns", COLUMNS, "FORMAT", 0, "The format of rows that have no heading"},
-    {"per", PER, "node|cpu", 0, "What squeue's %m means"},
+    {"per", PER, "node|cpu", 0, "Whether squeue's %m is per node or per CPU"},
     {"sum-by", SUM_BY, "COLUMNS", 0,
      "Add up by any of user, account, partition, state, name, basis and job"},
-    {"suggest", SUGGEST, NULL, 0, "Tell what to ask for next time, for each job name"},
+    {"suggest", SUGGEST, NULL, 0, "Suggest memory and time for each job name"},
     {.doc = "Requests:"},
     {"flags-for", FLAGS_FOR, "TARGET", 0, "Print the flags that reserve SIZE on one host"},
     {"cpus", CPUS, "N", 0, "With this many cores"},
@@ -200,7 +200,7 @@ static enum jm_status print_flags(struct options *options)
     if (options->operands.count != 1)
         jm_cli_usage("--flags-for takes one size, as in: --flags-for slurm --cpus 4 16G");
     if (options->target.name)
-        jm_cli_usage("--flags-for names the target itself; leave out -T");
+        jm_cli_usage("--flags-for already names the target; leave out -T");
     options->target.name = options->flags_for;
     const char *size = options->operands.items[0];
     const char *fault =
@@ -314,6 +314,6 @@ int main(int argc, char **argv)
     if (options.mode == FLAGS_FOR)
         return jm_cli_exit(print_flags(&options));
     if (job->cpus != JM_UNSET || job->gpus != JM_UNSET || job->wall_time_s != JM_UNSET)
-        jm_cli_usage("--cpus, --gpus and --time go with --flags-for");
+        jm_cli_usage("--cpus, --gpus and --time need --flags-for");
     return jm_cli_exit(options.mode == LEARN ? learn(&options) : read_all(&options));
 }

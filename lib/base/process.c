@@ -24,7 +24,7 @@ int jm_timeout_s(void)
 
     if (!seconds &&
         ((!jm_str_int(text, &seconds) && jm_duration_parse(text, &seconds)) || seconds < 1)) {
-        jm_say("JM_TIMEOUT is not a duration such as 90s or 5m; waiting " USUAL_TIMEOUT);
+        jm_say("JM_TIMEOUT is not a duration such as 90s or 5m; using " USUAL_TIMEOUT);
         jm_duration_parse(jm_str_of(USUAL_TIMEOUT), &seconds);
     }
     return (int)JM_MIN(seconds, JM_DAY_S);
@@ -184,7 +184,7 @@ int jm_outcome_fail(const struct jm_outcome *outcome, enum jm_status status, str
         jm_fail(err, status, "%s did not answer in time (see JM_TIMEOUT)%s%s", command,
                 *words ? ": " : "", words);
     else if (!*words)
-        jm_fail(err, status, "%s ended with status %d and no word", command, outcome->code);
+        jm_fail(err, status, "%s failed with exit status %d and printed no message", command, outcome->code);
     else if (jm_str_starts(jm_str_of(words), command))
         jm_fail(err, status, "%s", words);
     else

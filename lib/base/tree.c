@@ -33,7 +33,7 @@ static const char *fault_of(const FTSENT *entry, enum jm_links links, const stru
         return access(entry->fts_path, R_OK) < 0 ? strerror(errno) : NULL;
     case FTS_D:
         if (info->st_dev == top->st_dev && info->st_ino == top->st_ino)
-            return "the copy would lie inside it";
+            return "the destination is inside it";
         return NULL;
     case FTS_DP:
     case FTS_SL:
@@ -41,7 +41,7 @@ static const char *fault_of(const FTSENT *entry, enum jm_links links, const stru
     case FTS_DC:
         return "it is a link to a directory above it";
     case FTS_SLNONE:
-        return "it is a link that leads nowhere";
+        return "it is a broken symbolic link";
     case FTS_DEFAULT:
         return links == JM_KEEP_LINKS ? NULL : "it is neither a file nor a directory";
     default:

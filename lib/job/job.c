@@ -208,7 +208,7 @@ int jm_job_check(const struct jm_job *job, struct jm_error *err)
         return jm_fail(err, JM_NO, "it asks for at least %" PRId64 " and at most %" PRId64 " cores",
                        jm_job_cpus(job), job->max_cpus);
     if (job->memory_limit_bytes > 0 && job->memory_bytes > job->memory_limit_bytes)
-        return jm_fail(err, JM_NO, "it needs %s of memory, but its ceiling is %s",
+        return jm_fail(err, JM_NO, "it needs %s of memory, but its memory limit is %s",
                        jm_size_label(job->memory_bytes).text,
                        jm_size_label(job->memory_limit_bytes).text);
     return 0;

@@ -68,13 +68,13 @@ static void read_record(struct jm_listing *listing, const char *kind, const json
         struct jm_job_status job = jm_job_status_from_record(record);
         job.native_state = jm_str_of(jm_state_name(job.state));
         job.basis = JM_REQUESTED;
-        job.advice = "the job asked for no memory, or its target does not tell how much";
+        job.advice = "the job did not request memory, or its scheduler does not report the request";
         listing->emit(listing->context, &job);
     } else if (strcmp(kind, "error") == 0 && jm_json_get_text(record, "message")) {
         jm_input_fault(listing->in, line, 0, "%s", jm_json_get_text(record, "message"));
     } else if (!jm_commas_hold("receipt,match,summary", kind)) { /* they come with statuses */
         jm_input_fault(listing->in, line, 0,
-                       "this record is of the kind '%s'; give those of jm-status", kind);
+                       "cannot use a '%s' record; give the output of jm-status", kind);
     }
 }
 

@@ -90,7 +90,7 @@ static const char *foreign_name(const struct jm_listing *listing, struct jm_str 
         if (name)
             return name;
     }
-    *advice = "a listing of one of the schedulers in jm-mem(1)";
+    *advice = "one of the listings named in jm-mem(1)";
     return name_among(of_others, line);
 }
 
@@ -214,10 +214,10 @@ static bool read_recognised(struct jm_listing *listing)
         return false;
     } else if (strstr(survey.unknown_text, "\xC2\xA0")) {
         jm_input_fault(in, survey.unknown_line, 0,
-                       "no-break spaces, as a web page has them; replace them with blanks");
+                       "this line has no-break spaces, perhaps from a web page; replace them with normal spaces");
     } else if (survey.unknown_line) {
         jm_input_fault(in, survey.unknown_line, 0,
-                       "'%s' is no size and no listing that jm knows; if it is a row without a "
+                       "'%s' is not a size or a listing that jm knows; if it is a table with no "
                        "heading, give its format with --columns",
                        survey.unknown_text);
     }

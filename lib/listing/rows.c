@@ -151,7 +151,7 @@ void jm_rows_read(struct jm_listing *listing)
             read_row(reader, line);
     if (reader->above_heading && !listing->in->broken)
         jm_input_fault(listing->in, 0, 0,
-                       "cannot read the heading; remove the stray characters round it");
+                       "cannot read the heading; remove any extra characters before or after it");
     jm_buf_release(&reader->heading);
     jm_buf_release(&reader->odd_line);
     free(reader);

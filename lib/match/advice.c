@@ -142,7 +142,7 @@ static bool try_job(struct search *s, const struct jm_offer *offer)
     jm_error_clear(&err);
     if (fits && pool->pilots.count &&
         jm_offer_failures(&pool->pilots.offers[offer->resource], &need))
-        advice->remark = "That draws pilots, but they cannot be given the job.";
+        advice->remark = "Pilots are then sent, but the job does not match them.";
     return fits && keep(s, advice);
 }
 

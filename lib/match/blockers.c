@@ -72,7 +72,7 @@ static struct jm_blocker describe(const struct jm_match_result *result, enum jm_
         blocker.offered = names_on_offer(result, check, stops_all ? JM_CHECKS : tally->fewest);
     blocker.is_only = check == JM_CHECK_STATE && tally->fewest == misses(JM_CHECK_BIT(STATE));
     if (check == JM_CHECK_STATE)
-        jm_buf_printf(&text, blocker.is_only ? "it would fit %s, but %s" : "%s takes no job, as %s",
+        jm_buf_printf(&text, blocker.is_only ? "it would fit %s, but %s" : "%s takes no job, because %s",
                       jm_pool_owner(result->pool, blocker.best)->name, blocker.offered);
     else
         jm_buf_printf(

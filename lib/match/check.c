@@ -7,7 +7,7 @@ const struct jm_criterion_info jm_criteria[JM_CHECKS] = {
     [JM_CHECK_TIME] = {"time", JM_ENOUGH, "needs ", "longest"},
     [JM_CHECK_DEFAULT_MEMORY] =
         {"default_memory", JM_ENOUGH,
-         "asks for no memory, and the default is more than it may have for "},
+         "sets no memory, and the default memory is over the limit for "},
     [JM_CHECK_PLATFORM] = {"platform", JM_ONE_OF, "runs on ", "on offer: "},
     [JM_CHECK_TAGS] = {"tags", JM_ALL_OF, "needs ", "on offer: "},
     [JM_CHECK_REQUIRED_TAGS] = {"required_tags", JM_OTHER, "its tags: ", "required: "},

@@ -15,7 +15,7 @@ const struct jm_column jm_match_columns[] = {
     [RESOURCES] = {"resources", "RESOURCES", JM_TEXT, JM_COLUMN_SHRINKS, "Their names"},
     [REASON] = {"reason", "REASON", JM_TEXT, JM_COLUMN_SHRINKS, "Why it does not fit"},
     [ID] = {"id", "ID", JM_TEXT, 0, "Its id, if it waits in a queue"},
-    [COPIES] = {"copies", "COPIES", JM_COUNT, 0, "How many jobs it stands for"},
+    [COPIES] = {"copies", "COPIES", JM_COUNT, 0, "How many jobs are in this row"},
     [COLUMNS] = {0},
 };
 
@@ -255,7 +255,7 @@ static void print_selected(struct run *run, const struct jm_job *job, const stru
 
     (void)run;
     if (class->verdict != JM_FITS) {
-        jm_say("%s: left out, as it %s: %s", jm_job_label(job),
+        jm_say("%s: left out because it %s: %s", jm_job_label(job),
                class->verdict == JM_NOWHERE ? "fits nowhere" : "would be refused", reason);
         return;
     }

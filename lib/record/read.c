@@ -53,7 +53,7 @@ bool jm_records_find(struct jm_records *records)
         }
     }
     if (records->in_array && !in->broken)
-        jm_input_fault(in, in->line + 1, 0, "the input is cut: its array has no closing ]");
+        jm_input_fault(in, in->line + 1, 0, "the input is incomplete: its array has no closing ]");
     records->in_array = false;
     return false;
 }
@@ -113,7 +113,7 @@ json_t *jm_records_next_of(struct jm_records *records, const char *kind)
                            message ? message : "(no message)");
         else
             jm_input_fault(records->in, records->line, 0,
-                           "this is a %s record, but %s records are wanted here", found, kind);
+                           "this is a %s record, but this command reads %s records", found, kind);
     }
     return NULL;
 }

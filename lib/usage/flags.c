@@ -92,7 +92,7 @@ static void print_site_settings(const char *name, const struct jm_lsf_site_setti
         jm_buf_puts(&jm_out, "}}\n");
     }
     if (!is_complete) {
-        jm_say("to settle what is open, run this job and then jm-mem --learn probe.out:");
+        jm_say("to find the missing settings, run this job, then jm-mem --learn probe.out:");
         jm_buf_puts(&jm_out, jm_lsf_probe);
     }
     json_decref(settings);

@@ -149,11 +149,11 @@ static enum jm_status close_report(void *context)
     }
     jm_table_close(report->table);
     if (!any_ended)
-        jm_say("no job has ended yet, so there is nothing to suggest from");
+        jm_say("cannot suggest anything, because no job has ended yet");
     else if (unmeasured.count)
-        jm_say("no memory is suggested for %s: no job of that name has ended well and shows a "
-               "peak; for peaks, sacct needs MaxRSS and no -X, bjobs max_mem, and condor_history "
-               "ResidentSetSize_RAW",
+        jm_say("no memory is suggested for %s: no successful job of that name shows its peak "
+               "memory; add the column MaxRSS (sacct, without -X), max_mem (bjobs) or "
+               "ResidentSetSize_RAW (condor_history)",
                jm_list_brief(&unmeasured, &report->arena, 3));
     jm_arena_release(&report->arena);
     free(report);

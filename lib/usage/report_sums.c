@@ -104,7 +104,7 @@ static void add(void *context, const struct jm_job_status *job)
         jm_missing_totals_add(&report->missing, job->advice);
     else if (!is_exact)
         jm_missing_totals_add(&report->missing,
-                              "a list of array tasks is cut, or the sum too large; set "
+                              "a list of array tasks is truncated, or the sum is too large; set "
                               "SLURM_BITSTR_LEN=0 for squeue, or run jm-mem --squeue");
 }
 

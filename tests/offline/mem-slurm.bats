@@ -88,7 +88,7 @@ END
     mem 0 <<<'JobId=7 JobName=x TRES=mem=9G UserId=bob(1) JobState=RUNNING TRES=mem=1G Comment=y AllocTRES=mem=8G'
     same "$(in_mib name user total_bytes)" '["x TRES=mem=9G","bob",1024]'
     mem 1 <<<'NodeName=cn01 AllocTRES=cpu=4,mem=8G'
-    has "$stderr" 'lists nodes or partitions'
+    has "$stderr" 'is not about jobs'
 }
 
 @test "the basis is given only where the row tells it" {
@@ -209,7 +209,7 @@ END
 @test "scontrol's jobs without their ids, and its steps, are refused" {
     mem 1 < <(grep -E 'NumNodes=| TRES=' "$DATA/slurm/running/scontrol.txt")
     same "$output" ''
-    has "$stderr" 'keep their JobId= lines'
+    has "$stderr" 'keep the JobId= lines'
     mem 1 <<<$'StepId=7.0 UserId=0\n   TRES=cpu=1,mem=1G,node=1 Nodes=1'
     has "$stderr" 'not jobs'
     mem 0 <<<$'JobId=7 JobName=a\n   TRES=mem=1G\n   SubmitLine=sbatch --wrap "x NodeName=b"'

@@ -148,8 +148,8 @@ static void add_notes(const struct jm_job *job, struct jm_need *need, struct jm_
                     "aside; state its need as MinRAM");
     if (job->input_data.count)
         jm_list_add(&need->notes, arena,
-                    "DIRAC also narrows it to the sites that hold its InputData, which jm cannot "
-                    "look up");
+                    "DIRAC runs it only at sites that hold its InputData; jm cannot check which "
+                    "sites those are");
 }
 
 static int need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,

@@ -89,8 +89,8 @@ static void warn_of_untagged_queues(struct jm_match_result *result)
             !jm_offer_passes(&offer, &result->need, check)) {
             result->is_stranded = true;
             warn(result,
-                 "while no job of another kind waits, no pilot is sent at all, since %s has over "
-                 "%d %s",
+                 "if only jobs like this one wait, DIRAC sends no pilot at all, because %s has "
+                 "over %d %s",
                  untagged->name, JM_MOST_TAGGED, check == JM_CHECK_MEMORY ? "GB" : "cores");
         }
     }

@@ -86,7 +86,7 @@ static const char *find_total(struct jm_job_status *job, struct jm_str requireme
         jm_memory_multiply(job, each, per, JM_REQUESTED);
     if (each != JM_UNSET && per != JM_PER_UNKNOWN)
         return "the slots or hosts are not shown; " QUERY;
-    return "sites differ in what rusage[mem=] means; give --option unit=KB|MB|GB and "
+    return "the meaning of rusage[mem=] depends on the site; give --option unit=KB|MB|GB and "
            "--option reserve=per_host|per_task, or see jm-mem --learn";
 }
 

@@ -170,7 +170,7 @@ static void fold_step(struct jm_listing *listing, struct jm_str id, const struct
     if (!listing->holding || (dot && !jm_str_same(id, job->id))) {
         struct jm_job_status orphan = jm_job_unknown;
         orphan.id = id;
-        orphan.advice = "steps are listed without their job's own row; keep that row";
+        orphan.advice = "job steps are listed without the row of their job; keep that row";
         jm_listing_hold(listing, &orphan);
     }
     listing->so_far.peak_is_cut |= jm_str_ends(fields[JM_SLURM_MAX_RSS], "+");
@@ -283,7 +283,7 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
             job.min_memory_bytes = jm_slurm_amount(fields[field], &(bool){false}).low;
 
     if (is_sacct && !id.n && may_be_step(listing, fields))
-        job.advice = "steps look like jobs in these columns; add JobID to them";
+        job.advice = "cannot tell jobs from job steps; add JobID to sacct's columns";
     else
         jm_slurm_find_total(&job, fields, listing);
     if (is_sacct)

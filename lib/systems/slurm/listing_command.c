@@ -90,8 +90,8 @@ static void read_rows(struct jm_listing *listing, const struct jm_slurm_query *q
     }
     if (jm_str_trim(jm_input_pending(in)).n)
         jm_input_fault(in, 0, 0,
-                       "these are not the columns that jm asked for; give %s no format, or pipe it "
-                       "into jm-mem",
+                       "these are not the columns that jm asked for; remove the format option, or "
+                       "run %s yourself and pipe it into jm-mem",
                        query->argv.items[0]);
 }
 

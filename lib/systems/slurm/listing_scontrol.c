@@ -94,13 +94,13 @@ void jm_slurm_read_job_fields(struct jm_listing *listing, jm_slurm_fields_fn *ea
         if (slots[NO_JOB].p) {
             jm_input_fault(
                 listing->in, reader.line, 0,
-                "this lists nodes or partitions or the like, not jobs; use scontrol show job");
+                "this scontrol output is not about jobs; use scontrol show job");
             break;
         }
         tidy(listing, slots);
         if (reader.repeats && !slots[JM_SLURM_ID].p)
             jm_input_fault(listing->in, reader.line, 0,
-                           "several jobs run together here; keep their JobId= lines");
+                           "cannot tell where each job starts; keep the JobId= lines");
         else
             each(listing, slots, reader.line);
     }

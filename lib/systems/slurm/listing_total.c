@@ -97,7 +97,7 @@ static void doubt_estimate(struct jm_job_status *job, const struct jm_str *field
     job->memory_bytes = JM_UNSET;
     jm_memory_between(job, low, high, JM_REQUESTED);
     job->advice =
-        "a job that waits may get more nodes, or whole ones; its total is known once it starts";
+        "a pending job may get more nodes, or whole nodes; its total is known once it starts";
 }
 
 static const char *advice_for(const struct jm_str *fields)
@@ -108,16 +108,16 @@ static const char *advice_for(const struct jm_str *fields)
     if (!jm_slurm_is_sacct(fields) && !fields[JM_SLURM_TRES].p)
         return "%m may be for each node or for each CPU, and 0 is whole nodes; " ADD_TRES;
     if (!jm_slurm_is_sacct(fields))
-        return "the TRES are cut, or this cluster does not schedule memory; " ADD_TRES;
+        return "the TRES column is truncated, or this cluster does not schedule memory; " ADD_TRES;
     if (!fields[JM_SLURM_ALLOC_TRES].p && (jm_str_ends(request, "c") || jm_str_ends(request, "n")))
         return "ReqMem is for each CPU or node; add AllocTRES to sacct's columns";
     if (!fields[JM_SLURM_ALLOC_TRES].p)
-        return "the sizes are cut, rounded or not shown; give sacct -P --noconvert, and AllocTRES "
-               "among its columns";
+        return "the sizes are truncated, rounded or missing; run sacct with -P --noconvert and "
+               "the column AllocTRES";
     if (!fields[JM_SLURM_ALLOC_TRES].n && !has_request)
         return "a job that has not started has no AllocTRES; add ReqTRES to sacct's columns";
-    return "the sizes are cut or rounded, or this cluster does not schedule memory; give sacct -P "
-           "--noconvert";
+    return "the sizes are truncated or rounded, or this cluster does not schedule memory; run "
+           "sacct with -P --noconvert";
 }
 
 void jm_slurm_find_total(struct jm_job_status *job, const struct jm_str *fields,
