@@ -211,7 +211,7 @@ END
     same "$output" ''
     has "$stderr" 'keep the JobId= lines'
     mem 1 <<<$'StepId=7.0 UserId=0\n   TRES=cpu=1,mem=1G,node=1 Nodes=1'
-    has "$stderr" 'not jobs'
+    has "$stderr" 'is not about jobs'
     mem 0 <<<$'JobId=7 JobName=a\n   TRES=mem=1G\n   SubmitLine=sbatch --wrap "x NodeName=b"'
     same "$(in_mib total_bytes)" 1024
 }

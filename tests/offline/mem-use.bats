@@ -105,3 +105,10 @@ END
     mem 0 --format text rows
     has "${lines[0]}" USER CPUS BASIS
 }
+
+@test "the largest possible limit does not overflow the spread of the peaks" {
+    mem 0 --suggest --format text <<'END'
+{"kind":"status","job":"a","state":"failed","cause":"memory","memory_bytes":9223372036854775807}
+END
+    has "${lines[1]}" 'up to  1024 PiB'
+}
