@@ -2,8 +2,8 @@
 
 #include <sys/xattr.h>
 
-/* The classes of a copy in GROUP that PATH lets in, if they NEED these bits (as S_IRWXO has them).
- */
+/* The permission bits that a copy owned by GROUP may have, so that only people who have the NEED
+ * (S_IROTH or S_IXOTH) on PATH can use it. */
 static mode_t classes_let_in(const char *path, mode_t need, gid_t group)
 {
     mode_t group_need = need << 3;

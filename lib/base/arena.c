@@ -27,10 +27,13 @@ char *jm_arena_vprintf(struct jm_arena *arena, const char *format, va_list args)
 {
     va_list again;
 
+    /* Print into the free space first. If the text fits, the allocation returns that very place,
+     * since the room that is left is always a multiple of the alignment. */
     va_copy(again, args);
     size_t room = arena->left;
-    size_t size = (size_t)vsnprintf(arena->next, room, format, args) + 1;
-    char *text = jm_must(size ? jm_arena_alloc(arena, size) : NULL);
+    int length = vsnprintf(arena->next, room, format, args);
+    size_t size = (size_t)length + 1;
+    char *text = jm_must(length < 0 ? NULL : jm_arena_alloc(arena, size));
     if (size > room)
         vsnprintf(text, size, format, again);
     va_end(again);

@@ -10,6 +10,7 @@ struct jm_arena {
     size_t left;
 };
 
+/* Only for jm_arena_alloc(), which has aligned SIZE. */
 void jm_arena_extend(struct jm_arena *arena, size_t size);
 
 /* SIZE bytes, not cleared, aligned for pointers and 64-bit numbers. */
@@ -68,7 +69,7 @@ char *jm_arena_vprintf(struct jm_arena *arena, const char *format, va_list args)
 char *jm_arena_join(struct jm_arena *arena, const char *const *parts);
 #define JM_JOIN(arena, ...) jm_arena_join(arena, (const char *const[]){__VA_ARGS__, NULL})
 
-/* End everything that was allocated, but keep a block for the next round. */
+/* Free everything that was allocated, but keep a block for the next round. */
 void jm_arena_reset(struct jm_arena *arena);
 void jm_arena_release(struct jm_arena *arena);
 

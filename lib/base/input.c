@@ -156,7 +156,7 @@ bool jm_input_more(struct jm_input *in, size_t limit, const char *what)
     }
     if (in->ended)
         return false;
-    if (jm_out_before_reading(in->fd)) { /* nobody takes the results */
+    if (jm_out_before_reading(in->fd)) { /* standard output cannot be written */
         in->status = JM_IO;
         jm_input_abandon(in);
         return false;
@@ -193,10 +193,11 @@ bool jm_input_line(struct jm_input *in, struct jm_str *line)
 {
     const char *end = NULL;
 
-    while (!(in->line_end || learn_line_end(in)) ||
-           !(end = jm_str_chr(jm_input_pending(in), in->line_end)))
-        if (!jm_input_more(in, JM_MAX_ITEM_BYTES, "line") && in->line_end)
-            break;
+    while (!in->line_end && !learn_line_end(in))
+        jm_input_more(in, JM_MAX_ITEM_BYTES, "line");
+    do
+        end = jm_str_chr(jm_input_pending(in), in->line_end);
+    while (!end && jm_input_more(in, JM_MAX_ITEM_BYTES, "line"));
     *line = jm_input_pending(in);
     if (!line->n)
         return false;

@@ -51,10 +51,10 @@ char *jm_list_join(const struct jm_list *list, struct jm_arena *arena, const cha
 /* For a message: "a, b, c and 7 more", with at most MOST names. */
 char *jm_list_brief(const struct jm_list *list, struct jm_arena *arena, size_t most);
 
-/* The item that WORD is most likely a slip for, or NULL if none is near. */
+/* The item that WORD is most likely a typo for, or NULL if none is near. */
 const char *jm_list_nearest(const struct jm_list *list, const char *word);
 
-/* The same, where at most so many EDITS are a slip. */
+/* The same, where a typo is at most so many EDITS. */
 const char *jm_list_within(const struct jm_list *list, struct jm_str typed, size_t edits);
 
 /* For a message about an unknown WORD: "did you mean 'x'?", else "choose from a, b, c". */

@@ -20,12 +20,14 @@ enum { CHUNK = 1 << 16, LONGEST_MESSAGE = 1000 };
 int jm_timeout_s(void)
 {
     static int64_t seconds;
-    struct jm_str text = jm_str_of(jm_getenv("JM_TIMEOUT", USUAL_TIMEOUT));
 
-    if (!seconds &&
-        ((!jm_str_int(text, &seconds) && jm_duration_parse(text, &seconds)) || seconds < 1)) {
-        jm_say("JM_TIMEOUT is not a duration such as 90s or 5m; using " USUAL_TIMEOUT);
-        jm_duration_parse(jm_str_of(USUAL_TIMEOUT), &seconds);
+    if (!seconds) {
+        struct jm_str text = jm_str_of(jm_getenv("JM_TIMEOUT", USUAL_TIMEOUT));
+        bool is_read = jm_str_int(text, &seconds) || !jm_duration_parse(text, &seconds);
+        if (!is_read || seconds < 1) {
+            jm_say("JM_TIMEOUT is not a duration such as 90s or 5m; using " USUAL_TIMEOUT);
+            jm_duration_parse(jm_str_of(USUAL_TIMEOUT), &seconds);
+        }
     }
     return (int)JM_MIN(seconds, JM_DAY_S);
 }
@@ -62,7 +64,7 @@ pid_t jm_spawn(const struct jm_command *command, const int fds[3], struct jm_err
     if (command->directory)
         posix_spawn_file_actions_addchdir_np(&actions, command->directory);
 
-    /* What this program blocks or ignores for its own sake must not rub off. */
+    /* The child must not inherit the signals that this program blocks or ignores. */
     sigemptyset(&none);
     sigemptyset(&ignored);
     sigaddset(&ignored, SIGPIPE);
@@ -97,7 +99,6 @@ int jm_wait(pid_t pid)
 static bool collect(int out, int err, int timeout_s, struct jm_buf texts[2])
 {
     struct pollfd pipes[] = {{.fd = out, .events = POLLIN}, {.fd = err, .events = POLLIN}};
-
     int64_t deadline = jm_now_ms() + timeout_s * INT64_C(1000);
 
     while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
@@ -184,7 +185,8 @@ int jm_outcome_fail(const struct jm_outcome *outcome, enum jm_status status, str
         jm_fail(err, status, "%s did not answer in time (see JM_TIMEOUT)%s%s", command,
                 *words ? ": " : "", words);
     else if (!*words)
-        jm_fail(err, status, "%s failed with exit status %d and printed no message", command, outcome->code);
+        jm_fail(err, status, "%s failed with exit status %d and printed no message", command,
+                outcome->code);
     else if (jm_str_starts(jm_str_of(words), command))
         jm_fail(err, status, "%s", words);
     else

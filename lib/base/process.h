@@ -47,10 +47,10 @@ int jm_wait(pid_t pid);
 int jm_run(struct jm_command command, struct jm_outcome *outcome, struct jm_arena *arena,
            struct jm_error *err);
 
-/* Fail with STATUS, in the words of the command that had this OUTCOME. */
+/* Fail with STATUS and the message that the command with this OUTCOME printed. */
 int jm_outcome_fail(const struct jm_outcome *outcome, enum jm_status status, struct jm_error *err);
 
-/* What COMMAND prints, in ARENA. If it fails, NULL with JM_IO, unless its words hold one of the
+/* What COMMAND prints, in ARENA. If it fails, NULL with JM_IO, unless its output holds one of the
  * HARMLESS (which end with a NULL, or are NULL). */
 const char *jm_ask(struct jm_command command, const char *const *harmless, struct jm_arena *arena,
                    struct jm_error *err);

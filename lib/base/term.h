@@ -45,9 +45,8 @@ static inline const char *jm_plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
-/* A line on standard error, if that is a terminal, that shows how far a long task has come. */
-
-/* Show "[###...] 3/10 WHAT". Clear it before printing anything else. */
+/* Show "[###...] 3/10 WHAT" on standard error, if that is a terminal. Clear it before printing
+ * anything else. */
 void jm_progress(size_t done, size_t total, const char *what);
 void jm_progress_clear(void);
 

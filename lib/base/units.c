@@ -83,7 +83,9 @@ const char *jm_size_parse(struct jm_str text, int64_t bare_unit, int64_t *bytes)
         return why_no_size(text);
     if (!scale(number, unit, bytes))
         return "is too large (it overflows 63 bits)";
-    return rest.n || bare_unit || !*bytes ? NULL : "has no unit (add K, M, G, T or P)";
+    if (!rest.n && !bare_unit && *bytes)
+        return "has no unit (add K, M, G, T or P)";
+    return NULL;
 }
 
 static bool parse_clock(struct jm_str text, int64_t *seconds)
@@ -133,6 +135,7 @@ const char *jm_duration_parse(struct jm_str text, int64_t *seconds)
 
     if (text.n && (parse_with_units(text, seconds) || parse_clock(text, seconds)))
         return NULL;
+    /* 90 and 1:30 are ambiguous, so they get a message of their own. */
     if (text.n && take_digits(&rest).n && jm_str_starts(rest, ":")) {
         rest = jm_str_after(rest, 1);
         take_digits(&rest);

@@ -13,7 +13,7 @@ int64_t jm_size_unit(struct jm_str name);
 
 /* Read "16G", "16 GB" or "1.5g", rounding up to a byte. A bare number counts BARE_UNITs; if that
  * is 0, only "0" may be bare. Return NULL, or why TEXT is no size, to follow it in a message:
- * "has no unit (write 4G or 4M)". */
+ * "has no unit (add K, M, G, T or P)". */
 const char *jm_size_parse(struct jm_str text, int64_t bare_unit, int64_t *bytes);
 
 /* Read "90s", "2h30m", "1.5h", "3d", "HH:MM:SS" or "D-HH:MM:SS", rounding up to a second. The
