@@ -11,7 +11,8 @@ static void add_string(struct jm_buf *json, struct jm_str *text)
 
     for (; i < text->n && text->p[i] != text->p[0]; i++) {
         bool escaped = text->p[i] == '\\' && i + 1 < text->n;
-        char c = text->p[i += escaped];
+        i += escaped;
+        char c = text->p[i];
         if (escaped && c == 'x') {
             jm_buf_puts(json, "\\u00");
             continue;

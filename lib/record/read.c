@@ -43,7 +43,7 @@ bool jm_records_find(struct jm_records *records)
         char c = start.p[0];
         if (c == '{')
             return true;
-        if (records->in_array ? c == ',' || c == ']' : c == '[') {
+        if (strchr(records->in_array ? ",]" : "[", c)) {
             records->in_array = c != ']';
             jm_input_take(in, 1, 0);
         } else {
@@ -140,9 +140,12 @@ json_t *jm_json_of_reply(struct jm_str text)
     if (value || json_error_code(&error) != json_error_invalid_utf8)
         return value;
     char *copy = memcpy(jm_alloc(text.n, 1), text.p, text.n);
-    for (size_t at = 0, length; at < text.n; at += JM_MAX(length, 1))
-        if (!(length = jm_utf8_length(jm_str_after(text, at))))
+    for (size_t at = 0; at < text.n;) {
+        size_t length = jm_utf8_length(jm_str_after(text, at));
+        if (!length)
             copy[at] = '?';
+        at += JM_MAX(length, 1);
+    }
     value = json_loadb(copy, text.n, JSON_DISABLE_EOF_CHECK, NULL);
     free(copy);
     return value;

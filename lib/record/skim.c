@@ -112,7 +112,7 @@ static bool find_object(struct jm_skim *skim)
         jm_input_take_until(skim->in, start.p);
         if (c == '{')
             return true;
-        if (skim->in_array ? c != ',' && c != ']' : c != '[')
+        if (!strchr(skim->in_array ? ",]" : "[", c))
             return give_up(skim, "bad JSON: an object must start here, with {");
         jm_input_take(skim->in, 1, 0);
         skim->in_array = c != ']';

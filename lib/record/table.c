@@ -68,9 +68,9 @@ static bool is_usual(const struct jm_table *table, const struct jm_column *colum
 {
     if (table->form == RECORDS)
         return !(column->flags & JM_COLUMN_DISPLAY);
-    return column->flags & (JM_COLUMN_USUAL | JM_COLUMN_IF_ANY) &&
-           (table->form == LINED_UP ||
-            !(column->flags & (JM_COLUMN_DISPLAY | JM_COLUMN_ON_SCREEN)));
+    if (table->form == TABS && column->flags & (JM_COLUMN_DISPLAY | JM_COLUMN_ON_SCREEN))
+        return false;
+    return column->flags & (JM_COLUMN_USUAL | JM_COLUMN_IF_ANY);
 }
 
 static int choose(struct jm_table *table, const struct jm_column *columns, struct jm_error *err)

@@ -13,7 +13,8 @@ static inline bool jm_json_is_plain(char c)
     return (unsigned char)(c - ' ') < 0x7F - ' ' && c != '"' && c != '\\';
 }
 
-/* The same for eight bytes at once. Each term sets the top bit of a byte that is not plain. */
+/* The same for eight bytes at once. Each term sets the top bit of a byte that is not plain. A
+ * carry into the next byte comes only from such a byte, so it cannot change the answer. */
 static inline bool jm_json_are_plain(uint64_t bytes)
 {
     const uint64_t ones = 0x0101010101010101;
