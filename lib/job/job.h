@@ -52,17 +52,15 @@ struct jm_job {
     const char *scheduler; /* the system in whose terms the members of this block are written */
     const char *script;    /* the path of the file */
     const char *queue, *account, *qos;
-    struct jm_list
-        overridden;         /* which of cpus, gpus, memory and time are no longer as in that file */
-    const char *constraint; /* on the features of its nodes */
-    const char *array;      /* "2-8:3,20%2": ranges of indices, and how many may run at once */
-    int64_t copies;         /* how many jobs this one stands for; JM_UNSET means one */
-    int64_t tasks, nodes;   /* JM_UNSET means one; but with several tasks, any number of nodes */
-    int64_t max_nodes;      /* JM_UNSET means exactly nodes */
+    struct jm_list overridden; /* the requests that differ from that file, such as "memory" */
+    const char *constraint;    /* on the features of its nodes */
+    const char *array;         /* "2-8:3,20%2": ranges of indices, and how many may run at once */
+    int64_t copies;            /* how many jobs this one stands for; JM_UNSET means one */
+    int64_t tasks, nodes;      /* JM_UNSET means one; but with several tasks, any number of nodes */
+    int64_t max_nodes;         /* JM_UNSET means exactly nodes */
     int64_t tasks_per_node, cpus_per_task, gpus_per_node;
     int64_t memory_per_node_bytes, memory_per_cpu_bytes, memory_per_gpu_bytes;
-    struct jm_pairs
-        directives; /* those that have no member: names and values, as the scheduler has them */
+    struct jm_pairs directives; /* those with no member here, as the scheduler writes them */
 
     int64_t cpus;               /* the least; JM_UNSET means one */
     int64_t max_cpus;           /* JM_UNSET means exactly cpus */
@@ -113,9 +111,10 @@ void jm_job_copy(struct jm_job *to, const struct jm_job *from, struct jm_arena *
 void jm_job_copy_field(struct jm_job *to, const struct jm_job *from, const struct jm_field *field,
                        struct jm_arena *arena);
 
-/* Lift the rule ID, which is borrowed, for FIELD; and tell whether it is.  The latter takes a
- * FIELD of NULL too. */
+/* Switch off the rule ID (borrowed) for FIELD. */
 void jm_job_lift(struct jm_job *job, struct jm_arena *arena, const char *field, const char *id);
+
+/* Whether the rule ID is switched off for FIELD, which may be NULL, or for all fields. */
 bool jm_job_lifts(const struct jm_job *job, const char *field, const char *id);
 
 /* Whether JOB was copied from a server, which gave it a JobID. */
@@ -189,8 +188,8 @@ int jm_job_from_record(struct jm_job *job, json_t *record, struct jm_arena *aren
                        struct jm_error *err);
 
 /* The same, faster, for the plain record that TEXT begins with; a NUL follows TEXT. Return where
- * its keys that are a job's end, which is at its } unless it has others. NULL if it is not plain.
- */
+ * the scan stopped: at the record's }, or before the first key that no job has. NULL if the record
+ * is not plain. */
 const char *jm_job_scan(struct jm_job *job, const char *text, struct jm_arena *arena);
 
 #endif

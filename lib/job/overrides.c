@@ -40,7 +40,7 @@ void jm_job_note_override(struct jm_job *job, const char *what, struct jm_arena 
     jm_list_add_once(&job->overridden, arena, what);
 }
 
-/* A script's figure keeps its kind, since sbatch refuses a flag of another beside it. */
+/* A script that asks per CPU, GPU or node keeps doing so, since sbatch refuses a mix of these. */
 void jm_job_set_memory(struct jm_job *job, int64_t bytes, struct jm_arena *arena)
 {
     bool is_spread = job->nodes == JM_UNSET ? job->tasks > 1 : job->max_nodes > job->nodes;

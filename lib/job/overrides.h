@@ -19,19 +19,19 @@ struct jm_overrides {
     const struct jm_attribute_hooks *attributes; /* needed if any of these is given */
 };
 
-/* The overrides, made ready. */
+/* The overrides, parsed once so that they can be applied to many jobs. */
 struct jm_patch {
     const struct jm_overrides *overrides;
     struct jm_job job; /* the new values, and the attributes to put in extra */
     uint64_t replaced; /* a bit for each field that a job takes from that one, set or not */
 };
 
-/* What only the language of --set and of a job's extra can tell. */
+/* The parts of this that need JDL, the language of --set and of a job's extra attributes. */
 struct jm_attribute_hooks {
     /* Put the assignments into PATCH, in ARENA. A faulty one fails with JM_USAGE. */
     int (*read)(struct jm_patch *patch, struct jm_version version, struct jm_arena *arena,
                 struct jm_error *err);
-    /* Take out of JOB what else stands for the fields that PATCH replaces. */
+    /* Remove the extra attributes of JOB that set the same things as PATCH. */
     void (*make_way)(const struct jm_patch *patch, struct jm_job *job);
 };
 

@@ -56,6 +56,7 @@ void jm_job_write_differences(struct jm_buf *buf, const char *key, const struct 
 {
     struct jm_buf differences = {0};
 
+    /* Each field is written for both jobs; the first text stays only if the two differ. */
     for (const struct jm_field *field = jm_job_fields; field->key; field++) {
         size_t start = differences.n;
         write_field(&differences, job, field);
@@ -175,8 +176,9 @@ int jm_job_from_record(struct jm_job *job, json_t *record, struct jm_arena *aren
             field++;
         if (!field->key && strcmp(key, "kind") != 0)
             return unknown_key(key, arena, err);
-        const char *wanted =
-            field->key && !json_is_null(value) ? read_field(job, field, value, arena) : NULL;
+        if (!field->key || json_is_null(value))
+            continue;
+        const char *wanted = read_field(job, field, value, arena);
         if (wanted)
             return jm_fail(err, JM_NO, "'%s' must be %s", key, wanted);
     }

@@ -1,5 +1,5 @@
-/* A plain job record, read straight into an arena. jm_job_from_record() is the measure of this, and
- * takes whatever is unusual or wrong. */
+/* A plain job record, read straight into an arena. The result must equal that of
+ * jm_job_from_record(), which also reads every record that is unusual or wrong. */
 #include "record/scan.h"
 #include "job/job.h"
 

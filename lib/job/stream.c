@@ -15,7 +15,7 @@ struct stream {
     struct jm_arena arena; /* of one job */
     struct jm_input in;
     struct jm_buf place;
-    enum jm_status stopped; /* by the callee, or because nobody takes the output */
+    enum jm_status stopped; /* by the callee, or because the output cannot be written */
     size_t repairs;
     struct jm_list repaired; /* their rules */
     struct jm_arena lasting;
@@ -100,8 +100,8 @@ static bool take_findings(struct stream *stream, const struct jm_source *source,
         const struct jm_finding *finding = &source->findings[*seen];
 
         if (jm_finding_stops_reading(source, finding, &stream->source->overrides.ignored)) {
-            bool shown =
-                stream->in.faults < JM_MAX_MESSAGES; /* else its place is not worth finding */
+            /* Finding a position is slow, so that is done only for a message that is shown. */
+            bool shown = stream->in.faults < JM_MAX_MESSAGES;
             struct jm_position at =
                 jm_source_position(source, shown ? finding->span.p : source->text.p);
 
@@ -298,7 +298,6 @@ static enum jm_status read_options(struct stream *stream)
 enum jm_status jm_jobs_read(const struct jm_job_source *source, jm_job_fn *each, void *context)
 {
     struct stream stream = {source, each, context};
-
     struct jm_error err = {0};
     enum jm_status status = JM_OK;
 
