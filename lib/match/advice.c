@@ -7,7 +7,8 @@
 
 enum { MOST_JOB_ADVICE = 2, MOST_ATTEMPTS = 40 };
 
-/* A job that is queued already is rather moved than cut down, which may kill it. */
+/* For a queued job, another partition is better advice than a smaller request, which may kill it.
+ */
 #define COST_OF_A_MOVE 0.2
 
 struct search {
@@ -34,8 +35,9 @@ void jm_advice_add(struct jm_advice *advice, struct jm_change change)
     advice->changes[i] = change;
 }
 
-/* Leave to run at one more place costs less than another platform or the loss of a tag. Going to a
- * queue that is kept for other jobs costs more. */
+/* The distance from a job to an offer is the sum of the costs of the changes that it needs.
+ * Allowing one more site or queue costs least. Another platform, or dropping a tag, costs more, and
+ * using a queue that is reserved for other jobs costs most. */
 static double cost_of_names(enum jm_criterion check)
 {
     if (check == JM_CHECK_SITE || check == JM_CHECK_BANNED_SITES || check == JM_CHECK_CE ||
@@ -44,8 +46,8 @@ static double cost_of_names(enum jm_criterion check)
     return (JM_ACCESS_CHECKS | JM_CHECK_BIT(REQUIRED_TAGS)) >> check & 1 ? 2 : 1.25;
 }
 
-/* Each change of an amount counts a little, and then by how much the job gives up. Mark in IDLE
- * the queues whose pilots would still have too little. */
+/* Lowering an amount costs 0.25, plus the share of it that the job gives up. Mark in IDLE the
+ * queues whose pilots would still have too little. */
 static void weigh_amount(struct search *s, enum jm_criterion check, bool *idle)
 {
     const int64_t *offered = jm_index_amounts(&s->pool->index, check), *of_pilot = offered;
@@ -69,7 +71,7 @@ static void weigh_names(struct search *s, enum jm_criterion check)
         s->distances[i] += cost * (s->failures[i] >> check & 1);
 }
 
-/* A queue whose pilots would still not be given the job counts once more. */
+/* A queue costs 1 more if the changed job would still not match its pilots. */
 static void find_distances(struct search *s)
 {
     struct jm_index *pilots = &s->pool->pilots;
@@ -154,7 +156,8 @@ static bool try_resource(struct search *s, const struct jm_offer *offer)
     return !jm_offer_failures(&adjusted, s->need) && keep(s, advice);
 }
 
-/* Keep up to MOST pieces that TRY confirms; none changes all that an earlier one does. */
+/* Keep up to MOST pieces of advice that TRY confirms. An offer is skipped if it needs all the
+ * changes of an earlier piece, since it would teach nothing new. */
 static void search_among(struct search *s, unsigned checks, size_t most,
                          bool (*try)(struct search *, const struct jm_offer *))
 {

@@ -57,8 +57,10 @@ static void write_changes(struct jm_buf *buf, const struct jm_advice *advice)
     for (size_t i = 0; i < advice->count; i++) {
         const struct jm_change *c = &advice->changes[i];
         jm_item_begin(buf, "name", c->name);
-        jm_record_text(buf, "value", c->value);
-        jm_record_nested(buf, "value", c->value ? NULL : json_null());
+        if (c->value)
+            jm_record_text(buf, "value", c->value);
+        else
+            jm_record_nested(buf, "value", json_null());
         jm_record_text(buf, "line", c->line);
         jm_record_text(buf, "where", c->where);
         jm_buf_putc(buf, '}');

@@ -5,8 +5,8 @@
  * queues and each check passes over them all. */
 struct shortfalls {
     unsigned *failures; /* of its nearest offer; none if the job does not name the resource */
-    int *misses;
-    int fewest;         /* of those */
+    int *misses;        /* the same as a distance; see misses() */
+    int fewest;         /* the least of those */
     unsigned stop_open; /* the checks that stop every offer which is open to the user */
 };
 
@@ -17,7 +17,8 @@ struct tally {
     const struct jm_offer *best; /* of those that have so few */
 };
 
-/* How far a resource with FAILURES is from taking the job. One that is closed to it is far. */
+/* How far a resource with FAILURES is from taking the job: their number. One that the user may not
+ * use at all is further than any other. */
 static int misses(unsigned failures)
 {
     return jm_count_bits(failures) + (failures & JM_ACCESS_CHECKS ? JM_CHECKS : 0);
@@ -72,7 +73,8 @@ static struct jm_blocker describe(const struct jm_match_result *result, enum jm_
         blocker.offered = names_on_offer(result, check, stops_all ? JM_CHECKS : tally->fewest);
     blocker.is_only = check == JM_CHECK_STATE && tally->fewest == misses(JM_CHECK_BIT(STATE));
     if (check == JM_CHECK_STATE)
-        jm_buf_printf(&text, blocker.is_only ? "it would fit %s, but %s" : "%s takes no job, because %s",
+        jm_buf_printf(&text,
+                      blocker.is_only ? "it would fit %s, but %s" : "%s takes no job, because %s",
                       jm_pool_owner(result->pool, blocker.best)->name, blocker.offered);
     else
         jm_buf_printf(
@@ -113,8 +115,8 @@ static struct tally tally_of(const struct jm_match_result *result, const struct 
     for (size_t r = 0; r < result->pool->count; r++) {
         unsigned is_stopped = all->failures[r] >> check & 1;
         tally.stops += is_stopped;
-        if (!(is_stopped &
-              (all->misses[r] <= tally.fewest))) /* one branch, which is rarely a surprise */
+        /* With & in place of &&, this is one branch, which the CPU predicts well. */
+        if (!(is_stopped & (all->misses[r] <= tally.fewest)))
             continue;
         const struct jm_offer *offer = &result->pool->index.offers[result->nearest[r]];
         if (!tally.best || all->misses[r] < tally.fewest ||
@@ -182,8 +184,9 @@ static struct shortfalls shortfalls_of(struct jm_match_result *result)
             continue;
         all.failures[r] = failures;
         all.fewest = JM_MIN(all.fewest, all.misses[r]);
-        for (size_t i = 0; !(failures & JM_ACCESS_CHECKS) && i < pool->resources[r].offer_count;
-             i++)
+        if (failures & JM_ACCESS_CHECKS)
+            continue;
+        for (size_t i = 0; i < pool->resources[r].offer_count; i++)
             all.stop_open &= result->failures[first + i];
     }
     if (all.fewest > JM_CHECKS) /* none is open */

@@ -5,9 +5,8 @@ const struct jm_criterion_info jm_criteria[JM_CHECKS] = {
     [JM_CHECK_CORES] = {"cores", JM_ENOUGH, "needs ", "largest"},
     [JM_CHECK_GPUS] = {"gpus", JM_ENOUGH, "needs ", "largest"},
     [JM_CHECK_TIME] = {"time", JM_ENOUGH, "needs ", "longest"},
-    [JM_CHECK_DEFAULT_MEMORY] =
-        {"default_memory", JM_ENOUGH,
-         "sets no memory, and the default memory is over the limit for "},
+    [JM_CHECK_DEFAULT_MEMORY] = {"default_memory", JM_ENOUGH,
+                                 "sets no memory, and the default memory is over the limit for "},
     [JM_CHECK_PLATFORM] = {"platform", JM_ONE_OF, "runs on ", "on offer: "},
     [JM_CHECK_TAGS] = {"tags", JM_ALL_OF, "needs ", "on offer: "},
     [JM_CHECK_REQUIRED_TAGS] = {"required_tags", JM_OTHER, "its tags: ", "required: "},
@@ -40,8 +39,9 @@ size_t jm_offer_shared(const struct jm_offer *offer, const struct jm_list *part,
 
 bool jm_offer_has_tag(const struct jm_offer *offer, enum jm_criterion check, const char *tag)
 {
-    return offer->rules && offer->rules->has_tag ? offer->rules->has_tag(offer, tag)
-                                                 : jm_list_has(&offer->of[check].names, tag);
+    if (offer->rules && offer->rules->has_tag)
+        return offer->rules->has_tag(offer, tag);
+    return jm_list_has(&offer->of[check].names, tag);
 }
 
 static bool has_tags(const struct jm_offer *offer, enum jm_criterion check,
@@ -92,8 +92,6 @@ unsigned jm_offer_failures(const struct jm_offer *offer, const struct jm_need *n
 
     JM_EACH_CHECK (check, ~offer->takes_any & JM_ALL_CHECKS)
         failures |= (unsigned)!jm_offer_passes(offer, need, check) << check;
-    return failures && offer->rules && offer->rules->skips_checks &&
-                   offer->rules->skips_checks(offer, need)
-               ? 0
-               : failures;
+    bool may_skip = failures && offer->rules && offer->rules->skips_checks;
+    return may_skip && offer->rules->skips_checks(offer, need) ? 0 : failures;
 }

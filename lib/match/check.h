@@ -80,8 +80,8 @@ struct jm_need {
 
 struct jm_offer;
 
-/* The rules that a system has beyond comparing names and amounts. Each may be NULL if no check
- * needs it. */
+/* The rules that a system has beyond comparing names and amounts. Each but fault may be NULL if no
+ * check needs it. */
 struct jm_own_rules {
     /* Whether OFFER has TAG, which it need not list. */
     bool (*has_tag)(const struct jm_offer *offer, const char *tag);
@@ -105,7 +105,7 @@ struct jm_offer {
     size_t resource;                  /* its place in the pool */
 };
 
-/* The predicate. */
+/* Whether NEED passes one CHECK at OFFER. */
 bool jm_offer_passes(const struct jm_offer *offer, const struct jm_need *need,
                      enum jm_criterion check);
 

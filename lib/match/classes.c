@@ -7,7 +7,10 @@ struct jm_class *jm_classes_add(struct jm_classes *classes, struct jm_str data)
     struct jm_class *class = jm_arena_alloc(&classes->arena, sizeof *class);
 
     *class = (struct jm_class){.data = {jm_arena_copy(&classes->arena, data), data.n}};
-    *(classes->last ? &classes->last->next : &classes->first) = class;
+    if (classes->last)
+        classes->last->next = class;
+    else
+        classes->first = class;
     classes->bytes += BYTES_OF_AN_ENTRY + classes->key.n + data.n;
     *jm_map_slot(&classes->map, &classes->arena, jm_buf_str(&classes->key)) = class;
     return classes->last = class;

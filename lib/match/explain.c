@@ -30,13 +30,12 @@ static const char *first_of(const struct jm_list *names, struct jm_arena *arena)
 {
     size_t length = strlen(names->items[0]);
     size_t cut = length > WIDEST_VALUE ? length - WIDEST_VALUE + 2 : 0;
+    const char *more = names->count > 1 ? jm_arena_printf(arena, " +%zu", names->count - 1) : "";
 
-    return jm_arena_printf(arena, "%s%s%s", cut ? ".." : "", names->items[0] + cut,
-                           names->count > 1 ? jm_arena_printf(arena, " +%zu", names->count - 1)
-                                            : "");
+    return JM_JOIN(arena, cut ? ".." : "", names->items[0] + cut, more);
 }
 
-/* TERMS in short: WORDS, but without the one that the column's heading has. */
+/* WORDS, the text for TERMS, shortened for a cell: "4 cores" is "4" under the heading "cores". */
 static const char *figure(const struct jm_match_result *result, enum jm_criterion check,
                           const struct jm_terms *terms, const char *words)
 {
@@ -55,9 +54,9 @@ static const char *offer_text(const struct jm_match_result *result, const struct
 
     if (check == JM_CHECK_TAGS) {
         struct jm_list lacking = jm_tags_lacking(offer, &result->need, result->arena);
-        return lacking.count
-                   ? jm_arena_printf(result->arena, "no %s", first_of(&lacking, result->arena))
-                   : "yes";
+        if (!lacking.count)
+            return "yes";
+        return JM_JOIN(result->arena, "no ", first_of(&lacking, result->arena));
     }
     if (check == JM_CHECK_TIME && jm_words_of_work(offer, amount, result->arena))
         return jm_arena_printf(
@@ -85,6 +84,15 @@ static void name_row(const struct jm_match_result *result, size_t place, struct 
     row->cells[NAME].text = name;
 }
 
+/* For a failed CHECK that has no column. */
+static const char *other_failure(const struct jm_offer *offer, enum jm_criterion check,
+                                 struct jm_arena *arena)
+{
+    if (check != JM_CHECK_REQUIRED_TAGS)
+        return jm_criteria[check].name;
+    return JM_JOIN(arena, "requires ", jm_list_join(&offer->of[check].names, arena, "+"));
+}
+
 static void fill_row(const struct jm_match_result *result, size_t place, unsigned columns,
                      struct row *row)
 {
@@ -98,11 +106,7 @@ static void fill_row(const struct jm_match_result *result, size_t place, unsigne
         row->cells[FIRST_CHECK + check] =
             cell_of(offer_text(result, offer, check), failures >> check & 1, result->arena);
     JM_EACH_CHECK (check, failures & ~columns)
-        jm_list_add(&others, result->arena,
-                    check == JM_CHECK_REQUIRED_TAGS
-                        ? jm_arena_printf(result->arena, "requires %s",
-                                          jm_list_join(&offer->of[check].names, result->arena, "+"))
-                        : jm_criteria[check].name);
+        jm_list_add(&others, result->arena, other_failure(offer, check, result->arena));
     if (others.count)
         row->cells[OTHER] = (struct cell){
             jm_arena_printf(result->arena, "x %s", jm_list_join(&others, result->arena, ", ")),
@@ -151,11 +155,12 @@ static size_t measure(const struct row *rows, size_t count, size_t *widths)
     size_t total = INDENT;
 
     for (size_t c = 0; c < COLUMNS; c++) {
+        size_t gap = c == NAME ? 2 : 1;
         widths[c] = 0;
         for (size_t i = 0; i < count; i++)
             if (rows[i].cells[c].text)
-                widths[c] = JM_MAX(widths[c], jm_text_width(jm_str_of(rows[i].cells[c].text)) + 1 +
-                                                  (c == NAME));
+                widths[c] =
+                    JM_MAX(widths[c], jm_text_width(jm_str_of(rows[i].cells[c].text)) + gap);
         total += widths[c];
     }
     return total - 1;

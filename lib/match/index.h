@@ -1,5 +1,6 @@
-/* The predicate for many offers at once. For each name and amount that jobs ask for, it keeps the
- * set of offers that pass, so that a job costs a few words of logic and not a pass over them all.
+/* jm_offer_passes() for many offers at once. For each name and amount that jobs ask for, it keeps
+ * the set of offers that pass, so that a job costs a few words of logic and not a pass over them
+ * all.
  */
 #ifndef JM_MATCH_INDEX_H
 #define JM_MATCH_INDEX_H

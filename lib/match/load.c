@@ -9,7 +9,8 @@
 enum { RESOURCE, JOBS, OVERSIZED, LOAD, COLUMNS };
 enum { BAR_WIDTH = 12 };
 
-/* If a trial of so many jobs finds few that are alike, the next are not sorted into classes. */
+/* Sorting jobs into classes saves time only if many are alike. So each round sorts TRIAL jobs, and
+ * the UNSORTED that follow only if more than FEW of those found their class there already. */
 enum { TRIAL = 1024, FEW = TRIAL / 16, UNSORTED = 15 * TRIAL };
 
 const struct jm_column jm_load_columns[] = {
@@ -135,9 +136,9 @@ static void print_advice(const struct run *run, const struct jm_output *output)
     struct jm_arena arena = {0};
 
     for (size_t i = 0; i < run->pool->count; i++, jm_arena_reset(&arena)) {
-        const struct jm_advice *advice = run->pool->resources[i].chosen
-                                             ? jm_load_advice(run->loads, run->pool, i, &arena)
-                                             : NULL;
+        if (!run->pool->resources[i].chosen)
+            continue;
+        const struct jm_advice *advice = jm_load_advice(run->loads, run->pool, i, &arena);
         if (advice && jm_output_is_records(output)) {
             jm_record_begin(&jm_out, "remedy");
             jm_record_text(&jm_out, "resource", advice->resource);

@@ -50,17 +50,18 @@ static int unknown(struct jm_pool *pool, bool is_site, const char *word, struct 
 
         if (is_site)
             name = r->site;
-        void **slot = name && r->chosen ? jm_map_slot(&seen, &pool->arena, jm_str_of(name)) : NULL;
-        if (slot && !*slot)
-            jm_list_add(*slot = &names, &pool->arena, name);
+        if (!name || !r->chosen || jm_map_get(&seen, jm_str_of(name)))
+            continue;
+        *jm_map_slot(&seen, &pool->arena, jm_str_of(name)) = &names;
+        jm_list_add(&names, &pool->arena, name);
     }
     return jm_fail(err, JM_USAGE, "%s: no %s %s '%s'; %s", is_site ? "--site" : "--queue",
                    pool->type->noun, is_site ? "is at the site" : "is called", word,
                    jm_list_hint(&names, &pool->arena, word));
 }
 
-/* Of the chosen resources, keep those that MEANS one of the WORDS. Each must mean one, unless
- * LENIENT. */
+/* Of the chosen resources, keep those that one of the WORDS MEANS. A word that means none is an
+ * error, unless LENIENT. */
 static int narrow(struct jm_pool *pool, const struct jm_list *words, bool lenient,
                   bool (*means)(const struct jm_resource *, const char *), struct jm_error *err)
 {

@@ -13,7 +13,7 @@ struct jm_resource {
     void *native;           /* the system's own form of it */
 
     bool chosen;
-    struct jm_offer *offers; /* a job fits if one takes it: a partition has one a shape of node */
+    struct jm_offer *offers; /* one for each kind of node; a job fits if any takes it */
     size_t offer_count;
 };
 
@@ -33,7 +33,7 @@ struct jm_pool_type {
     /* Add to KEY all of JOB that its result depends on. */
     void (*key)(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
                 struct jm_buf *key);
-    /* Fail, with JM_NO, if the question cannot be put. */
+    /* Fail, with JM_NO, if the job cannot be checked against this pool. */
     int (*need_of)(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
                    struct jm_need *need, struct jm_error *err);
 
@@ -72,9 +72,8 @@ struct jm_pool {
     const char *version_key; /* with which records give the version */
     int64_t version;         /* JM_UNSET if they give none */
     struct jm_resource *resources;
-    const char
-        *unchecked; /* a sentence on what a source that did not answer would have told; or NULL */
     size_t count;
+    const char *unchecked;  /* a warning for every job, if a query about the pool failed; or NULL */
     struct jm_index index;  /* of all their offers, in order */
     struct jm_index pilots; /* for queues: what the pilots of each will offer; else empty */
 
@@ -120,9 +119,8 @@ struct jm_advice {
     const char *resource;         /* where the job then fits */
     const struct jm_offer *offer; /* the one that a job missed there; NULL for a load's remedy */
     const char *how;              /* for a job: what follows the resource's name in the sentence */
-    const char
-        *command; /* makes the changes to a job that waits, if their lines follow it; or NULL */
-    const char *remark; /* a sentence to add, or to say in place of changes; or NULL */
+    const char *command; /* for a waiting job, the command that takes the changes; or NULL */
+    const char *remark;  /* a sentence to add, or to say in place of changes; or NULL */
     struct jm_change *changes;
     size_t count;
     struct jm_advice *next;

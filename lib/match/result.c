@@ -23,6 +23,15 @@ int jm_result_of(struct jm_match_result *result, struct jm_pool *pool, const str
     return 0;
 }
 
+/* Whether offer A fails fewer checks than B or, failing the same ones, has more for the first. */
+static bool is_nearer(const struct jm_offer *offers, const unsigned *failures, size_t a, size_t b)
+{
+    if (failures[a] != failures[b])
+        return jm_count_bits(failures[a]) < jm_count_bits(failures[b]);
+    return failures[a] &&
+           jm_offer_exceeds(&offers[a], &offers[b], (enum jm_criterion)__builtin_ctz(failures[a]));
+}
+
 void jm_result_weigh(struct jm_match_result *result)
 {
     struct jm_index *index = &result->pool->index;
@@ -35,10 +44,7 @@ void jm_result_weigh(struct jm_match_result *result)
     for (size_t r = 0, first = 0; r < result->pool->count; r++) {
         size_t end = first + result->pool->resources[r].offer_count, best = first;
         for (size_t i = first + 1; i < end; i++)
-            if (jm_count_bits(failures[i]) < jm_count_bits(failures[best]) ||
-                (failures[i] == failures[best] && failures[i] &&
-                 jm_offer_exceeds(&index->offers[i], &index->offers[best],
-                                  (enum jm_criterion)__builtin_ctz(failures[i]))))
+            if (is_nearer(index->offers, failures, i, best))
                 best = i;
         result->nearest[r] = best;
         first = end;

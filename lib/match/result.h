@@ -13,7 +13,7 @@ struct jm_blocker {
     enum jm_criterion check;
     size_t stops;                /* resources */
     bool decisive;               /* it stops one that the job misses least, or that is advised */
-    bool is_only;                /* it is the state, and stops a resource that suits the job */
+    bool is_only;                /* a resource would take the job if it were in service */
     const struct jm_offer *best; /* of those that it stops */
     const char *offered;         /* the best amount, or the names, in words */
     const char *text;            /* a sentence */
@@ -40,7 +40,7 @@ struct jm_match_result {
     bool is_stranded; /* it fits, but a warning says that it may wait for ever */
 };
 
-/* The verdict and the resources, in ARENA. Fail with JM_NO if the question cannot be put. */
+/* The verdict and the resources, in ARENA. Fail with JM_NO as need_of does. */
 int jm_result_of(struct jm_match_result *result, struct jm_pool *pool, const struct jm_job *job,
                  struct jm_arena *arena, struct jm_error *err);
 
@@ -53,7 +53,7 @@ void jm_result_warn(struct jm_match_result *result);
 /* Add those and, if JOB fits nowhere, the blockers and advice. */
 void jm_result_explain(struct jm_match_result *result, const struct jm_job *job);
 
-/* The part of that which follows the advice. */
+/* For jm_result_explain(): fill in the blockers. The advice must be there already. */
 void jm_result_find_blockers(struct jm_match_result *result);
 
 /* Needs and offers in the user's terms. All text lives in ARENA. */

@@ -65,9 +65,10 @@ const char *jm_words_of_offer(const struct jm_pool *pool, const struct jm_offer 
         return jm_offer_fault(offer, need) ? jm_offer_fault(offer, need) : "in service";
     if (jm_criteria[check].kind != JM_ENOUGH && terms->names.count)
         return jm_list_brief(&terms->names, arena, JM_NAMES_SHOWN);
+    if (jm_criteria[check].kind == JM_ONE_OF && offer->takes_any >> check & 1)
+        return "any";
     if (jm_criteria[check].kind != JM_ENOUGH)
-        return jm_criteria[check].kind == JM_ONE_OF && offer->takes_any >> check & 1 ? "any"
-                                                                                     : "none";
+        return "none";
     if (terms->amount == JM_UNBOUNDED)
         return "no limit";
     if (check != JM_CHECK_MEMORY)
