@@ -2,6 +2,9 @@
 
 enum { LONGEST_HEADING = 1 << 16, MOST_TOUCHING = 8 };
 
+/* A memory column says more about whose table this is than any number of other names. */
+enum { SCORE_OF_MEMORY = 100 };
+
 enum match { NO_MATCH, CUT, WHOLE };
 
 void jm_layout_start(struct jm_layout *layout, const struct jm_listing_dialect *const *dialects)
@@ -78,7 +81,8 @@ static size_t name_columns(struct jm_layout *layout, const struct jm_listing_dia
     size_t cut = assign(layout, dialect, CUT, may_be_cut, taken);
     *score = 2 * whole + cut;
     for (size_t i = 0; i < layout->count; i++)
-        *score += layout->columns[i].heading && layout->columns[i].heading->shows_memory ? 100 : 0;
+        if (layout->columns[i].heading && layout->columns[i].heading->shows_memory)
+            *score += SCORE_OF_MEMORY;
     return whole + cut;
 }
 
@@ -146,7 +150,8 @@ static const struct jm_heading *heading_of(const struct jm_layout *layout, struc
             enum match match = match_name(h, name, true);
             if (match == WHOLE)
                 return h;
-            cut = match && !cut ? h : cut;
+            if (match == CUT && !cut)
+                cut = h;
         }
     }
     return cut;
@@ -239,7 +244,8 @@ bool jm_layout_from_heading(struct jm_layout *layout,
         const struct jm_heading *heading;
         struct jm_str name = take_name(layout, &rest, &heading);
         promising |= heading && (heading->shows_memory || heading->shape == JM_SHAPE_ID);
-        if (name.n ? !jm_layout_add(layout, name, name.n) : !take_literal(layout, &rest))
+        bool is_added = name.n ? jm_layout_add(layout, name, name.n) : take_literal(layout, &rest);
+        if (!is_added)
             return false;
         layout->touches |= name.n && rest.n && is_name_character(rest.p[0]);
     }

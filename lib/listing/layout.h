@@ -26,12 +26,12 @@ struct jm_layout {
     char delimiter[16];    /* one of several characters, in place of the separator */
     struct jm_str opening; /* of each row, if the columns stand in a template; else {NULL, 0} */
     bool shows_memory;
-    bool padded;  /* the heading has runs of blanks, so rows should line up with it */
-    bool touches; /* two headings do, so the columns have fixed widths and no separator */
-    bool ruled;   /* the columns' exact extents are known */
-    bool has_ambiguous_blanks; /* an empty host list and a blank in a name can cancel out in a count
-                                  of words */
-    bool guesses_separator;    /* the first row is to tell the separator */
+    bool padded;            /* the heading has runs of blanks, so rows should line up with it */
+    bool touches;           /* two headings do, so the columns have fixed widths and no separator */
+    bool ruled;             /* the columns' exact extents are known */
+    bool guesses_separator; /* the first row is to tell the separator */
+    /* A row with an empty host list and a blank in its name still has one word for each column. */
+    bool has_ambiguous_blanks;
     struct jm_layout_column columns[JM_MAX_COLUMNS];
 };
 

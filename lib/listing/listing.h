@@ -29,7 +29,7 @@ void jm_memory_between(struct jm_job_status *job, int64_t low, int64_t high, enu
 void jm_memory_multiply(struct jm_job_status *job, int64_t each, enum jm_per per,
                         enum jm_basis basis);
 
-/* One input on its way to figures. Start with the first block set. */
+/* The state of reading one listing. Set the first block of members, and clear the rest. */
 struct jm_listing {
     struct jm_input *in;
     void (*emit)(void *context, const struct jm_job_status *job); /* JOB lasts for the call */
@@ -47,7 +47,7 @@ struct jm_listing {
     struct jm_steps steps; /* of the held job */
     struct {
         bool rounds;      /* a size was rounded, so the others may be too */
-        bool bills;       /* a row had a price, which no step has */
+        bool bills;       /* a row had billing= in its TRES, which no step has */
         bool peak_is_cut; /* in a step of the held job */
         int64_t request;  /* for each CPU or node, in the row before */
     } so_far;

@@ -9,11 +9,10 @@ struct survey {
     const struct jm_listing *listing;
     size_t offset, lines;                   /* how far they have been looked at */
     const struct jm_listing_format *format; /* the first that was recognised */
-    struct jm_str mark;                     /* the line that was */
+    struct jm_str mark;                     /* the line that showed it */
     size_t mark_offset, mark_lines;         /* what precedes it */
-    size_t sizes, words,
-        others;          /* lines before it: sizes, lone words that may be bad ones, others */
-    size_t unknown_line; /* the first that is no size, for the message */
+    size_t sizes, words, others; /* counts of the lines before it; a word may be a bad size */
+    size_t unknown_line;         /* the first that is no size, for the message */
     char unknown_text[48];
 };
 
@@ -106,7 +105,7 @@ static const struct jm_listing_format foreign = {.read = refuse_foreign};
 static const struct jm_listing_format json = {.read = jm_listing_read_json};
 static const struct jm_listing_format table = {.read = jm_rows_read};
 
-/* The form that LINE shows, unless an earlier line has shown one that stands; else NULL. */
+/* The form that LINE shows, or NULL. Once a form is known, only one that outranks it counts. */
 static const struct jm_listing_format *format_of(const struct survey *survey, struct jm_str line)
 {
     if (!survey->format && !jm_listing_is_json(line) &&
@@ -141,7 +140,10 @@ static void survey_line(struct survey *survey, struct jm_str whole, size_t numbe
     }
     if (survey->format || jm_listing_is_remark(survey->listing, line))
         return;
-    ++*(is_lone_word(line) ? &survey->words : &survey->others);
+    if (is_lone_word(line))
+        survey->words++;
+    else
+        survey->others++;
     if (!survey->unknown_line) {
         survey->unknown_line = number;
         snprintf(survey->unknown_text, sizeof survey->unknown_text, "%.*s", JM_STR_ARG(line));
@@ -214,7 +216,8 @@ static bool read_recognised(struct jm_listing *listing)
         return false;
     } else if (strstr(survey.unknown_text, "\xC2\xA0")) {
         jm_input_fault(in, survey.unknown_line, 0,
-                       "this line has no-break spaces, perhaps from a web page; replace them with normal spaces");
+                       "this line has no-break spaces, perhaps from a web page; replace them with "
+                       "normal spaces");
     } else if (survey.unknown_line) {
         jm_input_fault(in, survey.unknown_line, 0,
                        "'%s' is not a size or a listing that jm knows; if it is a table with no "

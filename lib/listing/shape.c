@@ -258,10 +258,10 @@ static void match_from(struct search *search, size_t index, const char *at)
         if (start == end)
             return;
     }
-    const char *from = start, *quote = NULL;
+    const char *quote = NULL;
     if (separator != ' ' && start < end && *start == '"')
         quote = jm_str_chr(jm_str_range(start + 1, end), '"');
-    from = quote ? quote : from;
+    const char *from = quote ? quote : start;
     size_t spare = search->spare, most = most_inside(search, column->shape, separator);
     for (size_t inside = 0; inside <= JM_MIN(most, spare) && search->effort_left > 0; inside++) {
         search->spare = spare - inside;

@@ -45,8 +45,8 @@ static inline struct jm_str jm_cell_trimmed(struct jm_str cell)
     return cell;
 }
 
-/* Store CELL as COLUMN's field. A value that fills its column may be cut with no mark, so of one
- * that IS_FULL only what cannot be a piece of a longer number or list is kept. */
+/* Store CELL as COLUMN's field. A value that fills its column (IS_FULL) may have been cut with no
+ * mark. So drop whatever could be only the start of a longer number, time or list. */
 static inline void jm_cell_store(const struct jm_layout_column *column, struct jm_str cell,
                                  bool is_full, struct jm_str *fields)
 {

@@ -29,7 +29,6 @@ static inline bool is_blank_at(struct jm_str row, size_t offset)
 /* Padding is most of a wide table, so it is passed eight blanks at a time. */
 static inline size_t after_blanks(struct jm_str row, size_t from, size_t to)
 {
-
     uint64_t bytes;
 
     for (; from < to && from + sizeof bytes <= row.n; from += sizeof bytes) {
@@ -131,9 +130,8 @@ static size_t find_boundary(const struct jm_layout *layout, const struct jm_layo
     /* The values touch: the first fills a column padded on the right, or the second one padded on
      * the left. */
     bool starts_at_heading = slice(row, from, low).p == row.p + column->start;
-    return starts_at_heading && !(layout->columns[0].start && is_blank_at(row, column[1].end))
-               ? high
-               : low;
+    bool next_pads_left = layout->columns[0].start && is_blank_at(row, column[1].end);
+    return starts_at_heading && !next_pads_left ? high : low;
 }
 
 /* Store CELL of ROW if it starts or ends where COLUMN's heading does. */
@@ -147,8 +145,9 @@ static bool store_aligned(const struct jm_layout *layout, const struct jm_layout
                              ? end == layout->width && end > column->end
                              : end + 1 >= column[1].start;
 
-    if (cell.n ? !(left || right) || !jm_shape_fits(column->shape, cell)
-               : column->shape == JM_SHAPE_ID)
+    if (!cell.n && column->shape == JM_SHAPE_ID)
+        return false;
+    if (cell.n && !((left || right) && jm_shape_fits(column->shape, cell)))
         return false;
     bool is_full = (!left || reaches_right) && (!right || reaches_left);
     /* A count as wide as its heading does not show on which side its column ends. */
