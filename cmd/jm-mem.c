@@ -233,8 +233,8 @@ static enum jm_status learn(const struct options *options)
 
     for (size_t i = 0; i < options->operands.count; i++) {
         const char *word = options->operands.items[i];
-        jm_list_add(flags.count || (word[0] == '-' && word[1]) ? &flags : &files, &jm_cli_arena,
-                    word);
+        bool is_flag = flags.count || (word[0] == '-' && word[1]); /* with all that follows one */
+        jm_list_add(is_flag ? &flags : &files, &jm_cli_arena, word);
     }
     default_to_stdin(&files, "name a job report, the file that bsub -o wrote");
     return jm_flags_learn(name_of(&options->target), &files,
@@ -277,7 +277,6 @@ static enum jm_status read_all(struct options *options)
     struct jm_listing *listing = &options->listing;
     struct jm_error err = {0};
     enum jm_status status = JM_OK;
-    struct jm_usage_report *report;
 
     if (!options->mode)
         default_to_stdin(&options->operands, "give a size or a file, or try --squeue");
@@ -289,9 +288,11 @@ static enum jm_status read_all(struct options *options)
     listing->layout = options->columns ? &options->layout : NULL;
     options->sizes.output = &options->table.output;
 
-    if ((options->columns &&
-         jm_layout_from_format(&options->layout, listing->dialects, options->columns, &err) < 0) ||
-        !(report = open_report(options, &err)))
+    if (options->columns &&
+        jm_layout_from_format(&options->layout, listing->dialects, options->columns, &err) < 0)
+        return jm_say_error(&err);
+    struct jm_usage_report *report = open_report(options, &err);
+    if (!report)
         return jm_say_error(&err);
     listing->emit = report->add;
     listing->context = report;

@@ -115,9 +115,10 @@ struct jm_cell jm_bounds_cell(const struct jm_job_status *job, int64_t unit, str
 struct jm_label jm_held_label(double mib_s)
 {
     double gib_h = mib_s / 1024 / 3600;
+    int decimals = gib_h > 0 && gib_h < 100 ? 1 : 0;
     struct jm_label label = {"<0.1 GiB h"};
 
     if (gib_h >= 0.1 || gib_h == 0)
-        snprintf(label.text, sizeof label.text, "%.*f GiB h", gib_h > 0 && gib_h < 100, gib_h);
+        snprintf(label.text, sizeof label.text, "%.*f GiB h", decimals, gib_h);
     return label;
 }

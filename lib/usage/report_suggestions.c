@@ -38,7 +38,9 @@ static void add(void *context, const struct jm_job_status *job)
     void **slot = jm_map_slot(&report->kinds, &report->arena, name);
 
     if (!*slot) {
-        struct kind *kind = *report->last = *slot = jm_arena_array(&report->arena, 1, sizeof *kind);
+        struct kind *kind = jm_arena_array(&report->arena, 1, sizeof *kind);
+        *slot = kind;
+        *report->last = kind;
         kind->name = jm_arena_copy(&report->arena, name);
         report->last = &kind->next;
     }
@@ -132,8 +134,8 @@ static bool print_kind(struct report *report, const struct kind *kind, bool *is_
     }
     *is_first = false;
     jm_out_step();
-    return suggestion.memory_bytes != JM_UNSET ||
-           suggestion.work != JM_UNSET; /* a grid tells no peak */
+    /* A grid reports no peak, so there the work is all that can be suggested. */
+    return suggestion.memory_bytes != JM_UNSET || suggestion.work != JM_UNSET;
 }
 
 static enum jm_status close_report(void *context)

@@ -7,11 +7,9 @@
 
 enum {
     MEMORY_UNIT = 64 << 20,
-    LEAST_GAIN = 50, /* a step that saves less than a fiftieth is not worth a retry */
-
+    LEAST_GAIN = 50,           /* a step that saves less than a fiftieth is not worth a retry */
     SIZES_TO_A_DOUBLING = 256, /* peaks are rounded up by less than 0.4% */
-    RETRY_IN_JOBS =
-        10, /* a failed attempt is as great a nuisance as wasting this many jobs' memory */
+    RETRY_IN_JOBS = 10,        /* a failed attempt costs as much as this many average jobs use */
 };
 
 /* No real amount is larger, and arithmetic on this one cannot overflow. */
@@ -89,7 +87,7 @@ void jm_history_add(struct jm_history *history, const struct jm_job_status *job,
 /* The amount that covers NEED. ENOUGH is the most that was used, with its margin. */
 static int64_t cover(const struct jm_demand *need, int64_t enough, int64_t unit)
 {
-    /* A finished job that used more than a limit shows by how much that fell short. */
+    /* If a job finished with more than the limit that ended another, its use is the best guide. */
     if (need->is_measured && need->most_used >= need->too_small)
         return round_up(JM_MAX(enough, 1), unit);
     return need->too_small ? JM_MAX(2 * need->too_small, enough) : JM_UNSET;
