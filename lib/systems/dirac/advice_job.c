@@ -77,7 +77,7 @@ static void adjust_cores(struct adjustment *a)
         write_attribute(a, "WholeNode", NULL);
     }
     if (job->cpus == JM_UNSET && !jm_pairs_find(&job->extra, "MinNumberOfProcessors"))
-        return; /* it is a tag that asks */
+        return; /* the cores come from a tag, which adjust_tags() changes */
     if (job->max_cpus != JM_UNSET && job->cpus != JM_UNSET && cores > 1) {
         write_number(a, "MinNumberOfProcessors", job->cpus = JM_MIN(job->cpus, cores));
         return;
@@ -141,7 +141,7 @@ static void adjust_tags(struct adjustment *a)
         write_list(a, "Tags", tags);
 }
 
-/* Another type that it takes; else none, which every resource takes. */
+/* Choose a job type that the resource takes; else remove JobType, which then matches anywhere. */
 static void adjust_job_type(struct adjustment *a)
 {
     struct jm_list type = {0};
@@ -252,7 +252,6 @@ void jm_dirac_adjust_job(struct jm_pool *pool, struct jm_job *job, const struct 
             adjusters[check](&a);
     ask_for_tagged_memory(&a);
     adjust_tags(&a); /* last, since the others change the tags that DIRAC makes */
-    advice->how = advice->count && strcmp(advice->changes[0].name, "OwnerGroup") != 0
-                      ? ", change the JDL"
-                      : "";
+    bool changes_jdl = advice->count && strcmp(advice->changes[0].name, "OwnerGroup") != 0;
+    advice->how = changes_jdl ? ", change the JDL" : "";
 }

@@ -14,7 +14,7 @@ static JM_PRINTF(2, 3) void warn(struct jm_match_result *result, const char *for
     va_end(args);
 }
 
-/* "A", or "A and 3 more queues", for the SET of queues, whose FIRST is returned; NULL if empty. */
+/* "A", or "A and 3 more queues", for a SET of queues; NULL if it is empty. *FIRST is A. */
 static const char *name_queues(const struct jm_match_result *result, const jm_bits *set,
                                size_t *first)
 {
@@ -51,16 +51,16 @@ static void warn_of_idle_pilots(struct jm_match_result *result, jm_bits *taken)
         jm_list_add(&reasons, result->arena,
                     jm_words_of_failure(pool, pilot, &result->need, check, result->arena));
     result->is_stranded |= !any_takes;
-    bool runner = queue->in_process && failures & (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES));
-    jm_list_add(
-        &result->warnings, result->arena,
-        JM_JOIN(result->arena,
-                any_takes ? "" : "it may wait for ever: ", "the pilots that it draws to ", queues,
-                " cannot be given it", queues == queue->name ? "" : "; at the first",
-                ", because of ", jm_list_join(&reasons, result->arena, " and "),
-                runner ? ". An InProcess pilot offers one core and no memory: the queue needs "
-                         "LocalCEType = Pool"
-                       : ""));
+    const char *risk = any_takes ? "" : "it may wait for ever: ";
+    const char *which = queues == queue->name ? "" : "; at the first";
+    const char *remedy = "";
+    if (queue->in_process && failures & (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(CORES)))
+        remedy = ". An InProcess pilot offers one core and no memory: the queue needs "
+                 "LocalCEType = Pool";
+    jm_list_add(&result->warnings, result->arena,
+                JM_JOIN(result->arena, risk, "the pilots that it draws to ", queues,
+                        " cannot be given it", which, ", because of ",
+                        jm_list_join(&reasons, result->arena, " and "), remedy));
 }
 
 static void warn_of_passing_pilots(struct jm_match_result *result, const jm_bits *taken)

@@ -15,19 +15,29 @@ static bool is_rounded(struct jm_str size, bool *rounds)
     return *rounds;
 }
 
+/* The fast way for most sizes, which are whole MiB or GiB; JM_UNSET for any other. */
+static int64_t whole_bytes(struct jm_str size)
+{
+    bool is_mib = jm_str_ends(size, "M");
+
+    if (!is_mib && !jm_str_ends(size, "G"))
+        return JM_UNSET;
+    size.n--;
+    return jm_times(jm_field_count(size), is_mib ? JM_MIB : JM_GIB);
+}
+
 struct jm_slurm_amount jm_slurm_amount(struct jm_str size, bool *rounds)
 {
-    int64_t bytes, unit = jm_str_ends(size, "M") ? JM_MIB : JM_GIB;
+    int64_t bytes = whole_bytes(size);
 
-    if ((unit == JM_MIB || jm_str_ends(size, "G")) && /* most are whole MiB or GiB */
-        (bytes = jm_times(jm_field_count((struct jm_str){size.p, size.n - 1}), unit)) > 0)
+    if (bytes > 0)
         return (struct jm_slurm_amount){bytes, bytes};
     if (jm_size_parse(size, 0, &bytes))
         return no_amount;
-    if (!is_rounded(size, rounds) ||
-        (unit = jm_size_unit(jm_str_after(size, size.n - 1))) <= JM_MIB)
+    int64_t unit = is_rounded(size, rounds) ? jm_size_unit(jm_str_after(size, size.n - 1)) : 0;
+    if (unit <= JM_MIB) /* exact, since Slurm counts in whole MiB */
         return bytes ? (struct jm_slurm_amount){bytes, bytes} : no_amount;
-    int64_t slack = unit / 200 + 1;
+    int64_t slack = unit / 200 + 1; /* half of the last decimal place */
     if (bytes > INT64_MAX - slack)
         return no_amount;
     return (struct jm_slurm_amount){jm_ceil_div(JM_MAX(bytes - slack, 1), JM_MIB) * JM_MIB,

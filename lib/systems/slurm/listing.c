@@ -3,8 +3,6 @@
 #include "base/units.h"
 #include "systems/slurm/slurm.h"
 
-#define ADD_TRES JM_SLURM_ADD_TRES
-
 static const struct jm_heading headings[] = {
     /* squeue. %i and %A share a heading. */
     {"JOBID", JM_SLURM_ID, JM_SHAPE_ID, false, 3, "JobArrayID", 'i', 12},
@@ -136,7 +134,7 @@ static bool is_step(struct jm_str id, const struct jm_str *fields)
            jm_str_is(fields[JM_SLURM_NAME], "batch") || jm_str_is(fields[JM_SLURM_NAME], "extern");
 }
 
-/* For a row with no id, that is not known to be a step. */
+/* Whether a row that has no id, and that is_step() let pass, could still be a step. */
 static bool may_be_step(struct jm_listing *listing, const struct jm_str *fields)
 {
     struct jm_str request = fields[JM_SLURM_REQ_MEM];
@@ -223,8 +221,9 @@ static int faulty_field(const struct jm_str *fields)
 /* Of two ids, the one that names the array or the heterogeneous job. */
 static struct jm_str fuller_id(struct jm_str id, struct jm_str other)
 {
-    return !id.p || jm_str_chr(other, '_') || jm_str_chr(jm_slurm_before_cut(other), '+') ? other
-                                                                                          : id;
+    if (!id.p || jm_str_chr(other, '_') || jm_str_chr(jm_slurm_before_cut(other), '+'))
+        return other;
+    return id;
 }
 
 static void read_times(struct jm_job_status *job, const struct jm_str *fields)
@@ -344,7 +343,7 @@ const struct jm_listing_dialect jm_slurm_listing = {
     .json_first_key = "meta",
     .remarks = (const char *const[]){"CLUSTER:", "squeue: warning", "sacct: warning",
                                      "No jobs in the system", NULL},
-    .advice = ADD_TRES "; for sacct, add AllocTRES",
+    .advice = JM_SLURM_ADD_TRES "; for sacct, add AllocTRES",
     .read_row = read_row,
     .json_keys = jm_slurm_json_keys,
     .read_json = jm_slurm_read_json,

@@ -45,7 +45,10 @@ static void add_letters(struct jm_layout *layout, struct jm_str format)
     while (jm_str_cut(&format, '%', &text)) {
         for (size_t i = 0; !is_template && i < text.n; i++)
             jm_layout_add_literal(layout, text.p[i]);
-        *(layout->count ? &layout->columns[layout->count - 1].text : &opening) = text;
+        if (layout->count)
+            layout->columns[layout->count - 1].text = text;
+        else
+            opening = text;
         size_t width = jm_layout_take_width(&format);
         if (!format.n)
             break;

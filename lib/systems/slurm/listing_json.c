@@ -10,7 +10,7 @@ const char *const jm_slurm_json_keys[] = {
     /* squeue */
     "user_name", "job_state", "cpus", "node_count", "memory_per_node", "memory_per_cpu",
     "memory_per_tres", "tres_req_str", "tres_alloc_str", "array_job_id", "array_task_id",
-    "array_task_string", "het_job_id", "het_job_offset", "max_nodes", "shared", 
+    "array_task_string", "het_job_id", "het_job_offset", "max_nodes", "shared",
     "time_limit",
     /* sacct */
     "user", "state", "current", "array", "task", "task_id", "het", "job_offset",

@@ -89,8 +89,12 @@ static void read_job(struct jm_listing *listing, const struct jm_str *values,
     count_cores(&job, values);
     if (job.state != JM_RUNNING) /* seff shows 0 until a step has ended */
         job.cpu_s = jm_slurm_seconds(values[CPU_TIME]);
-    if (!jm_size_parse(size_of(values[PEAK], arena), 0, &peak) && peak)
-        *(jm_str_find(values[PEAK], "estimated") ? &job.peak_high_bytes : &job.peak_bytes) = peak;
+    if (jm_size_parse(size_of(values[PEAK], arena), 0, &peak) || !peak)
+        peak = JM_UNSET;
+    if (jm_str_find(values[PEAK], "estimated"))
+        job.peak_high_bytes = peak;
+    else
+        job.peak_bytes = peak;
     jm_memory_between(&job, total.low, total.high, JM_ALLOCATED);
     job.advice = "seff rounds its sizes; run jm-mem --sacct -- -j ID";
     listing->emit(listing->context, &job);

@@ -42,8 +42,7 @@ static bool settle(struct jm_job_status *job, struct jm_slurm_amount amount, enu
     return amount.low != JM_UNSET;
 }
 
-/* Since there is an Exclusive column, all jobs show
- * OverSubscribe=NO. */
+/* Releases that have an Exclusive column show OverSubscribe=NO for every job, so it comes first. */
 bool jm_slurm_is_exclusive(const struct jm_str *fields)
 {
     if (fields[JM_SLURM_EXCLUSIVE].n)
@@ -52,7 +51,7 @@ bool jm_slurm_is_exclusive(const struct jm_str *fields)
     return jm_str_is(fields[JM_SLURM_SHARING], "NO");
 }
 
-/* What the figure behind the TRES of a waiting JOB is for, where those count NODES nodes. */
+/* Whether a waiting JOB asked for memory per node or per CPU. Its TRES count NODES nodes. */
 static enum jm_per per_of_request(const struct jm_job_status *job, const struct jm_str *fields,
                                   int64_t nodes)
 {
