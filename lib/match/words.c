@@ -7,7 +7,9 @@
  * then given in MiB, so that the reader sees which is larger. */
 static bool look_alike(int64_t needed, int64_t offered)
 {
-    return needed > offered && strcmp(jm_size_label(needed).text, jm_size_label(offered).text) == 0;
+    if (needed <= offered || needed - offered > needed / 8) /* too far apart for one decimal */
+        return false;
+    return strcmp(jm_size_label(needed).text, jm_size_label(offered).text) == 0;
 }
 
 static const char *mib_words(int64_t mib, struct jm_arena *arena)
