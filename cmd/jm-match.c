@@ -3,6 +3,7 @@
 #include "match/match.h"
 #include "systems/dirac/pool.h"
 #include "systems/dirac/queue.h"
+
 #include "systems/system.h"
 
 #define GROUPINGS "job,resource"
@@ -65,7 +66,8 @@ static void check_usage(const struct options *o)
         jm_cli_usage("-T and --option describe a Slurm target; add --partitions");
     if (has_own_form &&
         (o->pilots || (o->question == jm_match_audit && (o->partitions || o->slots))))
-        jm_cli_usage("%s does not work with %s; give --grid instead", o->asked_by, resource_option(o));
+        jm_cli_usage("%s does not work with %s; give --grid instead", o->asked_by,
+                     resource_option(o));
     if (o->match.explain && (columns || o->question != jm_match_jobs))
         jm_cli_usage("--explain prints its own table; leave out %s", columns ? "-o" : o->asked_by);
     if (columns && (has_own_form || o->question == jm_match_select))
@@ -150,7 +152,8 @@ static const struct argp argp = {
             {"by", BY, "WHAT", 0, "Report by job (the default) or by resource"},
             {"explain", 'F', NULL, 0, "Show every check of every resource"},
             {"select", SELECT, NULL, 0, "Pass on the jobs that fit, for jm-submit"},
-            {"against", AGAINST, "OLD", 0, "Show the jobs that gain or lose a queue, compared with OLD"},
+            {"against", AGAINST, "OLD", 0,
+             "Show the jobs that gain or lose a queue, compared with OLD"},
             {"audit", AUDIT, NULL, 0, "Check the grid file itself"},
             {0},
         },

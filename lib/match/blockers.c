@@ -1,6 +1,8 @@
 /* The checks that stop a job which fits nowhere, each as a sentence. */
 #include "match/result.h"
 
+#include <assert.h>
+
 /* How far each resource is from taking the job. These are plain arrays, since a grid has many
  * queues and each check passes over them all. */
 struct shortfalls {
@@ -205,10 +207,10 @@ void jm_result_find_blockers(struct jm_match_result *result)
         struct tally tally = tally_of(result, &all, check);
         const struct jm_offer *advised = advised_despite(result, check);
         bool stops_all = all.stop_open >> check & 1;
-        if (stops_all)
-            tally.best = best_open(result, &all, check);
-        else if (advised)
-            tally.best = advised;
+        const struct jm_offer *better = stops_all ? best_open(result, &all, check) : advised;
+        if (better)
+            tally.best = better;
+        assert(tally.best); /* some resource fails this check */
         struct jm_blocker *blocker = &result->blockers[result->blocker_count++];
         *blocker = describe(result, check, &tally, stops_all);
         blocker->decisive = blocker->is_only || advised || tally.fewest == all.fewest;
