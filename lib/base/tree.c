@@ -41,7 +41,7 @@ static const char *fault_of(const FTSENT *entry, enum jm_links links, const stru
     case FTS_DC:
         return "it is a link to a directory above it";
     case FTS_SLNONE:
-        return "it is a broken symbolic link";
+        return "it is a link that leads nowhere";
     case FTS_DEFAULT:
         return links == JM_KEEP_LINKS ? NULL : "it is neither a file nor a directory";
     default:
