@@ -58,8 +58,7 @@ static int replace(const char *path, const char *real, const struct stat *seen, 
     bool alike = make_alike(real, seen, fd);
 
     if (!is_unchanged(real, seen))
-        jm_fail(err, JM_NO, "'%s' changed while it was being fixed, so no fix was saved",
-                path);
+        jm_fail(err, JM_NO, "'%s' changed while it was being fixed, so no fix was saved", path);
     else if (alike && rename(draft, real) < 0)
         jm_fail_errno(err, "cannot rewrite '%s'", path);
     else if (!alike && overwrite(real, text) < 0)

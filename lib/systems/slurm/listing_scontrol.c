@@ -92,9 +92,8 @@ void jm_slurm_read_job_fields(struct jm_listing *listing, jm_slurm_fields_fn *ea
             if (reader.values[i].p)
                 slots[meanings[i].slot] = reader.values[i];
         if (slots[NO_JOB].p) {
-            jm_input_fault(
-                listing->in, reader.line, 0,
-                "this scontrol output is not about jobs; use scontrol show job");
+            jm_input_fault(listing->in, reader.line, 0,
+                           "this scontrol output is not about jobs; use scontrol show job");
             break;
         }
         tidy(listing, slots);
