@@ -121,7 +121,7 @@ const struct argp jm_jobs_argp = {
             {"literal", LITERAL, NULL, 0, "Read JDL as DIRAC would, with no repair"},
             {"new", 'n', NULL, 0, "Read nothing: the options describe one job"},
             {"mem", MEM, "SIZE", 0, "Need this much memory in all, as 16G"},
-            {"cpus", CPUS, "N", 0, "Need exactly N cores"},
+            {"cpus", CPUS, "N", 0, "Need N cores"},
             {"gpus", GPUS, "N", 0, "Need N GPUs"},
             {"time", TIME, "DURATION", 0, "Need this wall time, as 2h30m"},
             {"power", POWER, "DB12", 0, "Convert time and work at this CPU power"},
@@ -140,5 +140,6 @@ const struct argp jm_jobs_argp = {
 void jm_cli_need_jobs(const struct jm_job_source *source)
 {
     if (!source->is_new && !source->command.count)
-        jm_cli_need_input(&source->files, "name a JDL file, pipe jobs in, or use --new");
+        jm_cli_need_input(&source->files,
+                          "name a JDL file or a batch script, pipe jobs in, or use --new");
 }

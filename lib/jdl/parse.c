@@ -75,11 +75,11 @@ static void flag_no_statement(struct jm_parser *parser, struct jm_str name)
         jm_finding_guess(finding, finding->span, at == jm_str_end(name) ? " =" : "=");
     } else if (*name.p == ']' || *name.p == '}') {
         jm_parser_fault(parser, JM_RULE_SYNTAX, (struct jm_str){name.p, 1},
-                        "this closes nothing that was opened");
+                        "this closing bracket has no opening one");
     } else {
         jm_parser_fault(parser, JM_RULE_SYNTAX, rest_of_statement(name.p),
                         "this text is neither a statement (Name = value;) nor a comment")
-            ->help = "if it is a title or a remark, put # before it";
+            ->help = "if it is a title or a comment, put # before it";
     }
     parser->at = name.p;
 }
@@ -102,10 +102,10 @@ static bool end_statement(struct jm_parser *parser, struct jm_statement *stateme
     jm_skip_blank(parser);
     const char *next = parser->at;
     statement->end = *next == ';' ? ++parser->at : after.p;
-    if (is_record ? *after.p == ';' : *next == ';' || *next == ']' || !*next)
+    bool is_ended = *next == ';' || *next == ']' || !*next;
+    if (is_record ? *after.p == ';' : is_ended)
         return true;
-    if (*next != ';' && *next != ']' && *next && !jm_starts_statement(next) &&
-        after.p + strcspn(after.p, "\r\n") >= next) {
+    if (!is_ended && !jm_starts_statement(next) && after.p + strcspn(after.p, "\r\n") >= next) {
         struct jm_finding *finding =
             jm_parser_fault(parser, JM_RULE_SYNTAX, rest_of_statement(next),
                             *next == ',' ? "a statement ends with a semicolon, not a comma"

@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "script/lines.h"
 
-/* Of all directives together; and as many faults. */
+/* The limit on the words of all directives together, and also on the findings. */
 enum { JM_MAX_SCRIPT_WORDS = 100000 };
 
 struct jm_script;
@@ -38,7 +38,7 @@ struct jm_script_option {
 
     /* Check the value of DIRECTIVE, and set its amounts. NULL takes any. */
     void (*read)(struct jm_script *script, struct jm_directive *directive);
-    const char *choices;       /* for read */
+    const char *choices;       /* the allowed values, comma-separated */
     const char *since, *until; /* the releases that have it, if not all */
 };
 
@@ -51,8 +51,8 @@ struct jm_directive {
     struct jm_str cut;        /* as for a word */
     int64_t amount, most;     /* what the value says; else JM_UNSET */
     bool is_faulty;
-    bool says_more; /* than those amounts */
-    bool is_held;   /* by members of the job, so that it need not travel along */
+    bool says_more; /* the value holds more than those amounts */
+    bool is_held;   /* members of the job say the same, so its directives omit this one */
 };
 
 /* The directives of a job, or of one part of a heterogeneous job. */
@@ -79,7 +79,7 @@ struct jm_script {
     const struct jm_dialect *dialect;
     const struct jm_reader *reader;
     struct jm_str body;     /* the text, less a byte-order mark */
-    struct jm_str commands; /* from the first on */
+    struct jm_str commands; /* the text from the first command on */
     struct jm_script_word *words;
     size_t word_count;
     struct jm_job job;
@@ -98,6 +98,12 @@ struct jm_source *jm_script_next(struct jm_reader *reader, const struct jm_diale
 bool jm_script_next_job(struct jm_reader *reader, struct jm_job *job, struct jm_arena *arena);
 size_t jm_script_lint(struct jm_reader *reader, void *site, struct jm_arena *scratch);
 struct jm_str jm_script_place(struct jm_reader *reader, const char *key);
+
+/* TEXT, a script in LANGUAGE, without the directives that the overrides of JOB replace; in ARENA.
+ * NULL stays NULL. The scheduler checks even a value that its command line replaces, and would
+ * refuse a faulty one. */
+const char *jm_script_without_overridden(const struct jm_language *language, const char *text,
+                                         const struct jm_job *job, struct jm_arena *arena);
 
 /* Add the words of the lines that the scheduler reads, and flag those that only seem to count. */
 void jm_script_read_lines(struct jm_script *script);
@@ -122,7 +128,7 @@ void jm_directive_set(struct jm_directive *directive, const struct jm_script_wor
 void jm_directive_take_value(struct jm_script *script, struct jm_directive *directive,
                              size_t *index);
 
-/* Flag DIRECTIVE, whose option is unknown: as an error if it is a slip for MEANT, which may be
+/* Flag DIRECTIVE, whose option is unknown: as an error if it is a typo for MEANT, which may be
  * NULL. If it has no value, a plain word after the one at *INDEX becomes that. */
 void jm_directive_flag_unknown(struct jm_script *script, struct jm_directive *directive,
                                const char *meant, size_t *index);
@@ -161,9 +167,6 @@ int64_t jm_script_amount(const struct jm_script_part *part, const char *name);
 /* Its amount or value, which a member of the job is to hold; else JM_UNSET or NULL. */
 int64_t jm_script_hold_amount(const struct jm_script_part *part, const char *name);
 const char *jm_script_hold_text(const struct jm_script_part *part, const char *name);
-
-/* Where NEEDLE first stands in a line of the script that is no comment; else NULL. */
-const char *jm_script_mentions(const struct jm_script *script, const char *needle);
 
 /* Warn, at DIRECTIVE, if nothing in the script could start work on another node. */
 void jm_script_check_launcher(struct jm_script *script, const struct jm_directive *directive,

@@ -56,3 +56,71 @@ script() { printf '#!/bin/bash\n%s\n%s\n' "$1" "$2" >job.sh; }
     echo 'a b' | jm-submit -T local --each - --exec printf '[%%s]' %s | jm-output -D out
     same "$(cat out/*/std.out)" '[a b]'
 }
+
+@test "a call of srun is found wherever it stands, and a mention is let through" {
+    for line in 'time srun a' '/usr/bin/srun a' 'x=$(srun a)' 'echo go; srun a' 'true&&srun a'; do
+        script '#SBATCH -t 1' "$line"
+        run -1 jm-submit -T local --dry-run job.sh
+        has "$output" "it calls srun"
+    done
+    for line in 'true # srun a' 'echo use srun' 'echo "done (srun is not needed)"' './my-srun srun.log'; do
+        script '#SBATCH -t 1' "$line"
+        run -0 jm-submit -T local --dry-run job.sh
+    done
+}
+
+@test "on another target a submit file's jobs share a cluster number, and other macros are refused" {
+    printf '%s\n' 'executable = /bin/echo' 'arguments = $(ClusterId) $(DOLLAR)(x)' \
+        'output = 100%%.$(cluster).$(Process)' 'allowed_job_duration = 60' 'queue 2' >job.sub
+    run -0 jm-submit -T local job.sub
+    lacks "$output" "no effect"
+    cluster=$(echo 100%%.*.0 | cut -d . -f 2)
+    ((cluster > 0))
+    same "$(cat "100%%.$cluster".[01] | paste -sd ' ')" "$cluster \$(x) $cluster \$(x)"
+    for macro in '$ENV(HOME)' '$$(Cpus)' '$(JobId)'; do
+        printf '%s\n' 'executable = /bin/echo' "arguments = a $macro b" queue >job.sub
+        run -1 jm-submit -T local job.sub
+        has "$output" "only HTCondor can fill in $macro in its arguments"
+    done
+}
+
+@test "on another target a log's %j is the id, in a directory too, and a literal one is refused" {
+    script '#SBATCH -o run%j/100%%' 'echo $SLURM_JOB_ID'
+    id=$(jm-submit -T local job.sh | jq -r 'select(.kind == "receipt").id')
+    same "$(cat "run$id/100%")" "$id"
+    script '#SBATCH -o log%%j' true
+    run -1 jm-submit -T local job.sh
+    has "$output" "the file 'log%j' keeps a %j"
+}
+
+@test "an override replaces a submit file's +Attribute, which would win over the command" {
+    printf '%s\n' 'executable = /bin/true' '+requestmemory = 100' '+AllowedJobDuration = 9' '+RequestCpus = 3' queue >job.sub
+    run -0 jm-submit -T htcondor --dry-run --mem 1G --time 1h job.sub
+    same "$(grep -iE 'request|duration' <<<"$output" | paste -sd ,)" \
+        'MY.RequestCpus = 3,request_memory = 1024,allowed_execute_duration = 3600'
+}
+
+@test "a log gets the name that Slurm would give it" {
+    script '#SBATCH -o %t_%n_%s_%3t -e a\\%x' true
+    jm-submit -T local job.sh
+    ls 0_0_batch_000 a%x
+}
+
+@test "sbatch does not see the directives that an override replaces" {
+    script $'#SBATCH --mem=lots -Ht soon -c 2\n#SBATCH --mem = 4 G --gres=gpu:a100:2' true
+    run -0 jm-submit -T slurm --dry-run --mem 1G --time 1h --gpus 1 job.sh
+    same "$(grep '^#SBATCH' <<<"$output" | xargs)" "#SBATCH -H -c 2 #SBATCH --gres=gpu:a100:2"
+}
+
+@test "a fault of a script names its file once" {
+    script '#SBATCH -N 2' true
+    run -1 jm-submit -T local job.sh
+    has "$output" "jm-submit: job.sh:1: it needs 2 nodes"
+}
+
+@test "the record counts the GPUs that an override comes to on several nodes" {
+    for case in --gres=gpu:1/4 --gpus=2/3; do
+        script "#SBATCH -N 2 ${case%/*}" 'srun true'
+        same "$(jm-normalize --gpus 3 job.sh | jq .gpus)" "${case#*/}"
+    done
+}

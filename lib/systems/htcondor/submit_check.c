@@ -41,8 +41,7 @@ static void replace_value(const struct check *check, struct jm_finding *finding,
 {
     struct jm_str written = check->statement->text;
 
-    jm_finding_help(&check->file->source, finding, "%s %s", guesses ? "did you mean" : "write",
-                    guesses ? jm_arena_printf(check->scratch, "%s?", text) : text);
+    jm_finding_help(&check->file->source, finding, guesses ? "did you mean %s?" : "write %s", text);
     if (jm_sub_is_written(check->file, written) && jm_str_same(written, check->value))
         jm_finding_fix(finding, written, jm_arena_strdup(check->file->source.arena, text))->unsafe =
             guesses;
@@ -72,7 +71,8 @@ static struct jm_str find_comment(struct jm_str text)
     return (struct jm_str){0};
 }
 
-/* The fix puts the comment on the line above. */
+/* Flag a comment after the value, and return whether there is one. The fix puts it on the line
+ * above. */
 static bool check_comment(const struct check *check)
 {
     struct jm_sub_statement *statement = check->statement;
@@ -82,11 +82,14 @@ static bool check_comment(const struct check *check)
     bool is_text = kind == JM_SUB_TEXT || (kind >= JM_SUB_ARGUMENTS && check->value.p[0] != '"');
     bool is_kept = is_text || kind == JM_SUB_PATH || kind == JM_SUB_FILES;
 
-    if (!comment.n || statement->is_item || statement->is_checked)
-        return comment.n && !statement->is_item;
-    struct jm_finding *finding = jm_sub_flag(
-        check->file, statement, JM_RULE_TRAILING_COMMENT, "a # starts no comment here, so %s %s",
-        is_kept ? "it becomes part of" : "condor_submit refuses", check->name);
+    if (!comment.n || statement->is_item)
+        return false;
+    if (statement->is_checked) /* it was flagged for an earlier job */
+        return true;
+    struct jm_finding *finding =
+        jm_sub_flag(check->file, statement, JM_RULE_TRAILING_COMMENT,
+                    "a # does not start a comment here, so %s %s",
+                    is_kept ? "it becomes part of" : "condor_submit refuses", check->name);
     finding->help = "put the comment on a line of its own";
     finding->effect = is_kept ? JM_SUSPECT : JM_INVALID;
     if (is_text) {
@@ -139,8 +142,8 @@ static void check_choice(const struct check *check)
     jm_list_split(&choices, check->scratch, jm_str_of(check->command->choices));
     if (!jm_list_has_nocase(&choices, check->value.p) && !jm_is_digit(check->value.p[0]))
         jm_finding_help(&check->file->source,
-                        refuse(check, JM_RULE_OPTION_VALUE, "it is no choice"), "%s",
-                        jm_list_hint(&choices, check->scratch, check->value.p));
+                        refuse(check, JM_RULE_OPTION_VALUE, "it is not one of the allowed values"),
+                        "%s", jm_list_hint(&choices, check->scratch, check->value.p));
 }
 
 /* The job's own attributes are written as RequestCpus or Owner are. */
@@ -218,7 +221,7 @@ static void check_amount(const struct check *check)
     else if (inner.n && jm_is_digit(inner.p[0]))
         replace_value(check,
                       jm_sub_flag(check->file, check->statement, JM_RULE_SUBMIT_QUOTES,
-                                  "in quotes, %s is text and no amount", check->name),
+                                  "in quotes, %s is text, not a number", check->name),
                       jm_arena_copy(check->scratch, inner), false);
     else if (is_size && !jm_size_parse(check->value, 0, &amount))
         refuse_unit(check, amount);
@@ -253,7 +256,7 @@ static void check_words(const struct check *check)
 
     if (why) {
         refuse(check, JM_RULE_SUBMIT_QUOTES, why)->help =
-            "put double quotes round the whole, and single quotes round a word with blanks";
+            "put double quotes around the whole value, and single quotes around a word with spaces";
         return;
     }
     if (check->command->kind == JM_SUB_ARGUMENTS)
@@ -263,7 +266,7 @@ static void check_words(const struct check *check)
             refuse(check, JM_RULE_OPTION_VALUE, "each word must be NAME=VALUE");
         else if (!is_quoted && has_second_variable(jm_str_of(words.items[i])))
             jm_sub_flag(check->file, check->statement, JM_RULE_SUBMIT_QUOTES,
-                        "without double quotes, a blank does not separate variables")
+                        "without double quotes, a space does not separate variables")
                 ->help = "write environment = \"A=1 B=2\"";
     }
 }

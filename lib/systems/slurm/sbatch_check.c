@@ -3,6 +3,8 @@
 
 #include <unistd.h>
 
+#include "base/term.h"
+
 static const char *const rivals[][2] = {
     {"--mem", "--mem-per-cpu"},
     {"--mem", "--mem-per-gpu"},
@@ -85,14 +87,14 @@ static void check_tasks(struct jm_script *script, const struct jm_script_part *p
         jm_directive_flag(
             script, tasks, JM_RULE_FEWER_TASKS,
             "with only %" PRId64 " task%s, sbatch cuts the %" PRId64 " nodes to %" PRId64,
-            tasks->amount, tasks->amount == 1 ? "" : "s", nodes->amount, tasks->amount)
+            tasks->amount, jm_plural((size_t)tasks->amount), nodes->amount, tasks->amount)
             ->help = "--ntasks is the total; --ntasks-per-node counts for each node";
     else if (room != JM_UNSET && tasks->amount > room)
         jm_directive_flag(script, tasks, JM_RULE_OPTION_CONFLICT,
                           "%" PRId64 " tasks do not fit: --nodes and --ntasks-per-node make room "
                           "for %" PRId64,
                           tasks->amount, room)
-            ->help = "take out one of the three";
+            ->help = "remove one of the three options";
 }
 
 /* The directive NAME, if it was shortened to SHORT_FORM and asks for several. */
@@ -240,7 +242,7 @@ static void check_log(struct jm_script *script, const char *name)
 static void check_cpus_variable(struct jm_script *script)
 {
     static const char name[] = "SLURM_CPUS_PER_TASK";
-    const char *at = jm_script_mentions(script, name);
+    const char *at = jm_find_in_commands(script->commands, name, JM_ANYWHERE);
 
     if (!at || at == script->commands.p ||
         has_any(&script->first, "--cpus-per-task,--cpus-per-gpu,--tres-per-task"))
