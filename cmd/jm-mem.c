@@ -50,10 +50,10 @@ static const struct argp_option option_list[] = {
     {"squeue", SQUEUE, NULL, 0, "Run squeue; its own options follow --"},
     {"sacct", SACCT, NULL, 0, "Run sacct; its own options follow --"},
     {"columns", COLUMNS, "FORMAT", 0, "The format of rows that have no heading"},
-    {"per", PER, "node|cpu", 0, "What squeue's %m means"},
+    {"per", PER, "node|cpu", 0, "Whether squeue's %m is per node or per CPU"},
     {"sum-by", SUM_BY, "COLUMNS", 0,
      "Add up by any of user, account, partition, state, name, basis and job"},
-    {"suggest", SUGGEST, NULL, 0, "Tell what to ask for next time, for each job name"},
+    {"suggest", SUGGEST, NULL, 0, "Suggest memory and time for each job name"},
     {.doc = "Requests:"},
     {"flags-for", FLAGS_FOR, "TARGET", 0, "Print the flags that reserve SIZE on one host"},
     {"cpus", CPUS, "N", 0, "With this many cores"},
@@ -200,7 +200,7 @@ static enum jm_status print_flags(struct options *options)
     if (options->operands.count != 1)
         jm_cli_usage("--flags-for takes one size, as in: --flags-for slurm --cpus 4 16G");
     if (options->target.name)
-        jm_cli_usage("--flags-for names the target itself; leave out -T");
+        jm_cli_usage("--flags-for already names the target; leave out -T");
     options->target.name = options->flags_for;
     const char *size = options->operands.items[0];
     const char *fault =
@@ -233,8 +233,8 @@ static enum jm_status learn(const struct options *options)
 
     for (size_t i = 0; i < options->operands.count; i++) {
         const char *word = options->operands.items[i];
-        jm_list_add(flags.count || (word[0] == '-' && word[1]) ? &flags : &files, &jm_cli_arena,
-                    word);
+        bool is_flag = flags.count || (word[0] == '-' && word[1]); /* with all that follows one */
+        jm_list_add(is_flag ? &flags : &files, &jm_cli_arena, word);
     }
     default_to_stdin(&files, "name a job report, the file that bsub -o wrote");
     return jm_flags_learn(name_of(&options->target), &files,
@@ -277,7 +277,6 @@ static enum jm_status read_all(struct options *options)
     struct jm_listing *listing = &options->listing;
     struct jm_error err = {0};
     enum jm_status status = JM_OK;
-    struct jm_usage_report *report;
 
     if (!options->mode)
         default_to_stdin(&options->operands, "give a size or a file, or try --squeue");
@@ -289,9 +288,11 @@ static enum jm_status read_all(struct options *options)
     listing->layout = options->columns ? &options->layout : NULL;
     options->sizes.output = &options->table.output;
 
-    if ((options->columns &&
-         jm_layout_from_format(&options->layout, listing->dialects, options->columns, &err) < 0) ||
-        !(report = open_report(options, &err)))
+    if (options->columns &&
+        jm_layout_from_format(&options->layout, listing->dialects, options->columns, &err) < 0)
+        return jm_say_error(&err);
+    struct jm_usage_report *report = open_report(options, &err);
+    if (!report)
         return jm_say_error(&err);
     listing->emit = report->add;
     listing->context = report;
@@ -314,6 +315,6 @@ int main(int argc, char **argv)
     if (options.mode == FLAGS_FOR)
         return jm_cli_exit(print_flags(&options));
     if (job->cpus != JM_UNSET || job->gpus != JM_UNSET || job->wall_time_s != JM_UNSET)
-        jm_cli_usage("--cpus, --gpus and --time go with --flags-for");
+        jm_cli_usage("--cpus, --gpus and --time need --flags-for");
     return jm_cli_exit(options.mode == LEARN ? learn(&options) : read_all(&options));
 }

@@ -33,7 +33,7 @@ static const char *fault_of(const FTSENT *entry, enum jm_links links, const stru
         return access(entry->fts_path, R_OK) < 0 ? strerror(errno) : NULL;
     case FTS_D:
         if (info->st_dev == top->st_dev && info->st_ino == top->st_ino)
-            return "the copy would lie inside it";
+            return "the destination is inside it";
         return NULL;
     case FTS_DP:
     case FTS_SL:

@@ -29,7 +29,7 @@ void jm_memory_between(struct jm_job_status *job, int64_t low, int64_t high, enu
 void jm_memory_multiply(struct jm_job_status *job, int64_t each, enum jm_per per,
                         enum jm_basis basis);
 
-/* One input on its way to figures. Start with the first block set. */
+/* The state of reading one listing. Set the first block of members, and clear the rest. */
 struct jm_listing {
     struct jm_input *in;
     void (*emit)(void *context, const struct jm_job_status *job); /* JOB lasts for the call */
@@ -47,7 +47,7 @@ struct jm_listing {
     struct jm_steps steps; /* of the held job */
     struct {
         bool rounds;      /* a size was rounded, so the others may be too */
-        bool bills;       /* a row had a price, which no step has */
+        bool bills;       /* a row had billing= in its TRES, which no step has */
         bool peak_is_cut; /* in a step of the held job */
         int64_t request;  /* for each CPU or node, in the row before */
     } so_far;
@@ -66,6 +66,11 @@ void jm_listing_finish(struct jm_listing *listing);
 /* Tell the form of LISTING's input by its first lines, emit its jobs, and finish it. What cannot be
  * read is a fault of the input. False, with nothing taken, if that holds bare sizes instead. */
 bool jm_listing_read(struct jm_listing *listing);
+
+/* The one of DIALECTS whose table or JSON begins with START; else NULL. A NUL follows START. This
+ * is for tools that take job files, to explain a listing that they were given by mistake. */
+const struct jm_listing_dialect *
+jm_listing_dialect_of(const struct jm_listing_dialect *const *dialects, struct jm_str start);
 
 /* What a column's values look like. It tells where they end when separators do not. */
 enum jm_shape {
@@ -126,6 +131,7 @@ struct jm_listing_dialect {
     const char *const *remarks; /* how the lines start that its commands print among rows */
     const char *advice;         /* for a listing that shows no memory */
     const char *listings;       /* the commands that list its jobs, for a message */
+    const char *match_refusal;  /* what jm-match says when it is given such a listing */
 
     /* Emit or hold the job in FIELDS and return 0; or do nothing and return the faulty field. */
     int (*read_row)(struct jm_listing *listing, const struct jm_str *fields);
@@ -133,7 +139,8 @@ struct jm_listing_dialect {
     /* Optional. Learn what it can from a row that is yet to be read. */
     void (*look_ahead)(struct jm_listing *listing, const struct jm_str *fields);
 
-    const char *json_list; /* the key of the list of jobs in its JSON, or NULL */
+    const char *json_list;      /* the key of the list of jobs in its JSON, or NULL */
+    const char *json_first_key; /* another key that such JSON may start with, or NULL */
 
     /* For JSON that is not flat, with the headings as its keys: the keys to keep at any depth, and
      * a function that reads OBJECT (borrowed), or returns false if it is none of its jobs. */

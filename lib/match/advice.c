@@ -1,14 +1,14 @@
+/* The search for the smallest changes that make a job fit. */
 #include "match/pool.h"
 
 #include <math.h>
 
-#include "base/term.h"
 #include "match/result.h"
-#include "record/write.h"
 
 enum { MOST_JOB_ADVICE = 2, MOST_ATTEMPTS = 40 };
 
-/* A job that is queued already is rather moved than cut down, which may kill it. */
+/* For a queued job, another partition is better advice than a smaller request, which may kill it.
+ */
 #define COST_OF_A_MOVE 0.2
 
 struct search {
@@ -35,8 +35,9 @@ void jm_advice_add(struct jm_advice *advice, struct jm_change change)
     advice->changes[i] = change;
 }
 
-/* Leave to run at one more place costs less than another platform or the loss of a tag. Going to a
- * queue that is kept for other jobs costs more. */
+/* The distance from a job to an offer is the sum of the costs of the changes that it needs.
+ * Allowing one more site or queue costs least. Another platform, or dropping a tag, costs more, and
+ * using a queue that is reserved for other jobs costs most. */
 static double cost_of_names(enum jm_criterion check)
 {
     if (check == JM_CHECK_SITE || check == JM_CHECK_BANNED_SITES || check == JM_CHECK_CE ||
@@ -45,8 +46,8 @@ static double cost_of_names(enum jm_criterion check)
     return (JM_ACCESS_CHECKS | JM_CHECK_BIT(REQUIRED_TAGS)) >> check & 1 ? 2 : 1.25;
 }
 
-/* Each change of an amount counts a little, and then by how much the job gives up. Mark in IDLE
- * the queues whose pilots would still have too little. */
+/* Lowering an amount costs 0.25, plus the share of it that the job gives up. Mark in IDLE the
+ * queues whose pilots would still have too little. */
 static void weigh_amount(struct search *s, enum jm_criterion check, bool *idle)
 {
     const int64_t *offered = jm_index_amounts(&s->pool->index, check), *of_pilot = offered;
@@ -70,7 +71,7 @@ static void weigh_names(struct search *s, enum jm_criterion check)
         s->distances[i] += cost * (s->failures[i] >> check & 1);
 }
 
-/* A queue whose pilots would still not be given the job counts once more. */
+/* A queue costs 1 more if the changed job would still not match its pilots. */
 static void find_distances(struct search *s)
 {
     struct jm_index *pilots = &s->pool->pilots;
@@ -142,7 +143,7 @@ static bool try_job(struct search *s, const struct jm_offer *offer)
     jm_error_clear(&err);
     if (fits && pool->pilots.count &&
         jm_offer_failures(&pool->pilots.offers[offer->resource], &need))
-        advice->remark = "That draws pilots, but they cannot be given the job.";
+        advice->remark = "Pilots are then sent, but the job does not match them.";
     return fits && keep(s, advice);
 }
 
@@ -155,7 +156,8 @@ static bool try_resource(struct search *s, const struct jm_offer *offer)
     return !jm_offer_failures(&adjusted, s->need) && keep(s, advice);
 }
 
-/* Keep up to MOST pieces that TRY confirms; none changes all that an earlier one does. */
+/* Keep up to MOST pieces of advice that TRY confirms. An offer is skipped if it needs all the
+ * changes of an earlier piece, since it would teach nothing new. */
 static void search_among(struct search *s, unsigned checks, size_t most,
                          bool (*try)(struct search *, const struct jm_offer *))
 {
@@ -206,81 +208,4 @@ struct jm_advice *jm_advise(struct jm_pool *pool, const struct jm_job *job,
     if (!first)
         describe_nearest(&s);
     return first;
-}
-
-const char *jm_advice_lines(const struct jm_advice *advice, const char *joint)
-{
-    struct jm_list lines = {0};
-
-    for (size_t i = 0; i < advice->count; i++)
-        jm_list_add(&lines, advice->arena, advice->changes[i].line);
-    return lines.count ? jm_list_join(&lines, advice->arena, joint) : NULL;
-}
-
-const char *jm_advice_command(const struct jm_advice *advice)
-{
-    if (!advice->command || !advice->count)
-        return advice->command;
-    return jm_arena_printf(advice->arena, "%s %s", advice->command, jm_advice_lines(advice, " "));
-}
-
-void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const char *lead,
-                     bool color)
-{
-    const char *where = NULL;
-
-    if (advice->count) {
-        jm_buf_puts(buf, "  ");
-        jm_buf_wrapped(buf, lead, 2);
-    }
-    if (advice->command) {
-        jm_buf_puts(buf, "      ");
-        jm_buf_colored(buf, jm_advice_command(advice), JM_CYAN, color);
-        jm_buf_putc(buf, '\n');
-    }
-    for (size_t i = 0; !advice->command && i < advice->count; i++) {
-        const struct jm_change *c = &advice->changes[i];
-        if (c->where && !(where && strcmp(where, c->where) == 0)) {
-            jm_buf_puts(buf, "    ");
-            jm_buf_colored(buf, where = c->where, JM_DIM, color);
-            jm_buf_putc(buf, '\n');
-        }
-        jm_buf_puts(buf, "      ");
-        jm_buf_colored(buf, c->line, JM_CYAN, color);
-        jm_buf_putc(buf, '\n');
-    }
-    if (advice->remark) {
-        size_t indent = advice->count ? 4 : 2;
-        jm_buf_repeat(buf, " ", indent);
-        jm_buf_wrapped(buf, advice->remark, indent);
-    }
-}
-
-static void write_changes(struct jm_buf *buf, const struct jm_advice *advice)
-{
-    jm_items_begin(buf, "changes");
-    for (size_t i = 0; i < advice->count; i++) {
-        const struct jm_change *c = &advice->changes[i];
-        jm_item_begin(buf, "name", c->name);
-        jm_record_text(buf, "value", c->value);
-        jm_record_nested(buf, "value", c->value ? NULL : json_null());
-        jm_record_text(buf, "line", c->line);
-        jm_record_text(buf, "where", c->where);
-        jm_buf_putc(buf, '}');
-    }
-    jm_buf_putc(buf, ']');
-}
-
-void jm_advice_write_key(struct jm_buf *buf, const struct jm_advice *advice)
-{
-    jm_items_begin(buf, "advice");
-    for (; advice; advice = advice->next) {
-        jm_item_begin(buf, "to", advice->to_job ? "job" : "resource");
-        jm_record_text(buf, "resource", advice->resource);
-        write_changes(buf, advice);
-        jm_record_text(buf, "command", jm_advice_command(advice));
-        jm_record_text(buf, "remark", advice->remark);
-        jm_buf_putc(buf, '}');
-    }
-    jm_buf_putc(buf, ']');
 }

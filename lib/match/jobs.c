@@ -15,7 +15,7 @@ const struct jm_column jm_match_columns[] = {
     [RESOURCES] = {"resources", "RESOURCES", JM_TEXT, JM_COLUMN_SHRINKS, "Their names"},
     [REASON] = {"reason", "REASON", JM_TEXT, JM_COLUMN_SHRINKS, "Why it does not fit"},
     [ID] = {"id", "ID", JM_TEXT, 0, "Its id, if it waits in a queue"},
-    [COPIES] = {"copies", "COPIES", JM_COUNT, 0, "How many jobs it stands for"},
+    [COPIES] = {"copies", "COPIES", JM_COUNT, 0, "How many jobs are in this row"},
     [COLUMNS] = {0},
 };
 
@@ -143,15 +143,20 @@ static int take_job(struct jm_job *job, struct jm_arena *arena, void *context, s
 static enum jm_status ask(struct run *run)
 {
     bool reports = run->question.print == print_answer && !run->records;
+    struct jm_job_source source = run->match->source;
+    bool found_backlog = false;
 
+    source.found_backlog = &found_backlog;
     if (reports)
         jm_out_hold(print_entries, run);
-    enum jm_status status = jm_jobs_read(&run->match->source, take_job, run);
+    enum jm_status status = jm_jobs_read(&source, take_job, run);
     if (reports) {
         print_entries(run);
         jm_out_hold(NULL, NULL);
     }
-    if (!run->jobs && !status) {
+    if (!run->jobs && !status && found_backlog) {
+        jm_say("no job is waiting");
+    } else if (!run->jobs && !status) {
         jm_say("the input holds no job");
         status = JM_NO;
     }
@@ -250,7 +255,7 @@ static void print_selected(struct run *run, const struct jm_job *job, const stru
 
     (void)run;
     if (class->verdict != JM_FITS) {
-        jm_say("%s: left out, as it %s: %s", jm_job_label(job),
+        jm_say("%s: left out because it %s: %s", jm_job_label(job),
                class->verdict == JM_NOWHERE ? "fits nowhere" : "would be refused", reason);
         return;
     }

@@ -462,3 +462,51 @@ EOF
         "a/maxCPUTime b/maxCPUTime c/SI00 d/SI00"
     has "$output" "write maxCPUTime = 2880" "write SI00 = 3000"
 }
+
+@test "a need just above an offer does not read as the same size" {
+    run -1 jm-match --grid grid.cfg -n --mem 64001M
+    same "$(field '.blockers[0] | [.need, .offer, .message]')" \
+        '["64001 MiB","64000 MiB","needs 64001 MiB; the largest queue has 64000 MiB"]'
+    run -1 jm-match --grid grid.cfg -n --mem 64001M --explain --format text
+    has "$(grep -F '(the job)' <<<"$output")" '64001 MiB'
+}
+
+@test "--gpus changes the total of a script that asks for memory for each GPU" {
+    printf '#!/bin/sh\n#SBATCH --gres=gpu:1 --mem-per-gpu=10G\nrun\n' >job.sh
+    run -0 jm-normalize --gpus 4 job.sh
+    same "$(field '[.gpus, .memory_bytes / 1073741824]')" '[4,40]'
+    run -0 jm-normalize --gpus 4 --mem 8G job.sh
+    same "$(field '[.memory_bytes, .memory_per_gpu_bytes] | map(. / 1073741824)')" '[8,2]'
+}
+
+@test "a backlog in which no job waits is a success, and empty input is not" {
+    echo 'No jobs in the system' >none
+    sed 's/JobState=PENDING/JobState=RUNNING/' "$EXAMPLES/waiting.txt" >running
+    for file in none running; do
+        for question in --by=job --select "--against=$EXAMPLES/partitions.txt"; do
+            run -0 --separate-stderr jm-match --partitions "$EXAMPLES/partitions.txt" "$question" <$file
+            same "$output|$stderr" '|jm-match: no job is waiting'
+        done
+    done
+    sed 's/^JobStatus = .*/JobStatus = 2/' "$DATA/htcondor/q-long.txt" >ads
+    run -0 jm-match --slots "$DATA/htcondor/status-long.txt" ads
+    same "$output" 'jm-match: no job is waiting'
+    run -1 jm-match --grid grid.cfg </dev/null
+    same "$output" 'jm-match: the input holds no job'
+}
+
+@test "a scheduler's table or JSON gets one message, which names the command to use" {
+    echo '{"jobs":[{"job_id":1}]}' >new.json
+    printf 'JOBID   USER  STAT  QUEUE   FROM_HOST  EXEC_HOST  JOB_NAME\n7 ann PEND long a - x\n' >bjobs
+    while IFS='|' read -r file advice; do
+        run -1 --separate-stderr jm-match --partitions "$EXAMPLES/partitions.txt" <"$file"
+        same "$(field .kind) ${#stderr_lines[@]}" '"error" 1'
+        has "$stderr" "$advice"
+    done <<EOF
+$DATA/slurm/running/squeue-long.txt|'scontrol show job'
+$DATA/slurm/running/squeue.json|without --json
+new.json|without --json
+$DATA/htcondor/q-default.txt|'condor_q -long'
+bjobs|#BSUB
+EOF
+}

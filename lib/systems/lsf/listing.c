@@ -86,7 +86,7 @@ static const char *find_total(struct jm_job_status *job, struct jm_str requireme
         jm_memory_multiply(job, each, per, JM_REQUESTED);
     if (each != JM_UNSET && per != JM_PER_UNKNOWN)
         return "the slots or hosts are not shown; " QUERY;
-    return "sites differ in what rusage[mem=] means; give --option unit=KB|MB|GB and "
+    return "the meaning of rusage[mem=] depends on the site; give --option unit=KB|MB|GB and "
            "--option reserve=per_host|per_task, or see jm-mem --learn";
 }
 
@@ -144,8 +144,10 @@ const struct jm_listing_dialect jm_lsf_listing = {
                                                   {jm_lsf_is_long_form, jm_lsf_read_long_form},
                                                   {0}},
     .json_list = "RECORDS",
+    .json_first_key = "COMMAND",
     .foreign_forms = foreign_forms,
     .listings = "what bjobs, bhist -l or bacct -l prints, or a job's report",
+    .match_refusal = "jm-match cannot read the output of bjobs; give the job's #BSUB script",
     .remarks = (const char *const[]){"No unfinished job found", "No job found", NULL},
     .advice = QUERY,
     .read_row = read_row,

@@ -3,8 +3,6 @@
 #include "base/units.h"
 #include "systems/slurm/slurm.h"
 
-#define ADD_TRES JM_SLURM_ADD_TRES
-
 static const struct jm_heading headings[] = {
     /* squeue. %i and %A share a heading. */
     {"JOBID", JM_SLURM_ID, JM_SHAPE_ID, false, 3, "JobArrayID", 'i', 12},
@@ -136,7 +134,7 @@ static bool is_step(struct jm_str id, const struct jm_str *fields)
            jm_str_is(fields[JM_SLURM_NAME], "batch") || jm_str_is(fields[JM_SLURM_NAME], "extern");
 }
 
-/* For a row with no id, that is not known to be a step. */
+/* Whether a row that has no id, and that is_step() let pass, could still be a step. */
 static bool may_be_step(struct jm_listing *listing, const struct jm_str *fields)
 {
     struct jm_str request = fields[JM_SLURM_REQ_MEM];
@@ -170,7 +168,7 @@ static void fold_step(struct jm_listing *listing, struct jm_str id, const struct
     if (!listing->holding || (dot && !jm_str_same(id, job->id))) {
         struct jm_job_status orphan = jm_job_unknown;
         orphan.id = id;
-        orphan.advice = "steps are listed without their job's own row; keep that row";
+        orphan.advice = "job steps are listed without the row of their job; keep that row";
         jm_listing_hold(listing, &orphan);
     }
     listing->so_far.peak_is_cut |= jm_str_ends(fields[JM_SLURM_MAX_RSS], "+");
@@ -223,8 +221,9 @@ static int faulty_field(const struct jm_str *fields)
 /* Of two ids, the one that names the array or the heterogeneous job. */
 static struct jm_str fuller_id(struct jm_str id, struct jm_str other)
 {
-    return !id.p || jm_str_chr(other, '_') || jm_str_chr(jm_slurm_before_cut(other), '+') ? other
-                                                                                          : id;
+    if (!id.p || jm_str_chr(other, '_') || jm_str_chr(jm_slurm_before_cut(other), '+'))
+        return other;
+    return id;
 }
 
 static void read_times(struct jm_job_status *job, const struct jm_str *fields)
@@ -283,7 +282,7 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
             job.min_memory_bytes = jm_slurm_amount(fields[field], &(bool){false}).low;
 
     if (is_sacct && !id.n && may_be_step(listing, fields))
-        job.advice = "steps look like jobs in these columns; add JobID to them";
+        job.advice = "cannot tell jobs from job steps; add JobID to sacct's columns";
     else
         jm_slurm_find_total(&job, fields, listing);
     if (is_sacct)
@@ -336,12 +335,15 @@ const struct jm_listing_dialect jm_slurm_listing = {
                                                   {0}},
     .foreign_forms = foreign_forms,
     .listings = "what squeue, sacct or scontrol show job prints",
+    .match_refusal = "jm-match cannot read Slurm's tables or JSON; use the output of "
+                     "'scontrol show job', without --json",
     .look_ahead = look_ahead,
     .read_format = jm_slurm_read_format,
     .json_list = "jobs",
+    .json_first_key = "meta",
     .remarks = (const char *const[]){"CLUSTER:", "squeue: warning", "sacct: warning",
                                      "No jobs in the system", NULL},
-    .advice = ADD_TRES "; for sacct, add AllocTRES",
+    .advice = JM_SLURM_ADD_TRES "; for sacct, add AllocTRES",
     .read_row = read_row,
     .json_keys = jm_slurm_json_keys,
     .read_json = jm_slurm_read_json,

@@ -42,8 +42,7 @@ static bool settle(struct jm_job_status *job, struct jm_slurm_amount amount, enu
     return amount.low != JM_UNSET;
 }
 
-/* Since there is an Exclusive column, all jobs show
- * OverSubscribe=NO. */
+/* Releases that have an Exclusive column show OverSubscribe=NO for every job, so it comes first. */
 bool jm_slurm_is_exclusive(const struct jm_str *fields)
 {
     if (fields[JM_SLURM_EXCLUSIVE].n)
@@ -52,7 +51,7 @@ bool jm_slurm_is_exclusive(const struct jm_str *fields)
     return jm_str_is(fields[JM_SLURM_SHARING], "NO");
 }
 
-/* What the figure behind the TRES of a waiting JOB is for, where those count NODES nodes. */
+/* Whether a waiting JOB asked for memory per node or per CPU. Its TRES count NODES nodes. */
 static enum jm_per per_of_request(const struct jm_job_status *job, const struct jm_str *fields,
                                   int64_t nodes)
 {
@@ -97,7 +96,7 @@ static void doubt_estimate(struct jm_job_status *job, const struct jm_str *field
     job->memory_bytes = JM_UNSET;
     jm_memory_between(job, low, high, JM_REQUESTED);
     job->advice =
-        "a job that waits may get more nodes, or whole ones; its total is known once it starts";
+        "a pending job may get more nodes, or whole nodes; its total is known once it starts";
 }
 
 static const char *advice_for(const struct jm_str *fields)
@@ -108,16 +107,16 @@ static const char *advice_for(const struct jm_str *fields)
     if (!jm_slurm_is_sacct(fields) && !fields[JM_SLURM_TRES].p)
         return "%m may be for each node or for each CPU, and 0 is whole nodes; " ADD_TRES;
     if (!jm_slurm_is_sacct(fields))
-        return "the TRES are cut, or this cluster does not schedule memory; " ADD_TRES;
+        return "the TRES column is truncated, or this cluster does not schedule memory; " ADD_TRES;
     if (!fields[JM_SLURM_ALLOC_TRES].p && (jm_str_ends(request, "c") || jm_str_ends(request, "n")))
         return "ReqMem is for each CPU or node; add AllocTRES to sacct's columns";
     if (!fields[JM_SLURM_ALLOC_TRES].p)
-        return "the sizes are cut, rounded or not shown; give sacct -P --noconvert, and AllocTRES "
-               "among its columns";
+        return "the sizes are truncated, rounded or missing; run sacct with -P --noconvert and "
+               "the column AllocTRES";
     if (!fields[JM_SLURM_ALLOC_TRES].n && !has_request)
         return "a job that has not started has no AllocTRES; add ReqTRES to sacct's columns";
-    return "the sizes are cut or rounded, or this cluster does not schedule memory; give sacct -P "
-           "--noconvert";
+    return "the sizes are truncated or rounded, or this cluster does not schedule memory; run "
+           "sacct with -P --noconvert";
 }
 
 void jm_slurm_find_total(struct jm_job_status *job, const struct jm_str *fields,
