@@ -66,9 +66,9 @@ void jm_history_add(struct jm_history *history, const struct jm_job_status *job,
     int64_t memory = JM_MAX(job->memory_bytes, job->high_bytes),
             limit = JM_MAX(memory, job->limit_bytes);
 
-    if (!is_done && !jm_has_ended(job->state))
+    if (!is_done && !jm_has_ended(job->state) && job->state != JM_RUNNING)
         return;
-    history->jobs++;
+    history->jobs += job->state != JM_RUNNING;
     add_need(&history->memory, peak, limit, is_done, lacked_memory);
     /* A job that is ended for its time runs a little past the limit, which tells nothing more. */
     add_need(&history->time, lacked_time && job->wall_time_s > 0 ? JM_UNSET : job->elapsed_s,

@@ -29,7 +29,7 @@ struct jm_history {
     double held_byte_s, held_s; /* of the finished jobs whose memory is known */
 };
 
-/* Jobs that have not ended are passed over. */
+/* A job that still runs is not counted, but the suggestion covers what it has used so far. */
 void jm_history_add(struct jm_history *history, const struct jm_job_status *job,
                     struct jm_arena *arena);
 

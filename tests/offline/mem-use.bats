@@ -75,7 +75,7 @@ END
 {"kind":"status","id":"1","job":"fit-1","state":"done","peak_bytes":104857600,"elapsed_s":100}
 {"kind":"status","id":"2","job":"fit-2","state":"running","peak_bytes":904857600}
 END
-    same "$(field '[.name, .jobs, .options]')" '["fit",1,"--mem 128M --time 3m"]'
+    same "$(field '[.name, .jobs, .options]')" '["fit",1,"--mem 1088M --time 3m"]'
 }
 
 @test "the earlier run of a requeued job counts, and a sum tells how much of it was measured" {
@@ -111,4 +111,23 @@ END
 {"kind":"status","job":"a","state":"failed","cause":"memory","memory_bytes":9223372036854775807}
 END
     has "${lines[1]}" 'up to  1024 PiB'
+}
+
+@test "a suggestion covers what a job that still runs has used so far" {
+    run -0 jm-mem --suggest <<'END'
+JobID|JobName|State|Elapsed|NTasks|MaxRSS|AllocTRES
+1|fit-1|COMPLETED|00:10:00|||cpu=1,mem=16G,node=1
+1.batch|batch|COMPLETED|00:10:00|1|1G|cpu=1,mem=16G,node=1
+2|fit-2|RUNNING|03:00:00|||cpu=1,mem=16G,node=1
+2.0|fit|COMPLETED|02:00:00|1|10G|cpu=1,mem=16G,node=1
+3|new|RUNNING|03:00:00|||cpu=1,mem=16G,node=1
+END
+    same "$(field '[.name, .jobs, .memory_bytes / 1073741824, .wall_time_s / 60]')" '["fit",1,12,271]'
+}
+
+@test "an HTCondor job that a signal ended does not show all that it needs" {
+    ad() { printf '%s\n' 'ClusterId = 7' 'JobStatus = 4' 'RequestMemory = 2048' 'ResidentSetSize_RAW = 1024' "$@"; }
+    same "$(ad 'ExitCode = 0' | jm-mem --suggest | jq .memory_bytes)" 67108864
+    run jm-mem --suggest < <(ad 'ExitSignal = 9')
+    lacks "$output" 67108864
 }

@@ -18,6 +18,7 @@ enum {
     USER_TIME,
     SYSTEM_TIME,
     EXIT_CODE,
+    EXIT_SIGNAL,
     REQUEST,
     OWNER,
     GROUP,
@@ -40,6 +41,7 @@ static const struct jm_heading headings[] = {
     {"RemoteUserCpu", USER_TIME, JM_SHAPE_COUNT},
     {"RemoteSysCpu", SYSTEM_TIME, JM_SHAPE_COUNT},
     {"ExitCode", EXIT_CODE, JM_SHAPE_COUNT},
+    {"ExitSignal", EXIT_SIGNAL, JM_SHAPE_COUNT},
     {"Owner", OWNER, JM_SHAPE_WORD},
     {"AcctGroup", GROUP, JM_SHAPE_WORD},
     {"JobBatchName", NAME, JM_SHAPE_FREE},
@@ -82,7 +84,9 @@ static void read_use(struct jm_job_status *job, const struct jm_str *fields)
     job->elapsed_s = amount_of(fields[ELAPSED], 1); /* it stays 0 until a run ends */
     if (user_s != JM_UNSET && user_s < INT32_MAX && system_s < INT32_MAX)
         job->cpu_s = user_s + JM_MAX(system_s, 0);
-    if (job->state == JM_DONE && jm_field_count(fields[EXIT_CODE]) != JM_UNSET)
+    /* A job that a signal ended has no ExitCode. */
+    int outcome = jm_field_is_missing(fields[EXIT_CODE]) ? EXIT_SIGNAL : EXIT_CODE;
+    if (job->state == JM_DONE && jm_field_count(fields[outcome]) != JM_UNSET)
         job->state = JM_FAILED;
 }
 
