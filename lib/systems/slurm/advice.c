@@ -71,6 +71,7 @@ static void explain_nodes(const struct jm_node_class *class, const struct jm_nee
 {
     const struct jm_slurm_need *job = need->native;
     struct jm_placement placement = jm_slurm_place(class, need);
+    int64_t whole_bytes = jm_slurm_whole_node_bytes(class->partition, &class->shape, job);
 
     jm_buf_printf(text, "; %s ", class->partition->name);
     if (placement.most_nodes < job->least_nodes)
@@ -79,6 +80,9 @@ static void explain_nodes(const struct jm_node_class *class, const struct jm_nee
     else if (class->partition->min_nodes > job->most_nodes)
         jm_buf_printf(text, "takes only jobs of at least %s",
                       amount_label(JM_QOS_NODES, class->partition->min_nodes).text);
+    else if (!placement.suitable && whole_bytes)
+        jm_buf_printf(text, "has no node with %s for each of its cores, and the job gets them all",
+                      jm_size_label(job->cpu_bytes).text);
     else if (placement.suitable < job->least_nodes)
         jm_buf_printf(text, "has %s with all that the job needs on one",
                       amount_label(JM_QOS_NODES, placement.suitable).text);
@@ -90,15 +94,19 @@ void jm_slurm_explain_limit(const struct jm_offer *offer, const struct jm_need *
                             enum jm_criterion check, struct jm_buf *text)
 {
     const struct jm_node_class *class = offer->native;
+    const struct jm_slurm_need *job = need->native;
     enum jm_qos_limit limit;
     const struct jm_qos *qos =
         check == JM_CHECK_QOS ? jm_slurm_qos_excess(class, need, &limit) : NULL;
 
     if (qos)
-        jm_buf_printf(
-            text, "; it needs %s, and the QOS %s allows one job %s",
-            amount_label(limit, ((const struct jm_slurm_need *)need->native)->totals[limit]).text,
-            qos->name, amount_label(limit, qos->most[limit]).text);
+        jm_buf_printf(text, "; it needs %s, and the QOS %s allows one job %s",
+                      amount_label(limit, job->totals[limit]).text, qos->name,
+                      amount_label(limit, qos->most[limit]).text);
+    else if (check == JM_CHECK_MEMORY &&
+             jm_slurm_whole_node_bytes(class->partition, &class->shape, job))
+        jm_buf_printf(text, "; the job gets all cores of a node, and %s for each",
+                      jm_size_label(job->cpu_bytes).text);
     else if (check == JM_CHECK_NODES)
         explain_nodes(class, need, text);
     else if (check == JM_CHECK_FEATURES)
@@ -156,13 +164,17 @@ static bool warn_of_partition(struct jm_match_result *result, const struct jm_re
                     !((const struct jm_node_class *)offer->native)->is_out;
     if (is_down)
         warn(result, partition, "is DOWN: it takes jobs, which wait until it is up again");
+    if (job->may_follow_limit)
+        warn(result, partition,
+             "now gives less time than the job shows. If the job asked for no time, it gets the "
+             "new limit; if it asked for the old limit, it never starts");
     if (!has_node)
         warn(result, partition, "takes the job, but all nodes that suit it are drained or down");
-    if (!job->is_queued) /* else Slurm has let it in */
+    if (!job->applicant.is_queued) /* else Slurm has let it in */
         jm_partition_caveats(partition, &job->applicant, &caveats, result->arena);
     for (size_t i = 0; i < caveats.count; i++)
         warn(result, partition, caveats.items[i]);
-    return has_node && !is_down;
+    return has_node && !is_down && !job->may_follow_limit;
 }
 
 void jm_slurm_warn(struct jm_match_result *result)
@@ -182,7 +194,8 @@ void jm_slurm_warn(struct jm_match_result *result)
                                  partition->hidden, jm_plural(partition->hidden)));
     }
     const char *blocked = ((const struct jm_slurm_need *)result->need.native)->blocked;
-    if (result->verdict == JM_FITS && blocked)
+    /* A target has shown that reason in the job's status. */
+    if (result->verdict == JM_FITS && blocked && !jm_slurm_pool_of(result->pool)->sends)
         jm_list_add(&result->warnings, result->arena,
                     jm_arena_printf(result->arena, "Slurm holds it back: %s", blocked));
     result->is_stranded = result->verdict == JM_FITS && (!can_start || blocked);

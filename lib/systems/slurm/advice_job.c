@@ -177,6 +177,7 @@ void jm_slurm_adjust_job(struct jm_pool *pool, struct jm_job *job, const struct 
     const struct jm_node_class *class = offer->native;
     const struct jm_terms *has = offer->of;
     struct adjustment at = {job, shape, advice, OPTION};
+    int64_t whole_bytes = jm_slurm_whole_node_bytes(class->partition, &class->shape, shape);
 
     if (jm_str_is(jm_str_of(job->scheduler), "slurm"))
         at.dialect = job->id ? UPDATE : DIRECTIVE;
@@ -186,6 +187,8 @@ void jm_slurm_adjust_job(struct jm_pool *pool, struct jm_job *job, const struct 
         add(&at, PARTITION, job->queue = class->partition->name);
     if (failures & JM_CHECK_BIT(MEMORY) && jm_has_no_real_memory(offer) && at.dialect != UPDATE)
         drop_memory(job, advice);
+    else if (whole_bytes > has[JM_CHECK_MEMORY].amount)
+        set_memory(&at, has[JM_CHECK_MEMORY].amount, JM_MAX(whole_bytes / shape->cpu_bytes, 1));
     else if (failures & (JM_CHECK_BIT(MEMORY) | JM_CHECK_BIT(DEFAULT_MEMORY)))
         set_memory(&at, has[JM_CHECK_MEMORY].amount,
                    JM_MAX(JM_MIN(need->of[JM_CHECK_CORES].amount, has[JM_CHECK_CORES].amount), 1));

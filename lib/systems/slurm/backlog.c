@@ -7,6 +7,13 @@ static const char *text_of(struct jm_str field, struct jm_arena *arena)
     return jm_slurm_is_missing(field) ? NULL : jm_arena_copy(arena, field);
 }
 
+static void add_directive(struct jm_job *job, const char *name, struct jm_str value,
+                          struct jm_arena *arena)
+{
+    if (!jm_slurm_is_missing(value))
+        jm_pairs_set(&job->directives, arena, name, jm_arena_copy(arena, value));
+}
+
 /* GRES is like "gres:gpu:2", "gres/gpu:a100=2" or "gres/gpu". */
 static int64_t gpus_in(struct jm_str gres)
 {
@@ -28,6 +35,10 @@ static void read_memory(struct jm_job *job, const struct jm_str *fields, struct 
     struct jm_str per_gpu = fields[JM_SLURM_PER_GPU];
     const char *colon = per_gpu.n ? memrchr(per_gpu.p, ':', per_gpu.n) : NULL;
 
+    /* squeue does not say whether its figure is for a node or for a CPU, but the total does. */
+    bool is_per_cpu =
+        either > 0 && jm_times(either, job->cpus) == total && job->cpus > JM_MAX(job->nodes, 1);
+
     job->memory_bytes = total;
     if (colon)
         job->memory_per_gpu_bytes = jm_slurm_size(jm_str_range(colon + 1, jm_str_end(per_gpu)));
@@ -35,10 +46,8 @@ static void read_memory(struct jm_job *job, const struct jm_str *fields, struct 
         job->memory_per_cpu_bytes = jm_slurm_size(fields[JM_SLURM_PER_CPU]);
     else if (fields[JM_SLURM_PER_NODE].n)
         job->memory_per_node_bytes = jm_slurm_size(fields[JM_SLURM_PER_NODE]);
-    else if (either > 0 && job->cpus > JM_MAX(job->nodes, 1) &&
-             jm_times(either, job->cpus) == total)
-        job->memory_per_cpu_bytes =
-            either; /* squeue does not say which it is, but the total does */
+    else if (is_per_cpu)
+        job->memory_per_cpu_bytes = either;
     else
         job->memory_per_node_bytes = either;
 }
@@ -60,12 +69,10 @@ struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena 
     job.account = text_of(fields[JM_SLURM_ACCOUNT], arena);
     job.qos = text_of(fields[JM_SLURM_QOS], arena);
     job.constraint = text_of(fields[JM_SLURM_FEATURES], arena);
-    if (!jm_slurm_is_missing(fields[JM_SLURM_RESERVATION]))
-        jm_pairs_set(&job.directives, arena, "--reservation",
-                     jm_arena_copy(arena, fields[JM_SLURM_RESERVATION]));
-    if (!jm_slurm_is_missing(fields[JM_SLURM_DEPENDENCY]))
-        jm_pairs_set(&job.directives, arena, "--dependency",
-                     jm_arena_copy(arena, fields[JM_SLURM_DEPENDENCY]));
+    add_directive(&job, "--reservation", fields[JM_SLURM_RESERVATION], arena);
+    add_directive(&job, "--dependency", fields[JM_SLURM_DEPENDENCY], arena);
+    if (jm_str_is(fields[JM_SLURM_THREADS], "1"))
+        add_directive(&job, "--threads-per-core", fields[JM_SLURM_THREADS], arena);
     if (jm_slurm_time(fields[JM_SLURM_TIME_MIN]) > 0) /* Slurm may lower its limit to this */
         seconds = jm_slurm_time(fields[JM_SLURM_TIME_MIN]);
     job.whole_node = jm_slurm_is_exclusive(fields);
@@ -83,6 +90,8 @@ struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena 
         jm_slurm_job_status(jm_str_of("PENDING"), fields[JM_SLURM_REASON], JM_UNSET, arena);
     if (status.is_blocked)
         jm_pairs_set(&job.directives, arena, JM_SLURM_BLOCKED, status.reason);
+    if (job.max_nodes > 0)
+        add_directive(&job, "--nodes", fields[JM_SLURM_MAX_NODES], arena);
     /* For a job that sets no limit, Slurm shows its estimate as both bounds. */
     if (job.max_nodes == JM_UNSET || (job.max_nodes == job.nodes && !status.is_blocked))
         job.max_nodes = JM_MAX(job.tasks, job.gpus_per_node == JM_UNSET ? job.gpus : 1);

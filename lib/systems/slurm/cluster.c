@@ -24,6 +24,7 @@ enum key {
     NO_ROOT,
     SHARING,
     EXCLUSIVE,
+    DEFAULT_TIME,
     MAX_TIME,
     MAX_CPUS,
     MAX_SOCKET_CPUS,
@@ -71,6 +72,7 @@ static const char *const keys[KEYS + 1] = {
     [NO_ROOT] = "DisableRootJobs",
     [SHARING] = "OverSubscribe",
     [EXCLUSIVE] = "Exclusive",
+    [DEFAULT_TIME] = "DefaultTime",
     [MAX_TIME] = "MaxTime",
     [MAX_CPUS] = "MaxCPUsPerNode",
     [MAX_SOCKET_CPUS] = "MaxCPUsPerSocket",
@@ -195,6 +197,7 @@ static void read_partition(struct reader *reader)
                              jm_str_is(values[EXCLUSIVE], "NODE") ||
                              jm_str_is(reader->config[SELECT_TYPE], "select/linear"),
         .counts_memory = jm_slurm_is_missing(counted) || jm_str_find(counted, "MEMORY"),
+        .has_default_time = !jm_slurm_is_missing(values[DEFAULT_TIME]),
         .max_time_s = figure(reader, MAX_TIME, jm_slurm_time, JM_UNSET),
         .max_cpus = figure(reader, MAX_CPUS, count_in, JM_SLURM_UNLIMITED),
         .max_socket_cpus = figure(reader, MAX_SOCKET_CPUS, count_in, JM_SLURM_UNLIMITED),

@@ -42,6 +42,7 @@ struct jm_partition {
     const char *access[JM_ACCESS_RULES];
     bool is_default, needs_reservation, is_roots, bars_root;
     bool gives_whole_nodes, counts_memory;
+    bool has_default_time; /* without one, a job that asks for no time follows max_time_s */
     int64_t max_time_s, max_cpus, max_socket_cpus, max_nodes; /* may be JM_SLURM_UNLIMITED */
     int64_t min_nodes;
     struct jm_memory_rule default_memory, max_memory;
@@ -99,10 +100,14 @@ static inline bool jm_partition_has(const struct jm_partition *partition, size_t
 
 /* partition.c: the rules, each as it was seen on a running Slurm. */
 
+/* The first of CLUSTER's partitions that is among the comma-separated NAMES; or NULL. */
+const struct jm_partition *jm_partition_named(const struct jm_cluster *cluster, const char *names);
+
 /* What a job brings along beside its request. The text may be NULL. */
 struct jm_applicant {
     const char *account, *qos;
     bool has_reservation, is_root;
+    bool is_queued; /* Slurm has taken it already */
 };
 
 /* Why PARTITION starts no job for APPLICANT, or NULL. */

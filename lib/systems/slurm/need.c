@@ -39,6 +39,12 @@ static bool is_for_slurm(const struct jm_job *job)
     return !job->scheduler || strcmp(job->scheduler, "slurm") == 0;
 }
 
+/* A script of Slurm's, or a job that waits there. All others are sent with one plain --mem. */
+static bool is_in_slurm_terms(const struct jm_job *job)
+{
+    return job->scheduler && is_for_slurm(job);
+}
+
 static const char *default_partition(const struct jm_cluster *cluster)
 {
     for (size_t i = 0; i < cluster->partition_count; i++)
@@ -55,9 +61,9 @@ static const char *partitions_of(const struct jm_slurm_pool *pool, const struct 
         return pool->queue;
     if (job->queue && is_for_slurm(job))
         return job->queue;
-    return pool->sends || (job->scheduler && is_for_slurm(job) && !pool->is_narrowed)
-               ? default_partition(&pool->cluster)
-               : NULL;
+    if (pool->sends || (is_in_slurm_terms(job) && !pool->is_narrowed))
+        return default_partition(&pool->cluster);
+    return NULL;
 }
 
 static int64_t whole_mib(int64_t bytes)
@@ -85,17 +91,33 @@ static void share_memory(struct jm_slurm_need *shape, const struct jm_job *job)
 {
     int64_t total = jm_job_largest_memory(job);
 
-    if (job->memory_per_cpu_bytes > 0)
+    if (job->memory_per_cpu_bytes > 0) {
         shape->cpu_bytes = whole_mib(job->memory_per_cpu_bytes);
-    else if (job->memory_per_node_bytes != JM_UNSET)
+        shape->is_per_cpu = is_in_slurm_terms(job);
+    } else if (job->memory_per_node_bytes != JM_UNSET) {
         shape->node_bytes = whole_mib(job->memory_per_node_bytes);
-    else if (job->memory_per_gpu_bytes > 0)
+    } else if (job->memory_per_gpu_bytes > 0) {
         shape->node_bytes =
             jm_request_bytes(JM_MAX(shape->node_gpus, 1), whole_mib(job->memory_per_gpu_bytes));
-    else if (total != JM_UNSET)
+        shape->is_per_gpu = is_in_slurm_terms(job);
+    } else if (total != JM_UNSET) {
         shape->node_bytes = whole_mib(JM_MAX(jm_ceil_div(total, shape->most_nodes), 1));
-    else
+    } else {
         shape->asks_no_memory = true;
+    }
+}
+
+/* What decides how many CPUs of one node count towards the job's memory. */
+static void note_layout(struct jm_slurm_need *shape, const struct jm_job *job)
+{
+    /* A job that waits always has a number of nodes, which may be only Slurm's estimate. */
+    bool sets_nodes = job->id ? jm_job_directive(job, "--nodes") != NULL : job->nodes != JM_UNSET;
+
+    shape->is_exclusive = job->whole_node;
+    shape->uses_one_thread =
+        jm_job_directive(job, "--threads-per-core") || jm_job_directive(job, "--hint");
+    shape->spreads_freely = is_in_slurm_terms(job) && !sets_nodes && job->tasks_per_node <= 0 &&
+                            !job->whole_node && !shape->blocked;
 }
 
 static void name_applicant(struct jm_slurm_need *shape, const struct jm_slurm_pool *pool,
@@ -104,13 +126,14 @@ static void name_applicant(struct jm_slurm_need *shape, const struct jm_slurm_po
     struct jm_applicant *applicant = &shape->applicant;
 
     *applicant = pool->applicant;
-    if (!job->scheduler || !is_for_slurm(job))
+    if (!is_in_slurm_terms(job))
         return;
     shape->is_own_applicant = true;
     shape->constraint = job->constraint;
     /* The settings of a target win over a script's own, but say nothing of a job that waits. */
     if (job->id)
-        *applicant = (struct jm_applicant){.is_root = jm_str_is(jm_str_of(job->owner), "root")};
+        *applicant = (struct jm_applicant){.is_root = jm_str_is(jm_str_of(job->owner), "root"),
+                                           .is_queued = true};
     applicant->account = applicant->account ? applicant->account : job->account;
     applicant->qos = applicant->qos ? applicant->qos : job->qos;
     applicant->has_reservation |= jm_job_directive(job, "--reservation") != NULL;
@@ -156,22 +179,77 @@ static void set_amounts(struct jm_need *need, struct jm_slurm_need *shape, const
                                        : jm_request_bytes(shape->node_bytes, shape->least_nodes);
 }
 
+static bool is_named(const struct jm_offer *offer, const struct jm_need *need)
+{
+    return !jm_need_asks(need, JM_CHECK_QUEUE) || jm_offer_passes(offer, need, JM_CHECK_QUEUE);
+}
+
+/* A job that gets whole nodes needs at least what the smallest of them would give it. */
+static void raise_to_whole_node(const struct jm_pool *pool, struct jm_need *need)
+{
+    int64_t least = JM_UNBOUNDED;
+
+    for (size_t i = 0; i < pool->index.count; i++) {
+        const struct jm_offer *offer = &pool->index.offers[i];
+        const struct jm_node_class *class = offer->native;
+        if (is_named(offer, need))
+            least = JM_MIN(
+                least, jm_slurm_whole_node_bytes(class->partition, &class->shape, need->native));
+    }
+    if (least != JM_UNBOUNDED)
+        need->of[JM_CHECK_MEMORY].amount = JM_MAX(need->of[JM_CHECK_MEMORY].amount, least);
+}
+
+/* An offer of memory includes the partition's limit, which does not hold for memory for each GPU.
+ * Where that limit alone would stop the job, leave its memory to the check of nodes. */
+static void lift_memory_limit(const struct jm_pool *pool, struct jm_need *need)
+{
+    for (size_t i = 0; i < pool->index.count; i++) {
+        const struct jm_offer *offer = &pool->index.offers[i];
+        const struct jm_node_class *class = offer->native;
+        if (is_named(offer, need) && !jm_offer_passes(offer, need, JM_CHECK_MEMORY) &&
+            need->of[JM_CHECK_MEMORY].amount <= class->shape.memory_bytes)
+            need->of[JM_CHECK_MEMORY].amount = 0;
+    }
+}
+
+/* For a job that asked for no time, Slurm shows its partition's MaxTime, and lowers the job's limit
+ * with that. Nothing that scontrol prints tells it from a job that asked for just so much. */
+static bool may_follow_limit(const struct jm_slurm_pool *pool, const struct jm_job *job)
+{
+    if (!pool->before || !job->id || !job->queue)
+        return false;
+    const struct jm_partition *was = jm_partition_named(pool->before, job->queue);
+    const struct jm_partition *now = jm_partition_named(&pool->cluster, job->queue);
+
+    return was && now && !was->has_default_time && was->max_time_s == job->wall_time_s &&
+           now->max_time_s < was->max_time_s;
+}
+
+/* The time that Slurm compares with the limits, in whole minutes; 0 if there is none. */
+static int64_t seconds_needed(const struct jm_job *job, double power)
+{
+    int64_t least = jm_slurm_time(jm_str_of(jm_job_directive(job, "--time-min")));
+    struct jm_job timed = *job;
+
+    if (is_for_slurm(job) && least > 0)
+        timed.wall_time_s = least;
+    jm_job_apply_power(&timed, power > 0 ? power : 1);
+    return jm_request_bytes(JM_MAX(jm_slurm_request_minutes(&timed), 0), 60);
+}
+
 int jm_slurm_need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_arena *arena,
                      struct jm_need *need, struct jm_error *err)
 {
     const struct jm_slurm_pool *slurm = pool->native;
     struct jm_slurm_need *shape = jm_arena_array(arena, 1, sizeof *shape);
     double power = json_number_value(setting(pool, "power"));
-    struct jm_job timed = *job;
 
     (void)err;
     *need = (struct jm_need){.native = shape};
     shape->arena = arena;
-    shape->is_queued = job->id;
     shape->blocked = job->id ? jm_job_directive(job, JM_SLURM_BLOCKED) : NULL;
-    if (is_for_slurm(job) && jm_slurm_time(jm_str_of(jm_job_directive(job, "--time-min"))) > 0)
-        timed.wall_time_s = jm_slurm_time(jm_str_of(jm_job_directive(job, "--time-min")));
-    jm_job_apply_power(&timed, power > 0 ? power : 1);
+    shape->may_follow_limit = may_follow_limit(slurm, job);
     if (job->wall_time_s == JM_UNSET && job->cpu_work != JM_UNSET && power <= 0)
         jm_list_add(&need->notes, arena, "its CPUTime counts as seconds; --power converts it");
     if (jm_job_directive(job, "hetjob"))
@@ -182,9 +260,9 @@ int jm_slurm_need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_a
                            ? job->gpus_per_node
                            : jm_ceil_div(JM_MAX(job->gpus, 0), shape->most_nodes);
     share_memory(shape, job);
+    note_layout(shape, job);
     name_applicant(shape, slurm, job);
-    set_amounts(need, shape, job,
-                jm_request_bytes(JM_MAX(jm_slurm_request_minutes(&timed), 0), 60));
+    set_amounts(need, shape, job, shape->may_follow_limit ? 0 : seconds_needed(job, power));
     const struct jm_qos *qos =
         shape->applicant.qos ? jm_map_get(&slurm->cluster.qos, jm_str_of(shape->applicant.qos))
                              : NULL;
@@ -192,6 +270,10 @@ int jm_slurm_need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_a
         need->of[JM_CHECK_TIME].amount = 0;
     if (partitions_of(slurm, job))
         jm_list_split(&need->of[JM_CHECK_QUEUE].names, arena, jm_str_of(partitions_of(slurm, job)));
+    if (shape->is_per_cpu)
+        raise_to_whole_node(pool, need);
+    if (shape->is_per_gpu)
+        lift_memory_limit(pool, need);
     if (shape->constraint)
         jm_list_add(&need->of[JM_CHECK_FEATURES].names, arena, shape->constraint);
     jm_list_add(&need->of[JM_CHECK_NODES].names, arena,
@@ -232,6 +314,9 @@ void jm_slurm_need_key(struct jm_pool *pool, const struct jm_job *job, struct jm
                                  job->constraint,
                                  jm_job_directive(job, "--reservation"),
                                  jm_job_directive(job, "hetjob"),
+                                 jm_job_directive(job, "--nodes"),
+                                 jm_job_directive(job, "--threads-per-core"),
+                                 jm_job_directive(job, "--hint"),
                                  jm_job_directive(job, "--time-min"),
                                  jm_job_directive(job, JM_SLURM_BLOCKED)};
 

@@ -15,6 +15,7 @@ struct jm_slurm_pool {
     bool is_narrowed;       /* the user has chosen some partitions */
     bool sends;             /* jobs are judged only by the partition that they would go to */
     const char *queue;      /* that partition, for all of them; or NULL */
+    const struct jm_cluster *before; /* as it was when the jobs were listed; or NULL */
 };
 
 /* How far a partition's nodes go towards a job. */
@@ -41,8 +42,13 @@ struct jm_slurm_need {
     int64_t tasks_per_node; /* the most; JM_SLURM_UNLIMITED if the job does not say */
     int64_t node_bytes, cpu_bytes, node_gpus; /* 0 where it asks for none */
     int64_t totals[JM_QOS_LIMITS];
-    bool asks_no_memory, is_queued;
-    const char *blocked; /* why Slurm itself will not start it, or NULL */
+    bool asks_no_memory;
+    bool is_per_gpu; /* its memory is asked for each GPU, which no partition limits */
+    bool is_per_cpu; /* Slurm multiplies cpu_bytes by the CPUs that the job gets */
+    bool is_exclusive, uses_one_thread;
+    bool spreads_freely;   /* nothing says how many of its tasks share a node */
+    bool may_follow_limit; /* its time may be just the earlier MaxTime, and then changes with it */
+    const char *blocked;   /* why Slurm itself will not start it, or NULL */
     const char *constraint;
     struct jm_applicant applicant;
     bool is_own_applicant; /* the job names an account, a QOS or an owner */
@@ -83,6 +89,12 @@ struct jm_offer jm_slurm_offer(const struct jm_slurm_pool *pool,
 extern const struct jm_own_rules jm_slurm_rules;
 struct jm_placement jm_slurm_place(const struct jm_node_class *class, const struct jm_need *need);
 
+/* The memory that JOB holds if it gets the whole of a node of SHAPE in PARTITION, and has a figure
+ * for each CPU; else 0. */
+int64_t jm_slurm_whole_node_bytes(const struct jm_partition *partition,
+                                  const struct jm_node_shape *shape,
+                                  const struct jm_slurm_need *job);
+
 /* The first limit of a QOS that NEED passes at CLASS, and that QOS; NULL if there is none. */
 const struct jm_qos *jm_slurm_qos_excess(const struct jm_node_class *class,
                                          const struct jm_need *need, enum jm_qos_limit *limit);
@@ -101,7 +113,7 @@ void jm_slurm_explain_blocker(const struct jm_match_result *result,
                               const struct jm_blocker *blocker, struct jm_buf *text);
 void jm_slurm_warn(struct jm_match_result *result);
 
-/* Add to TEXT what OFFER allows, if CHECK is about nodes or the QOS. */
+/* Add to TEXT what OFFER allows, where the figures of CHECK do not tell all. */
 void jm_slurm_explain_limit(const struct jm_offer *offer, const struct jm_need *need,
                             enum jm_criterion check, struct jm_buf *text);
 

@@ -12,6 +12,14 @@ static const char *const access_keys[JM_ACCESS_RULES] = {
     [JM_ALLOW_QOS] = "AllowQos",           [JM_DENY_QOS] = "DenyQos",
 };
 
+const struct jm_partition *jm_partition_named(const struct jm_cluster *cluster, const char *names)
+{
+    for (size_t i = 0; i < cluster->partition_count; i++)
+        if (jm_commas_hold(names, cluster->partitions[i].name))
+            return &cluster->partitions[i];
+    return NULL;
+}
+
 enum admission { ADMITTED, DOUBTFUL, BARRED };
 
 /* An account inherits the rules of those above it, and jm does not know which they are. */
@@ -35,17 +43,22 @@ static enum admission admission_by(const struct jm_partition *partition, enum jm
 const char *jm_partition_fault(const struct jm_partition *partition,
                                const struct jm_applicant *applicant, struct jm_arena *arena)
 {
-    if (strcmp(partition->state, "UP") != 0 && strcmp(partition->state, "DOWN") != 0)
+    /* A partition that is drained takes no new job, but starts those that it has. */
+    bool is_open = strcmp(partition->state, "UP") == 0 || strcmp(partition->state, "DOWN") == 0 ||
+                   (strcmp(partition->state, "DRAIN") == 0 && applicant->is_queued);
+
+    if (!is_open)
         return jm_arena_printf(arena, "its State is %s", partition->state);
     if (!partition->first && partition->hidden)
         return "scontrol shows none of its nodes, which may be FUTURE or powered down";
     if (!partition->first || !partition->max_nodes)
         return "it gives a job no nodes";
-
     if (partition->needs_reservation && !applicant->has_reservation)
         return "it takes only jobs that name a reservation";
-    if (applicant->is_root ? partition->bars_root : partition->is_roots)
-        return applicant->is_root ? "it takes no job of root's" : "it takes only root's jobs";
+    if (applicant->is_root && partition->bars_root)
+        return "it takes no job of root's";
+    if (!applicant->is_root && partition->is_roots)
+        return "it takes only root's jobs";
     for (enum jm_access rule = 0; rule < JM_ACCESS_RULES; rule++)
         if (admission_by(partition, rule, applicant) == BARRED)
             return jm_arena_printf(arena, "it has %s=%s", access_keys[rule],

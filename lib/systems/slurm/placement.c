@@ -2,16 +2,52 @@
 #include "systems/slurm/offer.h"
 #include "systems/slurm/slurm.h"
 
+int64_t jm_slurm_whole_node_bytes(const struct jm_partition *partition,
+                                  const struct jm_node_shape *shape,
+                                  const struct jm_slurm_need *job)
+{
+    struct jm_memory_rule limit = partition->max_memory;
+    int64_t mib = job->cpu_bytes / JM_MIB;
+
+    if (!job->is_per_cpu || !partition->counts_memory ||
+        !(job->is_exclusive || partition->gives_whole_nodes))
+        return 0;
+    /* Slurm divides a figure that is above MaxMemPerCPU among several CPUs. */
+    if (limit.per_cpu)
+        mib = jm_ceil_div(mib, jm_ceil_div(job->cpu_bytes, limit.bytes));
+    int64_t cpus = job->uses_one_thread ? shape->cpus / shape->threads : shape->cpus;
+    return jm_request_bytes(cpus, mib * JM_MIB);
+}
+
+/* Slurm compares MaxMemPerNode only with the CPUs that a job is sure to have on one node. If its
+ * tasks spread freely, those are the CPUs of one task, and the check of memory covers that. */
+static bool escapes_memory_limit(const struct jm_partition *partition,
+                                 const struct jm_slurm_need *job)
+{
+    bool counts_cpus =
+        job->is_per_cpu || (job->asks_no_memory && partition->default_memory.per_cpu);
+
+    if (job->is_per_gpu)
+        return true;
+    return counts_cpus && job->spreads_freely && !partition->max_memory.per_cpu &&
+           !partition->gives_whole_nodes;
+}
+
 /* How many of the job's tasks NODE has room for. */
 static int64_t room_on(const struct jm_node_class *class, const struct jm_node *node,
                        const struct jm_slurm_need *job)
 {
-    const struct jm_partition *partition = class->partition;
+    struct jm_partition partition = *class->partition;
+
+    if (escapes_memory_limit(&partition, job))
+        partition.max_memory = (struct jm_memory_rule){0};
     struct jm_allowance most =
-        jm_partition_allowance(&class->pool->cluster, partition, &node->shape);
+        jm_partition_allowance(&class->pool->cluster, &partition, &node->shape);
+    int64_t bytes =
+        JM_MAX(job->node_bytes, jm_slurm_whole_node_bytes(&partition, &node->shape, job));
     int64_t cpus = most.cpus;
 
-    if (job->node_bytes > most.memory_bytes || job->node_gpus > most.gpus)
+    if (bytes > most.memory_bytes || job->node_gpus > most.gpus)
         return 0;
     if (job->cpu_bytes)
         cpus = JM_MIN(cpus, most.memory_bytes / job->cpu_bytes);
@@ -105,7 +141,10 @@ static bool passes(const struct jm_offer *offer, const struct jm_need *need,
         return !jm_slurm_qos_excess(class, need, &(enum jm_qos_limit){0});
     if (check == JM_CHECK_FEATURES)
         return !job->constraint || jm_slurm_place(class, need).with_features;
-    if (job->most_nodes == 1 && !job->constraint) /* the other checks tell all about one node */
+    bool has_plain_memory =
+        !job->is_per_gpu && !jm_slurm_whole_node_bytes(class->partition, &class->shape, job);
+    /* The other checks tell all about a plain job on one node. */
+    if (job->most_nodes == 1 && !job->constraint && has_plain_memory)
         return class->partition->min_nodes <= 1;
     struct jm_placement placement = jm_slurm_place(class, need);
 

@@ -195,6 +195,13 @@ static void ask_qos(struct jm_pool *pool, struct jm_command command, struct jm_a
     jm_error_clear(&err);
 }
 
+void jm_pool_changed_from(struct jm_pool *pool, const struct jm_pool *before)
+{
+    struct jm_slurm_pool *native = pool->native;
+
+    native->before = &jm_slurm_pool_of(before)->cluster;
+}
+
 void jm_pool_send_to(struct jm_pool *pool, const char *partitions)
 {
     struct jm_slurm_pool *native = pool->native;

@@ -19,6 +19,9 @@ struct jm_pool *jm_pool_of_live_slurm(const json_t *settings,
                                       const struct jm_resource_filter *selection,
                                       struct jm_command scontrol, struct jm_error *err);
 
+/* The jobs that wait were listed while the partitions were as in BEFORE, which POOL borrows. */
+void jm_pool_changed_from(struct jm_pool *pool, const struct jm_pool *before);
+
 /* From now on, judge each job only by where it would be sent: to the comma-separated PARTITIONS, or
  * with NULL to its own or the default. */
 void jm_pool_send_to(struct jm_pool *pool, const char *partitions);
