@@ -37,6 +37,7 @@ static const struct {
     {"NumTasks", JM_SLURM_TASKS},
     {"CPUs/Task", JM_SLURM_CPUS_PER_TASK},
     {"NtasksPerN:B:S:C", JM_SLURM_TASKS_PER_NODE},
+    {"ReqB:S:C:T", JM_SLURM_THREADS},
     {"TresPerNode", JM_SLURM_GRES},
     {"Reservation", JM_SLURM_RESERVATION},
     {"ArrayJobId", ARRAY},
@@ -66,6 +67,8 @@ static void tidy(struct jm_listing *listing, struct jm_str *slots)
     slots[JM_SLURM_MAX_NODES] = slots[JM_SLURM_NODES];               /* 1-3, while it waits */
     jm_str_cut(&slots[JM_SLURM_MAX_NODES], '-', &slots[JM_SLURM_NODES]);
     slots[JM_SLURM_CPUS] = jm_str_before(slots[JM_SLURM_CPUS], '-');
+    for (struct jm_str other; jm_str_chr(slots[JM_SLURM_THREADS], ':');) /* 0:0:*:1 */
+        jm_str_cut(&slots[JM_SLURM_THREADS], ':', &other);
 }
 
 static void read_row(struct jm_listing *listing, const struct jm_str *fields, size_t line)
