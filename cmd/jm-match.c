@@ -3,6 +3,7 @@
 #include "systems/dirac/pool.h"
 #include "systems/dirac/queue.h"
 
+#include "systems/slurm/pool.h"
 #include "systems/system.h"
 
 #define GROUPINGS "job,resource"
@@ -202,6 +203,8 @@ static void open_cluster(struct options *options, struct jm_error *err)
     options->selection.may_be_absent = true;
     if (options->against)
         held.old = jm_cli_cluster(options->against, slurm, &options->selection);
+    if (options->against && slurm)
+        jm_pool_changed_from(held.pool, held.old);
 }
 
 static void open_old_grid(struct options *options, struct jm_version version, struct jm_error *err)

@@ -336,7 +336,10 @@ static bool can_start(const struct jm_match_result *result)
     return result->verdict == JM_FITS && !result->is_stranded;
 }
 
-/* Its verdict is JM_FITS unless the job could start before, and now may not. */
+/* The verdict on a change: JM_NOWHERE if the job loses its last resource, MAY_WAIT if it still fits
+ * but may now wait for ever, and else JM_FITS. */
+enum { MAY_WAIT = JM_NOT_QUEUED };
+
 static int answer_change(struct run *run, const struct jm_job *job, struct jm_arena *arena,
                          struct jm_buf *text, struct jm_error *err)
 {
@@ -360,8 +363,9 @@ static int answer_change(struct run *run, const struct jm_job *job, struct jm_ar
         write_change_keys(text, &change);
     else
         write_change_text(text, &change, run->match->output.color);
-    bool loses_last = before->verdict == JM_FITS && now->verdict != JM_FITS;
-    return loses_last || (can_start(before) && !can_start(now)) ? JM_NOWHERE : JM_FITS;
+    if (before->verdict == JM_FITS && now->verdict != JM_FITS)
+        return JM_NOWHERE;
+    return can_start(before) && !can_start(now) ? MAY_WAIT : JM_FITS;
 }
 
 enum jm_status jm_match_against(const struct jm_match *match)
@@ -370,11 +374,15 @@ enum jm_status jm_match_against(const struct jm_match *match)
         match, {"change", answer_change, print_answer}, jm_output_is_records(&match->output)};
     enum jm_status status = ask(&run);
 
-    if (!run.records && run.jobs)
-        jm_buf_printf(&jm_out,
-                      "%s%" PRId64 " job%s: %" PRId64 " changed, %" PRId64
-                      " newly left with no %s\n",
-                      run.headed ? "\n" : "", run.jobs, jm_plural((size_t)run.jobs), run.answered,
-                      run.jobs - run.verdicts[JM_FITS], match->pool->type->noun);
+    if (run.records || !run.jobs)
+        return status;
+    jm_buf_printf(&jm_out,
+                  "%s%" PRId64 " job%s: %" PRId64 " changed, %" PRId64 " newly left with no %s",
+                  run.headed ? "\n" : "", run.jobs, jm_plural((size_t)run.jobs), run.answered,
+                  run.verdicts[JM_NOWHERE], match->pool->type->noun);
+    if (run.verdicts[MAY_WAIT])
+        jm_buf_printf(&jm_out, ", %" PRId64 " may have to wait (see the warnings)",
+                      run.verdicts[MAY_WAIT]);
+    jm_buf_putc(&jm_out, '\n');
     return status;
 }
