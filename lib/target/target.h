@@ -33,6 +33,8 @@ struct jm_target {
     const char *const *environment; /* of the scheduler's commands and the jobs; NULL: this one */
     const char *snapshot; /* the batch's input files, once they are no longer read in place */
 
+    bool lists_requests; /* read_waiting is likely to follow status, so one query may serve both */
+
     const struct jm_target_type *type;
     struct jm_list secrets; /* how the variables that hold any system's token begin */
     bool located;           /* jm_target_locate() has succeeded */
