@@ -86,6 +86,7 @@ int main(int argc, char **argv)
     options.status.listing = request->recent || request->mine;
     options.status.output = output;
     options.status.narrowing = request;
+    request->explains = options.status.why && !options.status.wait;
     request->if_sending = options.status.wait ? JM_WAIT_IF_SENDING : JM_NOTE_IF_SENDING;
     enum jm_status status = jm_select(&selection, request);
     if (status == JM_IO && request->mine && !asks_for_own)

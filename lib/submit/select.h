@@ -22,6 +22,7 @@ struct jm_selection_request {
     /* What to do while jm-submit is still sending jobs of the groups. */
     enum { JM_FAIL_IF_SENDING, JM_NOTE_IF_SENDING, JM_WAIT_IF_SENDING } if_sending;
 
+    bool explains;      /* jm-status --why follows, which needs the requests of waiting jobs */
     bool needs_journal; /* a job that it does not hold is of no use */
     bool only_reads;    /* so with no target, it may ask the one scheduler that is installed */
     const char *target; /* may be NULL */

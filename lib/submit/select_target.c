@@ -45,7 +45,8 @@ static struct jm_opened *open_new(struct jm_selector *selector, const char *name
     struct jm_opened *opened = jm_arena_array(selector->arena, 1, sizeof *opened);
 
     *opened = (struct jm_opened){
-        .target = {jm_arena_strdup(selector->arena, name), connection, JM_TO_ASK},
+        .target = {jm_arena_strdup(selector->arena, name), connection, JM_TO_ASK,
+                   .lists_requests = selector->request->explains},
         .err = err,
         .place_is_set =
             connection && json_object_get(connection, jm_target_type_of(connection)->place_key),

@@ -120,17 +120,29 @@ void jm_answers_give_arrays(const struct jm_answers *answers, struct jm_query *q
     }
 }
 
-struct jm_list jm_unanswered_numbers(const struct jm_query *query, struct jm_arena *arena)
+struct jm_list jm_query_numbers(const struct jm_query *query, jm_wants_fn *wants,
+                                const void *context, struct jm_arena *arena)
 {
     struct jm_list numbers = {0};
     struct jm_map seen = {0};
 
     for (size_t i = 0; i < query->count; i++) {
         struct jm_str number = jm_leading_number(jm_str_of(query->jobs[i]->id));
-        if (query->jobs[i]->status.state != JM_UNKNOWN || jm_map_get(&seen, number))
+        if ((wants && !wants(query->jobs[i], context)) || jm_map_get(&seen, number))
             continue;
         *jm_map_slot(&seen, arena, number) = query->jobs[i];
         jm_list_add(&numbers, arena, jm_arena_copy(arena, number));
     }
     return numbers;
+}
+
+static bool is_unknown(const struct jm_tracked *job, const void *context)
+{
+    (void)context;
+    return job->status.state == JM_UNKNOWN;
+}
+
+struct jm_list jm_unanswered_numbers(const struct jm_query *query, struct jm_arena *arena)
+{
+    return jm_query_numbers(query, is_unknown, NULL, arena);
 }

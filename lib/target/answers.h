@@ -43,7 +43,12 @@ void jm_answers_give(const struct jm_answers *answers, struct jm_query *query);
 void jm_answers_give_arrays(const struct jm_answers *answers, struct jm_query *query,
                             int64_t memory_s);
 
-/* The numbers of the jobs of QUERY that are JM_UNKNOWN, each once. */
+/* The numbers of the jobs of QUERY that WANTS takes (with NULL, of all), each once. */
+typedef bool jm_wants_fn(const struct jm_tracked *job, const void *context);
+struct jm_list jm_query_numbers(const struct jm_query *query, jm_wants_fn *wants,
+                                const void *context, struct jm_arena *arena);
+
+/* Those of the jobs that are JM_UNKNOWN. */
 struct jm_list jm_unanswered_numbers(const struct jm_query *query, struct jm_arena *arena);
 
 #endif

@@ -86,14 +86,16 @@ struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena 
     job.max_nodes = jm_field_count(fields[JM_SLURM_MAX_NODES]);
     job.gpus_per_node = gpus_in(fields[JM_SLURM_GRES]);
     job.gpus = jm_field_count(jm_slurm_tres(tres, "gres/gpu"));
-    struct jm_job_status status =
-        jm_slurm_job_status(jm_str_of("PENDING"), fields[JM_SLURM_REASON], JM_UNSET, arena);
-    if (status.is_blocked)
+    bool is_blocked = jm_slurm_is_blocking(fields[JM_SLURM_REASON]);
+    if (is_blocked) {
+        struct jm_job_status status =
+            jm_slurm_job_status(jm_str_of("PENDING"), fields[JM_SLURM_REASON], JM_UNSET, arena);
         jm_pairs_set(&job.directives, arena, JM_SLURM_BLOCKED, status.reason);
+    }
     if (job.max_nodes > 0)
         add_directive(&job, "--nodes", fields[JM_SLURM_MAX_NODES], arena);
     /* For a job that sets no limit, Slurm shows its estimate as both bounds. */
-    if (job.max_nodes == JM_UNSET || (job.max_nodes == job.nodes && !status.is_blocked))
+    if (job.max_nodes == JM_UNSET || (job.max_nodes == job.nodes && !is_blocked))
         job.max_nodes = JM_MAX(job.tasks, job.gpus_per_node == JM_UNSET ? job.gpus : 1);
     read_memory(&job, fields, tres);
     if (job.memory_per_node_bytes == 0 && job.memory_bytes > 0) /* all that a node has */

@@ -210,34 +210,49 @@ void jm_pool_send_to(struct jm_pool *pool, const char *partitions)
     native->queue = partitions;
 }
 
-struct jm_pool *jm_pool_of_live_slurm(const json_t *settings,
-                                      const struct jm_resource_filter *selection,
-                                      struct jm_command scontrol, struct jm_error *err)
+static const char *show(struct jm_command scontrol, const char *subject, struct jm_arena *arena,
+                        struct jm_error *err)
 {
-    static const char *const subjects[] = {"config", "partition", "node"};
+    struct jm_list argv = {0};
+
+    jm_list_add_all(&argv, arena, scontrol.argv);
+    jm_list_add_all(&argv, arena, (const char *[]){"--all", "--oneliner", "show", subject, NULL});
+    scontrol.argv = argv.items;
+    return jm_ask(scontrol, NULL, arena, err);
+}
+
+struct jm_pool *jm_pool_of_configured_slurm(const char *config, const json_t *settings,
+                                            const struct jm_resource_filter *selection,
+                                            struct jm_command scontrol, struct jm_error *err)
+{
     struct jm_arena arena = {0};
-    struct jm_list texts = {0};
+    const char *partitions = show(scontrol, "partition", &arena, err);
+    const char *nodes = partitions ? show(scontrol, "node", &arena, err) : NULL;
     struct jm_pool *pool = NULL;
     struct jm_input in;
 
-    for (size_t i = 0; i < JM_LENGTH(subjects) && !err->status; i++) {
-        struct jm_command command = scontrol;
-        struct jm_list argv = {0};
-
-        jm_list_add_all(&argv, &arena, scontrol.argv);
-        jm_list_add_all(&argv, &arena,
-                        (const char *[]){"--all", "--oneliner", "show", subjects[i], NULL});
-        command.argv = argv.items;
-        jm_list_add(&texts, &arena, jm_ask(command, NULL, &arena, err));
-    }
-    if (!err->status) {
-        jm_input_open_text(&in, "scontrol", jm_str_of(jm_list_join(&texts, &arena, "")));
+    if (nodes) {
+        jm_input_open_text(&in, "scontrol",
+                           jm_str_of(jm_arena_printf(&arena, "%s%s%s", config, partitions, nodes)));
         pool = jm_pool_of_partitions(&in, settings, selection, err);
         if (jm_input_close(&in))
             jm_fail(err, JM_IO, "what scontrol shows of the partitions cannot be used");
     }
     if (pool && jm_slurm_pool_of(pool)->cluster.enforces_limits)
         ask_qos(pool, scontrol, &arena);
+    jm_arena_release(&arena);
+    return pool;
+}
+
+struct jm_pool *jm_pool_of_live_slurm(const json_t *settings,
+                                      const struct jm_resource_filter *selection,
+                                      struct jm_command scontrol, struct jm_error *err)
+{
+    struct jm_arena arena = {0};
+    const char *config = show(scontrol, "config", &arena, err);
+    struct jm_pool *pool =
+        config ? jm_pool_of_configured_slurm(config, settings, selection, scontrol, err) : NULL;
+
     jm_arena_release(&arena);
     return pool;
 }

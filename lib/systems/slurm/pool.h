@@ -19,6 +19,11 @@ struct jm_pool *jm_pool_of_live_slurm(const json_t *settings,
                                       const struct jm_resource_filter *selection,
                                       struct jm_command scontrol, struct jm_error *err);
 
+/* The same for a caller that has the text of scontrol show CONFIG already. */
+struct jm_pool *jm_pool_of_configured_slurm(const char *config, const json_t *settings,
+                                            const struct jm_resource_filter *selection,
+                                            struct jm_command scontrol, struct jm_error *err);
+
 /* The jobs that wait were listed while the partitions were as in BEFORE, which POOL borrows. */
 void jm_pool_changed_from(struct jm_pool *pool, const struct jm_pool *before);
 

@@ -46,6 +46,12 @@ int jm_rest_fail(struct jm_target *target, const struct jm_http_reply *reply, en
 json_t *jm_rest_get(struct jm_target *target, const char *path, const char *key,
                     struct jm_error *err);
 
+/* What the record JOB (borrowed) tells, in ARENA. Its id may stand for all tasks that still wait.
+ */
+const char *jm_rest_job_id(const json_t *job, struct jm_arena *arena);
+struct jm_job_status jm_rest_job_status(const json_t *job, struct jm_arena *arena);
+
+/* The hooks that have these names. */
 int jm_rest_find(struct jm_target *target, struct jm_send *send, struct jm_error *err);
 int jm_rest_status(struct jm_target *target, struct jm_query *query, struct jm_error *err);
 int jm_rest_list_own(struct jm_target *target, int64_t since, struct jm_answers *answers,

@@ -1,39 +1,12 @@
-/* Asking slurmrestd about jobs, and killing them. */
+/* Asking slurmrestd how jobs stand, and whether a send arrived. */
 #include <sys/wait.h>
 #include <time.h>
 
 #include "record/read.h"
-#include "systems/slurm/listing.h"
 #include "systems/slurm/rest.h"
 #include "systems/slurm/slurm.h"
-#include "target/jobdir.h"
 
-enum {
-    LISTS_STATES = 40,  /* the first version with jobs/state */
-    UNKNOWN_JOB = 2017, /* to the controller */
-    ALREADY_ENDED = 2021,
-    NOTHING_FOUND = 9003, /* in the accounting */
-};
-
-json_t *jm_rest_get(struct jm_target *target, const char *path, const char *key,
-                    struct jm_error *err)
-{
-    const struct jm_rest *rest = target->state;
-    struct jm_http_reply reply = {0};
-    json_t *jobs = NULL;
-
-    if (jm_rest_connect(target, err) == 0 &&
-        jm_rest_call(target, rest->api, (struct jm_http_request){.url = path}, &reply, err) == 0) {
-        if (jm_rest_error(&reply) == UNKNOWN_JOB || jm_rest_error(&reply) == NOTHING_FOUND)
-            jobs = jm_must(json_array());
-        else if (jm_rest_is_sound(&reply) && json_is_array(json_object_get(reply.json, key)))
-            jobs = json_incref(json_object_get(reply.json, key));
-        else
-            jm_rest_fail(target, &reply, JM_IO, err);
-    }
-    jm_http_reply_release(&reply);
-    return jobs;
-}
+enum { LISTS_STATES = 40 }; /* the first version with jobs/state */
 
 static json_t *get_jobs(struct jm_target *target, const char *path, struct jm_error *err)
 {
@@ -53,7 +26,18 @@ static struct jm_str number_of(const json_t *job, struct jm_arena *arena)
         jm_arena_printf(arena, "%" PRId64, array > 0 ? array : jm_json_get_int(job, "job_id")));
 }
 
-/* The job's comment and directory, with no status yet.  */
+const char *jm_rest_job_id(const json_t *job, struct jm_arena *arena)
+{
+    struct jm_str tasks = jm_slurm_json_tasks(job, arena);
+    const char *number = number_of(job, arena).p;
+    int64_t task = number_in(job, JM_SLURM_JSON_TASK);
+
+    if (tasks.n)
+        return jm_arena_printf(arena, "%s_[%.*s]", number, JM_STR_ARG(tasks));
+    return task >= 0 ? jm_arena_printf(arena, "%s_%" PRId64, number, task) : number;
+}
+
+/* The job's comment and directory, with no status yet. */
 static struct jm_row identity_of(const struct jm_target *target, const json_t *job)
 {
     const struct jm_rest *rest = target->state;
@@ -107,7 +91,7 @@ static void read_times(const json_t *job, struct jm_job_status *status)
         status->elapsed_s = end - start;
 }
 
-static struct jm_job_status job_status_of(const json_t *job, struct jm_arena *arena)
+struct jm_job_status jm_rest_job_status(const json_t *job, struct jm_arena *arena)
 {
     json_t *end = json_object_get(job, "exit_code"), *by = json_object_get(end, "signal");
     int64_t code = jm_slurm_json_number(json_object_get(end, "return_code"));
@@ -132,6 +116,7 @@ static struct jm_job_status job_status_of(const json_t *job, struct jm_arena *ar
     status.user = jm_arena_str(arena, jm_slurm_json_text(job, JM_SLURM_JSON_USER));
     status.queue = jm_arena_str(arena, jm_str_of(jm_json_get_text(job, "partition")));
     read_times(job, &status);
+    jm_slurm_note_hosts(&status, jm_str_of(jm_json_get_text(job, "nodes")));
     return status;
 }
 
@@ -207,7 +192,7 @@ static int add_jobs(struct jm_target *target, const char *path, struct jm_answer
             struct jm_row read = identity_of(target, job);
             if (only_own && !read.is_users)
                 continue;
-            read.status = job_status_of(job, query->arena);
+            read.status = jm_rest_job_status(job, query->arena);
             /* The accounting lags: a job that the controller lacks is not alive. */
             if (jm_str_starts(jm_str_of(path), "slurmdb") && !jm_has_ended(read.status.state))
                 continue;
@@ -272,133 +257,4 @@ int jm_rest_list_own(struct jm_target *target, int64_t since, struct jm_answers 
                  answers, &none, true, &ignored);
     jm_error_clear(&ignored);
     return 0;
-}
-
-/* The id of JOB: that of a task, or of all the tasks that still wait. */
-static const char *id_of(const json_t *job, struct jm_arena *arena)
-{
-    struct jm_str tasks = jm_slurm_json_tasks(job, arena);
-    const char *number = number_of(job, arena).p;
-    int64_t task = number_in(job, JM_SLURM_JSON_TASK);
-
-    if (tasks.n)
-        return jm_arena_printf(arena, "%s_[%.*s]", number, JM_STR_ARG(tasks));
-    return task >= 0 ? jm_arena_printf(arena, "%s_%" PRId64, number, task) : number;
-}
-
-/* Call EACH for every record that SERVICE has under the numbers of QUERY's jobs that PICK takes. */
-static int each_record(struct jm_target *target, const char *service, const struct jm_query *query,
-                       bool (*pick)(enum jm_state),
-                       void (*each)(const json_t *job, const struct jm_map *by_id,
-                                    struct jm_arena *arena),
-                       const struct jm_map *by_id, struct jm_error *err)
-{
-    struct jm_map seen = {0};
-
-    for (size_t i = 0; i < query->count; i++) {
-        struct jm_str number = jm_leading_number(jm_str_of(query->jobs[i]->id));
-        if (!pick(query->jobs[i]->status.state) || jm_map_get(&seen, number))
-            continue;
-        *jm_map_slot(&seen, query->arena, number) = &seen;
-        json_t *jobs = get_jobs(
-            target, jm_arena_printf(query->arena, "%s/job/%.*s", service, JM_STR_ARG(number)), err);
-        if (!jobs)
-            return -1;
-        for (size_t k = 0; k < json_array_size(jobs); k++)
-            each(json_array_get(jobs, k), by_id, query->arena);
-        json_decref(jobs);
-    }
-    return 0;
-}
-
-static void take_use(const json_t *record, const struct jm_map *by_id, struct jm_arena *arena)
-{
-    enum { LONGEST_USUAL_PERIOD_S = 30 }; /* slurmrestd does not tell the site's */
-    struct jm_tracked *job = jm_map_get(by_id, jm_str_of(id_of(record, arena)));
-    struct jm_job_status used = job_status_of(record, arena);
-
-    jm_slurm_json_use(record, &used);
-    if (job)
-        jm_slurm_take_use(job, &used, LONGEST_USUAL_PERIOD_S);
-}
-
-void jm_rest_measure(struct jm_target *target, struct jm_query *query)
-{
-    struct jm_arena arena = {0};
-    struct jm_error err = {0};
-    struct jm_map by_id = {0};
-
-    for (size_t i = 0; i < query->count; i++) {
-        struct jm_tracked *job = query->jobs[i];
-        if (job->dir)
-            jm_slurm_read_cause(job, jm_arena_printf(&arena, "%s/" JM_LOG, job->dir), &arena);
-        job->awaits_figures = jm_has_ended(job->status.state) && job->status.elapsed_s > 0;
-        *jm_map_slot(&by_id, &arena, jm_str_of(job->id)) = job;
-    }
-    each_record(target, "slurmdb", &(struct jm_query){query->jobs, query->count, &arena},
-                jm_has_ended, take_use, &by_id, &err);
-    for (size_t i = 0; err.status && i < query->count; i++)
-        query->jobs[i]->awaits_figures = false;
-    jm_error_clear(&err);
-    jm_arena_release(&arena);
-}
-
-static void take_waiting(const json_t *record, const struct jm_map *by_id, struct jm_arena *arena)
-{
-    struct jm_str fields[JM_MAX_FIELDS] = {[JM_SLURM_ID] = jm_str_of(id_of(record, arena))};
-
-    jm_slurm_json_fields(record, fields, arena);
-    if (jm_is_waiting(job_status_of(record, arena).state))
-        jm_slurm_give_waiting(by_id, jm_slurm_waiting_job(fields, arena));
-}
-
-int jm_rest_read_waiting(struct jm_target *target, struct jm_query *query, struct jm_job *jobs,
-                         struct jm_error *err)
-{
-    struct jm_map places = jm_slurm_places(query, jobs, query->arena);
-
-    int result = each_record(target, "slurm", query, jm_is_waiting, take_waiting, &places, err);
-
-    jm_slurm_weigh_reasons(query, jobs);
-    return result;
-}
-
-/* From Slurm 24.11 a refusal comes inside a reply that is otherwise sound. NULL if there is none.
- */
-static const char *refusal_in(const struct jm_http_reply *reply, struct jm_arena *arena)
-{
-    json_t *item;
-    size_t i;
-
-    json_array_foreach (json_object_get(reply->json, "status"), i, item) {
-        const json_t *error = json_object_get(item, "error");
-        int64_t code = jm_json_get_int(error, "code");
-        const char *words = jm_json_get_text(error, "message");
-        if (code > 0 && code != ALREADY_ENDED)
-            return words && *words ? jm_arena_strdup(arena, words)
-                                   : jm_arena_printf(arena, "Slurm's error %" PRId64, code);
-    }
-    return NULL;
-}
-
-int jm_rest_kill(struct jm_target *target, struct jm_query *query, struct jm_error *err)
-{
-    const struct jm_rest *rest = target->state;
-    int result = 0;
-
-    for (size_t i = 0; result == 0 && i < query->count; i++) {
-        struct jm_tracked *job = query->jobs[i];
-        struct jm_http_request request = {"DELETE",
-                                          jm_arena_printf(query->arena, "slurm/job/%s", job->id)};
-        struct jm_http_reply reply;
-        result = jm_rest_call(target, rest->api, request, &reply, err);
-        if (result == 0 && !jm_rest_is_sound(&reply) && jm_rest_error(&reply) / 1000 == 2)
-            job->fault = jm_rest_complaints(&reply, query->arena);
-        else if (result == 0 && !jm_rest_is_sound(&reply))
-            result = jm_rest_fail(target, &reply, JM_IO, err);
-        else if (result == 0)
-            job->fault = refusal_in(&reply, query->arena);
-        jm_http_reply_release(&reply);
-    }
-    return result;
 }

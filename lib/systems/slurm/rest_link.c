@@ -10,6 +10,11 @@
 
 enum { LAST_TRIED_API = 60, DRY_RUN_TIMEOUT_S = 3 };
 
+enum {
+    UNKNOWN_JOB = 2017,   /* to the controller */
+    NOTHING_FOUND = 9003, /* in the accounting */
+};
+
 int jm_rest_open(struct jm_target *target, struct jm_error *err)
 {
     struct jm_rest *rest = target->state = jm_arena_array(&target->arena, 1, sizeof *rest);
@@ -176,4 +181,24 @@ const char *jm_rest_here(struct jm_target *target, struct jm_error *err)
     if (place && jm_list_has(&rest->names, place))
         return place;
     return rest->names.count ? rest->names.items[0] : rest->url;
+}
+
+json_t *jm_rest_get(struct jm_target *target, const char *path, const char *key,
+                    struct jm_error *err)
+{
+    const struct jm_rest *rest = target->state;
+    struct jm_http_reply reply = {0};
+    json_t *items = NULL;
+
+    if (jm_rest_connect(target, err) == 0 &&
+        jm_rest_call(target, rest->api, (struct jm_http_request){.url = path}, &reply, err) == 0) {
+        if (jm_rest_error(&reply) == UNKNOWN_JOB || jm_rest_error(&reply) == NOTHING_FOUND)
+            items = jm_must(json_array());
+        else if (jm_rest_is_sound(&reply) && json_is_array(json_object_get(reply.json, key)))
+            items = json_incref(json_object_get(reply.json, key));
+        else
+            jm_rest_fail(target, &reply, JM_IO, err);
+    }
+    jm_http_reply_release(&reply);
+    return items;
 }

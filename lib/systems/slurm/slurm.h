@@ -111,12 +111,22 @@ int64_t jm_slurm_exit_code(struct jm_str text);
 struct jm_job_status jm_slurm_job_status(struct jm_str state, struct jm_str reason,
                                          int64_t exit_code, struct jm_arena *arena);
 
+/* Whether a job that waits for REASON will never start unless it is changed. */
+bool jm_slurm_is_blocking(struct jm_str reason);
+
+/* The accounting gives a refused job the exit code 1. Correct its STATUS by the HOSTS that it had.
+ */
+void jm_slurm_note_hosts(struct jm_job_status *status, struct jm_str hosts);
+
 /* If LOG, what Slurm wrote to a run's output, tells that Slurm ended it, make that its STATUS. */
 void jm_slurm_read_log(struct jm_str log, struct jm_job_status *status);
 
 /* The words of a refusal that may be about the number of jobs, and those of a failure which leaves
  * it open that the controller took the job. A NULL ends each list. */
 extern const char *const jm_slurm_too_many_jobs[], *const jm_slurm_lost_replies[];
+
+/* The words with which a query fails if none of its ids is known; a NULL ends them. */
+extern const char *const jm_slurm_no_such_job[];
 
 /* Among the directives of a job that waits: the reason for which Slurm will never start it. */
 #define JM_SLURM_BLOCKED "Reason"

@@ -1,11 +1,13 @@
 #include "systems/slurm/slurm.h"
 
-#include "match/pool.h"
-
 #include <sys/wait.h>
 
-/* The signal that Slurm records for a script that it could not start. */
-enum { LAUNCH_FAILURE = 53 };
+#include "match/pool.h"
+
+/* What reads as a signal in the record of a job that Slurm refused, or could not start. */
+enum { REFUSAL = 1, LAUNCH_FAILURE = 53 };
+
+#define REFUSED "Slurm refused it, so it never ran"
 
 /* Any other state, such as SUSPENDED, is that of a job with its nodes. The usual ones come first.
  */
@@ -79,7 +81,7 @@ int64_t jm_slurm_exit_code(struct jm_str text)
 #define RELEASE "scontrol release " JM_ID_HERE
 
 /* By how they begin. To Slurm, a held job is one that is pending for such a reason. */
-static const struct {
+static const struct slurm_reason {
     const char *start, *meaning;
     enum { WAITS, HELD = 1, BLOCKED = 2 } effect;
     const char *remedy;
@@ -117,20 +119,43 @@ static const struct {
     {"Assoc", "a limit of its account is reached"},
 };
 
+static const struct slurm_reason *find_reason(struct jm_str reason)
+{
+    for (size_t i = 0; i < JM_LENGTH(reasons); i++)
+        if (jm_str_starts(reason, reasons[i].start))
+            return &reasons[i];
+    return NULL;
+}
+
+bool jm_slurm_is_blocking(struct jm_str reason)
+{
+    const struct slurm_reason *found = find_reason(reason);
+
+    /* Such as QOSMaxWallDurationPerJobLimit: no other job's end makes room. */
+    return found && (found->effect & BLOCKED || jm_str_find(reason, "PerJob") ||
+                     jm_str_find(reason, "PerNode"));
+}
+
 static void explain(struct jm_job_status *status, struct jm_str reason, struct jm_arena *arena)
 {
-    if (!jm_slurm_is_missing(reason))
-        status->reason = jm_arena_copy(arena, reason);
-    for (size_t i = 0; i < JM_LENGTH(reasons); i++) {
-        if (jm_str_starts(reason, reasons[i].start)) {
-            status->reason = jm_arena_printf(arena, "%s: %s", status->reason, reasons[i].meaning);
-            status->state = reasons[i].effect & HELD ? JM_HELD : status->state;
-            /* Such as QOSMaxWallDurationPerJobLimit: no other job's end makes room. */
-            status->is_blocked = reasons[i].effect & BLOCKED || jm_str_find(reason, "PerJob") ||
-                                 jm_str_find(reason, "PerNode");
-            status->remedy = reasons[i].remedy;
-            return;
-        }
+    const struct slurm_reason *found = find_reason(reason);
+
+    if (!found) {
+        status->reason = jm_slurm_is_missing(reason) ? NULL : jm_arena_copy(arena, reason);
+        return;
+    }
+    status->reason = jm_arena_printf(arena, "%.*s: %s", JM_STR_ARG(reason), found->meaning);
+    status->is_blocked = jm_slurm_is_blocking(reason);
+    status->remedy = found->remedy;
+    if (found->effect & HELD)
+        status->state = JM_HELD;
+}
+
+void jm_slurm_note_hosts(struct jm_job_status *status, struct jm_str hosts)
+{
+    if (jm_str_is(status->native_state, "FAILED") && jm_str_is(hosts, "None assigned")) {
+        status->exit_code = JM_UNSET;
+        status->reason = REFUSED;
     }
 }
 
@@ -148,6 +173,9 @@ struct jm_job_status jm_slurm_job_status(struct jm_str state, struct jm_str reas
         explain(&status, reason, arena);
     else if (jm_str_is(name, "FAILED") && exit_code == 128 + LAUNCH_FAILURE)
         status.reason = "it could not start: is its directory on the node?";
+    else if (jm_str_is(name, "FAILED") && exit_code == 128 + REFUSAL &&
+             jm_slurm_is_blocking(reason))
+        status.reason = jm_arena_printf(arena, REFUSED " (%.*s)", JM_STR_ARG(reason));
     else if (jm_str_is(name, "FAILED") || status.state == JM_DONE)
         status.exit_code = exit_code;
     else if (status.state == JM_FAILED)
@@ -180,6 +208,8 @@ void jm_slurm_read_log(struct jm_str log, struct jm_job_status *status)
         }
     }
 }
+
+const char *const jm_slurm_no_such_job[] = {"Invalid job id", NULL};
 
 const char *const jm_slurm_too_many_jobs[] = {
     "MaxSubmit",

@@ -10,12 +10,7 @@
 #include "target/jobdir.h"
 #include "target/script.h"
 
-struct slurm {
-    const char *config;         /* what scontrol shows, once it was asked; "" if it failed */
-    bool asked;                 /* for the partitions */
-    struct jm_pool *partitions; /* NULL if they cannot be had */
-    struct jm_map startable;    /* the requests that were found to fit */
-};
+#define UNREACHABLE "Unable to contact"
 
 const struct jm_id_form jm_slurm_ids = {"_", ""};
 
@@ -78,7 +73,7 @@ static int open_slurm(struct jm_target *target, struct jm_error *err)
 {
     const char *clusters = jm_target_getenv(target, "SLURM_CLUSTERS");
 
-    target->state = jm_arena_array(&target->arena, 1, sizeof(struct slurm));
+    target->state = jm_arena_array(&target->arena, 1, sizeof(struct jm_slurm_state));
     if (target->purpose != JM_TO_ASK && jm_target_getenv(target, "SBATCH_CLUSTERS"))
         return jm_fail(err, JM_USAGE,
                        "SBATCH_CLUSTERS would send the jobs where squeue does not look; "
@@ -95,17 +90,48 @@ static int open_slurm(struct jm_target *target, struct jm_error *err)
 
 static void close_slurm(struct jm_target *target)
 {
-    struct slurm *slurm = target->state;
+    struct jm_slurm_state *slurm = target->state;
 
     if (slurm->partitions)
         jm_pool_free(slurm->partitions);
 }
 
+static bool ping_says_down(struct jm_target *target, struct jm_arena *arena)
+{
+    struct jm_command ping =
+        jm_scheduler_query(target, (const char *[]){"scontrol", "ping", NULL}, arena);
+    struct jm_error ignored = {0};
+    struct jm_outcome outcome;
+    bool is_down = jm_run(ping, &outcome, arena, &ignored) == 0 &&
+                   jm_str_find(outcome.out, " is DOWN") && !jm_str_find(outcome.out, " is UP");
+
+    jm_error_clear(&ignored);
+    return is_down;
+}
+
+/* A query tries for some ten seconds to reach a controller that is down, but a ping answers at
+ * once. So after one such failure a ping comes first: for every target, as several may lead there.
+ */
+const char *jm_slurm_ask_controller(struct jm_target *target, const char *const *argv,
+                                    struct jm_arena *arena, struct jm_error *err)
+{
+    static bool pings_first;
+
+    if (pings_first && ping_says_down(target, arena)) {
+        jm_fail(err, JM_IO,
+                "Slurm's controller is down, as 'scontrol ping' shows; try again later");
+        return NULL;
+    }
+    const char *text = jm_scheduler_ask(target, argv, jm_slurm_no_such_job, arena, err);
+    pings_first = !text && strstr(err->message, UNREACHABLE);
+    return text;
+}
+
 static const char *ask_config(struct jm_target *target, struct jm_error *err)
 {
-    struct slurm *slurm = target->state;
-    const char *config = jm_scheduler_ask(
-        target, (const char *[]){"scontrol", "show", "config", NULL}, NULL, &target->arena, err);
+    struct jm_slurm_state *slurm = target->state;
+    const char *config = jm_slurm_ask_controller(
+        target, (const char *[]){"scontrol", "show", "config", NULL}, &target->arena, err);
 
     slurm->config = config ? config : "";
     return config;
@@ -114,7 +140,7 @@ static const char *ask_config(struct jm_target *target, struct jm_error *err)
 /* The site's settings only refine what jm does, so it goes on without them. */
 const char *jm_slurm_site_config(struct jm_target *target)
 {
-    struct slurm *slurm = target->state;
+    struct jm_slurm_state *slurm = target->state;
     struct jm_error ignored = {0};
 
     if (!slurm->config)
@@ -202,19 +228,17 @@ static int add_request(const struct jm_target *target, const struct jm_job *job,
 
 static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
 {
-    struct slurm *slurm = target->state;
+    struct jm_slurm_state *slurm = target->state;
 
-    if (!slurm->asked && *jm_slurm_site_config(target))
-        slurm->partitions = jm_pool_of_live_slurm(
-            target->settings, &(struct jm_resource_filter){0},
+    if (!slurm->asked_for_partitions && *jm_slurm_site_config(target))
+        slurm->partitions = jm_pool_of_configured_slurm(
+            slurm->config, target->settings, &(struct jm_resource_filter){0},
             jm_scheduler_query(target, (const char *[]){"scontrol", NULL}, &target->arena), err);
-    slurm->asked = true;
+    slurm->asked_for_partitions = true;
+    const char *queue =
+        jm_target_choice(target, "queue", jm_target_getenv(target, "SBATCH_PARTITION"));
     if (slurm->partitions)
-        jm_pool_send_to(
-            slurm->partitions,
-            target->purpose == JM_TO_ASK
-                ? NULL
-                : jm_target_choice(target, "queue", jm_target_getenv(target, "SBATCH_PARTITION")));
+        jm_pool_send_to(slurm->partitions, target->purpose == JM_TO_ASK ? NULL : queue);
     else if (!err->status)
         jm_fail(err, JM_IO, "scontrol does not show the partitions");
     return slurm->partitions;
@@ -224,7 +248,7 @@ static struct jm_pool *pool(struct jm_target *target, struct jm_error *err)
 static int check_start(struct jm_target *target, const struct jm_job *job, struct jm_str request,
                        struct jm_arena *arena, struct jm_error *err)
 {
-    struct slurm *slurm = target->state;
+    struct jm_slurm_state *slurm = target->state;
     const char *queue = jm_target_choice(target, "queue", job->queue);
 
     if (jm_str_is(jm_str_of(jm_target_setting(target, "check_partition")), "no"))
@@ -323,7 +347,7 @@ static bool is_refusal(const struct jm_outcome *outcome)
 
 static const struct jm_batch_commands scheduler = {
     .kill_command = "scancel",
-    .unreachable = {"Unable to contact", "fatal:"},
+    .unreachable = {UNREACHABLE, "fatal:"},
     .ids = &jm_slurm_ids,
     .place_option = "-M",
     .too_many_jobs = jm_slurm_too_many_jobs,

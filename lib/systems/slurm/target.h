@@ -33,28 +33,42 @@ void jm_slurm_read_cause(struct jm_tracked *job, const char *log, struct jm_aren
  * PERIOD_S. */
 void jm_slurm_take_use(struct jm_tracked *job, const struct jm_job_status *used, int64_t period_s);
 
-/* Put WAITING in the place that BY_ID has for it, or for each of its tasks. */
-void jm_slurm_give_waiting(const struct jm_map *by_id, struct jm_job waiting);
-
-/* Let the reason of each job of QUERY and its request, among JOBS, each add what the other lacks.
- */
-void jm_slurm_weigh_reasons(struct jm_query *query, struct jm_job *jobs);
-
-/* Map the id of each job of QUERY to its place among JOBS, in ARENA. */
-struct jm_map jm_slurm_places(const struct jm_query *query, struct jm_job *jobs,
-                              struct jm_arena *arena);
-
 extern const struct jm_script_terms jm_slurm_scripts;
 
 /* The flags that make an sbatch script ask for what its JOB now does. */
 struct jm_list jm_slurm_script_request(const struct jm_job *job, struct jm_arena *arena);
 
+/* The part of a job's LOG that its last run wrote. */
+struct jm_str jm_slurm_last_run(struct jm_str log);
+
 /* The hook read_logs. */
 void jm_slurm_read_logs(struct jm_query *query);
 
-/* For the target slurm: what scontrol shows of the site's settings, or "" if it does not answer;
- * and the hooks that ask about jobs. */
+/* The rest is for the target slurm alone. */
+
+struct jm_slurm_state {
+    const char *config; /* what scontrol shows, once it was asked; "" if it failed */
+    bool asked_for_partitions;
+    struct jm_pool *partitions;      /* NULL if they cannot be had */
+    struct jm_map startable;         /* the requests that were found to fit */
+    struct jm_slurm_rows *full_rows; /* the listings with requests so far, the newest first */
+    bool has_all_own;                /* one of those has all the user's jobs */
+};
+
+/* As jm_scheduler_ask(), for a query to the controller. An id that it does not know is no failure.
+ */
+const char *jm_slurm_ask_controller(struct jm_target *target, const char *const *argv,
+                                    struct jm_arena *arena, struct jm_error *err);
+
+/* What scontrol shows of the site's settings, or "" if it does not answer. */
 const char *jm_slurm_site_config(struct jm_target *target);
+
+bool jm_slurm_has_accounting(struct jm_target *target);
+
+/* The option of squeue and sacct that chooses the user's jobs. */
+const char *jm_slurm_user_option(struct jm_arena *arena);
+
+/* The hooks that have these names. */
 int jm_slurm_status(struct jm_target *target, struct jm_query *query, struct jm_error *err);
 int jm_slurm_list_own(struct jm_target *target, int64_t since, struct jm_answers *answers,
                       struct jm_arena *arena, struct jm_error *err);
@@ -63,8 +77,6 @@ int jm_slurm_read_waiting(struct jm_target *target, struct jm_query *query, stru
                           struct jm_error *err);
 void jm_slurm_find_streams(struct jm_target *target, struct jm_query *query,
                            struct jm_streams *streams);
-bool jm_slurm_has_accounting(struct jm_target *target);
-const char *jm_slurm_user_option(struct jm_arena *arena);
 int jm_slurm_find(struct jm_target *target, struct jm_send *send, struct jm_error *err);
 
 #endif

@@ -7,6 +7,7 @@
 #include "listing/listing.h"
 #include "systems/slurm/slurm.h"
 #include "systems/slurm/target.h"
+#include "systems/slurm/target_rows.h"
 #include "target/jobdir.h"
 
 enum {
@@ -32,6 +33,13 @@ void jm_slurm_add_tasks(struct jm_answers *answers, struct jm_str number, struct
     jm_buf_release(&id);
 }
 
+struct jm_str jm_slurm_last_run(struct jm_str log)
+{
+    for (const char *start; (start = jm_str_find(log, JM_NEW_RUN));)
+        log = jm_str_range(start + 1, jm_str_end(log));
+    return log;
+}
+
 void jm_slurm_read_logs(struct jm_query *query)
 {
     struct jm_buf text = {0};
@@ -39,113 +47,34 @@ void jm_slurm_read_logs(struct jm_query *query)
     for (size_t i = 0; i < query->count; i++, text.n = 0) {
         struct jm_tracked *job = query->jobs[i];
         jm_file_read(jm_arena_printf(query->arena, "%s/" JM_LOG, job->dir), &text);
-        struct jm_str log = jm_buf_str(&text);
-        for (const char *start; (start = jm_str_find(log, JM_NEW_RUN));)
-            log = jm_str_range(start + 1, jm_str_end(log));
-        jm_slurm_read_log(log, &job->status);
+        jm_slurm_read_log(jm_slurm_last_run(jm_buf_str(&text)), &job->status);
     }
     jm_buf_release(&text);
 }
 
-/* The columns of both listings. */
-enum {
-    ID,
-    RAW_ID,
-    EXIT,
-    LIMIT,
-    ELAPSED,
-    TRES,
-    REASON,
-    COMMENT,
-    DIRECTORY,
-    NAME,
-    USER,
-    PARTITION,
-    UID,
-    SUBMITTED,
-    START,
-    STATE,
-    COLUMNS
-};
-static const char squeue_columns[] =
-    "JobArrayID,JobID,exit_code,TimeLimit,TimeUsed,tres-alloc,Reason,Comment,WorkDir,Name,UserName,"
-    "Partition,UserID,SubmitTime,StartTime,State";
-static const char sacct_columns[] = "JobID,JobIDRaw,ExitCode,Timelimit,Elapsed,ReqTRES,Reason,"
-                                    "Comment,WorkDir,JobName,User,Partition,UID,Submit,Start,State";
-
-/* What one of the two printed. */
-struct listing {
-    struct jm_str rest;
-    const char *separator;
-    struct jm_str cells[COLUMNS];
-};
-
-/* Ask for the jobs that OPTION and perhaps a SECOND one choose. */
-static int list_jobs(struct jm_target *target, bool from_accounting, const char *option,
-                     const char *second, struct listing *listing, struct jm_arena *arena,
-                     struct jm_error *err)
-{
-    static const char *const harmless[] = {"Invalid job id", NULL};
-    const char *separator = jm_slurm_new_separator(arena);
-    const char *queue[] = {"squeue",
-                           "-h",
-                           "-a",
-                           "-t",
-                           "all",
-                           "--sibling",
-                           jm_squeue_format(squeue_columns, separator, arena),
-                           option,
-                           second,
-                           NULL};
-    const char *history[] = {"sacct",
-                             "-n",
-                             "-P",
-                             "-X",
-                             "-o",
-                             sacct_columns,
-                             jm_arena_printf(arena, "--delimiter=%s", separator),
-                             option,
-                             second,
-                             NULL};
-    const char *text =
-        jm_scheduler_ask(target, from_accounting ? history : queue, harmless, arena, err);
-
-    *listing = (struct listing){jm_str_of(text), separator};
-    return text ? 0 : -1;
-}
-
-static bool next_row(struct listing *listing)
-{
-    if (!jm_slurm_next_row(&listing->rest, listing->separator, listing->cells, COLUMNS))
-        return false;
-    for (size_t i = COMMENT; i <= DIRECTORY; i++)
-        if (jm_slurm_is_missing(listing->cells[i]))
-            listing->cells[i].n = 0;
-    return true;
-}
-
 static struct jm_row row_of(struct jm_str *cells, struct jm_arena *arena)
 {
-    struct jm_row row = {.comment = cells[COMMENT], .dir = cells[DIRECTORY]};
+    struct jm_row row = {.comment = cells[JM_CELL_COMMENT], .dir = cells[JM_CELL_DIRECTORY]};
     int64_t uid;
 
-    row.status =
-        jm_slurm_job_status(cells[STATE], cells[REASON], jm_slurm_exit_code(cells[EXIT]), arena);
-    int64_t limit = jm_slurm_time(cells[LIMIT]);
+    row.status = jm_slurm_job_status(cells[JM_CELL_STATE], cells[JM_CELL_REASON],
+                                     jm_slurm_exit_code(cells[JM_CELL_EXIT]), arena);
+    int64_t limit = jm_slurm_time(cells[JM_CELL_LIMIT]);
     row.status.wall_time_s = limit == JM_SLURM_UNLIMITED ? JM_UNSET : limit;
-    row.status.memory_bytes = jm_slurm_size(jm_slurm_tres(cells[TRES], "mem"));
+    row.status.memory_bytes = jm_slurm_size(jm_slurm_tres(cells[JM_CELL_TRES], "mem"));
     if (!jm_is_waiting(row.status.state))
-        row.status.elapsed_s = jm_slurm_time(cells[ELAPSED]);
-    row.is_users = jm_str_int(cells[UID], &uid) && uid == getuid();
-    if (jm_str_int(cells[SUBMITTED], &row.submit_time))
+        row.status.elapsed_s = jm_slurm_time(cells[JM_CELL_ELAPSED]);
+    row.is_users = jm_str_int(cells[JM_CELL_UID], &uid) && uid == getuid();
+    if (jm_str_int(cells[JM_CELL_SUBMITTED], &row.submit_time))
         row.status.submit_time = row.submit_time;
-    if (!jm_is_waiting(row.status.state) || !jm_str_int(cells[START], &row.status.start_time))
+    if (!jm_is_waiting(row.status.state) ||
+        !jm_str_int(cells[JM_CELL_START], &row.status.start_time))
         row.status.start_time = JM_UNSET;
-    row.status.raw_id = jm_field_count(cells[RAW_ID]);
-    row.status.cpus = jm_field_count(jm_slurm_tres(cells[TRES], "cpu"));
-    row.status.name = jm_arena_str(arena, cells[NAME]);
-    row.status.user = jm_arena_str(arena, cells[USER]);
-    row.status.queue = jm_arena_str(arena, cells[PARTITION]);
+    row.status.raw_id = jm_field_count(cells[JM_CELL_RAW_ID]);
+    row.status.cpus = jm_field_count(jm_slurm_tres(cells[JM_CELL_TRES], "cpu"));
+    row.status.name = jm_arena_str(arena, cells[JM_CELL_NAME]);
+    row.status.user = jm_arena_str(arena, cells[JM_CELL_USER]);
+    row.status.queue = jm_arena_str(arena, cells[JM_CELL_PARTITION]);
     return row;
 }
 
@@ -162,19 +91,21 @@ static void add_row(struct jm_answers *answers, struct jm_str id, const struct j
 
 /* Add the rows of the jobs that OPTION and perhaps a SECOND one choose. Their text goes in ARENA.
  */
-static int add_rows(struct jm_target *target, bool from_accounting, const char *option,
+static int add_rows(struct jm_target *target, enum jm_slurm_source source, const char *option,
                     const char *second, struct jm_answers *answers, struct jm_arena *arena,
                     struct jm_error *err)
 {
-    struct listing listing;
+    struct jm_slurm_rows rows;
 
-    if (list_jobs(target, from_accounting, option, second, &listing, &answers->arena, err) < 0)
+    if (jm_slurm_ask_rows(target, source, option, second, &rows, &answers->arena, err) < 0)
         return -1;
-    while (next_row(&listing)) {
-        struct jm_row row = row_of(listing.cells, arena);
+    while (jm_slurm_take_row(&rows)) {
+        struct jm_row row = row_of(rows.cells, arena);
+        if (source == JM_FROM_ACCOUNTING)
+            jm_slurm_note_hosts(&row.status, rows.cells[JM_CELL_HOSTS]);
         /* The accounting lags: a job that the controller lacks is not alive. */
-        if (!from_accounting || jm_has_ended(row.status.state))
-            add_row(answers, listing.cells[ID], &row);
+        if (source != JM_FROM_ACCOUNTING || jm_has_ended(row.status.state))
+            add_row(answers, rows.cells[JM_CELL_ID], &row);
     }
     return 0;
 }
@@ -184,24 +115,29 @@ const char *jm_slurm_user_option(struct jm_arena *arena)
     return jm_arena_printf(arena, "--user=%u", (unsigned)getuid());
 }
 
+static enum jm_slurm_source queue_of(const struct jm_target *target)
+{
+    return target->lists_requests ? JM_FROM_QUEUE_IN_FULL : JM_FROM_QUEUE;
+}
+
 /* Ask about the jobs that are still unknown. */
-static int ask(struct jm_target *target, bool from_accounting, struct jm_answers *answers,
+static int ask(struct jm_target *target, enum jm_slurm_source source, struct jm_answers *answers,
                struct jm_query *query, struct jm_error *err)
 {
     struct jm_arena *arena = &answers->arena;
     struct jm_list numbers = jm_unanswered_numbers(query, arena), part;
 
     /* squeue is slow to pick many jobs by their ids, and most will be the user's. */
-    if (!from_accounting && numbers.count > JM_SLURM_MOST_PICKED) {
-        if (add_rows(target, false, jm_slurm_user_option(arena), NULL, answers, query->arena, err) <
-            0)
+    if (source != JM_FROM_ACCOUNTING && numbers.count > JM_SLURM_MOST_PICKED) {
+        if (add_rows(target, source, jm_slurm_user_option(arena), NULL, answers, query->arena,
+                     err) < 0)
             return -1;
         jm_answers_give(answers, query);
         numbers = jm_unanswered_numbers(query, arena);
     }
     for (size_t at = 0; (part = jm_scheduler_part(&numbers, at)).count; at += part.count)
-        if (add_rows(target, from_accounting, "-j", jm_list_join(&part, arena, ","), answers,
-                     query->arena, err) < 0)
+        if (add_rows(target, source, "-j", jm_list_join(&part, arena, ","), answers, query->arena,
+                     err) < 0)
             return -1;
     jm_answers_give(answers, query);
     return 0;
@@ -230,10 +166,10 @@ int jm_slurm_list_own(struct jm_target *target, int64_t since, struct jm_answers
     const char *user = jm_slurm_user_option(arena);
     struct jm_error second = {0};
 
-    if (add_rows(target, false, user, NULL, answers, arena, err) < 0)
+    if (add_rows(target, queue_of(target), user, NULL, answers, arena, err) < 0)
         return -1;
-    if (since != JM_UNSET &&
-        add_rows(target, true, user, since_option(since, arena), answers, arena, &second) < 0)
+    if (since != JM_UNSET && add_rows(target, JM_FROM_ACCOUNTING, user, since_option(since, arena),
+                                      answers, arena, &second) < 0)
         note_silence(target, &second);
     jm_error_clear(&second);
     return 0;
@@ -248,9 +184,9 @@ int jm_slurm_status(struct jm_target *target, struct jm_query *query, struct jm_
 {
     struct jm_answers answers = {0};
     struct jm_error second = {0};
-    int result = ask(target, false, &answers, query, err);
+    int result = ask(target, queue_of(target), &answers, query, err);
 
-    if (result == 0 && ask(target, true, &answers, query, &second) < 0)
+    if (result == 0 && ask(target, JM_FROM_ACCOUNTING, &answers, query, &second) < 0)
         note_silence(target, &second);
     if (result == 0)
         jm_answers_give_arrays(&answers, query, second.message ? memory_s(target) : 0);
@@ -267,12 +203,12 @@ bool jm_slurm_has_accounting(struct jm_target *target)
     return !jm_str_ends(type, "/none") && !jm_str_is(type, "(null)");
 }
 
-/* The number in the row of LISTING that belongs to SEND. */
-static struct jm_str marked_number(const struct jm_send *send, struct listing *listing)
+/* The number in the row among ROWS that belongs to SEND. */
+static struct jm_str marked_number(const struct jm_send *send, struct jm_slurm_rows *rows)
 {
-    while (next_row(listing))
-        if (jm_shows_mark(send->mark, listing->cells[COMMENT], listing->cells[DIRECTORY]))
-            return jm_leading_number(listing->cells[ID]);
+    while (jm_slurm_take_row(rows))
+        if (jm_shows_mark(send->mark, rows->cells[JM_CELL_COMMENT], rows->cells[JM_CELL_DIRECTORY]))
+            return jm_leading_number(rows->cells[JM_CELL_ID]);
     return (struct jm_str){0};
 }
 
@@ -280,18 +216,19 @@ static int look(struct jm_target *target, struct jm_send *send, struct jm_lookup
                 struct jm_str *number, struct jm_error *err)
 {
     const char *user = jm_slurm_user_option(send->arena);
-    struct listing listing;
+    struct jm_slurm_rows rows;
 
-    if (list_jobs(target, false, user, NULL, &listing, send->arena, err) < 0)
+    if (jm_slurm_ask_rows(target, JM_FROM_QUEUE, user, NULL, &rows, send->arena, err) < 0)
         return -1;
-    *number = marked_number(send, &listing);
+    *number = marked_number(send, &rows);
     if (number->n || !lookup->memory_s || !jm_slurm_has_accounting(target) ||
         time(NULL) - send->time < lookup->memory_s / 2)
         return 0;
     /* Accounting seldom keeps comments, but always the directory. */
     const char *since = since_option(send->time - JM_DAY_S, send->arena);
-    bool answered = list_jobs(target, true, user, since, &listing, send->arena, err) == 0;
-    *number = marked_number(send, &listing);
+    bool answered =
+        jm_slurm_ask_rows(target, JM_FROM_ACCOUNTING, user, since, &rows, send->arena, err) == 0;
+    *number = marked_number(send, &rows);
     /* A script runs where it was submitted, so its directory shows no mark. */
     lookup->archived =
         answered && !send->tasks->job.scheduler && time(NULL) - send->time > ACCOUNTING_LAG_S;

@@ -1,4 +1,4 @@
-/* Asking sacct and sstat what jobs have used, and where they write. */
+/* Asking sacct and sstat what jobs have used, and their logs what ended them. */
 #include "systems/slurm/listing.h"
 #include "systems/slurm/slurm.h"
 #include "systems/slurm/target.h"
@@ -12,10 +12,7 @@ void jm_slurm_read_cause(struct jm_tracked *job, const char *log, struct jm_aren
 
     if (job->status.state != JM_FAILED || job->status.cause)
         return;
-    struct jm_str text = jm_file_end(log, LOG_BYTES, arena);
-    for (const char *start; (start = jm_str_find(text, JM_NEW_RUN));)
-        text = jm_str_range(start + 1, jm_str_end(text));
-    jm_slurm_read_log(text, &logged);
+    jm_slurm_read_log(jm_slurm_last_run(jm_file_end(log, LOG_BYTES, arena)), &logged);
     if (logged.cause == JM_CAUSE_MEMORY)
         job->status.cause = logged.cause;
 }
@@ -64,27 +61,29 @@ static void take_row(void *context, const struct jm_job_status *used)
         jm_slurm_take_use(job, used, measurement->period_s);
 }
 
+/* A job that was cancelled before it started has used nothing. */
+static bool has_figures(const struct jm_tracked *job, const void *context)
+{
+    (void)context;
+    return jm_has_ended(job->status.state) &&
+           (job->status.state != JM_CANCELLED || job->status.elapsed_s > 0);
+}
+
 static void ask_accounting(struct jm_target *target, const struct jm_query *query,
                            struct jm_arena *arena)
 {
     struct measurement measurement = {.period_s = sampling_period_s(target)};
     struct jm_listing listing = {.emit = take_row, .context = &measurement};
     struct jm_str fields[JM_MAX_FIELDS] = {0};
-    struct jm_list numbers = {0}, part;
+    struct jm_list numbers = jm_query_numbers(query, has_figures, NULL, arena), part;
     struct jm_error err = {0};
-    struct jm_map seen = {0};
 
     for (size_t i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
-        struct jm_str number = jm_leading_number(jm_str_of(job->id));
-        if (!jm_has_ended(job->status.state) ||
-            (job->status.state == JM_CANCELLED && job->status.elapsed_s <= 0))
+        if (!has_figures(job, NULL))
             continue;
         job->awaits_figures = true;
         *jm_map_slot(&measurement.jobs, arena, jm_str_of(job->id)) = job;
-        void **slot = jm_map_slot(&seen, arena, number);
-        if (!*slot)
-            jm_list_add(&numbers, arena, *slot = jm_arena_copy(arena, number));
     }
     for (size_t at = 0; !err.status && (part = jm_scheduler_part(&numbers, at)).count;
          at += part.count) {
