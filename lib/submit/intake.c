@@ -71,6 +71,23 @@ static int take_tasks(struct jm_intake *intake, const struct jm_job *job,
     return result;
 }
 
+/* The tasks of an array that go again come one by one, but their script is read only once. */
+static int pin_script(struct jm_intake *intake, struct jm_job *job, struct jm_arena *arena,
+                      struct jm_error *err)
+{
+    if (job->header && intake->pinned_header && strcmp(job->header, intake->pinned_header) == 0 &&
+        jm_str_is(jm_str_of(job->script), intake->pinned_script))
+        return 0;
+    bool was_sent_before = job->header;
+    if (jm_script_pin(job, arena, err) < 0)
+        return -1;
+    if (was_sent_before) {
+        intake->pinned_script = jm_arena_strdup(&intake->sender.batch.arena, job->script);
+        intake->pinned_header = jm_arena_strdup(&intake->sender.batch.arena, job->header);
+    }
+    return 0;
+}
+
 int jm_intake_take(struct jm_intake *intake, struct jm_job *job, struct jm_attempt attempt,
                    struct jm_arena *arena, struct jm_error *err)
 {
@@ -84,7 +101,7 @@ int jm_intake_take(struct jm_intake *intake, struct jm_job *job, struct jm_attem
         job->name = jm_base_name(job->script);
     if (!jm_job_is_utf8(job))
         return jm_fail(err, JM_NO, "the job holds text that is not UTF-8; convert it with iconv");
-    if (jm_script_pin(job, arena, err) < 0 ||
+    if (pin_script(intake, job, arena, err) < 0 ||
         jm_histories_size(&intake->histories, job, &attempt, arena, err) < 0)
         return -1;
     attempt.is_throttled = jm_str_chr(jm_str_of(job->array), '%');

@@ -14,6 +14,8 @@ struct jm_intake {
     bool has_inputs;       /* some job has files for a snapshot */
     bool has_retries;
     struct jm_histories histories;
+    const char *pinned_script,
+        *pinned_header; /* the last script that was read, and its directives */
 
     /* For jobs that go again: the ends of their earlier batch; and for a retry, the first batch. */
     struct jm_ends *earlier;
