@@ -67,8 +67,9 @@ static void print_entries(void *holder)
         jm_buf_puts(&jm_out, run->headed ? "\n" : "");
         jm_buf_colored(&jm_out, label, JM_BOLD, color);
         jm_buf_puts(&jm_out, ": ");
-        jm_buf_replaced(&jm_out, entry->data, JM_ID_HERE,
-                        entry->jobs > 1 ? jm_str_of("ID") : jm_id_in_command(names->items[0]));
+        jm_buf_replaced(&jm_out, entry->data, JM_ID_HERE, jm_id_in_command(names->items[0]));
+        if (names->count > 1 && jm_str_find(entry->data, JM_ID_HERE))
+            jm_buf_puts(&jm_out, "  " JM_ONE_COMMAND_SHOWN "\n");
         run->headed = true;
     }
     jm_classes_empty(&run->entries);

@@ -140,6 +140,9 @@ void jm_advice_add(struct jm_advice *advice, struct jm_change change);
 /* Stands for the job's id in a command, so that equal jobs can share their advice. */
 #define JM_ID_HERE "<ID>"
 
+/* Follows a command that is shown once for many jobs. */
+#define JM_ONE_COMMAND_SHOWN "That is for the first job. With --json, each job has its own command."
+
 /* ID as a command takes it. The waiting tasks of an array, 7_[3-900], go by its number. */
 static inline struct jm_str jm_id_in_command(const char *id)
 {
