@@ -117,6 +117,65 @@ never() {
     mended "$id"
 }
 
+@test "a job that depends on one which can never start cannot start either" {
+    first=$(send -t 20-0)
+    second=$(send -d "afterok:$first")
+    id=$(send -d "afterany:$second")
+    eventually has_reason "$id" Dependency
+    for target in slurm rest; do
+        has "$(why '[.verdict, .blockers[].message]' -T $target "$id")" '"nowhere"' "it needs job $first,"
+    done
+    scontrol update JobId="$first" TimeLimit=10
+    eventually has_state running "$first"
+    same "$(why .verdict "$id")" '"fits"'
+}
+
+@test "memory for each CPU counts for all cores of a whole node" {
+    never "$(send -p long --exclusive --mem-per-cpu=2G)" MaxMemPerLimit '"memory","128 GiB","62.5 GiB"'
+    never "$(misplaced bigmem --exclusive --mem-per-cpu=5G)" '' '"memory","320 GiB","62.5 GiB"'
+}
+
+@test "a job that sbatch refused never ran, by the controller and by the accounting" {
+    run -1 sbatch -J refused --mem=900G --wrap true
+    id=$(squeue -h -t all -n refused -o %i)
+    for target in slurm rest; do
+        run -1 jm-status -T $target "$id"
+        same "$(field '[.state, .exit_code, .cause]')" '["failed",null,"other"]'
+    done
+    fake squeue true
+    eventually has_state failed "$id"
+    run -1 jm-status "$id"
+    same "$(field '[.exit_code, .reason]')" '[null,"Slurm refused it, so it never ran"]'
+}
+
+@test "a lower MaxMemPerNode strands just the jobs that --against says it does" {
+    while read -r options; do
+        # shellcheck disable=SC2086 # several words
+        sbatch -H -p gpu -t 5 -o /dev/null $options --wrap true
+    done <<'END'
+--mem=100G
+--gres=gpu:2 --mem-per-gpu=100G
+--mem-per-cpu=10G -c 10
+--mem-per-cpu=10G -n 10
+--mem-per-cpu=10G -n 10 -N 1
+-n 32
+-c 32
+END
+    { scontrol show partition && scontrol show node; } >before
+    scontrol show job >backlog
+    scontrol update PartitionName=gpu MaxMemPerNode=64000
+    run -1 --separate-stderr jm-match --partitions live --against before backlog
+    lost=$(field .id | xargs)
+    held=$(squeue -h -t pending -o %i | paste -sd,)
+    scontrol release "$held" || true # it complains of each job that cannot start
+    only_stranded_remain() { [ "$(squeue -h -j "$held" -o %r | sort -u)" = MaxMemPerLimit ]; }
+    eventually only_stranded_remain
+    stranded=$(squeue -h -j "$held" -S i -o %i | xargs)
+    scancel -u "$(id -un)"
+    scontrol update PartitionName=gpu MaxMemPerNode=0
+    same "$lost" "$stranded"
+}
+
 @test "the backlog that scontrol shows is matched as it is" {
     long=$(send -t 20-0) held=$(send -H)
     scontrol show job >backlog

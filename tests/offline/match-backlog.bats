@@ -83,6 +83,38 @@ waiting() { sed "s/JobId=322/JobId=$1/; s/TimeLimit=5-00:00:00/TimeLimit=$2/; s/
     done
 }
 
+@test "--against counts a job that only has to wait apart from one that loses its partition" {
+    waiting 1 10:00 >backlog
+    run -1 jm-match --partitions <(sed s/State=UP/State=DOWN/ old.txt) --against old.txt backlog --format text
+    same "${lines[-1]}" "1 job: 1 changed, 0 newly left with no partition, 1 may have to wait (see the warnings)"
+}
+
+@test "a drained partition still starts the jobs that wait in it" {
+    sed s/State=UP/State=DRAIN/ old.txt >new.txt
+    run -0 --separate-stderr jm-match --partitions new.txt --against old.txt < <(waiting 1 10:00)
+    same "$output" ""
+    run -1 jm-match --partitions new.txt -n --mem 1G
+}
+
+@test "--against does not call a job lost whose time may be only its partition's limit" {
+    sed 's/MaxTime=\(14\|2\)-00:00:00/MaxTime=1-00:00:00/' old.txt >new.txt
+    # Unlike long, batch has a DefaultTime.
+    { waiting 1 14-00:00:00 s/=batch/=long/ && waiting 2 13-00:00:00 s/=batch/=long/ && waiting 3 2-00:00:00; } >backlog
+    run -1 jm-match --partitions new.txt --against old.txt backlog
+    same "$(field '[.verdict, .lost]')" '["fits",[]] ["nowhere",["long"]] ["nowhere",["batch"]]'
+    has "$(field .warnings)" "If the job asked for no time"
+}
+
+@test "one command is shown for jobs that share their advice, and it names the first" {
+    run -1 jm-match --partitions old.txt --format text < <(waiting 1 5-00:00:00 && waiting 2 5-00:00:00)
+    has "$output" "scontrol update JobId=1 " "That is for the first job"
+}
+
+@test "a limit that Slurm would not write is named, with the right form" {
+    run -1 jm-match --partitions <(sed 's/MaxTime=00:30:00/MaxTime=30m/' old.txt) -n
+    has "$output" "cannot read MaxTime=30m; write minutes"
+}
+
 @test "--against fails on a file that is missing or holds no partitions" {
     waiting 1 10:00 >backlog
     echo nonsense >bad.txt

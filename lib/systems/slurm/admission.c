@@ -63,8 +63,8 @@ int jm_pool_check_start(struct jm_pool *pool, const char *partitions, const stru
     pool->type->need_of(pool, job, arena, &need, err);
     if (need.refusal)
         return jm_fail(err, JM_NO, "%s", need.refusal);
-    need.of[JM_CHECK_QUEUE] =
-        (struct jm_terms){0}; /* the loop sees to that, and the message names others */
+    /* The loop chooses the partitions, and a refusal names the others that would fit. */
+    need.of[JM_CHECK_QUEUE] = (struct jm_terms){0};
     for (const struct jm_resource *r = pool->resources; r < pool->resources + pool->count; r++) {
         jm_list_add(&names, arena, r->name);
         if (partitions ? !jm_commas_hold(partitions, r->name)

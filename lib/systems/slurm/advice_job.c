@@ -96,9 +96,9 @@ static void set_time(const struct adjustment *at, int64_t seconds)
     const char *clock =
         jm_arena_printf(at->advice->arena, "%" PRId64 "-%02d:%02d:00", seconds / JM_DAY_S,
                         (int)(seconds / 3600 % 24), (int)(seconds / 60 % 60));
-    add(at, TIME,
-        at->dialect == OPTION ? jm_duration_option(seconds).text
-                              : clock + (seconds < JM_DAY_S ? strlen("0-") : 0));
+    if (seconds < JM_DAY_S)
+        clock += strlen("0-");
+    add(at, TIME, at->dialect == OPTION ? jm_duration_option(seconds).text : clock);
 }
 
 /* Only a job that has the same work on each node can do with fewer. */

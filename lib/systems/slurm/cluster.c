@@ -126,6 +126,13 @@ static int64_t count_in(struct jm_str text)
     return jm_str_int(text, &count) && count >= 0 ? count : JM_UNSET;
 }
 
+static const char *form_of(int64_t (*parse)(struct jm_str))
+{
+    if (parse == jm_slurm_time)
+        return "minutes, HH:MM:SS, DAYS-HH:MM:SS or UNLIMITED, as Slurm does";
+    return parse == jm_slurm_size ? "a whole number of MiB" : "a whole number";
+}
+
 /* The value of KEY by PARSE. If it is absent, OTHERWISE; a fault if that is JM_UNSET. */
 static int64_t figure(struct reader *reader, enum key key, int64_t (*parse)(struct jm_str),
                       int64_t otherwise)
@@ -133,10 +140,12 @@ static int64_t figure(struct reader *reader, enum key key, int64_t (*parse)(stru
     struct jm_str text = reader->records.values[key];
     int64_t value = text.p ? parse(text) : otherwise;
 
-    if (value == JM_UNSET)
+    if (value == JM_UNSET && text.n)
+        jm_input_fault(reader->records.in, reader->records.line, 0, "cannot read %s=%.*s; write %s",
+                       keys[key], JM_STR_ARG(text), form_of(parse));
+    else if (value == JM_UNSET)
         jm_input_fault(reader->records.in, reader->records.line, 0,
-                       "this record is cut or malformed: it has no sound %s; save it again",
-                       keys[key]);
+                       "this record is cut short: it has no %s; save it again", keys[key]);
     return JM_MAX(value, 0);
 }
 

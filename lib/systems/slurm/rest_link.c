@@ -115,17 +115,21 @@ int jm_rest_call(struct jm_target *target, int api, struct jm_http_request reque
     return result;
 }
 
-static void read_names(struct jm_target *target, const json_t *ping)
+static void add_name(struct jm_target *target, const char *name)
 {
     struct jm_rest *rest = target->state;
+
+    if (name && *name)
+        jm_list_add(&rest->names, &target->arena, jm_arena_strdup(&target->arena, name));
+}
+
+static void read_names(struct jm_target *target, const json_t *ping)
+{
     const json_t *meta = json_object_get(ping, "meta"), *pings = json_object_get(ping, "pings");
 
-    for (size_t i = 0; i <= json_array_size(pings); i++) {
-        const char *name = i ? jm_json_get_text(json_array_get(pings, i - 1), "hostname")
-                             : jm_json_get_text(json_object_get(meta, "slurm"), "cluster");
-        if (name && *name)
-            jm_list_add(&rest->names, &target->arena, jm_arena_strdup(&target->arena, name));
-    }
+    add_name(target, jm_json_get_text(json_object_get(meta, "slurm"), "cluster"));
+    for (size_t i = 0; i < json_array_size(pings); i++)
+        add_name(target, jm_json_get_text(json_array_get(pings, i), "hostname"));
 }
 
 /* Return 1 if the server has version API, and 0 if not. */
@@ -158,6 +162,8 @@ int jm_rest_connect(struct jm_target *target, struct jm_error *err)
         return jm_fail(err, JM_IO, "SLURM_JWT holds no token; " NEW_TOKEN);
     rest->headers[0] = jm_arena_printf(&target->arena, "X-SLURM-USER-NAME: %s", rest->user);
     rest->headers[1] = jm_arena_printf(&target->arena, "X-SLURM-USER-TOKEN: %s", token);
+    /* First the versions that jm knows, from the newest down; then later ones, from the oldest up.
+     */
     for (int turn = JM_OLDEST_API; turn <= LAST_TRIED_API; turn++) {
         int api = turn <= JM_NEWEST_API ? JM_NEWEST_API + JM_OLDEST_API - turn : turn;
         int served = ping(target, api, err);
