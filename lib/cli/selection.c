@@ -2,8 +2,8 @@
 
 enum { RECENT = JM_OPTION_FIRST, MINE, SINCE, STATE, NAME };
 
-/* In the order of enum jm_state. */
-#define STATES "unknown,pending,held,running,done,failed,cancelled"
+/* In the order of enum jm_state, which JM_STALLED follows. */
+#define STATES "unknown,pending,held,running,done,failed,cancelled,stalled"
 
 static void add_states(struct jm_selection_request *request, const char *arg)
 {
@@ -49,8 +49,8 @@ const struct argp jm_choice_argp = {
         (const struct argp_option[]){
             {"recent", RECENT, NULL, 0, "Take the jobs that jm sent in the last week"},
             {"mine", MINE, NULL, 0, "Take your jobs on the target, whoever sent them"},
-            {"since", SINCE, "DURATION", 0, "Only those submitted this recently, as 12h"},
-            {"state", STATE, "A,B", 0, "Only those in these states, as pending,held"},
+            {"since", SINCE, "DURATION", 0, "Only jobs submitted in the last DURATION, as 12h"},
+            {"state", STATE, "A,B", 0, "Only jobs in these states, as pending,held"},
             {0},
         },
     .parser = parse_choice,
@@ -101,8 +101,8 @@ const struct argp jm_selection_argp = {
     .options =
         (const struct argp_option[]){
             {"id-file", 'f', "FILE", 0, "Take the ids or receipts in FILE"},
-            {"job-group", 'g', "GROUP", 0, "Take the jobs of this JobGroup"},
-            {"name", NAME, "GLOB", 0, "Only those with such a name"},
+            {"job-group", 'g', "GROUP", 0, "Take the jobs of this group (JobGroup)"},
+            {"name", NAME, "GLOB", 0, "Only jobs whose name matches, as 'fit-*'"},
             {0},
         },
     .parser = parse_selection,

@@ -68,8 +68,7 @@ static inline struct jm_job_status jm_job_status_of(enum jm_state state)
     return status;
 }
 
-/* What a RECORD of jm's (borrowed, as is its text) tells of a job: a status, or a journalled end.
- */
+/* What a status RECORD, or a journalled end, tells of a job. RECORD and its text are borrowed. */
 struct jm_job_status jm_job_status_from_record(const json_t *record);
 
 /* Replace all of STATUS's text by copies in ARENA. */
@@ -108,6 +107,12 @@ static inline bool jm_is_waiting(enum jm_state state)
 static inline bool jm_has_ended(enum jm_state state)
 {
     return state >= JM_DONE;
+}
+
+/* It waits or runs. */
+static inline bool jm_is_active(enum jm_state state)
+{
+    return state != JM_UNKNOWN && !jm_has_ended(state);
 }
 
 /* Whether a task in STATE tells more about its array than one in OTHER: one that still has work

@@ -1,6 +1,5 @@
 /* Sending jobs again, for --again and --retry. The jobs of one earlier batch make one new batch. */
 #include <fcntl.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include "base/out.h"
@@ -19,30 +18,55 @@ struct round {
     const struct jm_list *assignments;
     struct jm_selection held; /* earlier attempts that stay in their queue, and are now replaced */
     size_t messages;
+    const char *other_batch; /* the last unfinished one that was found to hold a next attempt */
+    bool other_is_attended;
     enum jm_status status;
 };
 
-static void pass_over(struct round *round, const struct jm_tracked *job, const char *why)
+static void say_why_not(struct round *round, const struct jm_tracked *job, const char *why)
 {
     if (round->messages++ < JM_MAX_MESSAGES)
         jm_say("job %s is not sent again: %s", job->id, why);
+}
+
+static void pass_over(struct round *round, const struct jm_tracked *job, const char *why)
+{
+    say_why_not(round, job, why);
     round->status = jm_worse(round->status, JM_NO);
 }
 
-/* Two commands must not both find that a job has no later attempt. Return a locked file. */
-static int take_turn(struct jm_arena *arena, struct jm_error *err)
+/* Whether another jm-submit is sending the batch NAME, or has just finished that. */
+static bool is_being_sent(const char *name)
 {
-    const char *state = jm_state_directory(arena, err);
-    const char *path = state ? jm_arena_printf(arena, "%s/again", state) : NULL;
-    int fd = path ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR) : -1;
+    struct jm_error ignored = {0};
+    struct jm_batch batch;
+    bool is_attended =
+        jm_journal_open_named(&batch, name, &ignored) > 0 && jm_journal_is_attended(&batch);
 
-    if (fd >= 0 && flock(fd, LOCK_EX) == 0)
-        return fd;
-    if (path)
-        jm_fail_errno(err, "cannot lock '%s'", path);
-    if (fd >= 0)
-        close(fd);
-    return -1;
+    jm_batch_release(&batch);
+    if (!is_attended) { /* its sender files it before it leaves */
+        is_attended = jm_journal_open_named(&batch, name, &ignored) > 0 && !batch.is_unfinished;
+        jm_batch_release(&batch);
+    }
+    jm_error_clear(&ignored);
+    return is_attended;
+}
+
+/* The next attempt at JOB is in the unfinished batch NAME, and has no id yet. */
+static void leave_to_other(struct round *round, const struct jm_tracked *job, const char *name,
+                           struct jm_arena *arena)
+{
+    if (!round->other_batch || strcmp(round->other_batch, name) != 0)
+        round->other_is_attended = is_being_sent(name);
+    round->other_batch = name;
+    if (round->other_is_attended)
+        say_why_not(round, job, "another jm-submit is doing that now");
+    else
+        pass_over(round, job,
+                  jm_arena_printf(
+                      arena,
+                      "its next attempt is in the unfinished batch %s; run 'jm-submit --resume'",
+                      name));
 }
 
 /* Fill SUBMISSION as that of BATCH was, but for what the user has now given. Its settings are a new
@@ -88,6 +112,22 @@ static bool is_overridden(const struct jm_patch *patch, const struct jm_tracked 
     return patch->replaced & (JM_FIELD_BIT(wall_time_s) | JM_FIELD_BIT(cpu_work));
 }
 
+/* OPTIONS tell what the attempt NUMBER gets more of; they are NULL if it asks for the same. */
+static void announce(struct round *round, const struct jm_tracked *failed, int64_t number,
+                     const char *options, struct jm_arena *arena)
+{
+    const char *reason = jm_reason_of(failed, arena);
+
+    if ((!options && round->given) || round->messages++ >= JM_MAX_MESSAGES)
+        return;
+    if (!reason)
+        reason = "it failed";
+    if (options)
+        jm_say("job %s: %s; attempt %" PRId64 " gets %s", failed->id, reason, number, options);
+    else
+        jm_say("job %s: %s; attempt %" PRId64 " follows", failed->id, reason, number);
+}
+
 static int take_again(struct round *round, struct jm_intake *intake, const struct jm_patch *patch,
                       const struct jm_batch *batch, size_t place, struct jm_tracked *failed,
                       struct jm_arena *arena, struct jm_error *err)
@@ -112,19 +152,15 @@ static int take_again(struct round *round, struct jm_intake *intake, const struc
     jm_job_ask_for(&asked, raised, arena);
     jm_job_ask_for(&sent, raised, arena);
     jm_job_apply_power(&sent, intake->power);
-    if (round->given ? jm_intake_take(intake, &asked, attempt, arena, err) < 0
-                     : jm_intake_take_checked(intake, &sent, &asked, &attempt, arena, err) < 0)
-        return -1;
-    const char *options = jm_suggestion_options(raised, arena),
-               *reason = jm_reason_of(failed, arena);
-    if ((options || !round->given) && round->messages++ < JM_MAX_MESSAGES)
-        jm_say("job %s: %s; attempt %" PRId64 " %s%s", failed->id, reason ? reason : "it failed",
-               attempt.number, options ? "gets " : "follows", options ? options : "");
-    return 0;
+    int result = round->given ? jm_intake_take(intake, &asked, attempt, arena, err)
+                              : jm_intake_take_checked(intake, &sent, &asked, &attempt, arena, err);
+    if (result == 0)
+        announce(round, failed, attempt.number, jm_suggestion_options(raised, arena), arena);
+    return result;
 }
 
 /* Take the JOBS, at PLACES of BATCH, that still have no later attempt. */
-static int take_all(struct round *round, struct jm_intake *intake, const struct jm_batch *batch,
+static int take_all(struct round *round, struct jm_intake *intake, struct jm_batch *batch,
                     const struct jm_query *jobs, const size_t *places, struct jm_error *err)
 {
     const struct jm_job_source *source = &intake->submission->source;
@@ -133,21 +169,22 @@ static int take_all(struct round *round, struct jm_intake *intake, const struct 
 
     if (jm_patch_prepare(&patch, &source->overrides, intake->sender.target.version, jobs->arena,
                          err) < 0 ||
-        (intake->sender.guard = take_turn(jobs->arena, err)) < 0)
+        (intake->sender.guard = jm_lock_attempts(jobs->arena, err)) < 0)
         return -1;
     jm_forget_attempts(round->selector);
+    if (!round->given)
+        jm_mark_withdrawn(batch);
     for (size_t i = 0; i < jobs->count && !err->status; i++, jm_arena_reset(&arena)) {
         struct jm_tracked *job = jobs->jobs[i];
         const struct jm_tracked *later = jm_later_attempt(round->selector, job);
         if (later && !later->id)
-            pass_over(
-                round, job,
-                jm_arena_printf(
-                    &arena,
-                    "its next attempt is in the unfinished batch %s; run 'jm-submit --resume'",
-                    later->batch));
+            leave_to_other(round, job, later->batch, &arena);
         if (later)
             continue;
+        if (!round->given && batch->entries[places[i]].withdrawn) {
+            say_why_not(round, job, "jm-kill has stopped its retries");
+            continue;
+        }
         if (take_again(round, intake, &patch, batch, places[i], job, &arena, err) == 0) {
             if (job->status.stays_queued)
                 jm_selection_add(&round->held, *job);
@@ -242,7 +279,7 @@ static size_t choose_failed(struct jm_selection *selection, unsigned states, enu
          job++) {
         bool is_cancelled = job->status.state == JM_CANCELLED;
         job->is_wanted = !job->fault && (job->status.state == JM_FAILED ||
-                                         (is_cancelled && states >> JM_CANCELLED & 1));
+                                         (is_cancelled && states & 1U << JM_CANCELLED));
         cancelled += is_cancelled && !job->is_wanted;
         failed += job->is_wanted;
         if (job->fault || job->status.state != JM_UNKNOWN)
@@ -266,13 +303,11 @@ enum jm_status jm_submit_again(const struct jm_submission *submission,
     struct jm_selection selection = {.measures = true};
     struct jm_selector selector;
     struct jm_campaign campaign;
-    struct jm_selection_request known = *request;
-
-    known.needs_journal = true;
     struct jm_submission given = *submission;
+
     if (given.workdir && *given.workdir) /* the jobs go from where they first went */
         given.workdir = jm_absolute_path(given.workdir, &selection.arena);
-    jm_selector_start(&selector, &selection, &known);
+    jm_selector_start(&selector, &selection, request);
     if (submission->target && !request->groups.count) /* it decides between jobs that share an id */
         selector.usual = submission->target;
     enum jm_status status = jm_selector_run(&selector), sent = JM_OK;

@@ -1,7 +1,6 @@
 #include "submit/selection.h"
 
 #include "base/out.h"
-
 #include "submit/journal.h"
 #include "target/jobdir.h"
 
@@ -157,6 +156,14 @@ static int ask_stale(struct jm_target *target, const struct jm_query *query, str
     return result;
 }
 
+static bool has_recorded_use(struct jm_selection *selection, const struct jm_tracked *job)
+{
+    const struct jm_job_status *recorded = recorded_end(selection, job), *status = &job->status;
+
+    return recorded && recorded->state == status->state && recorded->cpu_s != JM_UNSET &&
+           (status->elapsed_s == JM_UNSET || status->elapsed_s == recorded->elapsed_s);
+}
+
 /* What a job used is asked only until it has been written down. */
 static void measure(struct jm_selection *selection, struct jm_target *target,
                     const struct jm_query *query, bool also_running)
@@ -165,17 +172,10 @@ static void measure(struct jm_selection *selection, struct jm_target *target,
 
     for (size_t i = 0; i < query->count; i++) {
         struct jm_tracked *job = query->jobs[i];
-        const struct jm_job_status *status = &job->status,
-                                   *recorded = jm_has_ended(status->state)
-                                                   ? recorded_end(selection, job)
-                                                   : NULL;
-        bool is_measured =
-            recorded && recorded->state == status->state && recorded->cpu_s != JM_UNSET &&
-            (status->elapsed_s == JM_UNSET || status->elapsed_s == recorded->elapsed_s);
+        bool is_due = (also_running && job->status.state == JM_RUNNING) ||
+                      (jm_has_ended(job->status.state) && !has_recorded_use(selection, job));
         job->awaits_figures = false;
-        if (job->is_listed &&
-            (jm_has_ended(status->state) ? !is_measured
-                                         : also_running && status->state == JM_RUNNING))
+        if (job->is_listed && is_due)
             due.jobs[due.count++] = job;
     }
     if (due.count)

@@ -74,18 +74,10 @@ enum jm_status jm_campaign_take_over(struct jm_campaign *campaign, const char *n
     return result < 0 ? jm_say_error(&err) : status;
 }
 
-static bool deserves_retry(const struct jm_tracked *job)
-{
-    enum jm_cause cause = job->status.cause;
-
-    return job->attempt.retries > 0 && job->status.state == JM_FAILED &&
-           (cause == JM_CAUSE_MEMORY || cause == JM_CAUSE_TIME || cause == JM_CAUSE_NODE);
-}
-
 /* The retries of a throttled array wait for all others, or they would run beside those. */
 static bool is_due_at_once(const struct jm_tracked *job)
 {
-    return deserves_retry(job) && !job->attempt.is_throttled;
+    return jm_deserves_retry(job) && !job->attempt.is_throttled;
 }
 
 /* Return whether any job was due for a retry. Each gets one chance of that. */
@@ -100,7 +92,7 @@ static bool retry(struct jm_campaign *campaign, enum jm_status *status)
     for (struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count;
          job++) {
         job->is_wanted = !job->fault && !jm_is_awaited(job) &&
-                         (all_ended ? deserves_retry(job) : is_due_at_once(job));
+                         (all_ended ? jm_deserves_retry(job) : is_due_at_once(job));
         any |= job->is_wanted;
         if (job->is_wanted)
             job->attempt.retries = 0;

@@ -26,9 +26,7 @@ static void read_end(struct jm_ends *ends, const json_t *record)
 
     if (!mark || !id)
         return;
-
     jm_job_status_keep(&end, &ends->arena);
-
     *jm_map_slot(&ends->by_job, &ends->arena, jm_str_of(key_of(mark, id, &key))) =
         memcpy(jm_arena_alloc(&ends->arena, sizeof end), &end, sizeof end);
     jm_buf_release(&key);
@@ -64,6 +62,14 @@ void jm_ends_read(struct jm_ends *ends, struct jm_batch *batch)
     free(line);
     jm_error_clear(&ignored);
     jm_arena_release(&scratch);
+}
+
+void jm_mark_withdrawn(struct jm_batch *batch)
+{
+    struct jm_ends ends = {jm_batch_name(batch)};
+
+    jm_ends_read(&ends, batch);
+    jm_ends_release(&ends);
 }
 
 const struct jm_job_status *jm_ends_find(struct jm_ends *ends, const char *mark, const char *id)

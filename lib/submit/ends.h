@@ -21,6 +21,9 @@ struct jm_ends {
  * that is NULL. A line that a crash has damaged is passed over. */
 void jm_ends_read(struct jm_ends *ends, struct jm_batch *batch);
 
+/* Only mark those jobs in BATCH. */
+void jm_mark_withdrawn(struct jm_batch *batch);
+
 /* What was last written of the job ID of the send MARK, or NULL. A state that is no end means that
  * the job came to life again, after the run that it names. */
 const struct jm_job_status *jm_ends_find(struct jm_ends *ends, const char *mark, const char *id);

@@ -13,6 +13,7 @@
 #include "submit/receipts.h"
 #include "submit/selection.h"
 #include "submit/status.h"
+#include "submit/summary.h"
 #include "target/jobdir.h"
 
 #define LABEL JM_OWN_PREFIX "output"
@@ -29,7 +30,7 @@ const struct jm_column jm_output_columns[] = {
     {0},
 };
 
-/* These stand in a job's fault, so that it is passed over, but are none. */
+/* These are not faults, but are put in a job's fault so that jm_selection_ask() skips the job. */
 static const char KEPT[] = "its output is there already";
 static const char UNDECIDED[] = "it has not had its turn";
 
@@ -205,10 +206,15 @@ static bool is_not_fetched(const struct jm_tracked *job)
     return !job->is_fetched;
 }
 
+static const char *result_of(const struct jm_tracked *job)
+{
+    if (!job->fault)
+        return "fetched";
+    return job->fault == KEPT ? "kept" : "none";
+}
+
 static void print_job(struct jm_table *table, const struct jm_tracked *job, const char *path)
 {
-    const char *result = job->fault == KEPT ? "kept" : "fetched";
-
     if (!table && job->fault) {
         jm_say("job %s: %s", job->id, job->fault);
         return;
@@ -217,15 +223,13 @@ static void print_job(struct jm_table *table, const struct jm_tracked *job, cons
         jm_buf_printf(&jm_out, "Job output sandbox retrieved in %s/\n", path);
         return;
     }
-    if (job->fault && job->fault != KEPT) {
-        result = "none";
+    if (job->fault && job->fault != KEPT)
         path = NULL;
-    }
     jm_table_row(table, (struct jm_cell[]){
                             jm_cell_text(job->id),
                             jm_cell_text(job->name),
                             jm_state_cell(job->status.state),
-                            jm_cell_text(result),
+                            jm_cell_text(result_of(job)),
                             jm_cell_text(jm_table_is_lined_up(table) ? jm_short_path(path) : path),
                             jm_cell_text(job->fault),
                         });
@@ -234,6 +238,7 @@ static void print_job(struct jm_table *table, const struct jm_tracked *job, cons
 enum jm_status jm_fetch(struct jm_selection *selection, const char *folder,
                         const struct jm_output *output)
 {
+    struct jm_results results = {0};
     struct jm_table *table = NULL;
     struct jm_error err = {0};
 
@@ -258,10 +263,12 @@ enum jm_status jm_fetch(struct jm_selection *selection, const char *folder,
         const struct jm_tracked *job = &selection->jobs[i];
         if (job->fault != JM_SAID)
             print_job(table, job, path_of(folder, job, &selection->arena));
-        if (job->fault && job->fault != KEPT)
+        bool is_missing = job->fault && job->fault != KEPT;
+        if (is_missing)
             status = jm_worse(status, JM_NO);
+        jm_results_count(&results, is_missing ? "not fetched" : result_of(job));
     }
-    jm_table_close(table);
+    jm_results_close(&results, table, output);
     free(here);
     return status;
 }

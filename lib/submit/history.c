@@ -1,16 +1,16 @@
 #include "submit/history.h"
-#include "systems/targets.h"
 
 #include "base/out.h"
 #include "submit/journal.h"
 #include "submit/raise.h"
 #include "submit/selector.h"
+#include "systems/targets.h"
 
 /* What the jobs with one stem get. */
 struct sizes {
     struct jm_suggestion suggestion;
     int64_t steps[JM_MOST_STEPS];
-    int64_t jobs;
+    int64_t jobs; /* on which those rest */
     bool is_said;
 };
 
@@ -57,6 +57,16 @@ static void find_earlier(struct jm_histories *histories)
     histories->is_read = true;
 }
 
+/* Whether the job that ended with STATUS tells anything of what OVERRIDES leave to the history. */
+static bool is_measured(const struct jm_job_status *status, const struct jm_overrides *overrides)
+{
+    bool tells_memory = jm_most_used(status) > 0 || status->cause == JM_CAUSE_MEMORY;
+    bool tells_time = status->elapsed_s > 0 || status->work > 0 || status->cause == JM_CAUSE_TIME ||
+                      (status->state == JM_DONE && status->elapsed_s == 0);
+
+    return (overrides->sizes_memory && tells_memory) || (overrides->sizes_time && tells_time);
+}
+
 static struct sizes *sizes_for(struct jm_histories *histories, struct jm_str stem)
 {
     struct jm_selection *earlier = &histories->earlier;
@@ -70,15 +80,49 @@ static struct sizes *sizes_for(struct jm_histories *histories, struct jm_str ste
     for (struct jm_tracked *job = earlier->jobs; job < earlier->jobs + earlier->count; job++)
         job->is_wanted = job->name && jm_str_same(jm_name_stem(jm_str_of(job->name)), stem);
     jm_ask_status(earlier, jm_is_wanted);
-    for (const struct jm_tracked *job = earlier->jobs; job < earlier->jobs + earlier->count; job++)
-        if (job->is_wanted && !job->fault && jm_has_ended(job->status.state))
-            jm_history_add(&history, &job->status, &earlier->arena);
-    sizes = *jm_map_slot(&histories->by_stem, &earlier->arena, stem) =
-        jm_arena_array(&earlier->arena, 1, sizeof *sizes);
+    sizes = jm_arena_array(&earlier->arena, 1, sizeof *sizes);
+    *jm_map_slot(&histories->by_stem, &earlier->arena, stem) = sizes;
+    for (const struct jm_tracked *job = earlier->jobs; job < earlier->jobs + earlier->count;
+         job++) {
+        if (!job->is_wanted || job->fault || !jm_has_ended(job->status.state))
+            continue;
+        jm_history_add(&history, &job->status, &earlier->arena);
+        sizes->jobs += is_measured(&job->status, &histories->submission->source.overrides);
+    }
     sizes->suggestion = jm_suggest(&history);
-    sizes->jobs = history.jobs;
     jm_suggest_steps(&history, sizes->steps);
     return sizes;
+}
+
+/* Give ATTEMPT as many of the largest steps as it has tries, so that its last covers every job. */
+static void set_steps(struct jm_attempt *attempt, const struct sizes *sizes)
+{
+    size_t count = 0;
+
+    while (count < JM_MOST_STEPS && sizes->steps[count])
+        count++;
+    size_t first = count - JM_MIN(count, (size_t)attempt->retries + 1);
+    memcpy(attempt->steps, sizes->steps + first, (count - first) * sizeof *sizes->steps);
+}
+
+/* Those of the SIZES that SUBMISSION leaves to the history, for a first ATTEMPT. */
+static struct jm_suggestion amounts_for(const struct jm_submission *submission,
+                                        const struct sizes *sizes, struct jm_attempt *attempt)
+{
+    const struct jm_overrides *overrides = &submission->source.overrides;
+    bool knows_power = overrides->power > 0 || json_object_get(submission->settings, "power");
+    struct jm_suggestion wanted = {JM_UNSET, JM_UNSET, JM_UNSET};
+
+    if (overrides->sizes_time)
+        wanted = sizes->suggestion;
+    if (!jm_takes_wall_time(jm_target_type_of(submission->settings), knows_power))
+        wanted.wall_time_s = JM_UNSET;
+    wanted.memory_bytes = overrides->sizes_memory ? sizes->suggestion.memory_bytes : JM_UNSET;
+    if (wanted.memory_bytes != JM_UNSET && attempt->retries) {
+        set_steps(attempt, sizes);
+        wanted.memory_bytes = attempt->steps[0];
+    }
+    return wanted;
 }
 
 int jm_histories_size(struct jm_histories *histories, struct jm_job *job,
@@ -94,24 +138,7 @@ int jm_histories_size(struct jm_histories *histories, struct jm_job *job,
                                  jm_target_type_of(histories->submission->settings)->name))
         stem = jm_str_of(jm_job_label(job));
     struct sizes *sizes = sizes_for(histories, stem);
-    struct jm_suggestion wanted = {JM_UNSET, JM_UNSET, JM_UNSET};
-
-    if (overrides->sizes_time)
-        wanted = sizes->suggestion;
-    /* The grid takes only work. */
-    if (!jm_target_type_of(histories->submission->settings)->has_directories &&
-        overrides->power <= 0 && !json_object_get(histories->submission->settings, "power"))
-        wanted.wall_time_s = JM_UNSET;
-    wanted.memory_bytes = overrides->sizes_memory ? sizes->suggestion.memory_bytes : JM_UNSET;
-    if (wanted.memory_bytes != JM_UNSET && attempt->retries) {
-        /* The last attempt must have what covers every job. */
-        size_t count = 0;
-        while (count < JM_MOST_STEPS && sizes->steps[count])
-            count++;
-        size_t first = count - JM_MIN(count, (size_t)attempt->retries + 1);
-        memcpy(attempt->steps, sizes->steps + first, (count - first) * sizeof *sizes->steps);
-        wanted.memory_bytes = attempt->steps[0];
-    }
+    struct jm_suggestion wanted = amounts_for(histories->submission, sizes, attempt);
     bool lacks_memory = overrides->sizes_memory && wanted.memory_bytes == JM_UNSET;
     bool lacks_time =
         overrides->sizes_time && wanted.wall_time_s == JM_UNSET && wanted.work == JM_UNSET;

@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "submit/selection.h"
 #include "submit/status.h"
+#include "submit/summary.h"
 #include "target/jobdir.h"
 
 enum { FIRST_LOOK_MS = 50, LAST_LOOK_MS = 6400 };
@@ -18,12 +19,6 @@ const struct jm_column jm_kill_columns[] = {
     {0},
 };
 
-static bool is_alive(const struct jm_tracked *job)
-{
-    return job->status.stays_queued ||
-           (job->status.state != JM_UNKNOWN && !jm_has_ended(job->status.state));
-}
-
 static bool was_alive(const struct jm_tracked *job)
 {
     return job->was_alive;
@@ -34,7 +29,7 @@ static enum jm_status look(struct jm_selection *selection)
     enum jm_status status = jm_ask_status(selection, NULL);
 
     for (size_t i = 0; i < selection->count; i++)
-        selection->jobs[i].was_alive = is_alive(&selection->jobs[i]);
+        selection->jobs[i].was_alive = jm_is_alive(&selection->jobs[i]);
     return status;
 }
 
@@ -52,10 +47,10 @@ static enum jm_status confirm(struct jm_selection *selection)
     for (int64_t step = FIRST_LOOK_MS; step <= LAST_LOOK_MS; step *= 2) {
         bool any = false;
         for (size_t i = 0; i < selection->count; i++)
-            any |= !selection->jobs[i].fault && is_alive(&selection->jobs[i]);
+            any |= !selection->jobs[i].fault && jm_is_alive(&selection->jobs[i]);
         if (!any || !jm_pause(step))
             break;
-        status = jm_worse(status, jm_ask_status(selection, is_alive));
+        status = jm_worse(status, jm_ask_status(selection, jm_is_alive));
     }
     return status;
 }
@@ -80,7 +75,7 @@ enum jm_status jm_kill_quietly(struct jm_selection *selection)
 {
     enum jm_status status = look(selection);
 
-    status = jm_worse(status, jm_selection_ask(selection, is_alive, jm_ask_kill, NULL));
+    status = jm_worse(status, jm_selection_ask(selection, jm_is_alive, jm_ask_kill, NULL));
     status = jm_worse(status, confirm(selection));
     return jm_worse(status, jm_selection_ask(selection, was_alive, record_kills, selection));
 }
@@ -93,7 +88,7 @@ static const char *result_of(const struct jm_tracked *job, bool dry_run)
         return "spared";
     if (dry_run)
         return "would-kill";
-    return is_alive(job) ? "dying" : "killed";
+    return jm_is_alive(job) ? "dying" : "killed";
 }
 
 /* As dirac-wms-job-kill does, which also names a job that had been killed before. */
@@ -116,6 +111,7 @@ static void print_dirac_line(struct jm_selection *selection, enum jm_status stat
 
 enum jm_status jm_kill(struct jm_selection *selection, bool dry_run, const struct jm_output *output)
 {
+    struct jm_results results = {0};
     struct jm_table *table = NULL;
     struct jm_error err = {0};
 
@@ -128,10 +124,9 @@ enum jm_status jm_kill(struct jm_selection *selection, bool dry_run, const struc
         struct jm_tracked *job = &selection->jobs[i];
         if (!job->fault && job->status.state == JM_UNKNOWN)
             job->fault = jm_why_unknown(job, &selection->arena);
-        if (job->fault || (is_alive(job) && !dry_run))
+        if (job->fault || (jm_is_alive(job) && !dry_run))
             status = jm_worse(status, JM_NO);
-        if (job->status.state == JM_FAILED && job->attempt.retries > 0)
-            jm_say("job %s may still be retried; 'jm-submit --abandon' stops that", job->id);
+        jm_results_count(&results, result_of(job, dry_run));
         if (table && job->fault != JM_SAID)
             jm_table_row(table, (struct jm_cell[]){jm_cell_text(job->id), jm_cell_text(job->name),
                                                    jm_cell_text(result_of(job, dry_run)),
@@ -140,6 +135,6 @@ enum jm_status jm_kill(struct jm_selection *selection, bool dry_run, const struc
     }
     if (!table)
         print_dirac_line(selection, status);
-    jm_table_close(table);
+    jm_results_close(&results, table, output);
     return status;
 }

@@ -42,8 +42,8 @@ static bool fits_with(const struct trial *trial, int64_t amount)
     return fits;
 }
 
-/* Lower the trial's amount, in UNITs, until the job fits; not to HAD or below, or return false. If
- * the pool would not take what the job has had, it knows too little to judge. */
+/* Lower the trial's amount to the most, in whole UNITs, with which the job fits. Return whether
+ * that is more than it HAD. A pool that would not even take what it had is not trusted. */
 static bool cap(const struct trial *trial, int64_t had, int64_t unit)
 {
     int64_t wanted = *trial->amount, low = had / unit, high = jm_ceil_div(wanted, unit);
@@ -54,10 +54,33 @@ static bool cap(const struct trial *trial, int64_t had, int64_t unit)
     }
     while (low + 1 < high) {
         int64_t middle = low + (high - low) / 2;
-        *(fits_with(trial, middle * unit) ? &low : &high) = middle;
+        if (fits_with(trial, middle * unit))
+            low = middle;
+        else
+            high = middle;
     }
     *trial->amount = low * unit;
     return *trial->amount > had;
+}
+
+static int cap_memory(struct trial *trial, const struct jm_job_status *failed, struct jm_error *err)
+{
+    trial->amount = &trial->suggestion->memory_bytes;
+    if (cap(trial, failed->memory_bytes, JM_MIB))
+        return 0;
+    return jm_fail(err, JM_NO, "it ran out of memory at %s, and its %s has no more",
+                   jm_size_label(failed->memory_bytes).text, trial->pool->type->noun);
+}
+
+static int cap_time(struct trial *trial, const struct jm_job_status *failed, struct jm_error *err)
+{
+    bool is_work = trial->pool->type->work_name && trial->suggestion->work != JM_UNSET;
+
+    trial->amount = is_work ? &trial->suggestion->work : &trial->suggestion->wall_time_s;
+    if (is_work ? cap(trial, failed->work_limit, 1) : cap(trial, failed->wall_time_s, 60))
+        return 0;
+    return jm_fail(err, JM_NO, "it ran out of time, and its %s gives no more",
+                   trial->pool->type->noun);
 }
 
 static int64_t next_step(const struct jm_attempt *attempt, const struct jm_job_status *status)
@@ -85,19 +108,10 @@ int jm_raise_limit(struct jm_target *target, const struct jm_job *job,
         return jm_fail(err, JM_NO, "nothing tells how much %s it had; give %s",
                        lacked_memory ? "memory" : "time", lacked_memory ? "--mem" : "--time");
     struct trial trial = {target->type->pool ? target->type->pool(target, &ignored) : NULL, job,
-                          raised, &raised->memory_bytes, arena};
+                          raised, .arena = arena};
 
     jm_error_clear(&ignored);
     if (!trial.pool)
         return 0;
-    if (lacked_memory && !cap(&trial, status->memory_bytes, JM_MIB))
-        return jm_fail(err, JM_NO, "it ran out of memory at %s, and its %s has no more",
-                       jm_size_label(status->memory_bytes).text, trial.pool->type->noun);
-    bool is_work = trial.pool->type->work_name && raised->work != JM_UNSET;
-    trial.amount = is_work ? &raised->work : &raised->wall_time_s;
-    if (!lacked_memory &&
-        !cap(&trial, is_work ? status->work_limit : status->wall_time_s, is_work ? 1 : 60))
-        return jm_fail(err, JM_NO, "it ran out of time, and its %s gives no more",
-                       trial.pool->type->noun);
-    return 0;
+    return lacked_memory ? cap_memory(&trial, status, err) : cap_time(&trial, status, err);
 }

@@ -12,6 +12,13 @@ int jm_raise_limit(struct jm_target *target, const struct jm_job *job,
                    const struct jm_tracked *failed, struct jm_suggestion *raised,
                    struct jm_arena *arena, struct jm_error *err);
 
+/* Whether a target of TYPE can be asked for a time. The grid takes only work, and a time can be
+ * turned into that only if the CPUs' power is known. */
+static inline bool jm_takes_wall_time(const struct jm_target_type *type, bool knows_power)
+{
+    return type->has_directories || knows_power;
+}
+
 /* Make JOB ask for the amounts of SUGGESTION that are set. */
 void jm_job_ask_for(struct jm_job *job, struct jm_suggestion suggestion, struct jm_arena *arena);
 

@@ -1,12 +1,12 @@
 /* What the journal knows of jobs that were sent. */
-#include "base/out.h"
+#include <time.h>
 
+#include "base/out.h"
 #include "base/term.h"
 #include "record/read.h"
 #include "submit/journal.h"
 #include "submit/selector.h"
 #include "systems/targets.h"
-#include <time.h>
 
 static const char *target_name_of(const struct jm_batch *batch)
 {
@@ -144,14 +144,12 @@ static void each_unfinished(struct jm_selector *selector, batch_fn *each, void *
 static bool count_unsent(struct jm_selector *selector, struct jm_batch *batch, void *context)
 {
     struct jm_unsent *unsent = context;
-    struct jm_ends ends = {jm_batch_name(batch)};
     size_t count, *jobs = unsent_of(selector, batch, &selector->request->groups, &count);
     size_t *total = jm_journal_is_attended(batch) ? &unsent->coming : &unsent->stranded;
 
-    jm_ends_read(&ends, batch);
+    jm_mark_withdrawn(batch);
     for (size_t i = 0; i < count; i++)
         *total += jm_entry_state(&batch->entries[jobs[i]]) != JM_WITHDRAWN;
-    jm_ends_release(&ends);
     return true;
 }
 
@@ -282,6 +280,13 @@ static void recall(struct jm_selector *selector, struct jm_named *named,
     candidate->jobs[candidate->count++] = job;
 }
 
+static void recall_all(struct jm_selector *selector, struct jm_str id, const struct jm_batch *batch,
+                       size_t index, struct search *search)
+{
+    for (struct jm_named *named = jm_map_get(&search->named, id); named; named = named->same_id)
+        recall(selector, named, batch, index, search);
+}
+
 static bool search_batch(struct jm_selector *selector, struct jm_batch *batch, void *context)
 {
     struct search *search = context;
@@ -289,12 +294,10 @@ static bool search_batch(struct jm_selector *selector, struct jm_batch *batch, v
     search->batch_number++;
     for (size_t i = 0; i < batch->count; i++) {
         struct jm_str id = jm_str_of(batch->entries[i].id);
-        /* An array's own number is found by its tasks. */
-        struct jm_str names[] = {id, jm_leading_number(id)};
-        for (size_t n = 0; id.n && n < 1U + (names[1].n < id.n); n++)
-            for (struct jm_named *named = jm_map_get(&search->named, names[n]); named;
-                 named = named->same_id)
-                recall(selector, named, batch, i, search);
+        if (id.n)
+            recall_all(selector, id, batch, i, search);
+        if (jm_leading_number(id).n < id.n) /* an array's own number is found by its tasks */
+            recall_all(selector, jm_leading_number(id), batch, i, search);
     }
     return search->left > 0;
 }

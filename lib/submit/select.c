@@ -90,7 +90,7 @@ static void add_named(struct jm_selector *selector, struct jm_named *named)
             job.is_fresh = named->job.is_fresh;
             jm_selection_add(selector->selection, job);
         }
-    } else if (!name && selector->request->needs_journal) {
+    } else if (!name && selector->request->sends_again) {
         jm_fail(&selector->err, JM_NO, "job %s is not sent again: " JM_NOT_IN_JOURNAL,
                 named->job.id);
         refuse(selector);
@@ -99,10 +99,6 @@ static void add_named(struct jm_selector *selector, struct jm_named *named)
         if (!named->job.target)
             named->job.target = jm_selector_target(selector, name, NULL, named->place);
         jm_selection_add(selector->selection, named->job);
-    } else if (selector->request->sends_again) {
-        jm_fail(&selector->err, JM_NO, "job %s is not sent again: the journal does not hold it",
-                named->job.id);
-        refuse(selector);
     } else {
         jm_fail(&selector->err, JM_USAGE, "the journal has no job %s; name its target with -T",
                 named->job.id);
@@ -195,15 +191,14 @@ static size_t add_groups(struct jm_selector *selector)
     if (target && !jm_selector_is_open(selector, target))
         return 0;
     /* A job that has not gone yet counts as pending. */
-    if (request->kills && (!request->states || request->states >> JM_PENDING & 1))
+    if (request->kills && (!request->states || request->states & 1U << JM_PENDING))
         withdrawn = jm_withdraw_groups(selector, &request->groups);
     else if (!request->kills)
         check_groups_are_sent(selector);
-    if (target && target->type->list_group) {
+    if (target && target->type->list_group)
         name_groups(selector, name, target);
-    } else {
+    else
         jm_recall_jobs(selector, JM_JOURNAL_DAYS, &request->groups);
-    }
     return withdrawn;
 }
 
@@ -252,9 +247,13 @@ static size_t add_listed(struct jm_selector *selector)
         jm_recall_jobs(selector, jm_days_of(request), NULL);
     }
     drop_unfit_ids(selector, first);
-    if (request->groups.count || !request->mine)
-        if (!request->kills) /* an earlier attempt may have been started again */
-            jm_take_latest(selector, first);
+    /* A kill takes every attempt, since an earlier one may have been started again. */
+    if (request->kills || (request->mine && !request->groups.count))
+        return withdrawn;
+    if (request->only_reads)
+        jm_take_latest_and_alive(selector, first);
+    else
+        jm_take_latest(selector, first);
     return withdrawn;
 }
 
@@ -272,9 +271,10 @@ static enum jm_status say_none(const struct jm_selection_request *request)
 }
 
 /* The statuses that this needs also serve the caller's first look. */
-static enum jm_status narrow(struct jm_selection *selection,
-                             const struct jm_selection_request *request)
+static enum jm_status narrow(struct jm_selector *selector)
 {
+    const struct jm_selection_request *request = selector->request;
+    struct jm_selection *selection = selector->selection;
     enum jm_status status = jm_ask_status(selection, NULL);
 
     for (size_t i = 0; request->kills && request->states && i < selection->count; i++) {
@@ -286,6 +286,8 @@ static enum jm_status narrow(struct jm_selection *selection,
             return JM_NO;
         }
     }
+    if (request->kills)
+        jm_stop_retries(selector);
     jm_narrow(selection, request);
     for (size_t i = 0; i < selection->count; i++)
         selection->jobs[i].is_fresh = selection->jobs[i].is_listed;
@@ -320,9 +322,12 @@ enum jm_status jm_selector_run(struct jm_selector *selector)
     free(selector->named);
     if (!selection->count && !withdrawn && selector->status == JM_OK)
         return say_none(request);
+    enum jm_status status = JM_OK;
     if (narrows && selection->count && !request->narrows_later)
-        return jm_worse(selector->status, narrow(selection, request));
-    return selector->status;
+        status = narrow(selector);
+    else if (request->kills && selection->count)
+        jm_stop_retries(selector);
+    return jm_worse(selector->status, status);
 }
 
 enum jm_status jm_select(struct jm_selection *selection, const struct jm_selection_request *request)

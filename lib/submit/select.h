@@ -4,6 +4,9 @@
 
 #include "submit/selection.h"
 
+/* Among the states of a request: the running jobs that have stalled. */
+enum { JM_STALLED = JM_CANCELLED + 1 };
+
 /* What the command line asks for. With no ids, files, groups, recent or mine: standard input. */
 struct jm_selection_request {
     struct jm_list ids, id_files, groups;
@@ -13,7 +16,7 @@ struct jm_selection_request {
     int64_t since_s;      /* only jobs that were submitted in this last stretch of time */
     unsigned states;      /* a bit for each */
     struct jm_list names; /* patterns */
-    bool sends_again;     /* -T then tells where the jobs go, not where they are */
+    bool sends_again;     /* so a job that the journal does not hold is of no use */
     bool narrows_later;   /* the caller calls jm_narrow(), once it has the statuses */
 
     bool kills;   /* choose none if any input is faulty, and withdraw the unsent jobs of groups */
@@ -23,7 +26,6 @@ struct jm_selection_request {
     enum { JM_FAIL_IF_SENDING, JM_NOTE_IF_SENDING, JM_WAIT_IF_SENDING } if_sending;
 
     bool explains;      /* jm-status --why follows, which needs the requests of waiting jobs */
-    bool needs_journal; /* a job that it does not hold is of no use */
     bool only_reads;    /* so with no target, it may ask the one scheduler that is installed */
     const char *target; /* may be NULL */
     struct jm_list assignments; /* to its settings */

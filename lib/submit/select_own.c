@@ -20,12 +20,20 @@ const char *jm_request_target(const struct jm_selection_request *request)
     return name || !request->only_reads ? name : jm_installed_target();
 }
 
+/* How far back the request reaches. */
+static int64_t seconds_of(const struct jm_selection_request *request)
+{
+    return request->since_s ? request->since_s : USUAL_HISTORY_S;
+}
+
 /* From when on the request is about jobs that have ended; JM_UNSET if it is about none. */
 static int64_t history_start(const struct jm_selection_request *request)
 {
-    if (request->kills || (request->states && request->states < 1U << JM_DONE))
+    const unsigned ends = 1U << JM_DONE | 1U << JM_FAILED | 1U << JM_CANCELLED;
+
+    if (request->kills || (request->states && !(request->states & ends)))
         return JM_UNSET;
-    return JM_MAX(time(NULL) - (request->since_s ? request->since_s : USUAL_HISTORY_S), 1);
+    return JM_MAX(time(NULL) - seconds_of(request), 1);
 }
 
 /* The journal's job with that id is meant only if the row shows its mark, or if ids never repeat.
@@ -81,8 +89,7 @@ void jm_name_own_jobs(struct jm_selector *selector)
 
 int jm_days_of(const struct jm_selection_request *request)
 {
-    return (int)JM_MIN(jm_ceil_div(request->since_s ? request->since_s : USUAL_HISTORY_S, JM_DAY_S),
-                       JM_JOURNAL_DAYS);
+    return (int)JM_MIN(jm_ceil_div(seconds_of(request), JM_DAY_S), JM_JOURNAL_DAYS);
 }
 
 bool jm_request_names(const struct jm_selection_request *request, const char *name)
@@ -99,17 +106,15 @@ static bool is_nameless(const struct jm_tracked *job)
     return !job->name && job->status.state != JM_UNKNOWN;
 }
 
-static bool is_kept(const struct jm_tracked *job, const struct jm_selection_request *request)
+bool jm_request_takes(const struct jm_selection_request *request, const struct jm_tracked *job)
 {
     const struct jm_job_status *status = &job->status;
     int64_t submitted = status->submit_time > 0 ? status->submit_time : job->submit_time;
-    bool is_alive =
-        status->stays_queued || (status->state != JM_UNKNOWN && !jm_has_ended(status->state));
+    unsigned states = 1U << status->state | (status->is_stalled ? 1U << JM_STALLED : 0);
 
-    if (request->kills && (request->mine || request->recent) && !is_alive)
+    if (request->kills && (request->mine || request->recent) && !jm_is_alive(job))
         return false;
-    return (!request->states || request->states >> status->state & 1) &&
-           jm_request_names(request, job->name) &&
+    return (!request->states || request->states & states) && jm_request_names(request, job->name) &&
            (!request->since_s || submitted >= time(NULL) - request->since_s);
 }
 
@@ -122,7 +127,7 @@ void jm_narrow(struct jm_selection *selection, const struct jm_selection_request
         (request->mine && selection->count <= MOST_NAMED_UNASKED))
         jm_ask_details(selection, is_nameless);
     for (size_t i = 0; i < selection->count; i++)
-        if (is_kept(&selection->jobs[i], request))
+        if (jm_request_takes(request, &selection->jobs[i]))
             selection->jobs[kept++] = selection->jobs[i];
     /* What is left of an array must not pass for all of it. */
     for (size_t i = 0; kept < selection->count && i < kept; i++)

@@ -56,6 +56,15 @@ static inline bool jm_is_wanted(const struct jm_tracked *job)
     return job->is_wanted;
 }
 
+/* Whether a kill would still find JOB in its scheduler. */
+static inline bool jm_is_alive(const struct jm_tracked *job)
+{
+    return job->status.stays_queued || jm_is_active(job->status.state);
+}
+
+/* Whether JOB has failed in a way that --retry mends, and has retries left. */
+bool jm_deserves_retry(const struct jm_tracked *job);
+
 /* "MARK ID", which tells JOB from all others; in ARENA. */
 struct jm_str jm_job_key(const char *mark, const char *id, struct jm_arena *arena);
 

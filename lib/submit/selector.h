@@ -39,8 +39,8 @@ struct jm_selector {
     struct jm_map listed;  /* the jobs that receipts gave */
     struct jm_named *named;
     size_t named_count, named_room;
-    struct jm_map later,
-        later_batches; /* the attempts that follow others, and the batches read for them */
+    struct jm_map later;         /* the attempts that follow others */
+    struct jm_map later_batches; /* the batches that were read for those */
     size_t refusals;
     enum jm_status status;
     struct jm_error err;
@@ -93,11 +93,26 @@ bool jm_selector_is_open(struct jm_selector *selector, struct jm_target *target)
 const struct jm_tracked *jm_later_attempt(struct jm_selector *selector,
                                           const struct jm_tracked *job);
 
-/* Forget what was read for that, since another process may have sent more. */
+/* The place in its batch of an attempt that jm_later_attempt() gave. */
+size_t jm_place_of_later(const struct jm_tracked *later);
+
+/* Two commands must not both find that a job has no later attempt. Return a locked file, or -1. */
+int jm_lock_attempts(struct jm_arena *arena, struct jm_error *err);
+
+/* Forget which attempts were read, since another process may have sent more. */
 void jm_forget_attempts(struct jm_selector *selector);
 
 /* Put the latest attempt at each job from FIRST on in its place, and keep each job once. */
 void jm_take_latest(struct jm_selector *selector, size_t first);
+
+/* The same, but also keep each earlier attempt that someone has started again. */
+void jm_take_latest_and_alive(struct jm_selector *selector, size_t first);
+
+/* For jm-kill: keep --retry from sending the selected jobs again. */
+void jm_stop_retries(struct jm_selector *selector);
+
+/* Whether JOB, which has its status, is among those that REQUEST narrows the choice to. */
+bool jm_request_takes(const struct jm_selection_request *request, const struct jm_tracked *job);
 
 /* Keep the jobs in GROUPS that have not been sent from ever going. Return how many there are. */
 size_t jm_withdraw_groups(struct jm_selector *selector, const struct jm_list *groups);

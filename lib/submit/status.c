@@ -2,17 +2,17 @@
 
 #include "base/out.h"
 #include "base/units.h"
+#include "submit/raise.h"
 #include "submit/receipts.h"
 #include "submit/selection.h"
 #include "submit/summary.h"
 #include "submit/why.h"
 #include "usage/suggest.h"
 
-enum {
+enum { NOT_RUNNABLE = 126, NOT_FOUND = 127 }; /* a shell's exit codes */
 
-    NOT_RUNNABLE = 126, /* to a shell */
-    NOT_FOUND = 127,
-};
+/* With more jobs, a table would push the answers of --why off the screen. */
+enum { MOST_ROWS_BEFORE_WHY = 20 };
 
 const struct jm_column jm_status_columns[] = {
     {"id", "ID", JM_TEXT, JM_COLUMN_USUAL, "The target's id for the job"},
@@ -36,7 +36,6 @@ const struct jm_column jm_status_columns[] = {
     {"mark", "MARK", JM_TEXT, 0, "What tells it from other jobs with its id"},
     {"batch", "BATCH", JM_TEXT, 0, "The batch that it was sent in"},
     {"user", "USER", JM_TEXT, 0, "Its owner"},
-
     {"submit_time", "SUBMITTED", JM_COUNT, 0, "When it was submitted, in Unix seconds"},
     {"cpus", "CPUS", JM_COUNT, 0, "The cores that it asked for"},
     {"memory_bytes", "MEMORY", JM_BYTES, 0, "The memory that it asked for"},
@@ -56,8 +55,6 @@ struct jm_cell jm_state_cell(enum jm_state state)
 {
     return (struct jm_cell){jm_str_of(jm_state_name(state)), JM_UNSET, jm_state_color(state)};
 }
-
-enum { MOST_ROWS_BEFORE_WHY = 20 };
 
 const char *jm_why_unknown(const struct jm_tracked *job, struct jm_arena *arena)
 {
@@ -87,20 +84,24 @@ const char *jm_reason_of(const struct jm_tracked *job, struct jm_arena *arena)
 {
     const struct jm_job_status *status = &job->status;
 
+    if (status->cause == JM_CAUSE_MEMORY && status->memory_bytes > 0)
+        return jm_arena_printf(arena, "out of memory at %s",
+                               jm_size_label(status->memory_bytes).text);
     if (status->cause == JM_CAUSE_MEMORY)
-        return status->memory_bytes > 0 ? jm_arena_printf(arena, "out of memory at %s",
-                                                          jm_size_label(status->memory_bytes).text)
-                                        : "out of memory: raise --mem";
+        return "out of memory: raise --mem";
+    if (status->cause == JM_CAUSE_TIME && status->wall_time_s > 0)
+        return jm_arena_printf(arena, "out of time at %s",
+                               jm_duration_label(status->wall_time_s).text);
     if (status->cause == JM_CAUSE_TIME)
-        return status->wall_time_s > 0
-                   ? jm_arena_printf(arena, "out of time at %s",
-                                     jm_duration_label(status->wall_time_s).text)
-                   : "out of time: ask for more";
-    if (job->fault || status->reason)
-        return job->fault ? job->fault : told_reason(status, arena);
-    if (status->exit_code == NOT_RUNNABLE || status->exit_code == NOT_FOUND)
-        return status->exit_code == NOT_FOUND ? "a command was not found"
-                                              : "a command could not be run";
+        return "out of time: ask for more";
+    if (job->fault)
+        return job->fault;
+    if (status->reason)
+        return told_reason(status, arena);
+    if (status->exit_code == NOT_FOUND)
+        return "a command was not found";
+    if (status->exit_code == NOT_RUNNABLE)
+        return "a command could not be run";
     return status->state == JM_UNKNOWN ? jm_why_unknown(job, arena) : NULL;
 }
 
@@ -114,7 +115,7 @@ static const char *options_of(const struct jm_tracked *job, double power, struct
 
     if (power > 0 && suggestion.wall_time_s != JM_UNSET)
         suggestion.work = jm_work_of(suggestion.wall_time_s, power);
-    else if (!job->target->type->has_directories) /* the grid takes only work */
+    if (!jm_takes_wall_time(job->target->type, power > 0))
         suggestion.wall_time_s = JM_UNSET;
     return jm_suggestion_options(suggestion, arena);
 }
@@ -143,7 +144,6 @@ static void add_row(struct jm_table *table, const struct jm_tracked *job, double
                             jm_cell_text(job->mark),
                             jm_cell_text(job->batch),
                             jm_cell_text(status->user.n ? status->user.p : NULL),
-
                             jm_cell_number(status->submit_time),
                             jm_cell_number(status->cpus),
                             jm_cell_number(status->memory_bytes),
@@ -210,8 +210,7 @@ enum jm_status jm_status_print(struct jm_selection *selection,
         return jm_say_error(&err);
     jm_selection_fold_arrays(selection);
     struct jm_why *why = jm_why_open(selection, options->why, output);
-    bool ends_in_counts =
-        table && jm_table_is_lined_up(table) && !output->no_header && selection->count > 1;
+    bool ends_in_counts = jm_ends_in_counts(table, output, selection->count);
     bool buries_answer = options->why && ends_in_counts && selection->count > MOST_ROWS_BEFORE_WHY;
     enum jm_status status = JM_OK;
 

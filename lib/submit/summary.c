@@ -137,3 +137,34 @@ void jm_summary_print(const struct jm_selection *selection, const struct jm_outp
         print_text(&summary, selection->count, output->color);
     jm_arena_release(&summary.arena);
 }
+
+bool jm_ends_in_counts(const struct jm_table *table, const struct jm_output *output, size_t jobs)
+{
+    return table && jm_table_is_lined_up(table) && !output->no_header && jobs > 1;
+}
+
+void jm_results_count(struct jm_results *results, const char *word)
+{
+    size_t i = 0;
+
+    while (i + 1 < JM_LENGTH(results->of) && results->of[i].word &&
+           strcmp(results->of[i].word, word) != 0)
+        i++;
+    results->of[i].word = word;
+    results->of[i].jobs++;
+    results->jobs++;
+}
+
+void jm_results_close(const struct jm_results *results, struct jm_table *table,
+                      const struct jm_output *output)
+{
+    bool has_counts = jm_ends_in_counts(table, output, results->jobs);
+
+    jm_table_close(table);
+    if (!has_counts)
+        return;
+    jm_buf_printf(&jm_out, "%zu jobs:", results->jobs);
+    for (size_t i = 0; i < JM_LENGTH(results->of) && results->of[i].word; i++)
+        jm_buf_printf(&jm_out, "%s %zu %s", i ? "," : "", results->of[i].jobs, results->of[i].word);
+    jm_buf_putc(&jm_out, '\n');
+}

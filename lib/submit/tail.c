@@ -9,8 +9,7 @@ enum { BYTES_TO_A_LINE = 4096, MOST_BYTES = 16 << 20 };
 
 struct tail {
     struct jm_selection *selection;
-    struct jm_streams
-        *streams; /* of each job; relative to its own directory or its fetched output */
+    struct jm_streams *streams; /* of each job; relative to its directory or fetched output */
     size_t lines;
     const struct jm_output *output;
     const char *fetched; /* the folder with the output of grid jobs that have ended */

@@ -318,28 +318,31 @@ void jm_why_add(struct jm_why *why, const struct jm_tracked *job)
     jm_list_add(&answer->ids, &why->selection->arena, job->id);
 }
 
+static void print_answer(const struct answer *answer, bool color, struct jm_arena *arena)
+{
+    const struct jm_list *ids = &answer->ids;
+    bool takes_all = ids->count > 1 && answer->id_separator && ids->count <= MOST_IDS_IN_A_COMMAND;
+    const char *in_command =
+        takes_all ? jm_list_join(ids, arena, answer->id_separator) : ids->items[0];
+
+    jm_buf_putc(&jm_out, '\n');
+    jm_buf_colored(&jm_out,
+                   jm_arena_printf(arena, "%s %s", ids->count > 1 ? "Each of" : "Job",
+                                   jm_list_brief(ids, arena, MOST_IDS_SHOWN)),
+                   JM_BOLD, color);
+    jm_buf_putc(&jm_out, ' ');
+    jm_buf_replaced(&jm_out, answer->text, JM_ID_HERE, jm_str_of(in_command));
+    if (ids->count > 1 && !takes_all && jm_str_find(answer->text, JM_ID_HERE))
+        write_paragraph(&jm_out, JM_ONE_COMMAND_SHOWN);
+    jm_out_step();
+}
+
 enum jm_status jm_why_close(struct jm_why *why)
 {
-    struct jm_arena *arena = &why->selection->arena;
     enum jm_status status = why->status;
 
-    for (const struct answer *answer = why->first; answer; answer = answer->next) {
-        const struct jm_list *ids = &answer->ids;
-        bool lists_ids =
-            ids->count == 1 || (answer->id_separator && ids->count <= MOST_IDS_IN_A_COMMAND);
-        jm_buf_putc(&jm_out, '\n');
-        jm_buf_colored(&jm_out,
-                       jm_arena_printf(arena, "%s %s", ids->count > 1 ? "Each of" : "Job",
-                                       jm_list_brief(ids, arena, MOST_IDS_SHOWN)),
-                       JM_BOLD, why->output->color);
-        jm_buf_putc(&jm_out, ' ');
-        jm_buf_replaced(
-            &jm_out, answer->text, JM_ID_HERE,
-            jm_str_of(lists_ids ? jm_list_join(ids, arena,
-                                               answer->id_separator ? answer->id_separator : "")
-                                : "ID"));
-        jm_out_step();
-    }
+    for (const struct answer *answer = why->first; answer; answer = answer->next)
+        print_answer(answer, why->output->color, &why->selection->arena);
     if (why->all && !why->records && !why->first && why->selection->count &&
         !why->selection->jobs->fault)
         jm_buf_printf(&jm_out, "\nNo such job waits on %s.\n", why->selection->jobs->target_name);

@@ -48,11 +48,12 @@ struct jm_batch_commands {
     const char *place_option;   /* with which each of its commands goes to another place */
     const struct jm_id_form *ids;
 
-    /* Lists that end with a NULL. The first has the words of a refusal that may be about the
-     * number of jobs. The others have the variables that would change what a submission means,
-     * those that would hide jobs from a query or change its form, and those that a query needs. */
-    const char *const *too_many_jobs, *const *not_for_jobs, *const *not_in_queries,
-                                                                *const *in_queries;
+    /* Lists that end with a NULL. */
+    const char *const *too_many_jobs;  /* words of a refusal that may be about the number of jobs */
+    const char *const *not_for_jobs;   /* variables that would change what a submission means */
+    const char *const *not_in_queries; /* those that would hide jobs, or change a query's form */
+    const char *const *in_queries;     /* those that a query needs */
+
     /* Queries then get TZ: without it, the C library looks at /etc/localtime for every time that it
      * prints, which can be a third of the work of a listing. */
     bool prints_many_times;

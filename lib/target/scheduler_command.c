@@ -8,7 +8,6 @@ enum {
     DRY_RUN_TIMEOUT_S = 3,
     SUBMIT_PATIENCE = 5, /* times a query's: giving up leaves jobs in doubt */
     IDS_IN_A_COMMAND = 4000,
-
 };
 
 const char *const *jm_scheduler_route(const struct jm_target *target, const char *const *argv,
@@ -47,8 +46,8 @@ int jm_scheduler_send(struct jm_target *target, struct jm_send *send, struct jm_
     const struct jm_batch_commands *scheduler = target->type->scheduler;
     struct jm_command command = {
         .environment = jm_target_environment(target, scheduler->not_for_jobs, send->arena).items,
-        .directory =
-            send->tasks->job.scheduler ? NULL : send->dir, /* a script goes from where it is */
+        /* A script is sent from the user's directory. */
+        .directory = send->tasks->job.scheduler ? NULL : send->dir,
         .timeout_s = SUBMIT_PATIENCE * jm_timeout_s()};
     struct jm_outcome outcome;
 

@@ -174,6 +174,77 @@ kill_at() { echo 'kill -KILL $PPID; exit 1' >"$LSF_ENVDIR/$1"; }
     same "$(limits)" "100 200"
 }
 
+@test "jm-kill stops the retries of a killed command, however the job is chosen" {
+    lsf_needs 9000
+    for choice in 7001 '-g g' --recent '-g g --state pending'; do
+        rm -rf "$XDG_STATE_HOME" "$LSF_ENVDIR"/{jobs.json,calls}
+        kill_at after.1
+        run -137 jm-submit -T lsf -g g --mem 100M --retry 5 --exec true
+        # This --resume adopts the first attempt, and is killed as it asks how that has ended.
+        fake bjobs 'case "$*" in *7001*) kill -KILL $PPID; exit 1 ;; esac; exec "$real" "$@"'
+        run -137 jm-submit --resume
+        rm "$BATS_TEST_TMPDIR/fakes/bjobs"
+        # shellcheck disable=SC2086 # several words
+        has "$(jm-kill $choice --dry-run 2>&1)" "would stop the retries of 1 failed job"
+        # shellcheck disable=SC2086
+        has "$(jm-kill $choice 2>&1)" "stopped the retries of 1 failed job"
+        run -1 jm-submit --resume
+        has "$output" "jm-kill has stopped its retries"
+        same "$choice: $(limits)" "$choice: 100"
+    done
+    jm-submit --again 7001
+    same "$(limits)" "100 200"
+}
+
+@test "jm-kill also stops a retry that was on its way, whether or not that arrived" {
+    lsf_needs 9000
+    for case in before.2:100 'after.2:100 200'; do
+        rm -rf "$XDG_STATE_HOME" "$LSF_ENVDIR"/{jobs.json,calls,before.*,after.*}
+        kill_at "${case%:*}"
+        run -137 jm-submit -T lsf --mem 100M --retry 5 --exec true
+        age_journal 10
+        jm-kill 7001
+        run -1 jm-submit --resume
+        same "$(limits) $(unfinished)" "${case#*:} "
+    done
+}
+
+@test "--again leaves a job to the command that is sending it again" {
+    lsf_needs 150
+    jm-submit -T lsf --mem 100M --exec true
+    echo "jm-submit --again 7001 >'$PWD/second' 2>&1; echo \$? >>'$PWD/second'" >"$LSF_ENVDIR/before.2"
+    jm-submit --again 7001
+    same "$(<second)" $'jm-submit: job 7001 is not sent again: another jm-submit is doing that now\n0'
+    same "$(limits)" "100 200"
+}
+
+@test "-g and --recent also show a replaced attempt while it runs again" {
+    lsf_needs 150
+    jm-submit -T lsf -g g --mem 100M --exec true
+    jm-submit --again -g g
+    same "$(jm-status -g g -o id,state --no-header | xargs)" "7002 done"
+    change '.[0] += {STAT: "RUN", EXIT_REASON: ""}'
+    for choice in -gg --recent; do
+        same "$(jm-status $choice -o id,state --no-header | xargs)" "7002 done 7001 running"
+    done
+}
+
+@test "retries stop at the most that the partition gives" {
+    sed 's/MaxTime=2-00:00:00/MaxTime=00:30:00/' "$DATA"/partitions/scontrol-{partition,node}.txt >cluster
+    fake scontrol "case \$* in *config) echo 'ClusterName = main' ;; *node) cat '$PWD/cluster' ;; esac"
+    fake sacct 'echo "Slurm accounting storage is disabled" >&2; exit 1'
+    : >queue
+    fake_rows squeue queue
+    # Each job runs out of time at once.
+    fake sbatch "for word; do case \$word in --comment=*) mark=\${word#*=} ;; --time=*) limit=\${word#*=} ;; esac; done
+        id=\$((\$(wc -l <'$PWD/queue') + 1))
+        echo \"\$id TIMEOUT Comment=\$mark TimeLimit=\$limit:00\" >>'$PWD/queue'
+        echo \$id"
+    run -1 --separate-stderr jm-submit -T slurm --time 10m --retry 9 --exec true
+    same "$(receipts .wall_time_s)" "600 1200 1800"
+    has "$stderr" "job 3 is not sent again: it ran out of time, and its partition gives no more"
+}
+
 @test "bad counts, and options that do not go with --again, are refused" {
     for count in 0 -1 many; do
         run -2 jm-submit -T local --retry "$count" --exec true
@@ -207,6 +278,25 @@ kill_at() { echo 'kill -KILL $PPID; exit 1' >"$LSF_ENVDIR/$1"; }
     has "$stderr" "from 2 earlier jobs"
     same "$(receipts '[.memory_bytes, .wall_time_s]')" "$suggested"
     same "$(receipts '[(.memory_bytes / 1048576 | . > 900 and . < 1800), (.wall_time_s | . > 3600 and . <= 7200)]')" '[true,true]'
+}
+
+@test "auto counts only the earlier jobs that were measured" {
+    use_lsf
+    job '(range(3) | {name: "fit-\(.)"})' | jm-submit -T lsf -q waiting --time 10h
+    change '.[0] += {STAT: "DONE", RUN_TIME: "600 second(s)"}'
+    jm-kill --recent
+    run -0 --separate-stderr jm-submit -T lsf --name fit-3 --time auto --exec true
+    has "$stderr" "from 1 earlier job"
+}
+
+@test "--mem auto with --retry climbs the steps that --suggest gives" {
+    lsf_needs 30000
+    job '(range(40) | {name: "fit-\(.)"})' | jm-submit -T lsf --mem 64G >/dev/null
+    change '.[] += {MAX_MEM: "500 Mbytes", RUN_TIME: "3600 second(s)"} | .[0].MAX_MEM = "30000 Mbytes"'
+    steps=$(jm-status --recent | jm-mem --suggest | jq '.steps_bytes[]' | xargs)
+    [ "$(wc -w <<<"$steps")" -gt 1 ]
+    run -0 --separate-stderr jm-submit -T lsf --name fit-40 --mem auto --retry 3 --exec true
+    same "$(receipts .memory_bytes)" "$steps"
 }
 
 @test "auto asks for more than a limit that ended a job, and takes no history from another target" {

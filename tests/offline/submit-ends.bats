@@ -152,6 +152,18 @@ END
     has "$(<said)" "killed before they were sent: 2 jobs"
 }
 
+@test "killing a group with --since spares its older jobs that have not been sent" {
+    fake sbatch "[ ! -e '$PWD/full' ] || { echo 'sbatch: error: Invalid qos specification' >&2; exit 1; }; touch '$PWD/full'; echo 7"
+    forget_jobs
+    run -1 jm-submit -T slurm -g g < <(job '({cpus: 1}, {cpus: 2})')
+    journal=$(unfinished)
+    sed -i -E "1s/\"time\":[0-9]+/\"time\":$(($(date +%s) - 7200))/" "$journal"
+    run --separate-stderr jm-kill -g g --since 1h
+    lacks "$stderr" stopped
+    run --separate-stderr jm-kill -g g --since 3h
+    has "$stderr" "stopped 1 job that jm-submit had not sent yet"
+}
+
 @test "a local batch is resumed only on its host" {
     echo 'Executable = "/bin/true";' >job.jdl
     run -3 sh -c 'jm-submit -T local job.jdl job.jdl job.jdl >/dev/full'

@@ -195,3 +195,78 @@ chosen() { jm-status -o job --no-header "$@" | xargs; }
     jm-kill --recent
     same "$status $output" "0 quick"
 }
+
+@test "on a terminal jm-output and jm-kill end with the counts of their results" {
+    send_parts
+    jm-output -D out 1
+    run -0 on_terminal 'jm-output -D out --recent'
+    same "${lines[-1]}" "5 jobs: 1 kept, 4 fetched"
+    run -0 on_terminal 'jm-kill -g parts'
+    same "${lines[-1]}" "4 jobs: 4 spared"
+    lacks "$(on_terminal 'jm-kill -g parts --no-header')" "4 jobs"
+}
+
+@test "--state stalled takes those of the running jobs that have stalled" {
+    fake dirac-wms-job-status 'echo "JobID=1 MinorStatus=m; Status=Running; "; echo "JobID=2 MinorStatus=m; Status=Stalled; "'
+    same "$(jm-status -T dirac 1 2 --state stalled -o id --no-header)" 2
+    same "$(jm-status -T dirac 1 2 --state running -o id --no-header | xargs)" "1 2"
+}
+
+# slurm_has <ROWS: Slurm has these jobs, and the recorded partitions. Its queries are noted in "asked".
+slurm_has() {
+    cat >queue
+    fake squeue "echo squeue >>'$PWD/asked'; exec $ROOT/tests/servers/slurm-rows \"\$@\" <'$PWD/queue'"
+    fake sacct true
+    fake scontrol "for subject; do :; done; echo \$subject >>'$PWD/asked'
+        [ \$subject = config ] && echo 'ClusterName = main' || cat $DATA/partitions/scontrol-\$subject.txt"
+}
+
+# pending ID COLUMN=VALUE...: a row for a small job that waits in the partition batch.
+pending() { echo "$1 PENDING Partition=batch NumCPUs=1 NumNodes=1 MinMemory=1G TimeLimit=10:00 ${*:2}"; }
+after() { pending "$1" Reason=Dependency "Dependency=$2"; }
+
+@test "--why follows dependencies to a job that can never start, with one query of each kind" {
+    slurm_has < <(
+        pending 1 Reason=JobHeldUser TimeLimit=5-00:00:00
+        pending 2 Reason=Priority
+        after 3 'afterok:1(unfulfilled)'
+        after 4 'afterok:2(unfulfilled),afterany:3(unfulfilled)'
+        after 5 'afterok:1(unfulfilled)?afterok:2(unfulfilled)'
+        after 6 'afterok:1(unfulfilled)?after:3+10(unfulfilled)'
+        pending '7_[0-3]' Reason=PartitionTimeLimit TimeLimit=5-00:00:00
+        after 8 'afterok:7_*(unfulfilled)'
+        after 9 'singleton(unfulfilled)'
+    )
+    run -1 jm-status -T slurm --why 3 4 5 6 8 9
+    same "$(field 'select(.kind == "match").verdict')" '"nowhere" "nowhere" "fits" "nowhere" "nowhere" "fits"'
+    has "$(field 'select(.kind == "match" and .id == "4").blockers[].message')" "it needs job 1, which can never start"
+    same "$(xargs <asked)" "config squeue partition node"
+}
+
+@test "a command for many jobs names them all, or the first and says so" {
+    slurm_has < <(for id in {1..12}; do pending "$id" Reason=JobHeldUser; done)
+    has "$(jm-status -T slurm --why --format text 1 2 3)" "scontrol release 1,2,3"
+    has "$(jm-status -T slurm --why --format text {1..12})" $'scontrol release 1\n' "That is for the first job"
+}
+
+@test "a job that sbatch refused was not ended by a signal" {
+    slurm_has <<<$'1 FAILED exit_code=1 Reason=BadConstraints\n2 FAILED exit_code=1 Reason=NonZeroExitCode'
+    run -1 jm-status -T slurm 1 2
+    same "$(field '[.exit_code, .cause, .reason]')" '[null,"other","Slurm refused it, so it never ran (BadConstraints)"] [129,"signal",null]'
+}
+
+@test "once a query has found Slurm's controller down, only pings follow" {
+    slurm_has </dev/null
+    fake sbatch 'echo 7'
+    jm-submit -T slurm --exec true
+    for command in squeue scontrol; do
+        fake $command "case \$* in *ping) echo 'Slurmctld(primary) at head is DOWN'; exit 1 ;; esac
+            echo $command >>'$PWD/slow'; echo 'Unable to contact slurm controller (connect failure)' >&2; exit 1"
+    done
+    for choice in 7 --mine --recent; do
+        : >slow
+        run -3 jm-status -T slurm $choice
+        has "$output" controller
+        same "$choice: $(xargs <slow)" "$choice: scontrol"
+    done
+}
