@@ -290,7 +290,7 @@ kill_at() { echo 'kill -KILL $PPID; exit 1' >"$LSF_ENVDIR/$1"; }
 }
 
 @test "--mem auto with --retry climbs the steps that --suggest gives" {
-    lsf_needs 30000
+    lsf_needs 32000
     job '(range(40) | {name: "fit-\(.)"})' | jm-submit -T lsf --mem 64G >/dev/null
     change '.[] += {MAX_MEM: "500 Mbytes", RUN_TIME: "3600 second(s)"} | .[0].MAX_MEM = "30000 Mbytes"'
     steps=$(jm-status --recent | jm-mem --suggest | jq '.steps_bytes[]' | xargs)
