@@ -151,7 +151,7 @@ never() {
 @test "a lower MaxMemPerNode strands just the jobs that --against says it does" {
     while read -r options; do
         # shellcheck disable=SC2086 # several words
-        sbatch -H -p gpu -t 5 -o /dev/null $options --wrap true
+        sbatch --begin=now+1day -p gpu -t 5 -o /dev/null $options --wrap true
     done <<'END'
 --mem=100G
 --gres=gpu:2 --mem-per-gpu=100G
@@ -166,11 +166,11 @@ END
     scontrol update PartitionName=gpu MaxMemPerNode=64000
     run -1 --separate-stderr jm-match --partitions live --against before backlog
     lost=$(field .id | xargs)
-    held=$(squeue -h -t pending -o %i | paste -sd,)
-    scontrol release "$held" || true # it complains of each job that cannot start
-    only_stranded_remain() { [ "$(squeue -h -j "$held" -o %r | sort -u)" = MaxMemPerLimit ]; }
+    ids=$(squeue -h -t pending -o %i | paste -sd,)
+    scontrol update JobId="$ids" StartTime=now
+    only_stranded_remain() { [ "$(squeue -h -j "$ids" -o %r | sort -u)" = MaxMemPerLimit ]; }
     eventually only_stranded_remain
-    stranded=$(squeue -h -j "$held" -S i -o %i | xargs)
+    stranded=$(squeue -h -j "$ids" -S i -o %i | xargs)
     scancel -u "$(id -un)"
     scontrol update PartitionName=gpu MaxMemPerNode=0
     same "$lost" "$stranded"

@@ -105,6 +105,21 @@ waiting() { sed "s/JobId=322/JobId=$1/; s/TimeLimit=5-00:00:00/TimeLimit=$2/; s/
     has "$(field .warnings)" "If the job asked for no time"
 }
 
+@test "MaxMemPerNode stops neither memory for each GPU nor tasks that may spread" {
+    sed 's/MaxMemPerNode=UNLIMITED/MaxMemPerNode=64000/' old.txt >new.txt
+    gpu='s/=batch/=gpu/; s/Power=/TresPerNode=gres:gpu:1 MemPerTres=gres:gpu:102400/; s/mem=1G/mem=100G/'
+    tasks='s/=batch/=gpu/; s/NumCPUs=1 NumTasks=1/NumCPUs=10 NumTasks=10/; s/MinMemoryNode=1G/MinMemoryCPU=10G/'
+    {
+        waiting 1 10:00 "$gpu; s/MinMemoryNode=1G/MinMemoryCPU=4000M/"
+        waiting 2 10:00 "$gpu; s/MinMemoryNode=1G/MinMemoryTRES=100G/"
+        waiting 3 10:00 "$tasks"
+        waiting 4 10:00 "$tasks; s/NumNodes=1/&-1/"
+        waiting 5 10:00 "$tasks; s/NumNodes=1/&-1/; s/=Priority/=JobHeldUser/"
+    } >backlog
+    run -1 jm-match --partitions new.txt --against old.txt backlog
+    same "$(field '[.id, .verdict]')" '["4","nowhere"]'
+}
+
 @test "one command is shown for jobs that share their advice, and it names the first" {
     run -1 jm-match --partitions old.txt --format text < <(waiting 1 5-00:00:00 && waiting 2 5-00:00:00)
     has "$output" "scontrol update JobId=1 " "That is for the first job"

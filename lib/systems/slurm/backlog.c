@@ -29,19 +29,26 @@ static int64_t gpus_in(struct jm_str gres)
     return JM_UNSET;
 }
 
+/* TEXT is like "gres/gpu:102400", or from 24.11 on also "100G". */
+static int64_t bytes_per_gpu(struct jm_str text)
+{
+    const char *colon = text.n ? memrchr(text.p, ':', text.n) : NULL;
+
+    return jm_slurm_size(colon ? jm_str_range(colon + 1, jm_str_end(text)) : text);
+}
+
 static void read_memory(struct jm_job *job, const struct jm_str *fields, struct jm_str tres)
 {
     int64_t total = jm_slurm_tres_bytes(tres), either = jm_slurm_size(fields[JM_SLURM_MIN_MEMORY]);
-    struct jm_str per_gpu = fields[JM_SLURM_PER_GPU];
-    const char *colon = per_gpu.n ? memrchr(per_gpu.p, ':', per_gpu.n) : NULL;
+    int64_t per_gpu = bytes_per_gpu(fields[JM_SLURM_PER_GPU]);
 
     /* squeue does not say whether its figure is for a node or for a CPU, but the total does. */
     bool is_per_cpu =
         either > 0 && jm_times(either, job->cpus) == total && job->cpus > JM_MAX(job->nodes, 1);
 
     job->memory_bytes = total;
-    if (colon)
-        job->memory_per_gpu_bytes = jm_slurm_size(jm_str_range(colon + 1, jm_str_end(per_gpu)));
+    if (per_gpu > 0)
+        job->memory_per_gpu_bytes = per_gpu;
     else if (fields[JM_SLURM_PER_CPU].n)
         job->memory_per_cpu_bytes = jm_slurm_size(fields[JM_SLURM_PER_CPU]);
     else if (fields[JM_SLURM_PER_NODE].n)
@@ -92,9 +99,11 @@ struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena 
             jm_slurm_job_status(jm_str_of("PENDING"), fields[JM_SLURM_REASON], JM_UNSET, arena);
         jm_pairs_set(&job.directives, arena, JM_SLURM_BLOCKED, status.reason);
     }
-    if (job.max_nodes > 0)
+    /* For a job that sets no limit, Slurm may show its estimate as both bounds: 24.11 does while
+     * the job is held. */
+    bool is_held = jm_str_starts(fields[JM_SLURM_REASON], "JobHeld");
+    if (job.max_nodes > 0 && (job.max_nodes != job.nodes || !is_held))
         add_directive(&job, "--nodes", fields[JM_SLURM_MAX_NODES], arena);
-    /* For a job that sets no limit, Slurm shows its estimate as both bounds. */
     if (job.max_nodes == JM_UNSET || (job.max_nodes == job.nodes && !is_blocked))
         job.max_nodes = JM_MAX(job.tasks, job.gpus_per_node == JM_UNSET ? job.gpus : 1);
     read_memory(&job, fields, tres);
