@@ -167,7 +167,7 @@ END
     run -1 --separate-stderr jm-match --partitions live --against before backlog
     lost=$(field .id | xargs)
     ids=$(squeue -h -t pending -o %i | paste -sd,)
-    scontrol update JobId="$ids" StartTime=now
+    scontrol update JobId="$ids" StartTime=now || true # it complains of each job that cannot start
     only_stranded_remain() { [ "$(squeue -h -j "$ids" -o %r | sort -u)" = MaxMemPerLimit ]; }
     eventually only_stranded_remain
     stranded=$(squeue -h -j "$ids" -S i -o %i | xargs)
