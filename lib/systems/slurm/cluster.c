@@ -24,6 +24,7 @@ enum key {
     NO_ROOT,
     SHARING,
     EXCLUSIVE,
+    DEFAULT_TIME,
     MAX_TIME,
     MAX_CPUS,
     MAX_SOCKET_CPUS,
@@ -71,6 +72,7 @@ static const char *const keys[KEYS + 1] = {
     [NO_ROOT] = "DisableRootJobs",
     [SHARING] = "OverSubscribe",
     [EXCLUSIVE] = "Exclusive",
+    [DEFAULT_TIME] = "DefaultTime",
     [MAX_TIME] = "MaxTime",
     [MAX_CPUS] = "MaxCPUsPerNode",
     [MAX_SOCKET_CPUS] = "MaxCPUsPerSocket",
@@ -124,6 +126,13 @@ static int64_t count_in(struct jm_str text)
     return jm_str_int(text, &count) && count >= 0 ? count : JM_UNSET;
 }
 
+static const char *form_of(int64_t (*parse)(struct jm_str))
+{
+    if (parse == jm_slurm_time)
+        return "minutes, HH:MM:SS, DAYS-HH:MM:SS or UNLIMITED, as Slurm does";
+    return parse == jm_slurm_size ? "a whole number of MiB" : "a whole number";
+}
+
 /* The value of KEY by PARSE. If it is absent, OTHERWISE; a fault if that is JM_UNSET. */
 static int64_t figure(struct reader *reader, enum key key, int64_t (*parse)(struct jm_str),
                       int64_t otherwise)
@@ -131,10 +140,12 @@ static int64_t figure(struct reader *reader, enum key key, int64_t (*parse)(stru
     struct jm_str text = reader->records.values[key];
     int64_t value = text.p ? parse(text) : otherwise;
 
-    if (value == JM_UNSET)
+    if (value == JM_UNSET && text.n)
+        jm_input_fault(reader->records.in, reader->records.line, 0, "cannot read %s=%.*s; write %s",
+                       keys[key], JM_STR_ARG(text), form_of(parse));
+    else if (value == JM_UNSET)
         jm_input_fault(reader->records.in, reader->records.line, 0,
-                       "this record is cut or malformed: it has no sound %s; save it again",
-                       keys[key]);
+                       "this record is cut short: it has no %s; save it again", keys[key]);
     return JM_MAX(value, 0);
 }
 
@@ -195,6 +206,7 @@ static void read_partition(struct reader *reader)
                              jm_str_is(values[EXCLUSIVE], "NODE") ||
                              jm_str_is(reader->config[SELECT_TYPE], "select/linear"),
         .counts_memory = jm_slurm_is_missing(counted) || jm_str_find(counted, "MEMORY"),
+        .has_default_time = !jm_slurm_is_missing(values[DEFAULT_TIME]),
         .max_time_s = figure(reader, MAX_TIME, jm_slurm_time, JM_UNSET),
         .max_cpus = figure(reader, MAX_CPUS, count_in, JM_SLURM_UNLIMITED),
         .max_socket_cpus = figure(reader, MAX_SOCKET_CPUS, count_in, JM_SLURM_UNLIMITED),

@@ -10,6 +10,11 @@
 
 enum { LAST_TRIED_API = 60, DRY_RUN_TIMEOUT_S = 3 };
 
+enum {
+    UNKNOWN_JOB = 2017,   /* to the controller */
+    NOTHING_FOUND = 9003, /* in the accounting */
+};
+
 int jm_rest_open(struct jm_target *target, struct jm_error *err)
 {
     struct jm_rest *rest = target->state = jm_arena_array(&target->arena, 1, sizeof *rest);
@@ -110,17 +115,21 @@ int jm_rest_call(struct jm_target *target, int api, struct jm_http_request reque
     return result;
 }
 
-static void read_names(struct jm_target *target, const json_t *ping)
+static void add_name(struct jm_target *target, const char *name)
 {
     struct jm_rest *rest = target->state;
+
+    if (name && *name)
+        jm_list_add(&rest->names, &target->arena, jm_arena_strdup(&target->arena, name));
+}
+
+static void read_names(struct jm_target *target, const json_t *ping)
+{
     const json_t *meta = json_object_get(ping, "meta"), *pings = json_object_get(ping, "pings");
 
-    for (size_t i = 0; i <= json_array_size(pings); i++) {
-        const char *name = i ? jm_json_get_text(json_array_get(pings, i - 1), "hostname")
-                             : jm_json_get_text(json_object_get(meta, "slurm"), "cluster");
-        if (name && *name)
-            jm_list_add(&rest->names, &target->arena, jm_arena_strdup(&target->arena, name));
-    }
+    add_name(target, jm_json_get_text(json_object_get(meta, "slurm"), "cluster"));
+    for (size_t i = 0; i < json_array_size(pings); i++)
+        add_name(target, jm_json_get_text(json_array_get(pings, i), "hostname"));
 }
 
 /* Return 1 if the server has version API, and 0 if not. */
@@ -153,6 +162,8 @@ int jm_rest_connect(struct jm_target *target, struct jm_error *err)
         return jm_fail(err, JM_IO, "SLURM_JWT holds no token; " NEW_TOKEN);
     rest->headers[0] = jm_arena_printf(&target->arena, "X-SLURM-USER-NAME: %s", rest->user);
     rest->headers[1] = jm_arena_printf(&target->arena, "X-SLURM-USER-TOKEN: %s", token);
+    /* First the versions that jm knows, from the newest down; then later ones, from the oldest up.
+     */
     for (int turn = JM_OLDEST_API; turn <= LAST_TRIED_API; turn++) {
         int api = turn <= JM_NEWEST_API ? JM_NEWEST_API + JM_OLDEST_API - turn : turn;
         int served = ping(target, api, err);
@@ -176,4 +187,24 @@ const char *jm_rest_here(struct jm_target *target, struct jm_error *err)
     if (place && jm_list_has(&rest->names, place))
         return place;
     return rest->names.count ? rest->names.items[0] : rest->url;
+}
+
+json_t *jm_rest_get(struct jm_target *target, const char *path, const char *key,
+                    struct jm_error *err)
+{
+    const struct jm_rest *rest = target->state;
+    struct jm_http_reply reply = {0};
+    json_t *items = NULL;
+
+    if (jm_rest_connect(target, err) == 0 &&
+        jm_rest_call(target, rest->api, (struct jm_http_request){.url = path}, &reply, err) == 0) {
+        if (jm_rest_error(&reply) == UNKNOWN_JOB || jm_rest_error(&reply) == NOTHING_FOUND)
+            items = jm_must(json_array());
+        else if (jm_rest_is_sound(&reply) && json_is_array(json_object_get(reply.json, key)))
+            items = json_incref(json_object_get(reply.json, key));
+        else
+            jm_rest_fail(target, &reply, JM_IO, err);
+    }
+    jm_http_reply_release(&reply);
+    return items;
 }
