@@ -12,7 +12,8 @@ const char *jm_advice_lines(const struct jm_advice *advice, const char *joint)
     return lines.count ? jm_list_join(&lines, advice->arena, joint) : NULL;
 }
 
-const char *jm_advice_command(const struct jm_advice *advice)
+/* The whole command of ADVICE; NULL if it has none. */
+static const char *command_of(const struct jm_advice *advice)
 {
     if (!advice->command || !advice->count)
         return advice->command;
@@ -30,7 +31,7 @@ void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const c
     }
     if (advice->command) {
         jm_buf_puts(buf, "      ");
-        jm_buf_colored(buf, jm_advice_command(advice), JM_CYAN, color);
+        jm_buf_colored(buf, command_of(advice), JM_CYAN, color);
         jm_buf_putc(buf, '\n');
     }
     for (size_t i = 0; !advice->command && i < advice->count; i++) {
@@ -75,7 +76,7 @@ void jm_advice_write_key(struct jm_buf *buf, const struct jm_advice *advice)
         jm_item_begin(buf, "to", advice->to_job ? "job" : "resource");
         jm_record_text(buf, "resource", advice->resource);
         write_changes(buf, advice);
-        jm_record_text(buf, "command", jm_advice_command(advice));
+        jm_record_text(buf, "command", command_of(advice));
         jm_record_text(buf, "remark", advice->remark);
         jm_buf_putc(buf, '}');
     }

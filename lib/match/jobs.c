@@ -1,9 +1,7 @@
 /* The answers that are given job by job. Each is worked out once for a class of equal jobs. */
 #include "base/out.h"
 #include "job/job.h"
-#include "match/classes.h"
-#include "match/match.h"
-#include "match/result.h"
+#include "match/run.h"
 #include "record/write.h"
 
 enum { JOB, VERDICT, COUNT, RESOURCES, REASON, ID, COPIES, COLUMNS };
@@ -19,28 +17,6 @@ const struct jm_column jm_match_columns[] = {
     [COLUMNS] = {0},
 };
 
-struct run;
-
-struct question {
-    const char *kind; /* of its records */
-    /* Add to TEXT the answer for all jobs like JOB, and return their verdict; -1 on failure. */
-    int (*answer)(struct run *run, const struct jm_job *job, struct jm_arena *arena,
-                  struct jm_buf *text, struct jm_error *err);
-    void (*print)(struct run *run, const struct jm_job *job, const struct jm_class *class);
-};
-
-struct run {
-    const struct jm_match *match;
-    struct question question;
-    bool records;
-    struct jm_table *table;
-    struct jm_classes classes;
-    struct jm_classes entries; /* of a report: by their text, with the first names of their jobs */
-    struct jm_buf text;
-    int64_t jobs, answered, verdicts[JM_VERDICTS];
-    bool headed;
-};
-
 static const char *label_of(const struct jm_job *job)
 {
     return job->id ? job->id : jm_job_label(job);
@@ -48,7 +24,7 @@ static const char *label_of(const struct jm_job *job)
 
 static void print_entries(void *holder)
 {
-    struct run *run = holder;
+    struct jm_match_run *run = holder;
     bool color = run->match->output.color;
 
     if (run->entries.first && !run->headed)
@@ -76,7 +52,8 @@ static void print_entries(void *holder)
 }
 
 /* Jobs with the same answer are one entry of the report. */
-static void hold_entry(struct run *run, const struct jm_job *job, const struct jm_class *class)
+static void hold_entry(struct jm_match_run *run, const struct jm_job *job,
+                       const struct jm_class *class)
 {
     enum { NAMES_IN_AN_ENTRY = 2 };
     struct jm_classes *entries = &run->entries;
@@ -96,8 +73,8 @@ static void hold_entry(struct run *run, const struct jm_job *job, const struct j
     entry->jobs += jm_job_copies(job);
 }
 
-/* An empty answer is not shown. */
-static void print_answer(struct run *run, const struct jm_job *job, const struct jm_class *class)
+void jm_match_print_answer(struct jm_match_run *run, const struct jm_job *job,
+                           const struct jm_class *class)
 {
     run->answered += class->data.n ? jm_job_copies(job) : 0;
     if (class->data.n && !run->records) {
@@ -117,7 +94,7 @@ static void print_answer(struct run *run, const struct jm_job *job, const struct
 
 static int take_job(struct jm_job *job, struct jm_arena *arena, void *context, struct jm_error *err)
 {
-    struct run *run = context;
+    struct jm_match_run *run = context;
     struct jm_pool *const pools[] = {run->match->pool, run->match->old};
 
     run->classes.key.n = 0;
@@ -141,9 +118,9 @@ static int take_job(struct jm_job *job, struct jm_arena *arena, void *context, s
     return 0;
 }
 
-static enum jm_status ask(struct run *run)
+enum jm_status jm_match_ask(struct jm_match_run *run)
 {
-    bool reports = run->question.print == print_answer && !run->records;
+    bool reports = run->question.print == jm_match_print_answer && !run->records;
     struct jm_job_source source = run->match->source;
     bool found_backlog = false;
 
@@ -167,7 +144,7 @@ static enum jm_status ask(struct run *run)
     return jm_worse(status, run->verdicts[JM_FITS] == run->jobs ? JM_OK : JM_NO);
 }
 
-static int judge(struct run *run, const struct jm_job *job, struct jm_arena *arena,
+static int judge(struct jm_match_run *run, const struct jm_job *job, struct jm_arena *arena,
                  struct jm_match_result *result, struct jm_error *err)
 {
     if (jm_result_of(result, run->match->pool, job, arena, err) < 0)
@@ -176,8 +153,8 @@ static int judge(struct run *run, const struct jm_job *job, struct jm_arena *are
     return 0;
 }
 
-static int answer_in_full(struct run *run, const struct jm_job *job, struct jm_arena *arena,
-                          struct jm_buf *text, struct jm_error *err)
+static int answer_in_full(struct jm_match_run *run, const struct jm_job *job,
+                          struct jm_arena *arena, struct jm_buf *text, struct jm_error *err)
 {
     struct jm_match_result result;
 
@@ -197,8 +174,8 @@ struct brief {
     char texts[];
 };
 
-static int answer_in_brief(struct run *run, const struct jm_job *job, struct jm_arena *arena,
-                           struct jm_buf *text, struct jm_error *err)
+static int answer_in_brief(struct jm_match_run *run, const struct jm_job *job,
+                           struct jm_arena *arena, struct jm_buf *text, struct jm_error *err)
 {
     struct jm_match_result result;
 
@@ -214,7 +191,8 @@ static int answer_in_brief(struct run *run, const struct jm_job *job, struct jm_
     return (int)result.verdict;
 }
 
-static void print_row(struct run *run, const struct jm_job *job, const struct jm_class *class)
+static void print_row(struct jm_match_run *run, const struct jm_job *job,
+                      const struct jm_class *class)
 {
     const struct brief *brief = (const struct brief *)class->data.p;
 
@@ -231,16 +209,17 @@ static void print_row(struct run *run, const struct jm_job *job, const struct jm
 
 enum jm_status jm_match_jobs(const struct jm_match *match)
 {
-    struct run run = {
-        match, {"match", answer_in_full, print_answer}, jm_output_is_records(&match->output)};
+    struct jm_match_run run = {match,
+                               {"match", answer_in_full, jm_match_print_answer},
+                               jm_output_is_records(&match->output)};
     struct jm_error err = {0};
 
     if (match->output.columns || match->output.no_header) {
         if (!(run.table = jm_table_open("match", jm_match_columns, &match->output, &err)))
             return jm_say_error(&err);
-        run.question = (struct question){NULL, answer_in_brief, print_row};
+        run.question = (struct jm_question){NULL, answer_in_brief, print_row};
     }
-    enum jm_status status = ask(&run);
+    enum jm_status status = jm_match_ask(&run);
     if (run.headed && run.jobs > 1) {
         jm_buf_putc(&jm_out, '\n');
         jm_verdicts_write(&jm_out, run.verdicts);
@@ -249,7 +228,8 @@ enum jm_status jm_match_jobs(const struct jm_match *match)
     return status;
 }
 
-static void print_selected(struct run *run, const struct jm_job *job, const struct jm_class *class)
+static void print_selected(struct jm_match_run *run, const struct jm_job *job,
+                           const struct jm_class *class)
 {
     const struct brief *brief = (const struct brief *)class->data.p;
     const char *reason = brief->texts + brief->reason_at;
@@ -267,128 +247,7 @@ static void print_selected(struct run *run, const struct jm_job *job, const stru
 
 enum jm_status jm_match_select(const struct jm_match *match)
 {
-    struct run run = {match, {NULL, answer_in_brief, print_selected}};
+    struct jm_match_run run = {match, {NULL, answer_in_brief, print_selected}};
 
-    return ask(&run);
-}
-
-/* The names in LIST that OTHER lacks. */
-static struct jm_list only_in(const struct jm_list *list, const struct jm_list *other,
-                              struct jm_arena *arena)
-{
-    struct jm_list only = {0};
-    struct jm_map known = {0};
-
-    for (size_t i = 0; i < other->count; i++)
-        *jm_map_slot(&known, arena, jm_str_of(other->items[i])) = &known;
-    for (size_t i = 0; i < list->count; i++)
-        if (!jm_map_get(&known, jm_str_of(list->items[i])))
-            jm_list_add(&only, arena, list->items[i]);
-    return only;
-}
-
-static void write_changed(struct jm_buf *text, const char *word, enum jm_color shade, bool color,
-                          const struct jm_list *names)
-{
-    for (size_t i = 0; i < names->count; i++) {
-        jm_buf_puts(text, "  ");
-        jm_buf_colored(text, word, shade, color);
-        jm_buf_putc(text, ' ');
-        jm_buf_visible(text, jm_str_of(names->items[i]));
-        jm_buf_putc(text, '\n');
-    }
-}
-
-/* What differs for one job between the old resources and the new. */
-struct change {
-    struct jm_match_result now, before;
-    struct jm_list gained, lost, warnings;
-    const char *reason; /* why it does not fit now */
-};
-
-static void write_change_keys(struct jm_buf *text, const struct change *change)
-{
-    jm_record_text(text, "verdict", jm_verdict_names[change->now.verdict]);
-    jm_record_text(text, "was", jm_verdict_names[change->before.verdict]);
-    jm_record_list(text, "gained", &change->gained);
-    jm_record_list(text, "lost", &change->lost);
-    jm_record_text(text, "reason", change->reason);
-    if (change->warnings.count)
-        jm_record_list(text, "warnings", &change->warnings);
-}
-
-static void write_change_text(struct jm_buf *text, const struct change *change, bool color)
-{
-    const struct jm_match_result *now = &change->now;
-    size_t before = change->before.resources.count;
-
-    jm_buf_printf(text, "from %zu %s%s to %zu\n", before, now->pool->type->noun, jm_plural(before),
-                  now->resources.count);
-    write_changed(text, "gains", JM_GREEN, color, &change->gained);
-    write_changed(text, "loses", JM_RED, color, &change->lost);
-    if (change->reason) {
-        jm_buf_puts(text, "  ");
-        jm_buf_wrapped(text,
-                       jm_arena_printf(now->arena, "now %s: %s",
-                                       now->verdict == JM_NOWHERE ? "fits nowhere" : "refused",
-                                       change->reason),
-                       2);
-    }
-    jm_warnings_write(text, &change->warnings, color);
-}
-
-static bool can_start(const struct jm_match_result *result)
-{
-    return result->verdict == JM_FITS && !result->is_stranded;
-}
-
-/* The verdict on a change: JM_NOWHERE if the job loses its last resource, MAY_WAIT if it still fits
- * but may now wait for ever, and else JM_FITS. */
-enum { MAY_WAIT = JM_NOT_QUEUED };
-
-static int answer_change(struct run *run, const struct jm_job *job, struct jm_arena *arena,
-                         struct jm_buf *text, struct jm_error *err)
-{
-    struct change change = {0};
-    struct jm_match_result *now = &change.now, *before = &change.before;
-
-    if (jm_result_of(now, run->match->pool, job, arena, err) < 0 ||
-        jm_result_of(before, run->match->old, job, arena, err) < 0)
-        return -1;
-    change.gained = only_in(&now->resources, &before->resources, arena);
-    change.lost = only_in(&before->resources, &now->resources, arena);
-    jm_result_explain(now, job);
-    jm_result_warn(before);
-    if (now->verdict == JM_FITS)
-        change.warnings = only_in(&now->warnings, &before->warnings, arena);
-    if (!change.gained.count && !change.lost.count && !change.warnings.count &&
-        now->verdict == before->verdict)
-        return JM_FITS;
-    change.reason = jm_result_reason(now);
-    if (run->records)
-        write_change_keys(text, &change);
-    else
-        write_change_text(text, &change, run->match->output.color);
-    if (before->verdict == JM_FITS && now->verdict != JM_FITS)
-        return JM_NOWHERE;
-    return can_start(before) && !can_start(now) ? MAY_WAIT : JM_FITS;
-}
-
-enum jm_status jm_match_against(const struct jm_match *match)
-{
-    struct run run = {
-        match, {"change", answer_change, print_answer}, jm_output_is_records(&match->output)};
-    enum jm_status status = ask(&run);
-
-    if (run.records || !run.jobs)
-        return status;
-    jm_buf_printf(&jm_out,
-                  "%s%" PRId64 " job%s: %" PRId64 " changed, %" PRId64 " newly left with no %s",
-                  run.headed ? "\n" : "", run.jobs, jm_plural((size_t)run.jobs), run.answered,
-                  run.verdicts[JM_NOWHERE], match->pool->type->noun);
-    if (run.verdicts[MAY_WAIT])
-        jm_buf_printf(&jm_out, ", %" PRId64 " may have to wait (see the warnings)",
-                      run.verdicts[MAY_WAIT]);
-    jm_buf_putc(&jm_out, '\n');
-    return status;
+    return jm_match_ask(&run);
 }

@@ -152,9 +152,6 @@ static inline struct jm_str jm_id_in_command(const char *id)
 /* The lines of the changes of ADVICE, with JOINT between them; NULL if it has none. */
 const char *jm_advice_lines(const struct jm_advice *advice, const char *joint);
 
-/* The whole command of ADVICE; NULL if it has none. */
-const char *jm_advice_command(const struct jm_advice *advice);
-
 /* Add a piece of advice to BUF, as indented text for people. LEAD starts its first sentence. */
 void jm_advice_write(struct jm_buf *buf, const struct jm_advice *advice, const char *lead,
                      bool color);

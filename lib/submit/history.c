@@ -84,10 +84,11 @@ static struct sizes *sizes_for(struct jm_histories *histories, struct jm_str ste
     *jm_map_slot(&histories->by_stem, &earlier->arena, stem) = sizes;
     for (const struct jm_tracked *job = earlier->jobs; job < earlier->jobs + earlier->count;
          job++) {
-        if (!job->is_wanted || job->fault || !jm_has_ended(job->status.state))
+        if (!job->is_wanted || job->fault)
             continue;
         jm_history_add(&history, &job->status, &earlier->arena);
-        sizes->jobs += is_measured(&job->status, &histories->submission->source.overrides);
+        sizes->jobs += jm_has_ended(job->status.state) &&
+                       is_measured(&job->status, &histories->submission->source.overrides);
     }
     sizes->suggestion = jm_suggest(&history);
     jm_suggest_steps(&history, sizes->steps);

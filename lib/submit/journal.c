@@ -257,16 +257,12 @@ static int by_age(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-int jm_journal_unfinished(const char *name, struct jm_list *paths, struct jm_arena *arena,
-                          struct jm_error *err)
+int jm_journal_unfinished(struct jm_list *paths, struct jm_arena *arena, struct jm_error *err)
 {
     const char *state = jm_state_directory(arena, err);
     size_t before = paths->count;
 
-    if (name && !jm_is_word(jm_str_of(name)))
-        return 0;
-    if (!state || list(state, jm_arena_printf(arena, UNFINISHED "%s" SUFFIX, name ? name : "*"),
-                       paths, arena, err) < 0)
+    if (!state || list(state, UNFINISHED "*" SUFFIX, paths, arena, err) < 0)
         return -1;
     if (paths->count > before)
         qsort(paths->items + before, paths->count - before, sizeof *paths->items, by_age);
@@ -306,7 +302,7 @@ int jm_journal_recent(int days, struct jm_list *paths, struct jm_arena *arena, s
 {
     struct jm_list unfinished = {0};
 
-    if (jm_journal_unfinished(NULL, &unfinished, arena, err) < 0 ||
+    if (jm_journal_unfinished(&unfinished, arena, err) < 0 ||
         list_finished(days, "*" SUFFIX, paths, arena, err) < 0)
         return -1;
     for (size_t i = 0, finished = paths->count; i < unfinished.count; i++) {

@@ -29,9 +29,8 @@ int jm_journal_add(struct jm_batch *batch, json_t *record, bool sync, struct jm_
 /* File BATCH as finished, and remove what has grown old. */
 int jm_journal_finish(struct jm_batch *batch, struct jm_error *err);
 
-/* Add to PATHS the unfinished batches, oldest first, or only the one called NAME. */
-int jm_journal_unfinished(const char *name, struct jm_list *paths, struct jm_arena *arena,
-                          struct jm_error *err);
+/* Add to PATHS the unfinished batches, oldest first. */
+int jm_journal_unfinished(struct jm_list *paths, struct jm_arena *arena, struct jm_error *err);
 
 /* Add to PATHS the finished batches of the last DAYS days, oldest first, then the unfinished. */
 int jm_journal_recent(int days, struct jm_list *paths, struct jm_arena *arena,

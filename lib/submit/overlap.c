@@ -57,7 +57,7 @@ int jm_journal_check_new(const struct jm_batch *batch, struct jm_error *err)
     struct jm_map work = {0};
     struct jm_batch other;
 
-    jm_journal_unfinished(NULL, &paths, &arena, err);
+    jm_journal_unfinished(&paths, &arena, err);
     for (size_t i = 0; i < paths.count; i++) {
         if (jm_journal_open(&other, paths.items[i], false, &ignored) > 0 && other.is_unfinished &&
             json_equal(json_object_get(other.head, "cwd"), json_object_get(batch->head, "cwd")) &&

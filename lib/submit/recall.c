@@ -136,7 +136,7 @@ static void each_unfinished(struct jm_selector *selector, batch_fn *each, void *
 {
     struct jm_list paths = {0};
 
-    if (jm_journal_unfinished(NULL, &paths, selector->arena, &selector->err) < 0)
+    if (jm_journal_unfinished(&paths, selector->arena, &selector->err) < 0)
         jm_selector_fault(selector);
     each_batch(selector, &paths, false, each, context);
 }

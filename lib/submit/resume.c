@@ -247,7 +247,7 @@ static int find_unfinished(const char *name, struct unfinished *found, struct jm
         if (!name || strcmp(retried.items[i], name) == 0)
             jm_list_add(&found->retried, arena, retried.items[i]);
     found->roots = jm_list_copy(&found->retried, arena);
-    if (jm_journal_unfinished(NULL, &paths, arena, err) < 0)
+    if (jm_journal_unfinished(&paths, arena, err) < 0)
         return -1;
     for (size_t i = 0; i < paths.count; i++) {
         const char *root = root_of(paths.items[i], arena);

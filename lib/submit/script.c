@@ -77,13 +77,16 @@ static void note_losses(struct jm_target *target, const struct jm_job *job,
 
     for (size_t i = 0; i < job->directives.count; i++) {
         const char *name = job->directives.items[i].name;
-        if (!jm_str_is(jm_str_of(name), terms->directory) &&
-            !jm_commas_hold(terms->expressed, name))
+        /* Of "--gpus=a100:2", only the number is passed on. */
+        bool names_type =
+            jm_str_starts(jm_str_of(name), "--gpus") && strchr(jm_job_directive(job, name), ':');
+        bool is_expressed = jm_commas_hold(terms->expressed, name) && !names_type;
+        if (!jm_str_is(jm_str_of(name), terms->directory) && !is_expressed)
             jm_list_add(&lost, arena, name);
     }
     if (!keeps_queue && (job->queue || job->account || job->qos))
         jm_list_add(&lost, arena, "its queue, account or QOS");
-    if (job->constraint)
+    if (!keeps_queue && job->constraint)
         jm_list_add(&lost, arena, "its constraint");
     if (job->array && strchr(job->array, '%'))
         jm_list_add(&lost, arena, "the limit on tasks that run at once");
@@ -163,7 +166,7 @@ static void put_on_one_node(struct jm_job *job)
 
 static void forget_script_terms(struct jm_job *job)
 {
-    job->scheduler = job->array = job->constraint = job->header = NULL;
+    job->scheduler = job->array = job->header = NULL;
     job->tasks = job->nodes = job->max_nodes = job->tasks_per_node = job->cpus_per_task =
         job->gpus_per_node = JM_UNSET;
     job->memory_per_node_bytes = job->memory_per_cpu_bytes = job->memory_per_gpu_bytes = JM_UNSET;
@@ -225,7 +228,7 @@ static int translate(struct jm_target *target, struct jm_job *job,
     if (job->array)
         job->name = jm_arena_printf(arena, "%s_%s", job->name, values.of[JM_VALUE_INDEX]);
     if (!keeps_queue)
-        job->queue = job->account = job->qos = NULL;
+        job->queue = job->account = job->qos = job->constraint = NULL;
     forget_script_terms(job);
     return 0;
 }

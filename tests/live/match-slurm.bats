@@ -47,3 +47,38 @@ teardown_file() { stop_slurm; }
 --platform EL8 --mem 200000M|-C el8 --mem=200000M
 EOF
 }
+
+@test "a type of GPU, and nodes that are listed or excluded, count as they do for Slurm" {
+    use_slurm
+    while read -r directives; do
+        printf '#!/bin/sh\n#SBATCH --mem=1G %s\nsrun true\n' "$directives" >job.sh
+        theirs=nowhere
+        # A real job, since --test-only adds no nodes to those that are listed.
+        if sbatch --begin=now+1day job.sh &>/dev/null; then theirs=fits; fi
+        run jm-match --partitions live job.sh -o verdict --no-header
+        same "$directives: $output" "$directives: $theirs"
+        echo "$theirs" >>seen
+    done <<'EOF'
+-p gpu --gres=gpu:a100:2
+-p gpu --gres=gpu:a100
+-p gpu --gres=gpu:v100:1
+-p gpu --gpus=a100:4
+-p gpu --gpus=v100:1
+-p gpu --gpus-per-node=h100:1
+-p gpu -n2 --gpus-per-task=v100:1
+-p batch -w cn02
+-p batch -w cn99
+-p batch -w gpu01
+-p batch -w cn[01-02]
+-p long -w cn[02-03]
+-p batch -N3 -w cn02
+-p batch -n100 -w cn02
+-p batch -N1 -n100 -w cn02
+-p batch -w cn01 -C el8
+-p batch -w cn03 -C el8
+-p batch -x cn[01-02]
+-p batch -x cn[01-03]
+-p batch -N2 -x cn[01-02]
+EOF
+    same "$(sort -u seen | xargs)" "fits nowhere"
+}

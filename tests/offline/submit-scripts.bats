@@ -124,3 +124,20 @@ script() { printf '#!/bin/bash\n%s\n%s\n' "$1" "$2" >job.sh; }
         same "$(jm-normalize --gpus 3 job.sh | jq .gpus)" "${case#*/}"
     done
 }
+
+@test "--gpus keeps the type of GPU, and the other resources that --gres names" {
+    for case in '--gres=gpu:a100:2,tmp:9 --gres=tmp:9,gpu:a100:1' '--gpus=a100:2 --gpus=a100:1'; do
+        script "#SBATCH ${case% *}" true
+        run -0 jm-submit -T slurm --dry-run --gpus 1 job.sh
+        has "$(grep ^sbatch <<<"$output")" " ${case#* }"
+    done
+    run -0 jm-submit -T local --dry-run job.sh
+    has "$output" "no effect on local: --gpus"
+}
+
+@test "slurmrest gets a script's constraint" {
+    script '#SBATCH -C el9' true
+    run -0 jm-submit -T slurmrest --option url=http://127.0.0.1:1 --dry-run job.sh
+    has "$output" '"constraints": "el9"'
+    lacks "$output" "no effect"
+}

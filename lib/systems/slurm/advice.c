@@ -5,13 +5,9 @@
 
 enum { FEATURES_SHOWN = 12 };
 
-static const char *decimal(struct jm_advice *advice, int64_t number)
-{
-    return jm_arena_printf(advice->arena, "%" PRId64, number);
-}
-
 static void add_setting(struct jm_advice *advice, const char *name, const char *value)
 {
+    value = jm_arena_strdup(advice->arena, value);
     jm_advice_add(
         advice,
         (struct jm_change){name, value, jm_arena_printf(advice->arena, "%s=%s", name, value),
@@ -31,20 +27,21 @@ struct jm_offer jm_slurm_adjust_partition(struct jm_pool *pool, const struct jm_
     struct jm_memory_rule *rule = &partition.max_memory;
 
     if (failures & JM_CHECK_BIT(CORES) && partition.max_cpus < cpus)
-        add_setting(advice, "MaxCPUsPerNode", decimal(advice, partition.max_cpus = cpus));
+        add_setting(advice, "MaxCPUsPerNode", jm_int_label(partition.max_cpus = cpus).text);
     if (failures & JM_CHECK_BIT(MEMORY)) {
         int64_t shares =
             rule->per_cpu ? JM_MAX(JM_MIN(class->shape.cpus, partition.max_cpus), 1) : 1;
         rule->bytes = jm_ceil_div(need->of[JM_CHECK_MEMORY].amount / JM_MIB, shares) * JM_MIB;
         add_setting(advice, rule->per_cpu ? "MaxMemPerCPU" : "MaxMemPerNode",
-                    decimal(advice, rule->bytes / JM_MIB));
+                    jm_int_label(rule->bytes / JM_MIB).text);
     }
     if (failures & JM_CHECK_BIT(TIME))
-        add_setting(advice, "MaxTime",
-                    decimal(advice, (partition.max_time_s = need->of[JM_CHECK_TIME].amount) / 60));
+        add_setting(
+            advice, "MaxTime",
+            jm_int_label((partition.max_time_s = need->of[JM_CHECK_TIME].amount) / 60).text);
     int64_t nodes = ((const struct jm_slurm_need *)need->native)->least_nodes;
     if (failures & JM_CHECK_BIT(NODES) && partition.max_nodes < nodes)
-        add_setting(advice, "MaxNodes", decimal(advice, partition.max_nodes = nodes));
+        add_setting(advice, "MaxNodes", jm_int_label(partition.max_nodes = nodes).text);
     if (failures & JM_CHECK_BIT(STATE))
         add_setting(advice, "State", partition.state = "UP");
     return jm_slurm_offer(
@@ -86,6 +83,9 @@ static void explain_nodes(const struct jm_node_class *class, const struct jm_nee
     else if (placement.suitable < job->least_nodes)
         jm_buf_printf(text, "has %s with all that the job needs on one",
                       amount_label(JM_QOS_NODES, placement.suitable).text);
+    else if (placement.tasks >= job->tasks)
+        jm_buf_printf(text, "has only %" PRId64 " of those with all that the job needs",
+                      placement.listed);
     else
         jm_buf_printf(text, "has room for %" PRId64 " of them", placement.tasks);
 }

@@ -43,11 +43,6 @@ static void add(const struct adjustment *at, enum change change, const char *val
     add_change(at->advice, names[change][at->dialect], value);
 }
 
-static const char *decimal(const struct adjustment *at, int64_t number)
-{
-    return jm_arena_printf(at->advice->arena, "%" PRId64, number);
-}
-
 /* Lower the job to BYTES on a node where it has CPUS. */
 static void set_memory(const struct adjustment *at, int64_t bytes, int64_t cpus)
 {
@@ -62,7 +57,7 @@ static void set_memory(const struct adjustment *at, int64_t bytes, int64_t cpus)
     job->memory_per_cpu_bytes = per_cpu ? bytes : JM_UNSET;
     job->memory_per_node_bytes = per_cpu || at->dialect == OPTION ? JM_UNSET : bytes;
     add(at, per_cpu ? CPU_MEMORY : MEMORY,
-        at->dialect == UPDATE ? decimal(at, bytes / JM_MIB) : jm_size_option(bytes).text);
+        at->dialect == UPDATE ? jm_int_label(bytes / JM_MIB).text : jm_size_option(bytes).text);
 }
 
 /* Lower the job so that TASKS have at most CPUS. */
@@ -73,10 +68,11 @@ static void set_cpus(const struct adjustment *at, int64_t cpus, int64_t tasks)
     at->job->cpus_per_task = cpus / tasks;
     at->job->cpus = at->job->cpus_per_task * at->shape->tasks;
     if (at->dialect == UPDATE) { /* Slurm keeps all three, and each alone would hold the job back */
-        add_change(at->advice, "NumCPUs=", decimal(at, at->job->cpus));
-        add_change(at->advice, "MinCPUsNode=", decimal(at, at->job->cpus_per_task));
+        add_change(at->advice, "NumCPUs=", jm_int_label(at->job->cpus).text);
+        add_change(at->advice, "MinCPUsNode=", jm_int_label(at->job->cpus_per_task).text);
     }
-    add(at, CPUS, decimal(at, at->dialect == OPTION ? at->job->cpus : at->job->cpus_per_task));
+    add(at, CPUS,
+        jm_int_label(at->dialect == OPTION ? at->job->cpus : at->job->cpus_per_task).text);
 }
 
 static void set_gpus(const struct adjustment *at, int64_t on_a_node)
@@ -85,7 +81,7 @@ static void set_gpus(const struct adjustment *at, int64_t on_a_node)
         return;
     at->job->gpus_per_node = on_a_node;
     at->job->gpus = on_a_node * at->shape->least_nodes;
-    add(at, GPUS, decimal(at, on_a_node));
+    add(at, GPUS, jm_slurm_gpu_count(at->job, on_a_node, at->advice->arena));
 }
 
 static void set_time(const struct adjustment *at, int64_t seconds)
@@ -116,7 +112,7 @@ static void set_nodes(const struct adjustment *at, int64_t nodes)
     add(at, NODES,
         at->dialect == UPDATE
             ? jm_arena_printf(at->advice->arena, "%" PRId64 "-%" PRId64, nodes, nodes)
-            : decimal(at, nodes));
+            : jm_int_label(nodes).text);
 }
 
 static void meet_qos(const struct adjustment *at, const struct jm_node_class *class)

@@ -14,21 +14,6 @@ static void add_directive(struct jm_job *job, const char *name, struct jm_str va
         jm_pairs_set(&job->directives, arena, name, jm_arena_copy(arena, value));
 }
 
-/* GRES is like "gres:gpu:2", "gres/gpu:a100=2" or "gres/gpu". */
-static int64_t gpus_in(struct jm_str gres)
-{
-    for (struct jm_str item; jm_str_cut(&gres, ',', &item);) {
-        size_t start = item.n;
-        while (start && jm_is_digit(item.p[start - 1]))
-            start--;
-        if (jm_str_find(item, "gpu"))
-            return start && strchr(":=", item.p[start - 1])
-                       ? jm_field_count(jm_str_after(item, start))
-                       : 1;
-    }
-    return JM_UNSET;
-}
-
 /* TEXT is like "gres/gpu:102400", or from 24.11 on also "100G". */
 static int64_t bytes_per_gpu(struct jm_str text)
 {
@@ -91,7 +76,9 @@ struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena 
     job.nodes = JM_MAX(jm_field_count(fields[JM_SLURM_NODES]), 1);
     job.tasks = JM_MAX(jm_field_count(fields[JM_SLURM_TASKS]), job.nodes);
     job.max_nodes = jm_field_count(fields[JM_SLURM_MAX_NODES]);
-    job.gpus_per_node = gpus_in(fields[JM_SLURM_GRES]);
+    int64_t node_gpus = jm_gres_gpus(fields[JM_SLURM_GRES], NULL);
+    job.gpus_per_node = node_gpus ? node_gpus : JM_UNSET;
+    add_directive(&job, "--gres", fields[JM_SLURM_GRES], arena);
     job.gpus = jm_field_count(jm_slurm_tres(tres, "gres/gpu"));
     bool is_blocked = jm_slurm_is_blocking(fields[JM_SLURM_REASON]);
     if (is_blocked) {

@@ -231,22 +231,6 @@ static void read_partition(struct reader *reader)
         (struct members){jm_arena_copy(&reader->scratch, values[NODES]), reader->records.line};
 }
 
-/* GRES is like "gpu:a100:4(S:0,1),mps:400". */
-static int64_t gpus_in(struct jm_str gres)
-{
-    int64_t total = 0, count;
-
-    for (struct jm_str item, bare; jm_str_cut(&gres, ',', &item);) {
-        jm_str_cut(&item, '(', &bare);
-        if (!jm_str_starts(bare, "gpu:") && !jm_str_is(bare, "gpu"))
-            continue;
-        const char *colon = memrchr(bare.p, ':', bare.n);
-        bool counted = colon && jm_str_int(jm_str_range(colon + 1, jm_str_end(bare)), &count);
-        total += counted ? JM_MAX(0, JM_MIN(count, INT32_MAX)) : 1;
-    }
-    return total;
-}
-
 /* Before 22.05, the cores that are kept for the system must be taken off. */
 static int64_t usable_cpus(struct reader *reader, int64_t threads)
 {
@@ -309,8 +293,11 @@ static void read_node(struct reader *reader)
     struct jm_cluster *cluster = &reader->cluster;
     int64_t threads = figure(reader, THREADS, count_in, JM_UNSET);
     struct jm_node node = {
-        .shape = {.threads = JM_MAX(JM_MIN(threads, INT16_MAX), 1), .gpus = gpus_in(values[GRES])},
+        .shape = {.threads = JM_MAX(JM_MIN(threads, INT16_MAX), 1),
+                  .gpus = jm_gres_gpus(values[GRES], NULL)},
         .features = features_of(reader, values[FEATURES]),
+        .name = jm_arena_copy(reader->arena, values[NODE]),
+        .gres = jm_arena_str(reader->arena, values[GRES]),
         .is_out = is_out_of_service(values[STATE]),
     };
 

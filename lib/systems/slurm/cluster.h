@@ -15,7 +15,9 @@ struct jm_node_shape {
 struct jm_node {
     struct jm_node_shape shape;
     const struct jm_list *features; /* nodes with the same ones share the list */
-    bool is_out;                    /* drained or down */
+    const char *name;
+    struct jm_str gres;
+    bool is_out; /* drained or down */
 };
 
 /* A memory limit or default: for a node or for each CPU, in bytes; 0 if there is none. */

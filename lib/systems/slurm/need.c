@@ -81,6 +81,9 @@ static void count_tasks(struct jm_slurm_need *shape, const struct jm_job *job)
     shape->cpus_per_task =
         job->cpus_per_task > 0 ? job->cpus_per_task : jm_ceil_div(jm_job_cpus(job), shape->tasks);
     shape->most_nodes = JM_MAX(job->max_nodes, shape->least_nodes);
+    /* Slurm adds nodes to those of --nodelist, if they have no room for the tasks. */
+    if (jm_job_directive(job, "--nodelist") && !jm_job_directive(job, "--nodes"))
+        shape->most_nodes = JM_MAX(shape->most_nodes, shape->tasks);
     /* With no --nodes, each task, or each of the job's --gpus, may get a node of its own. */
     if (job->nodes == JM_UNSET && job->scheduler)
         shape->most_nodes = JM_MAX(
@@ -137,6 +140,40 @@ static void name_applicant(struct jm_slurm_need *shape, const struct jm_slurm_po
     applicant->account = applicant->account ? applicant->account : job->account;
     applicant->qos = applicant->qos ? applicant->qos : job->qos;
     applicant->has_reservation |= jm_job_directive(job, "--reservation") != NULL;
+}
+
+/* Put the hosts of JOB's OPTION into HOSTS, and return its value; NULL if it names none. */
+static const char *read_hosts(struct jm_map *hosts, const struct jm_job *job, const char *option,
+                              struct jm_arena *arena)
+{
+    const char *value = jm_job_directive(job, option);
+    struct jm_list names = {0};
+
+    if (value && !strchr(value, '/')) /* else it is a file of names */
+        jm_hostlist_expand(jm_str_of(value), &names, arena);
+    for (size_t i = 0; i < names.count; i++)
+        *jm_map_slot(hosts, arena, jm_str_of(names.items[i])) = hosts;
+    return names.count ? value : NULL;
+}
+
+/* Note which nodes JOB will take, and return the words for that, to follow its shape. */
+static const char *choose_nodes(struct jm_slurm_need *shape, const struct jm_job *job,
+                                struct jm_arena *arena)
+{
+    if (!is_in_slurm_terms(job))
+        return "";
+    struct jm_list types = jm_slurm_gpu_types(job, arena);
+    const char *listed = read_hosts(&shape->listed, job, "--nodelist", arena);
+    const char *excluded = read_hosts(&shape->excluded, job, "--exclude", arena);
+    const char *words = "";
+
+    if (types.count == 1 && shape->node_gpus > 0) {
+        shape->gpu_type = types.items[0];
+        words = JM_JOIN(arena, " with GPUs of the type ", shape->gpu_type);
+    }
+    if (listed)
+        words = JM_JOIN(arena, words, ", including ", listed);
+    return excluded ? JM_JOIN(arena, words, ", but not ", excluded) : words;
 }
 
 static const char *shape_in_words(const struct jm_slurm_need *shape, struct jm_arena *arena)
@@ -277,7 +314,8 @@ int jm_slurm_need_of(struct jm_pool *pool, const struct jm_job *job, struct jm_a
     if (shape->constraint)
         jm_list_add(&need->of[JM_CHECK_FEATURES].names, arena, shape->constraint);
     jm_list_add(&need->of[JM_CHECK_NODES].names, arena,
-                shape->tasks > 1 ? shape_in_words(shape, arena) : "1 node");
+                JM_JOIN(arena, shape->tasks > 1 ? shape_in_words(shape, arena) : "1 node",
+                        choose_nodes(shape, job, arena)));
     jm_list_add(&need->of[JM_CHECK_QOS].names, arena,
                 shape->applicant.qos ? shape->applicant.qos : "the default");
     need_platforms(pool, job, arena, need);
@@ -318,6 +356,9 @@ void jm_slurm_need_key(struct jm_pool *pool, const struct jm_job *job, struct jm
                                  jm_job_directive(job, "--threads-per-core"),
                                  jm_job_directive(job, "--hint"),
                                  jm_job_directive(job, "--time-min"),
+                                 jm_job_directive(job, "--nodelist"),
+                                 jm_job_directive(job, "--exclude"),
+                                 jm_slurm_gpu_count(job, 1, arena),
                                  jm_job_directive(job, JM_SLURM_BLOCKED)};
 
     jm_buf_add(key, (struct jm_str){(const char *)shape, sizeof shape});

@@ -21,6 +21,7 @@ struct jm_slurm_pool {
 /* How far a partition's nodes go towards a job. */
 struct jm_placement {
     int64_t with_features, suitable; /* nodes */
+    int64_t listed;                  /* of the suitable, those that the job lists */
     int64_t tasks;                   /* on as many of the suitable as the job may have */
     int64_t most_nodes;              /* that the partition gives it */
     bool fits;
@@ -50,6 +51,8 @@ struct jm_slurm_need {
     bool may_follow_limit; /* its time may be just the earlier MaxTime, and then changes with it */
     const char *blocked;   /* why Slurm itself will not start it, or NULL */
     const char *constraint;
+    const char *gpu_type;           /* the one that it names, or NULL */
+    struct jm_map listed, excluded; /* the nodes of --nodelist and --exclude */
     struct jm_applicant applicant;
     bool is_own_applicant; /* the job names an account, a QOS or an owner */
     struct jm_arena *arena;

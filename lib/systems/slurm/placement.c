@@ -47,6 +47,8 @@ static int64_t room_on(const struct jm_node_class *class, const struct jm_node *
         JM_MAX(job->node_bytes, jm_slurm_whole_node_bytes(&partition, &node->shape, job));
     int64_t cpus = most.cpus;
 
+    if (job->gpu_type)
+        most.gpus = JM_MIN(most.gpus, jm_gres_gpus(node->gres, job->gpu_type));
     if (bytes > most.memory_bytes || job->node_gpus > most.gpus)
         return 0;
     if (job->cpu_bytes)
@@ -67,6 +69,15 @@ static bool has_features(const struct jm_node *node, const struct jm_need *need)
     /* With counts, as in [a*2&b*4], each node needs only some of the features. */
     return has_platform && (!job->constraint || strchr(job->constraint, '*') ||
                             jm_constraint_holds(jm_str_of(job->constraint), node->features));
+}
+
+/* A job may get other nodes beside those that it lists, if it needs more. */
+static bool is_wanted(const struct jm_node *node, const struct jm_slurm_need *job)
+{
+    struct jm_str name = jm_str_of(node->name);
+
+    return !jm_map_get(&job->excluded, name) &&
+           ((int64_t)job->listed.count < job->most_nodes || jm_map_get(&job->listed, name));
 }
 
 static int largest_first(const void *one, const void *other)
@@ -94,8 +105,12 @@ struct jm_placement jm_slurm_place(const struct jm_node_class *class, const stru
         if (!jm_partition_has(partition, i) || !has_features(&cluster->nodes[i], need))
             continue;
         placement.with_features++;
-        rooms[placement.suitable] = room_on(class, &cluster->nodes[i], job);
-        placement.suitable += rooms[placement.suitable] > 0;
+        int64_t room =
+            is_wanted(&cluster->nodes[i], job) ? room_on(class, &cluster->nodes[i], job) : 0;
+        if (room <= 0)
+            continue;
+        rooms[placement.suitable++] = room;
+        placement.listed += jm_map_get(&job->listed, jm_str_of(cluster->nodes[i].name)) != NULL;
     }
     if (nodes < placement.suitable)
         qsort(rooms, (size_t)placement.suitable, sizeof *rooms, largest_first);
@@ -103,7 +118,8 @@ struct jm_placement jm_slurm_place(const struct jm_node_class *class, const stru
         placement.tasks += rooms[i];
     free(rooms);
     placement.fits = nodes >= JM_MAX(job->least_nodes, partition->min_nodes) &&
-                     placement.suitable >= job->least_nodes && placement.tasks >= job->tasks;
+                     placement.suitable >= job->least_nodes && placement.tasks >= job->tasks &&
+                     placement.listed >= JM_MIN((int64_t)job->listed.count, job->most_nodes);
     job->placed_in = partition;
     return job->placement = placement;
 }
@@ -143,8 +159,10 @@ static bool passes(const struct jm_offer *offer, const struct jm_need *need,
         return !job->constraint || jm_slurm_place(class, need).with_features;
     bool has_plain_memory =
         !job->is_per_gpu && !jm_slurm_whole_node_bytes(class->partition, &class->shape, job);
+    bool takes_any_node =
+        !job->constraint && !job->gpu_type && !job->listed.count && !job->excluded.count;
     /* The other checks tell all about a plain job on one node. */
-    if (job->most_nodes == 1 && !job->constraint && has_plain_memory)
+    if (job->most_nodes == 1 && takes_any_node && has_plain_memory)
         return class->partition->min_nodes <= 1;
     struct jm_placement placement = jm_slurm_place(class, need);
 

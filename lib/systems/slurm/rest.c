@@ -78,7 +78,8 @@ static json_t *request_of(const struct jm_target *target, const struct jm_job *j
         json_object_update_new(fields, api == JM_OLDEST_API
                                            ? json_pack("{s:s}", "exclusive", "exclusive")
                                            : json_pack("{s:[s]}", "shared", "none"));
-    set_text(fields, "constraints", jm_slurm_constraint(target, job, arena));
+    const char *platforms = jm_slurm_constraint(target, job, arena);
+    set_text(fields, "constraints", platforms ? platforms : job->constraint);
     set_text(fields, "partition", jm_target_choice(target, "queue", job->queue));
     set_text(fields, "account", jm_target_choice(target, "account", job->account));
     set_text(fields, "qos", jm_target_choice(target, "qos", job->qos));

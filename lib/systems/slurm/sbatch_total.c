@@ -41,7 +41,10 @@ static int64_t tasks_for_gpus(const struct jm_script_part *part, int64_t gpus)
 static int64_t settle_nodes(const struct jm_script_part *part, struct jm_job *job, int64_t gpus)
 {
     const struct jm_directive *range = jm_script_find(part, "--nodes");
-    int64_t least = jm_script_hold_amount(part, "--nodes"), most = range ? range->most : JM_UNSET;
+    /* Beside --nodelist it travels along, since only then is the number of nodes a bound. */
+    int64_t least = is_given(part, "--nodelist") ? jm_script_amount(part, "--nodes")
+                                                 : jm_script_hold_amount(part, "--nodes");
+    int64_t most = range ? range->most : JM_UNSET;
 
     if (least == JM_UNSET && (is_given(part, "--nodes") || is_given(part, "--nodefile")))
         return JM_UNSET;

@@ -131,4 +131,18 @@ extern const char *const jm_slurm_no_such_job[];
 /* Among the directives of a job that waits: the reason for which Slurm will never start it. */
 #define JM_SLURM_BLOCKED "Reason"
 
+/* gres.c. A LIST is like "gpu:a100:4,mps:400", in any of the forms that Slurm prints. */
+
+/* How many GPUs of TYPE it has, or of all types if that is NULL. */
+int64_t jm_gres_gpus(struct jm_str list, const char *type);
+
+/* Its items that are not GPUs. */
+struct jm_list jm_gres_others(struct jm_str list, struct jm_arena *arena);
+
+/* The types of GPU that JOB's directives name. */
+struct jm_list jm_slurm_gpu_types(const struct jm_job *job, struct jm_arena *arena);
+
+/* COUNT as an option takes it for JOB: "2", or "a100:2" if the job names that one type. */
+const char *jm_slurm_gpu_count(const struct jm_job *job, int64_t count, struct jm_arena *arena);
+
 #endif

@@ -61,24 +61,32 @@ static void add_amount(struct jm_list *flags, const char *start, int64_t amount,
     jm_list_add(flags, arena, jm_arena_printf(arena, "%s%" PRId64 "%s", start, amount, unit));
 }
 
+static void add_gpu_flag(struct jm_list *flags, const struct jm_job *job, const char *option,
+                         int64_t count, struct jm_arena *arena)
+{
+    if (jm_job_directive(job, option))
+        jm_list_add(flags, arena,
+                    JM_JOIN(arena, option, "=", jm_slurm_gpu_count(job, JM_MAX(count, 0), arena)));
+}
+
 /* Only a flag of the kind that the script has replaces its figure; any other adds to it. */
 static void add_gpus(struct jm_list *flags, const struct jm_job *job, struct jm_arena *arena)
 {
     size_t before = flags->count;
 
-    if (jm_job_directive(job, "--gpus"))
-        add_amount(flags, "--gpus=", job->gpus, "", arena);
-    if (jm_job_directive(job, "--gpus-per-node"))
-        add_amount(flags, "--gpus-per-node=", job->gpus_per_node, "", arena);
-    if (jm_job_directive(job, "--gpus-per-task"))
-        add_amount(flags, "--gpus-per-task=", jm_ceil_div(job->gpus, JM_MAX(job->tasks, 1)), "",
-                   arena);
+    add_gpu_flag(flags, job, "--gpus", job->gpus, arena);
+    add_gpu_flag(flags, job, "--gpus-per-node", job->gpus_per_node, arena);
+    add_gpu_flag(flags, job, "--gpus-per-task",
+                 jm_ceil_div(JM_MAX(job->gpus, 0), JM_MAX(job->tasks, 1)), arena);
     if (flags->count > before)
         return;
+    /* This flag replaces the script's whole list. */
+    struct jm_list gres = jm_gres_others(jm_str_of(jm_job_directive(job, "--gres")), arena);
     if (job->gpus_per_node > 0)
-        add_amount(flags, "--gres=gpu:", job->gpus_per_node, "", arena);
-    else
-        jm_list_add(flags, arena, "--gres=none");
+        jm_list_add(&gres, arena,
+                    JM_JOIN(arena, "gpu:", jm_slurm_gpu_count(job, job->gpus_per_node, arena)));
+    jm_list_add(flags, arena,
+                JM_JOIN(arena, "--gres=", gres.count ? jm_list_join(&gres, arena, ",") : "none"));
 }
 
 /* CPUs and GPUs are given only if they were overridden: a script has several ways to ask for them.
