@@ -119,6 +119,7 @@ static error_t parse_option(int key, char *arg, struct argp_state *state)
         options->columns = arg;
         return 0;
     case SUM_BY:
+        options->table.columns = jm_sum_columns;
         set_sum_keys(options, arg);
         return 0;
     case SUGGEST:

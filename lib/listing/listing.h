@@ -89,7 +89,7 @@ enum jm_shape {
 
 /* Fields are numbered by each scheduler from 1; columns that tell nothing go to field 0. A field
  * is {NULL, 0} if the listing has no such column, or if its value cannot be trusted. */
-enum { JM_MAX_FIELDS = 48 };
+enum { JM_MAX_FIELDS = 52 };
 
 struct jm_heading {
     const char *name; /* in any letter case; NULL ends a list */

@@ -81,6 +81,8 @@ void jm_result_write_keys(struct jm_buf *buf, struct jm_match_result *result, bo
     }
     if (result->warnings.count)
         jm_record_list(buf, "warnings", &result->warnings);
+    if (result->is_stranded)
+        jm_record_bool(buf, "stranded", true);
     if (explain && result->verdict != JM_NOT_QUEUED)
         write_explanation(buf, result);
 }

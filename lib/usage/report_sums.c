@@ -25,20 +25,23 @@ enum {
     FIGURES
 };
 
-static const struct jm_column figure_columns[FIGURES] = {
-    {"jobs", "JOBS", JM_COUNT, JM_COLUMN_USUAL},
-    {"cpus", "CPUS", JM_COUNT, JM_COLUMN_IF_ANY},
-    {"total_bytes", "MEMORY", JM_BYTES, JM_COLUMN_USUAL | JM_COLUMN_NULL},
-    {"low_bytes", "LOW", JM_BYTES},
-    {"high_bytes", "HIGH", JM_BYTES},
-    {"unknown_rows", "UNKNOWN", JM_COUNT, JM_COLUMN_IF_ANY},
-    {"held_mib_s", "HELD_MIB_S", JM_COUNT},
-    {"unused_mib_s", "UNUSED_MIB_S", JM_COUNT},
-    {"measured_jobs", "MEASURED", JM_COUNT},
-    {"measured_mib_s", "MEASURED_MIB_S", JM_COUNT},
-    {"held", "HELD", JM_COUNT, JM_COLUMN_IF_ANY | JM_COLUMN_DISPLAY},
-    {"unused", "UNUSED", JM_COUNT, JM_COLUMN_IF_ANY | JM_COLUMN_DISPLAY},
-    {"waste", "WASTE", JM_TEXT, JM_COLUMN_IF_ANY | JM_COLUMN_DISPLAY},
+const struct jm_column jm_sum_columns[FIGURES + 1] = {
+    {"jobs", "JOBS", JM_COUNT, JM_COLUMN_USUAL, "The jobs in the group"},
+    {"cpus", "CPUS", JM_COUNT, JM_COLUMN_IF_ANY, "Their CPUs"},
+    {"total_bytes", "MEMORY", JM_BYTES, JM_COLUMN_USUAL | JM_COLUMN_NULL, "Their memory"},
+    {"low_bytes", "LOW", JM_BYTES, 0, "The least that an unknown total can be"},
+    {"high_bytes", "HIGH", JM_BYTES, 0, "The most that it can be"},
+    {"unknown_rows", "UNKNOWN", JM_COUNT, JM_COLUMN_IF_ANY, "The rows with no exact total"},
+    {"held_mib_s", "HELD_MIB_S", JM_COUNT, 0, "Memory times run time, in MiB s"},
+    {"unused_mib_s", "UNUSED_MIB_S", JM_COUNT, 0, "The part of that above each job's peak"},
+    {"measured_jobs", "MEASURED", JM_COUNT, 0, "The ended jobs that have a peak"},
+    {"measured_mib_s", "MEASURED_MIB_S", JM_COUNT, 0, "What those jobs held, in MiB s"},
+    {"held", "HELD", JM_COUNT, JM_COLUMN_IF_ANY | JM_COLUMN_DISPLAY,
+     "held_mib_s; in GiB h on a terminal"},
+    {"unused", "UNUSED", JM_COUNT, JM_COLUMN_IF_ANY | JM_COLUMN_DISPLAY,
+     "unused_mib_s; in GiB h on a terminal"},
+    {"waste", "WASTE", JM_TEXT, JM_COLUMN_IF_ANY | JM_COLUMN_DISPLAY,
+     "The unused share of what the measured jobs held"},
 };
 
 struct group {
@@ -115,14 +118,18 @@ static struct jm_cell hours_cell(int64_t mib_s, struct jm_label *label)
     return (struct jm_cell){jm_str_of(mib_s == JM_UNSET ? NULL : label->text), mib_s};
 }
 
-static struct jm_cell waste_cell(const struct jm_memory_sum *sum, struct jm_buf *text)
+static struct jm_cell waste_cell(const struct jm_memory_sum *sum, bool with_bar,
+                                 struct jm_buf *text)
 {
     if (sum->measured_mib_s <= 0 || sum->unused_mib_s == JM_UNSET)
         return jm_cell_text(NULL);
     double share = (double)sum->unused_mib_s / (double)sum->measured_mib_s;
     text->n = 0;
-    jm_buf_bar(text, share, JM_BAR_WIDTH);
-    jm_buf_printf(text, " %.0f%%", 100 * share);
+    if (with_bar) {
+        jm_buf_bar(text, share, JM_BAR_WIDTH);
+        jm_buf_putc(text, ' ');
+    }
+    jm_buf_printf(text, "%.0f%%", 100 * share);
     if (sum->measured_jobs < sum->timed_jobs)
         jm_buf_printf(text, " in %" PRId64, sum->measured_jobs);
     return jm_cell_text(jm_buf_cstr(text));
@@ -152,7 +159,7 @@ static void print_group(struct report *report, const struct group *group)
     cells[MEASURED_HELD] = jm_cell_number(sum->measured_jobs ? sum->measured_mib_s : JM_UNSET);
     cells[HELD_HOURS] = hours_cell(cells[HELD].number, &held);
     cells[UNUSED_HOURS] = hours_cell(cells[UNUSED].number, &unused);
-    cells[WASTE] = waste_cell(sum, &report->bar);
+    cells[WASTE] = waste_cell(sum, jm_table_is_lined_up(report->table), &report->bar);
     jm_table_row(report->table, row);
 }
 
@@ -215,7 +222,7 @@ struct jm_usage_report *jm_report_sums(const struct jm_output *output, const str
         report->columns[i] = (struct jm_column){names.items[key], heading, JM_TEXT,
                                                 JM_COLUMN_USUAL | JM_COLUMN_NULL};
     }
-    memcpy(report->columns + report->key_count, figure_columns, sizeof figure_columns);
+    memcpy(report->columns + report->key_count, jm_sum_columns, sizeof jm_sum_columns);
     if ((report->table = jm_table_open("sum", report->columns, output, err)))
         return &report->base;
     free_report(report);

@@ -9,6 +9,9 @@
 
 extern const struct jm_column jm_memory_columns[];
 
+/* The columns of a sum, which follow those that it is by. */
+extern const struct jm_column jm_sum_columns[];
+
 /* What sums can be by. "job" joins the tasks of an array and the parts of a heterogeneous job. */
 #define JM_SUM_KEYS "user,account,partition,state,name,basis,job"
 

@@ -198,3 +198,34 @@ waiting() { sed "s/JobId=322/JobId=$1/; s/TimeLimit=5-00:00:00/TimeLimit=$2/; s/
     run -1 jm-match --grid "$EXAMPLES/grid.cfg" <<<'TaskQueue Jobs CPUTime Owner'
     has "$output" "show-task-queues -v"
 }
+
+@test "a waiting job's type of GPU counts, however it asked for it" {
+    for key in Node Job Task Socket; do
+        waiting 1 10:00 "s/Partition=batch/Partition=gpu/; s/Power=/TresPer$key=gres:gpu:a100:1/"
+    done >backlog
+    run -0 jm-match --partitions old.txt backlog
+    run -1 jm-match --partitions <(sed s/a100/h100/ old.txt) --against old.txt backlog
+    same "$(field .verdict)" '"nowhere" "nowhere" "nowhere" "nowhere"'
+}
+
+@test "a job is stranded if a drained node has its feature, or leaves it too few nodes" {
+    {
+        waiting 1 10:00 's/Features=(null)/Features=el8/'
+        waiting 2 10:00 's/NumNodes=[0-9-]*/NumNodes=3-3/; s/node=1/node=3/; s/NumTasks=1/NumTasks=3/'
+        waiting 3 10:00 's/NumNodes=[0-9-]*/NumNodes=3-5/; s/node=1/node=2/; s/NumTasks=1/NumTasks=2/'
+        waiting 4 10:00 's/Features=(null)/Features=el9/'
+    } >backlog
+    run -0 jm-match --partitions <(sed '/^NodeName=cn03/,/^$/s/State=[A-Z]*/State=IDLE+DRAIN/' old.txt) backlog
+    same "$(field .stranded)" 'true true null null'
+}
+
+@test "an edited file may spell a state in any case, but not give a key or a partition twice" {
+    run -0 jm-match --partitions <(sed s/State=UP/State=down/ old.txt) -q batch -n
+    has "$(field .warnings)" "batch is DOWN"
+    run -1 jm-match --partitions <(sed s/State=UP/State=CLOSED/ old.txt) -n
+    has "$output" "cannot read State=CLOSED"
+    run -1 jm-match --partitions <(sed 's/State=UP/& MaxTime=10/' old.txt) -n
+    has "$output" "batch has MaxTime twice"
+    run -1 jm-match --partitions <(cat old.txt old.txt) -n
+    has "$output" "batch is described twice"
+}

@@ -131,3 +131,9 @@ END
     run jm-mem --suggest < <(ad 'ExitSignal = 9')
     lacks "$output" 67108864
 }
+
+@test "a sum lists its own columns, and a pipe gets its waste with no bar" {
+    has "$(jm-mem --sum-by user --list-columns)" unused_mib_s
+    mem 0 --sum-by user -o waste --no-header < <(echo "$HEADING"; ran 1 a u COMPLETED 60 500 2000)
+    same "$output" 75%
+}

@@ -80,6 +80,8 @@ static void explain_nodes(const struct jm_node_class *class, const struct jm_nee
     else if (!placement.suitable && whole_bytes)
         jm_buf_printf(text, "has no node with %s for each of its cores, and the job gets them all",
                       jm_size_label(job->cpu_bytes).text);
+    else if (!placement.suitable && (job->gpu_type || job->listed.count || job->excluded.count))
+        jm_buf_puts(text, "has no such node that suits the job");
     else if (placement.suitable < job->least_nodes)
         jm_buf_printf(text, "has %s with all that the job needs on one",
                       amount_label(JM_QOS_NODES, placement.suitable).text);
@@ -155,13 +157,20 @@ static bool warn_of_partition(struct jm_match_result *result, const struct jm_re
 {
     const struct jm_partition *partition = resource->native;
     const struct jm_slurm_need *job = result->need.native;
-    bool is_down = strcmp(partition->state, "DOWN") == 0, has_node = false;
+    bool is_down = strcmp(partition->state, "DOWN") == 0, any_is_out = false;
+    const struct jm_node_class *in_service = NULL;
     struct jm_list caveats = {0};
 
     for (const struct jm_offer *offer = resource->offers;
-         offer < resource->offers + resource->offer_count; offer++)
-        has_node |= jm_bits_has(result->fits, (size_t)(offer - result->pool->index.offers)) &&
-                    !((const struct jm_node_class *)offer->native)->is_out;
+         offer < resource->offers + resource->offer_count; offer++) {
+        const struct jm_node_class *class = offer->native;
+        any_is_out |= class->is_out;
+        if (!class->is_out &&
+            jm_bits_has(result->fits, (size_t)(offer - result->pool->index.offers)))
+            in_service = class;
+    }
+    bool has_node =
+        in_service && (!any_is_out || jm_slurm_fits_in_service(in_service, &result->need));
     if (is_down)
         warn(result, partition, "is DOWN: it takes jobs, which wait until it is up again");
     if (job->may_follow_limit)
@@ -169,7 +178,9 @@ static bool warn_of_partition(struct jm_match_result *result, const struct jm_re
              "now gives less time than the job shows. If the job asked for no time, it gets the "
              "new limit; if it asked for the old limit, it never starts");
     if (!has_node)
-        warn(result, partition, "takes the job, but all nodes that suit it are drained or down");
+        warn(result, partition,
+             in_service ? "takes the job, but nodes that it needs are drained or down"
+                        : "takes the job, but all nodes that suit it are drained or down");
     if (!job->applicant.is_queued) /* else Slurm has let it in */
         jm_partition_caveats(partition, &job->applicant, &caveats, result->arena);
     for (size_t i = 0; i < caveats.count; i++)

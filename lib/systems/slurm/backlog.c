@@ -44,6 +44,32 @@ static void read_memory(struct jm_job *job, const struct jm_str *fields, struct 
         job->memory_per_node_bytes = either;
 }
 
+static void read_gpus(struct jm_job *job, const struct jm_str *fields, struct jm_str tres,
+                      struct jm_arena *arena)
+{
+    static const int lists[] = {JM_SLURM_GRES, JM_SLURM_JOB_GRES, JM_SLURM_TASK_GRES,
+                                JM_SLURM_SOCKET_GRES};
+    struct jm_list with_gpus = {0};
+    int64_t most = 0;
+
+    for (size_t i = 0; i < JM_LENGTH(lists); i++) {
+        int64_t count = jm_gres_gpus(fields[lists[i]], NULL);
+        if (!count)
+            continue;
+        jm_list_add(&with_gpus, arena, jm_arena_copy(arena, fields[lists[i]]));
+        if (lists[i] == JM_SLURM_GRES)
+            job->gpus_per_node = count;
+        else
+            most =
+                JM_MAX(most, lists[i] == JM_SLURM_TASK_GRES ? jm_times(count, job->tasks) : count);
+    }
+    if (with_gpus.count) /* for their type */
+        jm_pairs_set(&job->directives, arena, "--gres", jm_list_join(&with_gpus, arena, ","));
+    job->gpus = jm_field_count(jm_slurm_tres(tres, "gres/gpu"));
+    if (job->gpus == JM_UNSET && most) /* TRES has them only where the accounting counts them */
+        job->gpus = most;
+}
+
 struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena *arena)
 {
     struct jm_str tres = fields[fields[JM_SLURM_REQ_TRES].n ? JM_SLURM_REQ_TRES : JM_SLURM_TRES];
@@ -73,13 +99,13 @@ struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena 
     job.cpus = jm_field_count(fields[JM_SLURM_CPUS]);
     job.cpus_per_task = jm_field_count(fields[JM_SLURM_CPUS_PER_TASK]);
     job.tasks_per_node = jm_field_count(jm_str_before(fields[JM_SLURM_TASKS_PER_NODE], ':'));
-    job.nodes = JM_MAX(jm_field_count(fields[JM_SLURM_NODES]), 1);
+    /* NumNodes is Slurm's estimate, which may be above the least that the job asked for. */
+    int64_t estimate = JM_MAX(jm_field_count(fields[JM_SLURM_NODES]), 1),
+            least = jm_field_count(jm_slurm_tres(tres, "node"));
+    job.nodes = least > 0 ? JM_MIN(least, estimate) : estimate;
     job.tasks = JM_MAX(jm_field_count(fields[JM_SLURM_TASKS]), job.nodes);
     job.max_nodes = jm_field_count(fields[JM_SLURM_MAX_NODES]);
-    int64_t node_gpus = jm_gres_gpus(fields[JM_SLURM_GRES], NULL);
-    job.gpus_per_node = node_gpus ? node_gpus : JM_UNSET;
-    add_directive(&job, "--gres", fields[JM_SLURM_GRES], arena);
-    job.gpus = jm_field_count(jm_slurm_tres(tres, "gres/gpu"));
+    read_gpus(&job, fields, tres, arena);
     bool is_blocked = jm_slurm_is_blocking(fields[JM_SLURM_REASON]);
     if (is_blocked) {
         struct jm_job_status status =
@@ -89,9 +115,9 @@ struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena 
     /* For a job that sets no limit, Slurm may show its estimate as both bounds: 24.11 does while
      * the job is held. */
     bool is_held = jm_str_starts(fields[JM_SLURM_REASON], "JobHeld");
-    if (job.max_nodes > 0 && (job.max_nodes != job.nodes || !is_held))
+    if (job.max_nodes > 0 && (job.max_nodes != estimate || !is_held))
         add_directive(&job, "--nodes", fields[JM_SLURM_MAX_NODES], arena);
-    if (job.max_nodes == JM_UNSET || (job.max_nodes == job.nodes && !is_blocked))
+    if (job.max_nodes == JM_UNSET || (job.max_nodes == estimate && !is_blocked))
         job.max_nodes = JM_MAX(job.tasks, job.gpus_per_node == JM_UNSET ? job.gpus : 1);
     read_memory(&job, fields, tres);
     if (job.memory_per_node_bytes == 0 && job.memory_bytes > 0) /* all that a node has */

@@ -113,7 +113,7 @@ struct reader {
     struct jm_cluster cluster;
     struct members *members;
     struct jm_map places; /* of the nodes, by name */
-    struct jm_map feature_lists, features;
+    struct jm_map partitions, feature_lists, features;
     struct jm_str config[KEYS];
 };
 
@@ -145,7 +145,8 @@ static int64_t figure(struct reader *reader, enum key key, int64_t (*parse)(stru
                        keys[key], JM_STR_ARG(text), form_of(parse));
     else if (value == JM_UNSET)
         jm_input_fault(reader->records.in, reader->records.line, 0,
-                       "this record is cut short: it has no %s; save it again", keys[key]);
+                       "this record has no %s=VALUE, so it is cut short or that key is misspelt",
+                       keys[key]);
     return JM_MAX(value, 0);
 }
 
@@ -188,6 +189,36 @@ static const char *name_or_null(const struct reader *reader, enum key key)
                                                                : jm_arena_copy(reader->arena, text);
 }
 
+static const char *state_of(const struct reader *reader)
+{
+    static const char *const states[] = {"UP", "DOWN", "DRAIN", "INACTIVE"};
+    struct jm_str text = reader->records.values[STATE];
+
+    for (size_t i = 0; i < JM_LENGTH(states); i++)
+        if (jm_str_is_nocase(text, states[i]))
+            return states[i];
+    if (text.p) /* else the record is cut short, which is said later */
+        jm_input_fault(reader->records.in, reader->records.line, 0,
+                       "cannot read State=%.*s; write UP, DOWN, DRAIN or INACTIVE",
+                       JM_STR_ARG(text));
+    return "";
+}
+
+/* People edit these files to try a change, and a second value must not be passed over. */
+static void refuse_repeats(struct reader *reader, const char *name)
+{
+    void **seen = jm_map_slot(&reader->partitions, &reader->scratch, jm_str_of(name));
+
+    if (*seen)
+        jm_input_fault(reader->records.in, reader->records.line, 0,
+                       "the partition %s is described twice; give one cluster, once", name);
+    else if (reader->records.repeated)
+        jm_input_fault(reader->records.in, reader->records.line, 0,
+                       "the partition %s has %s twice; change the first one", name,
+                       reader->records.repeated);
+    *seen = reader;
+}
+
 static void read_partition(struct reader *reader)
 {
     const struct jm_str *values = reader->records.values;
@@ -195,7 +226,7 @@ static void read_partition(struct reader *reader)
     struct jm_str counted = inherited(reader, SELECT_PARAMETERS);
     struct jm_partition partition = {
         .name = jm_arena_copy(reader->arena, values[PARTITION]),
-        .state = jm_arena_copy(reader->arena, values[STATE]),
+        .state = state_of(reader),
         .alternate = name_or_null(reader, ALTERNATE),
         .qos = name_or_null(reader, QOS),
         .is_default = jm_str_is(values[DEFAULT], "YES"),
@@ -217,6 +248,8 @@ static void read_partition(struct reader *reader)
         .default_gpu_bytes = default_gpu_bytes(reader),
     };
     size_t count = cluster->partition_count++;
+
+    refuse_repeats(reader, partition.name);
 
     /* This is the last that scontrol always shows, so it tells that the record is whole. */
     figure(reader, values[MAX_MEM_PER_CPU].p ? MAX_MEM_PER_CPU : MAX_MEM, jm_slurm_size, JM_UNSET);

@@ -39,6 +39,9 @@ static const struct {
     {"NtasksPerN:B:S:C", JM_SLURM_TASKS_PER_NODE},
     {"ReqB:S:C:T", JM_SLURM_THREADS},
     {"TresPerNode", JM_SLURM_GRES},
+    {"TresPerJob", JM_SLURM_JOB_GRES},
+    {"TresPerTask", JM_SLURM_TASK_GRES},
+    {"TresPerSocket", JM_SLURM_SOCKET_GRES},
     {"Reservation", JM_SLURM_RESERVATION},
     {"ArrayJobId", ARRAY},
     {"HetJobId", LEADER},
@@ -100,7 +103,7 @@ void jm_slurm_read_job_fields(struct jm_listing *listing, jm_slurm_fields_fn *ea
             break;
         }
         tidy(listing, slots);
-        if (reader.repeats && !slots[JM_SLURM_ID].p)
+        if (reader.repeated && !slots[JM_SLURM_ID].p)
             jm_input_fault(listing->in, reader.line, 0,
                            "cannot tell where each job starts; keep the JobId= lines");
         else

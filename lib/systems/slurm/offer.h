@@ -92,6 +92,10 @@ struct jm_offer jm_slurm_offer(const struct jm_slurm_pool *pool,
 extern const struct jm_own_rules jm_slurm_rules;
 struct jm_placement jm_slurm_place(const struct jm_node_class *class, const struct jm_need *need);
 
+/* Whether a job that fits CLASS, which is in service, has enough nodes without those that are not.
+ */
+bool jm_slurm_fits_in_service(const struct jm_node_class *class, const struct jm_need *need);
+
 /* The memory that JOB holds if it gets the whole of a node of SHAPE in PARTITION, and has a figure
  * for each CPU; else 0. */
 int64_t jm_slurm_whole_node_bytes(const struct jm_partition *partition,

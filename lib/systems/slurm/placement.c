@@ -87,9 +87,11 @@ static int largest_first(const void *one, const void *other)
     return (a < b) - (a > b);
 }
 
-struct jm_placement jm_slurm_place(const struct jm_node_class *class, const struct jm_need *need)
+/* With IN_SERVICE, nodes that are drained or down do not count. */
+static struct jm_placement place(const struct jm_node_class *class, const struct jm_need *need,
+                                 bool in_service)
 {
-    struct jm_slurm_need *job = (struct jm_slurm_need *)need->native;
+    const struct jm_slurm_need *job = need->native;
     const struct jm_cluster *cluster = &class->pool->cluster;
     const struct jm_partition *partition = class->partition;
     const struct jm_qos *qos =
@@ -97,12 +99,11 @@ struct jm_placement jm_slurm_place(const struct jm_node_class *class, const stru
     struct jm_placement placement = {.most_nodes = qos && qos->lifts_nodes ? JM_SLURM_UNLIMITED
                                                                            : partition->max_nodes};
 
-    if (job->placed_in == partition)
-        return job->placement;
     int64_t *rooms = jm_alloc(cluster->node_count + 1, sizeof *rooms),
             nodes = JM_MIN(job->most_nodes, placement.most_nodes);
     for (size_t i = 0; i < cluster->node_count; i++) {
-        if (!jm_partition_has(partition, i) || !has_features(&cluster->nodes[i], need))
+        if (!jm_partition_has(partition, i) || (in_service && cluster->nodes[i].is_out) ||
+            !has_features(&cluster->nodes[i], need))
             continue;
         placement.with_features++;
         int64_t room =
@@ -120,8 +121,33 @@ struct jm_placement jm_slurm_place(const struct jm_node_class *class, const stru
     placement.fits = nodes >= JM_MAX(job->least_nodes, partition->min_nodes) &&
                      placement.suitable >= job->least_nodes && placement.tasks >= job->tasks &&
                      placement.listed >= JM_MIN((int64_t)job->listed.count, job->most_nodes);
-    job->placed_in = partition;
-    return job->placement = placement;
+    return placement;
+}
+
+struct jm_placement jm_slurm_place(const struct jm_node_class *class, const struct jm_need *need)
+{
+    struct jm_slurm_need *job = (struct jm_slurm_need *)need->native;
+
+    if (job->placed_in != class->partition)
+        job->placement = place(class, need, false);
+    job->placed_in = class->partition;
+    return job->placement;
+}
+
+/* Whether the checks of one node's amounts tell all about JOB. */
+static bool is_plain(const struct jm_node_class *class, const struct jm_slurm_need *job)
+{
+    bool has_plain_memory =
+        !job->is_per_gpu && !jm_slurm_whole_node_bytes(class->partition, &class->shape, job);
+    bool takes_any_node =
+        !job->constraint && !job->gpu_type && !job->listed.count && !job->excluded.count;
+
+    return job->most_nodes == 1 && takes_any_node && has_plain_memory;
+}
+
+bool jm_slurm_fits_in_service(const struct jm_node_class *class, const struct jm_need *need)
+{
+    return is_plain(class, need->native) || place(class, need, true).fits;
 }
 
 const struct jm_qos *jm_slurm_qos_excess(const struct jm_node_class *class,
@@ -157,12 +183,7 @@ static bool passes(const struct jm_offer *offer, const struct jm_need *need,
         return !jm_slurm_qos_excess(class, need, &(enum jm_qos_limit){0});
     if (check == JM_CHECK_FEATURES)
         return !job->constraint || jm_slurm_place(class, need).with_features;
-    bool has_plain_memory =
-        !job->is_per_gpu && !jm_slurm_whole_node_bytes(class->partition, &class->shape, job);
-    bool takes_any_node =
-        !job->constraint && !job->gpu_type && !job->listed.count && !job->excluded.count;
-    /* The other checks tell all about a plain job on one node. */
-    if (job->most_nodes == 1 && takes_any_node && has_plain_memory)
+    if (is_plain(class, job))
         return class->partition->min_nodes <= 1;
     struct jm_placement placement = jm_slurm_place(class, need);
 

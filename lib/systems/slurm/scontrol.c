@@ -58,7 +58,7 @@ static bool read_pairs(struct jm_scontrol *reader, struct jm_str line)
         struct jm_str value = value_of(key, line);
         size_t place = place_of(reader->keys, key);
         if (place < reader->key_count && reader->values[place].p) {
-            reader->repeats = true;
+            reader->repeated = reader->keys[place];
         } else if (place < reader->key_count) {
             reader->values[place] = jm_arena_str(&reader->arena, value);
             any = true;
@@ -83,7 +83,7 @@ bool jm_scontrol_next(struct jm_scontrol *reader)
         reader->key_count = note_keys(reader, reader->keys);
     }
     jm_arena_reset(&reader->arena);
-    reader->repeats = false;
+    reader->repeated = NULL;
     reader->values = jm_arena_array(&reader->arena, reader->key_count, sizeof *reader->values);
     for (struct jm_str line; jm_input_line(reader->in, &line);) {
         if (!any)

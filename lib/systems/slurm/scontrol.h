@@ -13,8 +13,8 @@ struct jm_scontrol {
     /* Of the last record, until the next: a value for each key, {NULL, 0} where it has none. A NUL
      * follows each. A value is one word, but for a job's name, comment and paths. */
     struct jm_str *values;
-    size_t line;  /* where it began */
-    bool repeats; /* one of the keys came again */
+    size_t line;          /* where it began */
+    const char *repeated; /* a key that came again, or NULL */
 
     struct jm_arena arena;
     size_t key_count;
