@@ -263,6 +263,7 @@ static enum jm_status submit_again(struct options *options)
         jm_list_add(&request->names, &jm_cli_arena, source->overrides.name);
     submission->id_file = source->overrides.job_group = source->overrides.name = NULL;
     request->target = request->mine ? options->target.name : NULL;
+    request->goes_to = options->target.name;
     request->narrows_later = request->sends_again = true;
     jm_cli_need_selection(request);
     if (options->target.name)

@@ -126,7 +126,8 @@ enum jm_status jm_kill(struct jm_selection *selection, bool dry_run, const struc
             job->fault = jm_why_unknown(job, &selection->arena);
         if (job->fault || (jm_is_alive(job) && !dry_run))
             status = jm_worse(status, JM_NO);
-        jm_results_count(&results, result_of(job, dry_run));
+        /* "3 failed" would read as the state of the jobs. */
+        jm_results_count(&results, job->fault ? "not killed" : result_of(job, dry_run));
         if (table && job->fault != JM_SAID)
             jm_table_row(table, (struct jm_cell[]){jm_cell_text(job->id), jm_cell_text(job->name),
                                                    jm_cell_text(result_of(job, dry_run)),

@@ -34,6 +34,11 @@ static const char *chosen_place(struct jm_selector *selector, const struct jm_ba
         return NULL;
     const struct jm_opened *opened = (struct jm_opened *)jm_selector_target(
         selector, name ? name : jm_json_get_text(batch->settings, "type"), NULL, NULL);
+    /* A grid lists a group itself, and so only the jobs of the installation that it leads to now.
+     */
+    if (name && !opened->failed && opened->target.type->list_group &&
+        selector->request->groups.count)
+        return jm_selector_place(selector, name);
     return opened->place_is_set ? jm_settings_place(opened->target.settings) : NULL;
 }
 

@@ -232,6 +232,29 @@ static void add_input(struct jm_selector *selector)
         selector->status = jm_selection_ask(selector->selection, NULL, check_place, NULL);
 }
 
+/* With --again, -T moves jobs. But if some of those from FIRST on began there, the user has work of
+ * one name on several targets, and means only this one's. */
+static void keep_to_own_target(struct jm_selector *selector, size_t first)
+{
+    struct jm_selection *selection = selector->selection;
+    const char *name = selector->request->goes_to;
+    bool began_there = false;
+    size_t kept = first;
+
+    for (size_t i = first; i < selection->count; i++)
+        began_there |=
+            !selection->jobs[i].attempt.of_id && strcmp(selection->jobs[i].target_name, name) == 0;
+    if (!began_there)
+        return;
+    for (size_t i = first; i < selection->count; i++)
+        if (strcmp(selection->jobs[i].target_name, name) == 0)
+            selection->jobs[kept++] = selection->jobs[i];
+    if (kept < selection->count)
+        jm_say("note: jobs on other targets than %s are left out; to move them, give their ids",
+               name);
+    selection->count = kept;
+}
+
 /* Add the jobs of the groups, of the journal or of the user. Return how many were withdrawn. */
 static size_t add_listed(struct jm_selector *selector)
 {
@@ -246,6 +269,8 @@ static size_t add_listed(struct jm_selector *selector)
     } else if (request->recent) {
         jm_recall_jobs(selector, jm_days_of(request), NULL);
     }
+    if (request->goes_to)
+        keep_to_own_target(selector, first);
     drop_unfit_ids(selector, first);
     /* A kill takes every attempt, since an earlier one may have been started again. */
     if (request->kills || (request->mine && !request->groups.count))
@@ -292,7 +317,7 @@ static enum jm_status narrow(struct jm_selector *selector)
     for (size_t i = 0; i < selection->count; i++)
         selection->jobs[i].is_fresh = selection->jobs[i].is_listed;
     if (!selection->count && status == JM_OK)
-        jm_say("no job fits that choice");
+        jm_say("no job matches that choice");
     return status;
 }
 

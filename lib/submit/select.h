@@ -17,6 +17,7 @@ struct jm_selection_request {
     unsigned states;      /* a bit for each */
     struct jm_list names; /* patterns */
     bool sends_again;     /* so a job that the journal does not hold is of no use */
+    const char *goes_to;  /* the target that -T names for that, or NULL */
     bool narrows_later;   /* the caller calls jm_narrow(), once it has the statuses */
 
     bool kills;   /* choose none if any input is faulty, and withdraw the unsent jobs of groups */

@@ -254,6 +254,6 @@ enum jm_status jm_status(struct jm_selection *selection, const struct jm_status_
     if (narrowing)
         jm_narrow(selection, narrowing);
     if (before && !selection->count && status == JM_OK)
-        jm_say("no job fits that choice");
+        jm_say("no job matches that choice");
     return jm_worse(status, jm_status_print(selection, options));
 }

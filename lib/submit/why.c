@@ -116,7 +116,7 @@ static void write_text(struct jm_buf *buf, const struct inquiry *inquiry, bool c
         jm_result_write_causes(buf, inquiry->result, color);
         if (!inquiry->job->target->type->has_directories)
             write_paragraph(buf, "A job on the grid cannot be changed. Kill it, and give the "
-                                 "change to jm-submit --again --state cancelled.");
+                                 "change to jm-submit --again --state cancelled, with --set.");
         return;
     }
     if (inquiry->reason)
@@ -345,7 +345,7 @@ enum jm_status jm_why_close(struct jm_why *why)
         print_answer(answer, why->output->color, &why->selection->arena);
     if (why->all && !why->records && !why->first && why->selection->count &&
         !why->selection->jobs->fault)
-        jm_buf_printf(&jm_out, "\nNo such job waits on %s.\n", why->selection->jobs->target_name);
+        jm_buf_puts(&jm_out, "\nNo job here is pending or held, so there is nothing to explain.\n");
     free(why->answers);
     free(why);
     return status;

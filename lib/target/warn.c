@@ -10,7 +10,7 @@ static void warn(const struct jm_job *job, const struct jm_match_result *result)
     const struct jm_advice *advice = result->advice;
     const char *changes = advice->to_job ? jm_advice_lines(advice, " ") : NULL;
 
-    jm_say("warning: %s fits no %s now, and will wait until one appears: %s", jm_job_label(job),
+    jm_say("warning: %s fits no %s now, so it will wait. What stops it: %s", jm_job_label(job),
            result->pool->type->noun, jm_result_reason(result));
     if (changes)
         jm_say("it would fit %s with: %s", advice->resource, changes);

@@ -360,3 +360,15 @@ kill_at() { echo 'kill -KILL $PPID; exit 1' >"$LSF_ENVDIR/$1"; }
     jm-submit --again -g stop --state cancelled
     has_state "done" -g stop
 }
+
+@test "--again -T moves a group, unless part of the group began on that target" {
+    run -1 jm-submit -T local -g one --exec false
+    echo '{"targets": {"other": {"type": "local"}}}' >"$JM_CONFIG"
+    run -1 --separate-stderr jm-submit --again -T other -g one
+    same "$(field 'select(.kind == "receipt") | [.target, .retry_of]')" '["other","1"]'
+    run -1 jm-submit -T local -g two --name a --exec false
+    run -1 jm-submit -T other -g two --name b --exec false
+    run -1 --separate-stderr jm-submit --again -T other -g two
+    same "$(field 'select(.kind == "receipt") | .job')" '"b"'
+    has "$stderr" "other targets"
+}

@@ -481,3 +481,17 @@ END
     lacks "$output" gone.sh
     has "$stderr" "'gone.sh' is not here"
 }
+
+@test "killing a group on another installation does not drop this one's unsent jobs" {
+    client <<'END'
+[ ! -e sent ] || { echo "ERROR $1: Invalid JDL: 1 error"; exit 2; }
+touch sent; echo 'JobID = 7'; echo "ERROR $2: Invalid JDL: 1 error"; exit 2
+END
+    run -1 jm-submit -T dirac -g set < <(jobs_named 2 job 'arguments: ("x " * . + "x")')
+    stand_in dirac-proxy-info <<<'echo "identity : alice"; echo "username : alice"'
+    stand_in dirac-wms-select-jobs <<<'echo No jobs were selected'
+    GRID=Trial run -1 jm-kill -T dirac -g set
+    lacks "$output" stopped
+    run -0 jm-kill -T dirac -g set
+    has "$output" "stopped 1 job"
+}

@@ -34,7 +34,7 @@ chosen() { jm-status -o job --no-header "$@" | xargs; }
     run -0 jm-status --recent --state 'done' --wait
     run -0 --separate-stderr jm-status --recent --name part
     same "$output" ""
-    has "$stderr" "no job fits that choice"
+    has "$stderr" "no job matches that choice"
 }
 
 @test "a name with brackets is found as it is written" {

@@ -168,11 +168,12 @@ void jm_gridjob_note_stalled(struct jm_target *target, const char *id,
                              const struct jm_job_status *status)
 {
     if (status->is_stalled)
-        jm_target_note(target,
-                       "job %s has stalled: its worker node no longer reports to DIRAC. It may "
-                       "recover. If not, DIRAC usually marks it as failed within a few hours, and "
-                       "jm-submit --again can then send it again",
-                       id);
+        jm_target_note(
+            target,
+            "job %s has stalled: its worker node no longer reports to DIRAC. It may "
+            "recover; if not, DIRAC marks it as failed within hours. To start such jobs anew now, "
+            "use jm-kill --state stalled, then jm-submit --again --state cancelled",
+            id);
 }
 
 bool jm_gridjob_is_id(const char *id)

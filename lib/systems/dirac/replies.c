@@ -1,6 +1,7 @@
 #include "systems/dirac/replies.h"
 
-#define UNREACHABLE "the DIRAC server cannot be reached; check the network, or try again later"
+#define UNREACHABLE \
+    "the DIRAC server cannot be reached; check the network and the proxy, or try again later"
 
 /* The first that fits counts: without a proxy, DIRAC also complains of a missing URL. */
 static const struct {

@@ -195,8 +195,9 @@ static int unpack_member(struct archive *reader, struct archive_entry *entry, co
     if (archive_read_extract(reader, entry, safely) == ARCHIVE_OK)
         return 0;
     int cause = archive_errno(reader);
-    return jm_fail(err, cause == ENOSPC || cause == EDQUOT || cause == EFBIG ? JM_IO : JM_NO,
-                   "cannot unpack '%s': %s", name, archive_error_string(reader));
+    if (cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
+        return jm_fail(err, JM_IO, "cannot unpack '%s': %s", name, strerror(cause));
+    return jm_fail(err, JM_NO, "cannot unpack '%s': %s", name, archive_error_string(reader));
 }
 
 int jm_sandbox_unpack(struct jm_str archive, const char *folder, struct jm_error *err)

@@ -128,7 +128,8 @@ static int read_owner(struct question *proxy, struct jm_target *target, struct j
     if (grid->vos.count > 1 && jm_grid_choose(grid, NULL, group, err) < 0)
         return -1;
     const char *owner = group ? jm_arena_printf(&grid->arena, "%s@%s", user, group) : user;
-    return jm_gridjob_keep_owner(target, owner, "make a proxy as that user, in that group", err);
+    return jm_gridjob_keep_owner(
+        target, owner, "use the same DIRAC installation, with a proxy of that user and group", err);
 }
 
 /* Bans serve only a warning, so a failure means that none is known. The cache has them as a line of

@@ -233,6 +233,7 @@ static const char *peek(const struct jm_tracked *job, struct jm_arena *arena, st
 static int fetch(struct jm_target *target, struct jm_query *query, const char *folder,
                  struct jm_error *err)
 {
+    static const char *const disk_is_full[] = {"No space left", "quota exceeded", NULL};
     struct jm_list ids = ids_of(query);
     struct jm_command command = {
         (const char *[]){"dirac-wms-job-get-output", "-D", folder, "-f", "/dev/stdin", NULL},
@@ -254,7 +255,10 @@ static int fetch(struct jm_target *target, struct jm_query *query, const char *f
         const char *place = jm_arena_printf(query->arena, "%s/%s", folder, job->id);
         bool has_none = job->fault ? jm_str_find(reply.out, none) != NULL : access(place, F_OK) < 0;
         if (has_none)
-            job->fault = "DIRAC has no output of it, or it is another user's job";
+            job->fault = job->batch ? "DIRAC has no output of it"
+                                    : "DIRAC has no output of it, or it is another user's job";
+        else if (jm_str_has_any(jm_str_of(job->fault), disk_is_full))
+            return jm_fail(err, JM_IO, "cannot fetch the job %s: %s", job->id, job->fault);
     }
     return 0;
 }
