@@ -59,7 +59,9 @@ static void leave_to_other(struct round *round, const struct jm_tracked *job, co
     if (!round->other_batch || strcmp(round->other_batch, name) != 0)
         round->other_is_attended = is_being_sent(name);
     round->other_batch = name;
-    if (round->other_is_attended)
+    if (round->other_is_attended && round->campaign->waits) /* it cannot tell how the job ends */
+        pass_over(round, job, "another jm-submit is doing that now");
+    else if (round->other_is_attended)
         say_why_not(round, job, "another jm-submit is doing that now");
     else
         pass_over(round, job,

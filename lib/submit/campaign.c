@@ -62,6 +62,7 @@ enum jm_status jm_campaign_take_over(struct jm_campaign *campaign, const char *n
 
     if (result == 0) {
         jm_say("another jm-submit is still retrying the jobs of the batch %s", name);
+        status = abandon ? JM_NO : JM_OK;
     } else if (result > 0 && abandon) {
         close(campaign->locks[--campaign->roots.count]);
         jm_retries_end(name, false);
@@ -132,14 +133,24 @@ static enum jm_status report(struct jm_campaign *campaign)
     return status;
 }
 
-/* The retries are over unless they were cut short by a signal, or by a server that failed. */
+/* Whether JOB may yet need a retry: it is held, or its scheduler cannot be asked from here. */
+static bool may_need_retry(const struct jm_tracked *job)
+{
+    bool is_held = job->status.state == JM_HELD && !job->status.is_blocked;
+
+    return job->attempt.retries > 0 && (job->fault || is_held);
+}
+
+/* The retries are over unless a signal or a failed server cut them short, or a job may need one. */
 static void end_retries(struct jm_campaign *campaign, bool is_over)
 {
     const struct jm_selection *selection = &campaign->selection;
     bool all_ended = true;
 
-    for (size_t i = 0; i < selection->count; i++)
+    for (size_t i = 0; i < selection->count; i++) {
         all_ended &= jm_has_ended(selection->jobs[i].status.state);
+        is_over &= !may_need_retry(&selection->jobs[i]);
+    }
     for (size_t i = 0; i < campaign->roots.count; i++) {
         if (is_over || !jm_journal_has(campaign->roots.items[i]))
             jm_retries_end(campaign->roots.items[i], all_ended);

@@ -82,6 +82,9 @@ void jm_drop_snapshot_after(const struct jm_tracked *job, struct jm_ends *ends);
  * later attempts. Return that file, locked; or -1, with ERR unset if another process has it. */
 int jm_retries_begin(const char *name, struct jm_error *err);
 
+/* Whether another process holds that lock. This one must not: asking would give it up. */
+bool jm_retries_are_attended(const char *name);
+
 /* Remove it, and what was kept for them; the snapshot only if ALL_ENDED. */
 void jm_retries_end(const char *name, bool all_ended);
 

@@ -220,6 +220,18 @@ int jm_retries_begin(const char *name, struct jm_error *err)
     return fd;
 }
 
+bool jm_retries_are_attended(const char *name)
+{
+    struct jm_arena arena = {0};
+    int fd = open(state_file(RETRYING, name, &arena), O_WRONLY | O_CLOEXEC);
+    bool is_locked = fd >= 0 && lockf(fd, F_TEST, 0) < 0;
+
+    if (fd >= 0)
+        close(fd);
+    jm_arena_release(&arena);
+    return is_locked;
+}
+
 void jm_retries_end(const char *name, bool all_ended)
 {
     struct jm_error ignored = {0};

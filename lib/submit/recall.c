@@ -158,11 +158,33 @@ static bool count_unsent(struct jm_selector *selector, struct jm_batch *batch, v
     return true;
 }
 
+static void note_retries(struct jm_selector *selector, const char *name, struct jm_unsent *unsent)
+{
+    struct jm_error ignored = {0};
+    struct jm_batch batch;
+    bool has_any = false;
+
+    if (jm_journal_open_named(&batch, name, &ignored) > 0 &&
+        went_to(&batch, selector->request->target))
+        for (size_t i = 0; i < batch.count && !has_any; i++)
+            has_any = is_in_groups(selector, &batch, i, &selector->request->groups);
+    if (has_any && jm_retries_are_attended(name))
+        unsent->is_retried = true;
+    else if (has_any)
+        unsent->awaits_retry = true;
+    jm_batch_release(&batch);
+    jm_error_clear(&ignored);
+}
+
 struct jm_unsent jm_unsent_in_groups(struct jm_selector *selector)
 {
     struct jm_unsent unsent = {0};
+    struct jm_list retried = {0};
 
     each_unfinished(selector, count_unsent, &unsent);
+    jm_retries_list(&retried, selector->arena);
+    for (size_t i = 0; i < retried.count; i++)
+        note_retries(selector, retried.items[i], &unsent);
     return unsent;
 }
 

@@ -166,8 +166,8 @@ static void check_groups_are_sent(struct jm_selector *selector)
 {
     struct jm_unsent unsent = jm_unsent_in_groups(selector);
 
-    while (unsent.coming && selector->request->if_sending == JM_WAIT_IF_SENDING &&
-           jm_pause(SENDER_POLL_MS))
+    while ((unsent.coming || unsent.is_retried) &&
+           selector->request->if_sending == JM_WAIT_IF_SENDING && jm_pause(SENDER_POLL_MS))
         unsent = jm_unsent_in_groups(selector);
     if (unsent.coming)
         jm_say("the group has %zu more job%s, which jm-submit is still sending", unsent.coming,
@@ -175,6 +175,11 @@ static void check_groups_are_sent(struct jm_selector *selector)
     if (unsent.stranded)
         jm_say("the group has %zu more job%s in an unfinished batch; run 'jm-submit --resume'",
                unsent.stranded, jm_plural(unsent.stranded));
+    if (unsent.is_retried)
+        jm_say("note: jm-submit --retry is still at work on the group");
+    if (unsent.awaits_retry)
+        jm_say(
+            "note: the group's retries were interrupted; 'jm-submit --resume' goes on with them");
     if (unsent.stranded || (unsent.coming && selector->request->if_sending != JM_NOTE_IF_SENDING))
         selector->status = jm_worse(selector->status, JM_NO);
 }
@@ -285,7 +290,8 @@ static size_t add_listed(struct jm_selector *selector)
 static enum jm_status say_none(const struct jm_selection_request *request)
 {
     if (request->groups.count) {
-        jm_say("no job is in that group");
+        jm_say(request->names.count ? "no job in that group has such a name"
+                                    : "no job is in that group");
         return JM_NO;
     }
     if (request->mine)

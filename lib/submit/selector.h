@@ -119,8 +119,10 @@ size_t jm_withdraw_groups(struct jm_selector *selector, const struct jm_list *gr
 
 /* The jobs in the request's groups that have no id, and so cannot be selected. */
 struct jm_unsent {
-    size_t coming;   /* their jm-submit is still at work */
-    size_t stranded; /* they wait for --resume */
+    size_t coming;     /* their jm-submit is still at work */
+    size_t stranded;   /* they wait for --resume */
+    bool is_retried;   /* a jm-submit --retry is at work on some that were sent */
+    bool awaits_retry; /* one was, and only --resume goes on with that */
 };
 struct jm_unsent jm_unsent_in_groups(struct jm_selector *selector);
 

@@ -154,7 +154,8 @@ static enum jm_status close_report(void *context)
         jm_say("cannot suggest anything, because no job has ended yet");
     else if (unmeasured.count)
         jm_say("no memory is suggested for %s: no successful job of that name shows its peak "
-               "memory; add the column MaxRSS (sacct, without -X), max_mem (bjobs) or "
+               "memory; if the listing lacks it, add the column MaxRSS (sacct, without -X), "
+               "max_mem (bjobs) or "
                "ResidentSetSize_RAW (condor_history)",
                jm_list_brief(&unmeasured, &report->arena, 3));
     jm_arena_release(&report->arena);

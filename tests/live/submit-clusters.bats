@@ -99,3 +99,12 @@ setup() {
     on one jm-submit --resume
     same "$(for name in one two apart; do on $name squeue -h -n a,b -o %j | wc -l; done | xargs)" "0 2 0"
 }
+
+@test "--resume on a cluster that cannot reach the jobs leaves their retries for later" {
+    run -1 on two jm-submit -T slurm --native=--hold --retry 1 --exec true
+    has "$output" "go on retrying"
+    run -1 on apart jm-submit --resume
+    has "$output" "try there" "go on retrying"
+    run -0 on two jm-submit --abandon
+    has "$output" "will not be retried"
+}

@@ -95,3 +95,11 @@ request() { squeue -h -t all -j "$1" -O 'Name:|,Partition:|,tres-alloc:|,TimeLim
     has "$(jm-output --tail "$id")" hello
     scancel "$id"
 }
+
+@test "the number of an array that sbatch sent leads to the output of a task that failed" {
+    # shellcheck disable=SC2016 # for the script
+    script '-a 1-3' 'echo "task $SLURM_ARRAY_TASK_ID"; [ "$SLURM_ARRAY_TASK_ID" != 2 ]'
+    id=$(sbatch --parsable job.sh)
+    run -1 jm-status --wait "$id"
+    has "$(jm-output --tail "$id")" "task 2"
+}

@@ -372,3 +372,34 @@ kill_at() { echo 'kill -KILL $PPID; exit 1' >"$LSF_ENVDIR/$1"; }
     same "$(field 'select(.kind == "receipt") | .job')" '"b"'
     has "$stderr" "other targets"
 }
+
+@test "the jobs of an interrupted --retry are not taken anew, and their group tells of it" {
+    lsf_needs 150
+    fake bjobs '[ -e calm ] || { kill -KILL $PPID; exit 1; }; exec "$real" "$@"'
+    run -137 jm-submit -T lsf -g set --mem 100M --retry 2 --exec true
+    touch calm
+    run -1 jm-submit -T lsf -g set --mem 100M --exec true
+    has "$output" "unfinished batch"
+    run -1 jm-status -g set
+    has "$output" "retries were interrupted"
+    run -0 jm-submit --resume
+    same "$(limits)" "100 200"
+}
+
+@test "a held job keeps its retries for --resume" {
+    lsf_needs 150
+    echo 'jq "map(.STAT = \"PSUSP\")" "$here/jobs.json" >"$here/new" && mv "$here/new" "$here/jobs.json"' >"$LSF_ENVDIR/after.1"
+    run -1 jm-submit -T lsf --mem 100M --retry 2 --exec true
+    has "$output" '"held"' "go on retrying"
+    change 'map(.STAT = "EXIT")'
+    run -0 jm-submit --resume
+    same "$(limits)" "100 200"
+}
+
+@test "jm-status --wait on a group outlasts the retries of another command" {
+    jm-submit -T local -g set --time 1s --retry 2 --exec sleep 1.5 >receipts 3>&- &
+    eventually test -s receipts
+    run -0 --separate-stderr jm-status --wait -g set
+    same "$(field '[.state, .attempt > 1]')" '["done",true]'
+    wait $!
+}

@@ -41,13 +41,27 @@ static const char *path_of(struct jm_str pattern, const struct jm_str *fields,
                : jm_arena_printf(arena, "%.*s/%s", JM_STR_ARG(fields[JM_SLURM_DIRECTORY]), path);
 }
 
+/* An array's own number stands for a task that has failed, or else for the first. */
+static struct jm_streams *place_of_array(const struct jm_map *places, const struct jm_str *fields)
+{
+    struct jm_streams *place = jm_map_get(places, jm_leading_number(fields[JM_SLURM_ID]));
+    struct jm_job_status status = jm_job_unknown;
+
+    jm_slurm_read_state(fields[JM_SLURM_STATE], &status);
+    if (!place || jm_is_waiting(status.state))
+        return NULL;
+    return !place->out || status.state == JM_FAILED ? place : NULL;
+}
+
 void jm_slurm_find_streams(struct jm_target *target, struct jm_query *query,
                            struct jm_streams *streams)
 {
     static const struct jm_slurm_column columns[] = {
-        {"JobArrayID", JM_SLURM_ID},   {"Name", JM_SLURM_NAME},         {"UserName", JM_SLURM_USER},
-        {"BatchHost", JM_SLURM_HOSTS}, {"WorkDir", JM_SLURM_DIRECTORY}, {"StdOut", JM_SLURM_OUTPUT},
-        {"StdErr", JM_SLURM_ERROR},    {"JobID", JM_SLURM_OTHER_ID},
+        {"JobArrayID", JM_SLURM_ID},     {"Name", JM_SLURM_NAME},
+        {"UserName", JM_SLURM_USER},     {"BatchHost", JM_SLURM_HOSTS},
+        {"WorkDir", JM_SLURM_DIRECTORY}, {"StdOut", JM_SLURM_OUTPUT},
+        {"StdErr", JM_SLURM_ERROR},      {"State", JM_SLURM_STATE},
+        {"JobID", JM_SLURM_OTHER_ID},
     };
     struct jm_slurm_query squeue = jm_squeue_query(columns, JM_LENGTH(columns), query->arena);
     struct jm_error ignored = {0};
@@ -58,6 +72,8 @@ void jm_slurm_find_streams(struct jm_target *target, struct jm_query *query,
         *jm_map_slot(&places, query->arena, jm_str_of(query->jobs[i]->id)) = &streams[i];
     while (jm_slurm_query_row(&squeue, &rest, fields)) {
         struct jm_streams *place = jm_map_get(&places, fields[JM_SLURM_ID]);
+        if (!place)
+            place = place_of_array(&places, fields);
         if (!place || jm_str_ends(fields[JM_SLURM_OUTPUT], "/" JM_LOG))
             continue;
         place->out = place->err = path_of(fields[JM_SLURM_OUTPUT], fields, query->arena);
