@@ -7,6 +7,9 @@
 
 extern struct jm_buf jm_out;
 
+/* The kernel takes about a fifth longer over the same output in blocks of 64 KiB. */
+enum { JM_OUT_BLOCK = 256 << 10 };
+
 /* Write jm_out. Return 0, or the errno of the first write that ever failed: the tool reports that
  * when it exits, so callers look at it only to stop early. */
 int jm_out_flush(void);
@@ -14,7 +17,7 @@ int jm_out_flush(void);
 /* Call after each record or row: it writes jm_out once that holds a block. */
 static inline int jm_out_step(void)
 {
-    return jm_out.n >= (1 << 16) ? jm_out_flush() : 0;
+    return jm_out.n >= JM_OUT_BLOCK ? jm_out_flush() : 0;
 }
 
 /* Name what holds finished results outside jm_out, as a table does to line its rows up. RELEASE

@@ -112,7 +112,9 @@ int64_t jm_slurm_count_tasks(struct jm_str id, struct jm_str tasks, enum jm_stat
 /* The dot before the step in ID, or NULL. Three dots end a list of tasks that is cut. */
 static const char *step_dot(struct jm_str id)
 {
-    return jm_str_chr(id, '[') ? NULL : jm_str_chr(id, '.');
+    const char *dot = jm_str_chr(id, '.');
+
+    return dot && !jm_str_chr(id, '[') ? dot : NULL;
 }
 
 /* Where the id is absent, or cut before its dot, a step is known by what only jobs or steps have.
@@ -121,8 +123,6 @@ static bool is_step(struct jm_str id, const struct jm_str *fields)
 {
     static const int of_jobs[] = {JM_SLURM_USER, JM_SLURM_PARTITION, JM_SLURM_REQ_TRES};
 
-    if (step_dot(id))
-        return true;
     if ((id.n && !jm_str_ends(id, "+")) || fields[JM_SLURM_CPUS_PER_TASK].p)
         return false;
     for (size_t i = 0; i < JM_LENGTH(of_jobs); i++)
@@ -155,9 +155,10 @@ static bool may_be_step(struct jm_listing *listing, const struct jm_str *fields)
            !fields[JM_SLURM_TASKS].p;
 }
 
-static void fold_step(struct jm_listing *listing, struct jm_str id, const struct jm_str *fields)
+/* DOT is the step_dot() of ID. */
+static void fold_step(struct jm_listing *listing, struct jm_str id, const char *dot,
+                      const struct jm_str *fields)
 {
-    const char *dot = step_dot(id);
     struct jm_str name = dot ? jm_str_range(dot + 1, jm_str_end(id)) : fields[JM_SLURM_NAME];
     struct jm_job_status *job = &listing->held;
 
@@ -260,8 +261,9 @@ static int read_row(struct jm_listing *listing, const struct jm_str *fields)
 
     if (bad)
         return bad;
-    if (is_sacct && is_step(id, fields)) {
-        fold_step(listing, id, fields);
+    const char *dot = is_sacct ? step_dot(id) : NULL;
+    if (dot || (is_sacct && is_step(id, fields))) {
+        fold_step(listing, id, dot, fields);
         return 0;
     }
     struct jm_job_status job = jm_job_unknown;
