@@ -10,7 +10,7 @@ docdir = $(datadir)/doc/jm
 # make check SANITIZE=1 tests a build with ASan and UBSan.
 SANITIZERS = -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 BUILD ?= build$(if $(SANITIZE),/asan)
-CFLAGS ?= $(if $(SANITIZE),$(SANITIZERS),-O2 -g)
+CFLAGS ?= $(if $(SANITIZE),$(SANITIZERS),-O2 -g -fno-plt)
 PKG_CONFIG ?= pkg-config
 PACKAGES = jansson smartcols libcurl libarchive libcrypto
 

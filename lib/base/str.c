@@ -66,10 +66,17 @@ size_t jm_utf8_length(struct jm_str s)
 
 size_t jm_str_lines(struct jm_str s)
 {
-    size_t count = 0;
+    enum { STRETCH = 32 }; /* the compiler counts a fixed number of bytes in a few instructions */
+    size_t count = 0, at = 0;
 
-    for (const char *at; (at = jm_str_chr(s, '\n')); count++)
-        s = jm_str_range(at + 1, jm_str_end(s));
+    for (; at + STRETCH <= s.n; at += STRETCH) {
+        unsigned char found = 0;
+        for (size_t i = 0; i < STRETCH; i++)
+            found = (unsigned char)(found + (s.p[at + i] == '\n'));
+        count += found;
+    }
+    for (; at < s.n; at++)
+        count += s.p[at] == '\n';
     return count;
 }
 

@@ -90,13 +90,26 @@ static struct jm_garbling describe(const struct jm_rule *rule, const char *where
     return (struct jm_garbling){rule, {where, 1}, harms[i].what, harms[i].help};
 }
 
+/* The first place in TEXT, from AT on, with a character that may do harm in PLACE; else its end.
+ * Nearly all text has none, so four are tried at once. */
+static size_t next_suspect(struct jm_str text, size_t at, enum jm_text_place place)
+{
+    const unsigned char *c = (const unsigned char *)text.p;
+
+    while (
+        at + 4 <= text.n &&
+        !((suspect[c[at]] | suspect[c[at + 1]] | suspect[c[at + 2]] | suspect[c[at + 3]]) & place))
+        at += 4;
+    while (at < text.n && !(suspect[c[at]] & place))
+        at++;
+    return at;
+}
+
 struct jm_garbling jm_jdl_garbling(enum jm_attribute_id id, struct jm_str text,
                                    enum jm_text_place place, const struct jm_job *job,
                                    const char *name)
 {
-    for (size_t at = 0; at < text.n; at++) {
-        if (!(suspect[(unsigned char)text.p[at]] & place))
-            continue;
+    for (size_t at = 0; (at = next_suspect(text, at, place)) < text.n; at++) {
         const struct jm_rule *rule = harm_at(id, text, at, place);
         if (rule && !(job && jm_job_lifts(job, name, rule->id)))
             return describe(rule, text.p + at);
