@@ -286,7 +286,12 @@ int main(int argc, char **argv)
     struct jm_error err = {0};
 
     jm_cli_parse(&argp, argc, argv, &options,
-                 (const struct jm_completion[]){{"by", GROUPINGS}, {0}});
+                 (const struct jm_completion[]){{"by", GROUPINGS},
+                                                {"partitions", "live"},
+                                                {"slots", "live"},
+                                                {"against", "live"},
+                                                {"grid", "live"},
+                                                {0}});
     check_usage(&options);
     if (options.question != jm_match_audit)
         jm_cli_need_jobs(&options.match.source);

@@ -209,14 +209,21 @@ const char *jm_ask(struct jm_command command, const char *const *harmless, struc
     return NULL;
 }
 
+const char *jm_find_program(const char *name, struct jm_arena *arena)
+{
+    for (struct jm_str rest = jm_str_of(getenv("PATH")), folder; jm_str_cut(&rest, ':', &folder);) {
+        const char *path = JM_JOIN(arena, folder.n ? jm_arena_copy(arena, folder) : ".", "/", name);
+        if (access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
 bool jm_is_installed(const char *name)
 {
-    char path[PATH_MAX];
+    struct jm_arena arena = {0};
+    bool is_found = jm_find_program(name, &arena);
 
-    for (struct jm_str rest = jm_str_of(getenv("PATH")), folder; jm_str_cut(&rest, ':', &folder);)
-        if (folder.n &&
-            snprintf(path, sizeof path, "%.*s/%s", JM_STR_ARG(folder), name) < PATH_MAX &&
-            access(path, X_OK) == 0)
-            return true;
-    return false;
+    jm_arena_release(&arena);
+    return is_found;
 }

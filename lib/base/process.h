@@ -37,6 +37,9 @@ struct jm_list jm_environment_without(const char *const *environment, const char
  * It also inherits each descriptor that lacks FD_CLOEXEC. Return its pid, or -1. */
 pid_t jm_spawn(const struct jm_command *command, const int fds[3], struct jm_error *err);
 
+/* Where PATH has the program NAME, in ARENA; or NULL. */
+const char *jm_find_program(const char *name, struct jm_arena *arena);
+
 /* Whether the program NAME is on PATH. */
 bool jm_is_installed(const char *name);
 

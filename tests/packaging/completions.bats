@@ -8,7 +8,8 @@ completes_in() {
     echo '{"targets":{"cluster":{"type":"slurm"}}}' >"$JM_CONFIG"
     run -0 "$BATS_TEST_DIRNAME/complete-in-shell" "$1" 'jm-jdl-lint --uns' 'jm-jdl-lint --format g' \
         'jm-jdl-lint --format=g' 'jm-jdl-lint --explain ram-u' 'jm-mem -o id,tot' 'jm-submit -T clu' \
-        'jm-normalize rec' 'jm-normalize ali' 'jm-match --grid gr' 'jm-submit --mem a' 'jm-output -D re'
+        'jm-normalize rec' 'jm-normalize ali' 'jm-match --grid gr' \
+        'jm-match --slots li' 'jm-submit --mem a'  'jm-output -D re'
     same "${output%/}" 'jm-jdl-lint --unsafe-fixes
 jm-jdl-lint --format gcc
 jm-jdl-lint --format=gcc
@@ -18,6 +19,7 @@ jm-submit -T cluster
 jm-normalize reco.jdl
 jm-normalize align.sbatch
 jm-match --grid grid.cfg
+jm-match --slots live
 jm-submit --mem auto
 jm-output -D results'
 }

@@ -38,20 +38,15 @@ static bool add_proxies(struct jm_buf *key, struct jm_arena *arena)
 /* Add COMMAND as PATH finds it, and the dirac.cfg of the installation that it lies in. */
 static void add_command(struct jm_buf *key, const char *command, struct jm_arena *arena)
 {
-    struct jm_str rest = jm_str_of(getenv("PATH")), entry;
+    const char *path = jm_find_program(command, arena);
 
-    while (jm_str_cut(&rest, ':', &entry)) {
-        const char *folder = entry.n ? jm_arena_copy(arena, entry) : ".";
-        const char *path = jm_arena_printf(arena, "%s/%s", folder, command);
-
-        if (access(path, X_OK) < 0)
-            continue;
-        add_file(key, path);
-        add_file(key, jm_arena_printf(arena, "%s/../etc/dirac.cfg", folder));
-        /* A server's installation has its commands in ROOT/versions/RELEASE/PLATFORM/bin. */
-        add_file(key, jm_arena_printf(arena, "%s/../../../../etc/dirac.cfg", folder));
+    if (!path)
         return;
-    }
+    const char *folder = jm_directory_of(path, arena);
+    add_file(key, path);
+    add_file(key, jm_arena_printf(arena, "%s/../etc/dirac.cfg", folder));
+    /* A server's installation has its commands in ROOT/versions/RELEASE/PLATFORM/bin. */
+    add_file(key, jm_arena_printf(arena, "%s/../../../../etc/dirac.cfg", folder));
 }
 
 static void add_configuration(struct jm_buf *key, struct jm_arena *arena)
