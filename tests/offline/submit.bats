@@ -272,6 +272,7 @@ time.sleep(2)'
     same "$output" 200
 }
 
+# shellcheck disable=SC2016 # for the jobs' own shells
 @test "--each never writes a line into code" {
     echo 'a;touch hit' >list
     for words in 'sh -c' '/bin/bash -lc' 'bash -o pipefail -c' 'env A=1 python3.11 -c' 'Rscript -e'; do

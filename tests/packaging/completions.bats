@@ -9,7 +9,7 @@ completes_in() {
     run -0 "$BATS_TEST_DIRNAME/complete-in-shell" "$1" 'jm-jdl-lint --uns' 'jm-jdl-lint --format g' \
         'jm-jdl-lint --format=g' 'jm-jdl-lint --explain ram-u' 'jm-mem -o id,tot' 'jm-submit -T clu' \
         'jm-normalize rec' 'jm-normalize ali' 'jm-match --grid gr' \
-        'jm-match --slots li' 'jm-submit --mem a'  'jm-output -D re'
+        'jm-match --slots li' 'jm-submit --mem a' 'jm-output -D re'
     same "${output%/}" 'jm-jdl-lint --unsafe-fixes
 jm-jdl-lint --format gcc
 jm-jdl-lint --format=gcc
