@@ -218,6 +218,27 @@ static int check_place(struct jm_target *target, struct jm_query *query, void *c
     return 0;
 }
 
+/* Someone who kills a job by its id may not know that a retry has taken its place. */
+static void note_later_attempt(struct jm_selector *selector)
+{
+    const struct jm_selection *selection = selector->selection;
+    struct jm_map chosen = {0};
+
+    for (const struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count;
+         job++)
+        *jm_map_slot(&chosen, selector->arena, jm_str_of(job->id)) = selector;
+    for (const struct jm_tracked *job = selection->jobs; job < selection->jobs + selection->count;
+         job++) {
+        const struct jm_tracked *later = jm_later_attempt(selector, job);
+        if (later && later->id && !jm_map_get(&chosen, jm_str_of(later->id))) {
+            jm_say("note: job %s was submitted again as %s, which is not among those to kill; -g "
+                   "takes all attempts",
+                   job->id, later->id);
+            return;
+        }
+    }
+}
+
 static void add_input(struct jm_selector *selector)
 {
     const struct jm_selection_request *request = selector->request;
@@ -235,6 +256,8 @@ static void add_input(struct jm_selector *selector)
     jm_selector_resolve(selector);
     if (request->kills && selector->status == JM_OK)
         selector->status = jm_selection_ask(selector->selection, NULL, check_place, NULL);
+    if (request->kills && selector->selection->count)
+        note_later_attempt(selector);
 }
 
 /* With --again, -T moves jobs. But if some of those from FIRST on began there, the user has work of

@@ -403,3 +403,12 @@ kill_at() { echo 'kill -KILL $PPID; exit 1' >"$LSF_ENVDIR/$1"; }
     same "$(field '[.state, .attempt > 1]')" '["done",true]'
     wait $!
 }
+
+@test "jm-kill tells of a later attempt that it was not given" {
+    send_three
+    run -1 jm-submit --again -g g
+    run -0 --separate-stderr jm-kill 2
+    has "$stderr" "job 2 was submitted again as 4"
+    run -0 --separate-stderr jm-kill 2 4
+    same "$stderr" ""
+}
