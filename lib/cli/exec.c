@@ -5,10 +5,10 @@
 /* Programs that run whatever they are given, so their name says nothing about the job. */
 static const struct launcher {
     const char *names;
-    char code_flag; /* the option whose value it runs as code, or 0 */
+    const char *code_flags; /* the options after which it runs a word as code, or NULL */
 } launchers[] = {
-    {"sh,bash,dash,ksh,zsh,csh,tcsh,python", 'c'},
-    {"perl,ruby,node,julia,R,Rscript", 'e'},
+    {"sh,bash,dash,ksh,zsh,csh,tcsh,python", "c"},
+    {"perl,ruby,node,julia,R,Rscript", "eE"},
     {"env,java,root,apptainer,singularity,conda,srun,mpirun,mpiexec"},
 };
 
@@ -34,38 +34,52 @@ static bool takes_line(const char *word)
     return false;
 }
 
-/* Short options may be run together, as in bash -lc. */
-static bool ends_with_flag(const char *word, char flag)
+/* The word of COMMAND that the interpreter at START runs as code, or NULL. Its own options end at
+ * the name of a script or module. */
+static const char *code_of(const struct jm_list *command, size_t start, const char *flags)
 {
-    return flag && word[0] == '-' && word[1] != '-' && word[strlen(word) - 1] == flag;
+    bool takes_code = false;
+
+    for (size_t i = start + 1; i < command->count; i++) {
+        const char *word = command->items[i];
+        if (*word != '-')
+            return takes_code ? word : NULL;
+        if (strcmp(word, "-m") == 0)
+            return NULL;
+        /* Short options may be run together, as in bash -lc, and the code may touch its flag. */
+        if (word[1] != '-' && strpbrk(word, flags)) {
+            if (takes_line(word))
+                return word;
+            takes_code = true;
+        }
+        i += jm_str_ends(jm_str_of(word), "o"); /* as in -o pipefail */
+    }
+    return NULL;
 }
 
 static void check_each(const struct jm_list *command)
 {
-    const char *interpreter = NULL;
     bool has_place = false;
-    char code_flag = 0;
 
-    for (size_t i = 1; i < command->count; i++) {
-        const char *before = command->items[i - 1];
-        const struct launcher *launcher = launcher_of(before);
-        if (launcher) {
-            interpreter = before;
-            code_flag = launcher->code_flag;
-        } else if (i > 1 && *before != '-' && *command->items[i - 2] != '-') {
-            code_flag = 0; /* what follows a script's name is for that script */
-        }
-        if (!takes_line(command->items[i]))
-            continue;
-        if (ends_with_flag(before, code_flag))
-            jm_cli_usage("--each: %s would run each line as code; pass %%s as an argument after "
-                         "the code, as in: sh -c 'gzip \"$1\"' sh %%s",
-                         interpreter);
-        has_place = true;
-    }
+    for (size_t i = 1; i < command->count; i++)
+        has_place |= takes_line(command->items[i]);
     if (!has_place)
         jm_cli_usage("--each needs --exec, with a %%s among the program's arguments for each line "
                      "to replace");
+    if (!launcher_of(command->items[0]))
+        return;
+    /* The interpreter may follow another launcher, such as env. */
+    for (size_t i = 0; i < command->count; i++) {
+        const struct launcher *launcher = launcher_of(command->items[i]);
+        if (!launcher || !launcher->code_flags)
+            continue;
+        const char *code = code_of(command, i, launcher->code_flags);
+        if (code && takes_line(code))
+            jm_cli_usage("--each: %s would run each line as code; pass %%s as an argument after "
+                         "the code, as in: sh -c 'gzip \"$1\"' sh %%s",
+                         command->items[i]);
+        return;
+    }
 }
 
 void jm_cli_check_command(const struct jm_job_source *source)

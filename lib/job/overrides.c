@@ -87,7 +87,9 @@ static void share_out(const struct jm_patch *patch, struct jm_job *job, struct j
     if (overrides->has_gpus) {
         jm_job_note_override(job, "gpus", arena);
         job->gpus_per_node = jm_ceil_div(overrides->gpus, JM_MAX(job->nodes, 1));
-        if (overrides->gpus && !jm_job_directive(job, "--gpus")) /* only that one is a total */
+        bool is_per_node =
+            !jm_job_directive(job, "--gpus") && !jm_job_directive(job, "--gpus-per-task");
+        if (overrides->gpus && is_per_node)
             job->gpus = job->gpus_per_node * JM_MAX(job->nodes, 1);
         scale_memory(job, job->memory_per_gpu_bytes, job->gpus);
     }

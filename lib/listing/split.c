@@ -10,7 +10,8 @@ static bool split_delimited(const struct jm_layout *layout, struct jm_str row,
     const char *at = row.p, *end = jm_str_end(row), *stop;
 
     for (; column < last; column++, at = stop + 1) {
-        bool is_empty = at < end && *at == layout->separator; /* as many of sacct's cells are */
+        bool is_empty =
+            at < end && *at == layout->separator; /* as many cells of a job's steps are */
         if (!(stop = is_empty ? at : memchr(at, layout->separator, (size_t)(end - at))))
             return false;
         if (column->field)

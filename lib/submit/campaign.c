@@ -141,22 +141,43 @@ static bool may_need_retry(const struct jm_tracked *job)
     return job->attempt.retries > 0 && (job->fault || is_held);
 }
 
+/* The roots of the jobs that may yet need a retry. */
+static struct jm_list open_roots(struct jm_campaign *campaign)
+{
+    struct jm_selection *selection = &campaign->selection;
+    struct jm_list batches = {0}, roots = {0};
+    struct jm_error ignored = {0};
+    struct jm_batch batch;
+
+    for (size_t i = 0; i < selection->count; i++)
+        if (may_need_retry(&selection->jobs[i]))
+            jm_list_add_once(&batches, &selection->arena, selection->jobs[i].batch);
+    for (size_t i = 0; i < batches.count; i++) {
+        if (jm_journal_open_named(&batch, batches.items[i], &ignored) > 0)
+            jm_list_add(&roots, &selection->arena,
+                        jm_arena_strdup(&selection->arena, jm_batch_root(batch.head)));
+        jm_batch_release(&batch);
+    }
+    jm_error_clear(&ignored);
+    return roots;
+}
+
 /* The retries are over unless a signal or a failed server cut them short, or a job may need one. */
 static void end_retries(struct jm_campaign *campaign, bool is_over)
 {
     const struct jm_selection *selection = &campaign->selection;
+    struct jm_list open = open_roots(campaign);
     bool all_ended = true;
 
-    for (size_t i = 0; i < selection->count; i++) {
+    for (size_t i = 0; i < selection->count; i++)
         all_ended &= jm_has_ended(selection->jobs[i].status.state);
-        is_over &= !may_need_retry(&selection->jobs[i]);
-    }
     for (size_t i = 0; i < campaign->roots.count; i++) {
-        if (is_over || !jm_journal_has(campaign->roots.items[i]))
-            jm_retries_end(campaign->roots.items[i], all_ended);
+        const char *root = campaign->roots.items[i];
+        if ((is_over && !jm_list_has(&open, root)) || !jm_journal_has(root))
+            jm_retries_end(root, all_ended);
         else
             jm_say("go on retrying with 'jm-submit --resume', or stop that with --abandon=%s",
-                   campaign->roots.items[i]);
+                   root);
         close(campaign->locks[i]);
     }
 }

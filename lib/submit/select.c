@@ -166,6 +166,8 @@ static void check_groups_are_sent(struct jm_selector *selector)
 {
     struct jm_unsent unsent = jm_unsent_in_groups(selector);
 
+    if (unsent.is_retried && selector->request->if_sending == JM_WAIT_IF_SENDING)
+        jm_say("waiting for the jm-submit --retry that has jobs of the group");
     while ((unsent.coming || unsent.is_retried) &&
            selector->request->if_sending == JM_WAIT_IF_SENDING && jm_pause(SENDER_POLL_MS))
         unsent = jm_unsent_in_groups(selector);
@@ -260,22 +262,27 @@ static void add_input(struct jm_selector *selector)
         note_later_attempt(selector);
 }
 
-/* With --again, -T moves jobs. But if some of those from FIRST on began there, the user has work of
- * one name on several targets, and means only this one's. */
-static void keep_to_own_target(struct jm_selector *selector, size_t first)
+/* Whether any of the jobs from FIRST on had its first attempt on the target NAME. */
+static bool any_began_on(const struct jm_selection *selection, size_t first, const char *name)
+{
+    for (size_t i = first; i < selection->count; i++)
+        if (!selection->jobs[i].attempt.of_id && strcmp(selection->jobs[i].target_name, name) == 0)
+            return true;
+    return false;
+}
+
+/* With --again, -T moves jobs. But if part of a group began there, the user has work of one name on
+ * several targets, and means only this one's. */
+static void take_latest_to_send(struct jm_selector *selector, size_t first)
 {
     struct jm_selection *selection = selector->selection;
     const char *name = selector->request->goes_to;
-    bool began_there = false;
+    bool stays = selector->request->groups.count && any_began_on(selection, first, name);
     size_t kept = first;
 
+    jm_take_latest(selector, first);
     for (size_t i = first; i < selection->count; i++)
-        began_there |=
-            !selection->jobs[i].attempt.of_id && strcmp(selection->jobs[i].target_name, name) == 0;
-    if (!began_there)
-        return;
-    for (size_t i = first; i < selection->count; i++)
-        if (strcmp(selection->jobs[i].target_name, name) == 0)
+        if (!stays || strcmp(selection->jobs[i].target_name, name) == 0)
             selection->jobs[kept++] = selection->jobs[i];
     if (kept < selection->count)
         jm_say("note: jobs on other targets than %s are left out; to move them, give their ids",
@@ -297,14 +304,15 @@ static size_t add_listed(struct jm_selector *selector)
     } else if (request->recent) {
         jm_recall_jobs(selector, jm_days_of(request), NULL);
     }
-    if (request->goes_to)
-        keep_to_own_target(selector, first);
+
     drop_unfit_ids(selector, first);
     /* A kill takes every attempt, since an earlier one may have been started again. */
     if (request->kills || (request->mine && !request->groups.count))
         return withdrawn;
     if (request->only_reads)
         jm_take_latest_and_alive(selector, first);
+    else if (request->goes_to)
+        take_latest_to_send(selector, first);
     else
         jm_take_latest(selector, first);
     return withdrawn;

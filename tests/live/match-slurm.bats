@@ -64,6 +64,7 @@ EOF
 -p gpu --gres=gpu:v100:1
 -p gpu --gpus=a100:4
 -p gpu --gpus=v100:1
+-p gpu --gpus=8
 -p gpu --gpus-per-node=h100:1
 -p gpu -n2 --gpus-per-task=v100:1
 -p batch -w cn02

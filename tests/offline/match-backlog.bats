@@ -229,3 +229,9 @@ waiting() { sed "s/JobId=322/JobId=$1/; s/TimeLimit=5-00:00:00/TimeLimit=$2/; s/
     run -1 jm-match --partitions <(cat old.txt old.txt) -n
     has "$output" "batch is described twice"
 }
+
+@test "a waiting job that takes all the memory of several nodes fits them" {
+    run -0 jm-match --partitions old.txt < <(waiting 1 10:00 's/NumNodes=[0-9-]*/NumNodes=3/; s/NumCPUs=1/NumCPUs=150/
+        s/NumTasks=1/NumTasks=150/; s/cpu=1,mem=1G/cpu=150,mem=250G/; s/MinMemoryNode=1G/MinMemoryNode=0/')
+    same "$(field .verdict)" '"fits"'
+}

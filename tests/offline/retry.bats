@@ -391,9 +391,16 @@ kill_at() { echo 'kill -KILL $PPID; exit 1' >"$LSF_ENVDIR/$1"; }
     echo 'jq "map(.STAT = \"PSUSP\")" "$here/jobs.json" >"$here/new" && mv "$here/new" "$here/jobs.json"' >"$LSF_ENVDIR/after.1"
     run -1 jm-submit -T lsf --mem 100M --retry 2 --exec true
     has "$output" '"held"' "go on retrying"
-    change 'map(.STAT = "EXIT")'
+    # Another batch ends, though this one cannot.
+    fake bjobs '[ -e calm ] || { kill -KILL $PPID; exit 1; }; exec "$real" "$@"'
+    run -137 jm-submit -T lsf --mem 300M --retry 2 --exec true other
+    touch calm
+    change 'map(if .MEMLIMIT == "300 M" then .STAT = "DONE" else .STAT = "PSUSP" end)'
+    run -1 --separate-stderr jm-submit --resume
+    same "$(grep -c "go on retrying" <<<"$stderr")" 1
+    change 'map(if .STAT == "PSUSP" then .STAT = "EXIT" else . end)'
     run -0 jm-submit --resume
-    same "$(limits)" "100 200"
+    same "$(limits)" "100 300 200"
 }
 
 @test "jm-status --wait on a group outlasts the retries of another command" {

@@ -119,7 +119,7 @@ script() { printf '#!/bin/bash\n%s\n%s\n' "$1" "$2" >job.sh; }
 }
 
 @test "the record counts the GPUs that an override comes to on several nodes" {
-    for case in --gres=gpu:1/4 --gpus=2/3; do
+    for case in --gres=gpu:1/4 --gpus=2/3 '-n 3 --gpus-per-task=2/3'; do
         script "#SBATCH -N 2 ${case%/*}" 'srun true'
         same "$(jm-normalize --gpus 3 job.sh | jq .gpus)" "${case#*/}"
     done

@@ -275,10 +275,15 @@ time.sleep(2)'
 # shellcheck disable=SC2016 # for the jobs' own shells
 @test "--each never writes a line into code" {
     echo 'a;touch hit' >list
-    for words in 'sh -c' '/bin/bash -lc' 'bash -o pipefail -c' 'env A=1 python3.11 -c' 'Rscript -e'; do
+    for words in 'sh -c' '/bin/bash -lc' 'bash -o pipefail -c' 'env A=1 python3.11 -c' 'Rscript -e' \
+        'bash -c --' 'perl -E'; do
         # shellcheck disable=SC2086 # they are several
         run -2 jm-submit -T local --here --each list --exec $words 'echo %s'
         has "$output" "would run each line as code"
+    done
+    for words in 'python3 -u train.py -c' 'python3 -m tool -c' 'perl -w a.pl -file' 'echo --host node01 -e'; do
+        # shellcheck disable=SC2086 # they are several
+        jm-submit -T local --dry-run --each list --exec $words %s
     done
     echo 'echo "$2" >>seen' >script
     jm-submit -T local --here --each list --exec sh script -c %s

@@ -85,6 +85,9 @@ static void explain_nodes(const struct jm_node_class *class, const struct jm_nee
     else if (placement.suitable < job->least_nodes)
         jm_buf_printf(text, "has %s with all that the job needs on one",
                       amount_label(JM_QOS_NODES, placement.suitable).text);
+    else if (placement.gpus < job->totals[JM_QOS_GPUS])
+        jm_buf_printf(text, "has %s in all, and the job needs %" PRId64,
+                      amount_label(JM_QOS_GPUS, placement.gpus).text, job->totals[JM_QOS_GPUS]);
     else if (placement.tasks >= job->tasks)
         jm_buf_printf(text, "has only %" PRId64 " of those with all that the job needs",
                       placement.listed);

@@ -102,7 +102,7 @@ static void set_nodes(const struct adjustment *at, int64_t nodes)
 {
     const struct jm_slurm_need *shape = at->shape;
 
-    if (at->dialect == OPTION || nodes < 1 || nodes >= shape->least_nodes ||
+    if (at->dialect == OPTION || shape->listed.count || nodes < 1 || nodes >= shape->least_nodes ||
         (at->dialect == UPDATE && shape->tasks != shape->least_nodes))
         return;
     if (shape->tasks == shape->least_nodes || shape->tasks_per_node != JM_SLURM_UNLIMITED)

@@ -121,7 +121,7 @@ struct jm_job jm_slurm_waiting_job(const struct jm_str *fields, struct jm_arena 
         job.max_nodes = JM_MAX(job.tasks, job.gpus_per_node == JM_UNSET ? job.gpus : 1);
     read_memory(&job, fields, tres);
     if (job.memory_per_node_bytes == 0 && job.memory_bytes > 0) /* all that a node has */
-        job.memory_per_node_bytes = job.memory_bytes / job.nodes;
+        job.memory_per_node_bytes = job.memory_bytes / estimate;
     return job;
 }
 

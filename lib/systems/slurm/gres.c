@@ -21,6 +21,7 @@ static void read_type_and_count(struct jm_str text, struct gres *gres)
     if ((!start || strchr(":=", text.p[start - 1])) &&
         jm_str_int(jm_str_after(text, start), &gres->count))
         gres->type.n = start ? start - 1 : 0;
+    gres->type = jm_str_before(gres->type, ':'); /* a flag may follow it */
     gres->count = JM_MIN(gres->count, INT32_MAX);
 }
 

@@ -22,6 +22,7 @@ struct jm_slurm_pool {
 struct jm_placement {
     int64_t with_features, suitable; /* nodes */
     int64_t listed;                  /* of the suitable, those that the job lists */
+    int64_t gpus;                    /* on all the suitable */
     int64_t tasks;                   /* on as many of the suitable as the job may have */
     int64_t most_nodes;              /* that the partition gives it */
     bool fits;

@@ -111,6 +111,7 @@ static struct jm_placement place(const struct jm_node_class *class, const struct
         if (room <= 0)
             continue;
         rooms[placement.suitable++] = room;
+        placement.gpus += jm_gres_gpus(cluster->nodes[i].gres, job->gpu_type);
         placement.listed += jm_map_get(&job->listed, jm_str_of(cluster->nodes[i].name)) != NULL;
     }
     if (nodes < placement.suitable)
@@ -120,6 +121,7 @@ static struct jm_placement place(const struct jm_node_class *class, const struct
     free(rooms);
     placement.fits = nodes >= JM_MAX(job->least_nodes, partition->min_nodes) &&
                      placement.suitable >= job->least_nodes && placement.tasks >= job->tasks &&
+                     placement.gpus >= job->totals[JM_QOS_GPUS] &&
                      placement.listed >= JM_MIN((int64_t)job->listed.count, job->most_nodes);
     return placement;
 }
