@@ -102,4 +102,8 @@ request() { squeue -h -t all -j "$1" -O 'Name:|,Partition:|,tres-alloc:|,TimeLim
     id=$(sbatch --parsable job.sh)
     run -1 jm-status --wait "$id"
     has "$(jm-output --tail "$id")" "task 2"
+    has "$(jm-output --tail "${id}_1")" "task 1"
+    id=$(sbatch --parsable -o 'slurm-%j.out' job.sh)
+    run -1 jm-status --wait "$id"
+    has "$(jm-output --tail "${id}_1")" "task 1"
 }

@@ -33,9 +33,12 @@ static const char *path_of(struct jm_str pattern, const struct jm_str *fields,
     values.of[JM_VALUE_NAME] = jm_arena_copy(arena, fields[JM_SLURM_NAME]);
     values.of[JM_VALUE_USER] = jm_arena_copy(arena, fields[JM_SLURM_USER]);
     values.of[JM_VALUE_HOST] = jm_arena_copy(arena, fields[JM_SLURM_HOSTS]);
+    /* For a task that names no file, 22.05 shows the default name of a plain job. */
+    bool is_default =
+        jm_slurm_is_missing(pattern) ||
+        (task.p && jm_str_ends(pattern, JM_JOIN(arena, "/slurm-", values.of[JM_VALUE_ID], ".out")));
     const char *path = jm_script_file(
-        &jm_slurm_scripts, jm_slurm_is_missing(pattern) ? NULL : jm_arena_copy(arena, pattern),
-        &values, arena);
+        &jm_slurm_scripts, is_default ? NULL : jm_arena_copy(arena, pattern), &values, arena);
     return *path == '/'
                ? path
                : jm_arena_printf(arena, "%.*s/%s", JM_STR_ARG(fields[JM_SLURM_DIRECTORY]), path);
