@@ -64,8 +64,7 @@ char *jm_arena_strdup(struct jm_arena *arena, const char *text);
 char *jm_arena_printf(struct jm_arena *arena, const char *format, ...) JM_PRINTF(2, 3);
 char *jm_arena_vprintf(struct jm_arena *arena, const char *format, va_list args) JM_PRINTF(2, 0);
 
-/* The PARTS, up to a NULL, as one text. For text that each job gets: printf takes five times as
- * long. */
+/* The PARTS, up to a NULL, as one text. It spares printf for text that each job gets. */
 char *jm_arena_join(struct jm_arena *arena, const char *const *parts);
 #define JM_JOIN(arena, ...) jm_arena_join(arena, (const char *const[]){__VA_ARGS__, NULL})
 

@@ -7,7 +7,7 @@
 
 extern struct jm_buf jm_out;
 
-/* The kernel takes about a fifth longer over the same output in blocks of 64 KiB. */
+/* With blocks of 64 KiB, jm-mem takes 5 to 8% longer to write a large listing to a file. */
 enum { JM_OUT_BLOCK = 256 << 10 };
 
 /* Write jm_out. Return 0, or the errno of the first write that ever failed: the tool reports that

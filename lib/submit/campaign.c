@@ -146,19 +146,15 @@ static struct jm_list open_roots(struct jm_campaign *campaign)
 {
     struct jm_selection *selection = &campaign->selection;
     struct jm_list batches = {0}, roots = {0};
-    struct jm_error ignored = {0};
-    struct jm_batch batch;
 
     for (size_t i = 0; i < selection->count; i++)
         if (may_need_retry(&selection->jobs[i]))
             jm_list_add_once(&batches, &selection->arena, selection->jobs[i].batch);
     for (size_t i = 0; i < batches.count; i++) {
-        if (jm_journal_open_named(&batch, batches.items[i], &ignored) > 0)
-            jm_list_add(&roots, &selection->arena,
-                        jm_arena_strdup(&selection->arena, jm_batch_root(batch.head)));
-        jm_batch_release(&batch);
+        const char *root = jm_journal_root(batches.items[i], &selection->arena);
+        if (root)
+            jm_list_add(&roots, &selection->arena, root);
     }
-    jm_error_clear(&ignored);
     return roots;
 }
 

@@ -371,6 +371,19 @@ int jm_journal_open_named(struct jm_batch *batch, const char *name, struct jm_er
     return result;
 }
 
+const char *jm_journal_root(const char *name, struct jm_arena *arena)
+{
+    struct jm_error ignored = {0};
+    struct jm_batch batch;
+    const char *root = NULL;
+
+    if (jm_journal_open_named(&batch, name, &ignored) > 0)
+        root = jm_arena_strdup(arena, jm_batch_root(batch.head));
+    jm_batch_release(&batch);
+    jm_error_clear(&ignored);
+    return root;
+}
+
 bool jm_journal_has(const char *name)
 {
     struct jm_error ignored = {0};

@@ -45,6 +45,9 @@ const char *jm_journal_ends_path(const char *name, struct jm_arena *arena, struc
 
 bool jm_journal_has(const char *name);
 
+/* The jm_batch_root() of the batch NAME, in ARENA; NULL if that batch cannot be read. */
+const char *jm_journal_root(const char *name, struct jm_arena *arena);
+
 /* Read the batch NAME, finished or not, as jm_journal_open() does without a lock. */
 int jm_journal_open_named(struct jm_batch *batch, const char *name, struct jm_error *err);
 

@@ -216,25 +216,11 @@ static enum jm_status recover(const char *path, const struct jm_recovery_options
     return status;
 }
 
-/* The batch that the user began: for a retry the first attempt's, else the one at PATH itself. */
-static const char *root_of(const char *path, struct jm_arena *arena)
-{
-    const char *name = jm_journal_name_in(path, arena);
-    struct jm_error ignored = {0}; /* it is said when the batch has its turn */
-    struct jm_batch batch;
-
-    if (jm_journal_open(&batch, path, false, &ignored) > 0)
-        name = jm_arena_strdup(arena, jm_batch_root(batch.head));
-    jm_batch_release(&batch);
-    jm_error_clear(&ignored);
-    return name;
-}
-
 /* What is left to do, of all batches or of the one that was named. */
 struct unfinished {
     struct jm_list paths;   /* of journals with jobs to send */
     struct jm_list retried; /* the names of batches whose retries are not over */
-    struct jm_list roots;   /* the names of both, each once, as root_of() gives them */
+    struct jm_list roots;   /* the names of both, each once; a retry counts as its first batch */
 };
 
 static int find_unfinished(const char *name, struct unfinished *found, struct jm_arena *arena,
@@ -250,9 +236,11 @@ static int find_unfinished(const char *name, struct unfinished *found, struct jm
     if (jm_journal_unfinished(&paths, arena, err) < 0)
         return -1;
     for (size_t i = 0; i < paths.count; i++) {
-        const char *root = root_of(paths.items[i], arena);
-        if (name && strcmp(name, root) != 0 &&
-            strcmp(name, jm_journal_name_in(paths.items[i], arena)) != 0)
+        const char *own = jm_journal_name_in(paths.items[i], arena),
+                   *root = jm_journal_root(own, arena);
+        if (!root) /* it is damaged, which is said when it has its turn */
+            root = own;
+        if (name && strcmp(name, root) != 0 && strcmp(name, own) != 0)
             continue;
         jm_list_add(&found->paths, arena, paths.items[i]);
         jm_list_add_once(&found->roots, arena, root);

@@ -73,7 +73,7 @@ int jm_pool_check_start(struct jm_pool *pool, const char *partitions, const stru
         const struct jm_resource *taker = serving(pool, r);
         for (const struct jm_offer *offer = taker->offers;
              offer < taker->offers + taker->offer_count; offer++) {
-            int count = __builtin_popcount(sure_failures(taker, offer, &need));
+            int count = jm_count_bits(sure_failures(taker, offer, &need));
             if (!count)
                 return 0;
             nearest = count < fewest ? offer : nearest;

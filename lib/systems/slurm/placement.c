@@ -33,6 +33,12 @@ static bool escapes_memory_limit(const struct jm_partition *partition,
            !partition->gives_whole_nodes;
 }
 
+/* The GPUs of NODE that JOB can use. Only a type needs the node's list to be read again. */
+static int64_t gpus_on(const struct jm_node *node, const struct jm_slurm_need *job)
+{
+    return job->gpu_type ? jm_gres_gpus(node->gres, job->gpu_type) : node->shape.gpus;
+}
+
 /* How many of the job's tasks NODE has room for. */
 static int64_t room_on(const struct jm_node_class *class, const struct jm_node *node,
                        const struct jm_slurm_need *job)
@@ -47,9 +53,7 @@ static int64_t room_on(const struct jm_node_class *class, const struct jm_node *
         JM_MAX(job->node_bytes, jm_slurm_whole_node_bytes(&partition, &node->shape, job));
     int64_t cpus = most.cpus;
 
-    if (job->gpu_type)
-        most.gpus = JM_MIN(most.gpus, jm_gres_gpus(node->gres, job->gpu_type));
-    if (bytes > most.memory_bytes || job->node_gpus > most.gpus)
+    if (bytes > most.memory_bytes || job->node_gpus > JM_MIN(most.gpus, gpus_on(node, job)))
         return 0;
     if (job->cpu_bytes)
         cpus = JM_MIN(cpus, most.memory_bytes / job->cpu_bytes);
@@ -111,7 +115,7 @@ static struct jm_placement place(const struct jm_node_class *class, const struct
         if (room <= 0)
             continue;
         rooms[placement.suitable++] = room;
-        placement.gpus += jm_gres_gpus(cluster->nodes[i].gres, job->gpu_type);
+        placement.gpus += gpus_on(&cluster->nodes[i], job);
         placement.listed += jm_map_get(&job->listed, jm_str_of(cluster->nodes[i].name)) != NULL;
     }
     if (nodes < placement.suitable)
